@@ -1,0 +1,1 @@
+"""The `grade` command. Each subcommand imports its stages when it runs."""

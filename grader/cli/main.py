@@ -1,0 +1,38 @@
+"""The entry point: lists the subcommands, and turns errors into exit statuses."""
+
+import sys
+from typing import Any
+
+import click
+
+from grader import __version__
+from grader.errors import GraderFault, UsageError
+from grader.text import printable
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except UsageError as error:
+            _stop(str(error), 2)
+        except (GraderFault, OSError) as error:
+            _stop(str(error), 3)
+        except KeyboardInterrupt:
+            _stop("Interrupted.", 130)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+            _stop("This is a fault of the grader.", 3)
+
+
+def _stop(message: str, status: int) -> None:
+    click.echo(f"Error: {printable(message)}", err=True)
+    sys.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="lossgrade")
+def main() -> None:
+    """Grade numpy machine-learning exercises."""

@@ -1,0 +1,1 @@
+"""Rosters, late rules and overrides, applied to results on output."""

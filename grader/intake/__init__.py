@@ -1,0 +1,1 @@
+"""Finds the students in a download, and the answer in each submission."""

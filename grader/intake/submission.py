@@ -1,0 +1,42 @@
+"""What intake hands to the rest of the grader."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from grader.loading.source import Code
+from grader.results.model import Identity
+
+
+class Wanted(Struct, frozen=True):
+    """What an answer file looks like: the assignment's name and the names it should define."""
+
+    assignment: str
+    exercises: tuple[str, ...]
+
+
+class Submission(Struct, frozen=True):
+    """One whole attempt. Either `code` or `problem` is set."""
+
+    code: Code | None = None
+    problem: str | None = None  # why nothing could be graded
+    notes: tuple[str, ...] = ()  # choices made for the student, such as which file was taken
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A student in the class. `read` opens their files only when called, and never raises."""
+
+    identity: Identity
+    read: Callable[[], Submission]
+
+
+@dataclass(frozen=True)
+class Intake:
+    """Everything found under the given paths."""
+
+    reading: str  # which reading was taken, such as "a Canvas download with 31 students"
+    entries: list[Entry]
+    single: bool = False  # read as one submission, not as a class
+    skipped: list[str] = field(default_factory=list)  # what belongs to no student, and why

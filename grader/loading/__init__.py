@@ -1,0 +1,1 @@
+"""Turns a student's source into one callable exercise. Runs inside the sandbox."""

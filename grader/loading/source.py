@@ -1,0 +1,49 @@
+"""A student's code as text, and places in it."""
+
+from msgspec import Struct
+
+
+class Cell(Struct, frozen=True):
+    """A notebook's code cell, or the whole of a script. Lines end in a bare newline."""
+
+    text: str
+    number: int | None = None  # from 1, counting every cell of the notebook; None in a script
+
+
+class Source(Struct, frozen=True):
+    """One file. `path` is relative to the submission, with forward slashes."""
+
+    path: str
+    cells: tuple[Cell, ...]
+
+
+class Code(Struct, frozen=True):
+    """The file that holds the answers, and the student's own modules that it may import."""
+
+    main: Source
+    helpers: tuple[Source, ...] = ()
+
+    @classmethod
+    def of_script(cls, path: str, text: str) -> "Code":
+        return cls(Source(path, (Cell(text),)))
+
+
+class Location(Struct, frozen=True):
+    """A line of the student's code, counted from 1 within its cell or script."""
+
+    file: str
+    line: int
+    cell: int | None = None
+    text: str = ""
+    function: str = ""
+
+    def __str__(self) -> str:
+        cell = f", cell {self.cell}" if self.cell else ""
+        return f"{self.file}{cell}, line {self.line}"
+
+
+class Excerpt(Struct, frozen=True):
+    """The student's own definition of an exercise."""
+
+    start: Location
+    text: str

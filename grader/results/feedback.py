@@ -1,0 +1,27 @@
+"""Cuts a result down to what the instructor lets students see."""
+
+from msgspec.structs import replace
+
+from grader.results.model import ExerciseResult, Feedback, SubmissionResult
+
+
+def for_student(result: SubmissionResult, level: Feedback) -> SubmissionResult:
+    """Every student-facing report starts from this."""
+    if level == "all":
+        return result
+    return replace(result, exercises=[_reduced(e, level) for e in result.exercises])
+
+
+def _reduced(exercise: ExerciseResult, level: Feedback) -> ExerciseResult:
+    # Prints and error messages go too: student code could copy hidden inputs into them.
+    explained = level == "diagnosis"
+    return ExerciseResult(
+        exercise.name,
+        exercise.score,
+        exercise.max_score,
+        exercise.status,
+        diagnosis=exercise.diagnosis if explained else None,
+        checks=[],
+        hint=exercise.hint if explained else "",
+        followed_through=exercise.followed_through,
+    )

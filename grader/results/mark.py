@@ -1,0 +1,16 @@
+"""A student's standing once the gradebook's rules are applied to the raw result."""
+
+from msgspec import Struct
+
+from grader.results.model import Identity
+
+
+class Mark(Struct, frozen=True):
+    identity: Identity  # with the roster's name and email where the download has none
+    score: float | None  # None where there is no mark to give: missing, or a grader fault
+    max_score: float
+    raw_score: float | None
+    exercises: dict[str, float | None]  # after overrides, before any late penalty
+    missing: bool = False  # on the roster, with no submission
+    adjustments: tuple[str, ...] = ()  # for the student: each penalty or override, in a sentence
+    attention: tuple[str, ...] = ()  # for the instructor: what needs a person
