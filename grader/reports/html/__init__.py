@@ -1,0 +1,1 @@
+"""Self-contained pages: one for each student, one for the class, and a notebook fragment."""

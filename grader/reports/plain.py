@@ -1,0 +1,130 @@
+"""The words of every report: one exercise's lost marks as labelled facts, and as plain text."""
+
+from collections.abc import Sequence
+from statistics import fmean, median
+from typing import NamedTuple
+
+from grader.loading.source import Location
+from grader.results.mark import Mark
+from grader.results.model import CheckResult, ExerciseResult, Status
+from grader.text import printable
+
+LABEL_WIDTH = 11
+OUTPUT_LINES = 10
+OUTPUT_CHARACTERS = 800
+
+# For a result that was cut down to its status.
+_OUTCOMES = {
+    Status.FAILED: "Some checks did not pass.",
+    Status.RAISED: "Your code raised an error.",
+    Status.TIMED_OUT: "Your code ran out of time.",
+    Status.CRASHED: "Your code crashed.",
+    Status.NOT_STARTED: "This exercise is not started.",
+    Status.GRADER_FAULT: "The grader failed here. This says nothing about your code.",
+}
+
+
+class Fact(NamedTuple):
+    label: str
+    text: str
+    verbatim: bool = False  # code or numbers, whose spacing matters
+
+
+def number(value: float) -> str:
+    return f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def headline(exercise: ExerciseResult) -> str:
+    return exercise.reason or _OUTCOMES.get(exercise.status, "")
+
+
+def failures(exercise: ExerciseResult) -> list[CheckResult]:
+    """The checks that have something of their own to say. One that never ran has not."""
+    return [c for c in exercise.checks if c.status is not Status.PASSED and c.message]
+
+
+def exercise_facts(exercise: ExerciseResult) -> list[Fact]:
+    """What holds for the exercise as a whole."""
+    explained = exercise.diagnosis or failures(exercise)
+    facts = [
+        Fact("Diagnosis", exercise.diagnosis or ""),
+        Fact("Problem", exercise.message or ("" if explained else headline(exercise))),
+        _where(exercise.location),
+        Fact("Hint", exercise.hint),
+        Fact("Note", follow_through(exercise)),
+    ]
+    return [fact for fact in facts if fact.text]
+
+
+def check_facts(check: CheckResult) -> list[Fact]:
+    facts = [
+        Fact("Check", f"{check.title or check.name} [{check.kind}]"),
+        Fact("Result", check.message),
+        _where(check.location),
+    ]
+    if example := check.counterexample:
+        inputs = (_hanging(f"{name} = ", value) for name, value in example.inputs.items())
+        facts += [
+            Fact("Input", "\n".join(inputs), True),
+            Fact("Expected", example.expected or "", True),
+            Fact("Actual", example.actual or "", True),
+            Fact("Worst", example.worst or ""),
+        ]
+    return [fact for fact in facts if fact.text]
+
+
+def follow_through(exercise: ExerciseResult) -> str:
+    if not exercise.followed_through:
+        return ""
+    names = " and ".join(exercise.followed_through)
+    return f"Marked with a correct {names} in place of yours, so that one mistake costs only once."
+
+
+def account(exercise: ExerciseResult) -> list[Fact]:
+    """The diagnosis and the first failure in full. Later failures often repeat its cause."""
+    if exercise.status is Status.PASSED:
+        return []
+    facts = exercise_facts(exercise)
+    if failed := failures(exercise):
+        facts += check_facts(failed[0])
+    if others := [check.name for check in failed[1:]]:
+        facts.append(Fact("Also", f"{counted(len(others), 'other check')}: {', '.join(others)}"))
+    if output := exercise.output.rstrip():
+        start = "\n".join(output[:OUTPUT_CHARACTERS].split("\n")[:OUTPUT_LINES])
+        facts.append(Fact("Printed", start if start == output else f"{start}\n...", True))
+    return facts
+
+
+def explain(exercise: ExerciseResult) -> str:
+    """Why the exercise lost marks. Empty for a pass."""
+    lines = (_hanging(f"{f.label}:".ljust(LABEL_WIDTH), f.text) for f in account(exercise))
+    return printable("\n".join(lines))
+
+
+def class_figures(marks: Sequence[Mark]) -> dict[str, str]:
+    """The class in a few numbers. Students without a mark count in no average."""
+    scores = [mark.score for mark in marks if mark.score is not None]
+    figures = {"marked": f"{len(scores):,}"}
+    if scores:
+        figures["mean"] = number(round(fmean(scores), 1))
+        figures["median"] = number(median(scores))
+        figures["lowest"] = number(min(scores))
+        figures["full marks"] = f"{sum(score >= marks[0].max_score for score in scores):,}"
+    if len(scores) < len(marks):
+        figures["no mark"] = f"{len(marks) - len(scores):,}"
+    return figures
+
+
+def _where(location: Location | None) -> Fact:
+    if location is None:
+        return Fact("Where", "")
+    function = f", in {location.function}" if location.function else ""
+    return Fact("Where", f"{location}{function}\n  {location.text.strip()}".rstrip(), True)
+
+
+def _hanging(prefix: str, text: str) -> str:
+    return prefix + text.replace("\n", "\n" + " " * len(prefix))

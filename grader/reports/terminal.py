@@ -1,0 +1,145 @@
+"""Results in a terminal. Words carry the meaning; colour only repeats it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+from grader.reports.plain import LABEL_WIDTH, Fact, account, class_figures, counted, number
+from grader.results.mark import Mark
+from grader.results.model import Status, SubmissionResult
+from grader.text import one_line, printable
+
+MAX_ROWS = 40
+_BAR_WIDTH = 22
+_NAME_WIDTH = 26
+_STATUS_STYLES = {
+    Status.PASSED: "green",
+    Status.NOT_STARTED: "dim",
+    Status.GRADER_FAULT: "magenta",
+}
+_FACT_STYLES = {"Diagnosis": "bold", "Problem": "bold", "Expected": "green", "Actual": "red"}
+
+
+def print_class(
+    console: Console, marks: Sequence[Mark], first_to_fix: Mapping[str, str], *, title: str
+) -> None:
+    """A row per student, or in a large class the lowest marks, then the class's figures."""
+    shown = marks
+    if len(marks) > MAX_ROWS:
+        shown = sorted(marks, key=lambda m: (m.missing, m.score is not None, m.score))[:MAX_ROWS]
+    names = [_line(console, _who(mark)) for mark in shown]
+    width = max(cell_len(name) for name in ["Student", *names])
+    width = min(width, max(_NAME_WIDTH, console.width // 3))
+    room = console.width - width - len("  missing  ")
+
+    console.print(Text(_line(console, title), "bold"), end="\n\n")
+    console.print(Text(f"{'Student':{width}}  {'Score':>7}  First to fix", "dim"))
+    for mark, name in zip(shown, names):
+        advice = _line(console, first_to_fix.get(mark.identity.student, ""))
+        row = Text(set_cell_size(_clipped(name, width), width) + "  ")
+        row.append(_score(mark)).append(f"  {_clipped(advice, room)}").rstrip()
+        console.print(row)
+    if len(shown) < len(marks):
+        note = f"These are the lowest {MAX_ROWS} of {len(marks):,}. grades.csv has everyone."
+        console.print(Text(note, "dim"))
+    figures = (f"{label} {value}" for label, value in class_figures(marks).items())
+    console.print(Text.assemble("\n", (counted(len(marks), "student"), "bold")), end="")
+    console.print(Text(f": {', '.join(figures)}"))
+
+
+def print_submission(
+    console: Console,
+    result: SubmissionResult,
+    *,
+    title: str,
+    points: bool = True,
+    details: Literal["all", "first"] = "all",
+) -> None:
+    """A line per exercise, the progress, then the failures in full."""
+    heading = Text(_line(console, title), "bold")
+    console.print(Text.assemble(heading, (f"  {_line(console, result.file)}", "dim")), end="\n\n")
+    _print_exercises(console, result, points)
+    notes = [Fact("Note", note) for note in result.notes]
+    if result.problem:
+        notes.insert(0, Fact("Problem", result.problem))
+    if notes:
+        console.print()
+        _print_facts(console, notes)
+    if result.problem:
+        return
+    first = result.first_to_fix
+    for exercise in result.exercises:
+        if exercise is first or (details == "all" and exercise.status is not Status.PASSED):
+            name = Text(_line(console, exercise.name), "bold")
+            suffix = "  (start here)" if exercise is first else ""
+            console.print(Text.assemble("\n", name, "  ", _status(exercise.status), suffix))
+            _print_facts(console, account(exercise))
+
+
+def _print_exercises(console: Console, result: SubmissionResult, points: bool) -> None:
+    names = [_line(console, exercise.name) for exercise in result.exercises]
+    width = max(map(len, names), default=0)
+    for exercise, name in zip(result.exercises, names):
+        row = Text.assemble(f"  {name:{width}}  ", _status(exercise.status))
+        if points and exercise.status is not Status.GRADER_FAULT:
+            row.pad_right(width + 16 - len(row))
+            row.append(f"{number(exercise.score):>6} / {number(exercise.max_score)}")
+        if exercise.followed_through:
+            row.append("  with follow-through", "dim")
+        console.print(row)
+
+    passed = sum(exercise.status is Status.PASSED for exercise in result.exercises)
+    filled = _BAR_WIDTH * passed // max(len(names), 1)
+    full, empty = "#-" if console.options.ascii_only else "█░"
+    progress = Text.assemble(
+        "\n  ",
+        (full * filled, "green"),
+        (empty * (_BAR_WIDTH - filled), "dim"),
+        f"  {passed} of {counted(len(names), 'exercise')} passed",
+    )
+    if points:
+        score = f"Score {number(result.score)} / {number(result.max_score)}"
+        progress.append(f"   {'No score' if result.faulted else score}", "bold")
+    console.print(progress)
+
+
+def _print_facts(console: Console, facts: Sequence[Fact]) -> None:
+    width = max(console.width - LABEL_WIDTH - 2, 20)
+    for fact in facts:
+        label = f"{fact.label}:"
+        text = Text(_encodable(console, printable(fact.text)), _FACT_STYLES.get(fact.label, ""))
+        for line in text.wrap(console, width, overflow="fold"):
+            line.rstrip()
+            console.print(Text.assemble((f"  {label:{LABEL_WIDTH}}", "dim"), line))
+            label = ""
+
+
+def _who(mark: Mark) -> str:
+    student, name = mark.identity.student, mark.identity.name
+    return student if name == student else f"{student} {name}"
+
+
+def _score(mark: Mark) -> Text:
+    if mark.score is None:
+        return Text("missing" if mark.missing else "no mark", "magenta")
+    return Text(f"{number(mark.score):>7}", "green" if mark.score >= mark.max_score else "bold")
+
+
+def _status(status: Status) -> Text:
+    return Text(status.label, _STATUS_STYLES.get(status, "red"))
+
+
+def _clipped(text: str, width: int) -> str:
+    # rich's own ellipsis is a character that some consoles cannot encode.
+    return text if cell_len(text) <= width else set_cell_size(text, max(width - 3, 0)) + "..."
+
+
+def _line(console: Console, text: str) -> str:
+    return _encodable(console, one_line(text))
+
+
+def _encodable(console: Console, text: str) -> str:
+    return text.encode(console.encoding, "backslashreplace").decode(console.encoding)
