@@ -1,0 +1,17 @@
+"""What one exercise of one student may use."""
+
+from msgspec import Struct
+
+
+class Limits(Struct, frozen=True):
+    cpu: float = 2.0  # seconds
+    wall: float = 10.0  # seconds asleep or waiting; time in the run queue is not counted
+    memory: int = 1024  # MiB
+    output: int = 64_000  # characters of printing that are kept
+
+
+SCRATCH_BYTES = 16 << 20
+SCRATCH_FILES = 64
+REPLY_BYTES = 32 << 20
+PREREQUISITE_BYTES = 4 << 20  # the arguments of one answered call
+PREREQUISITE_CALLS = 20_000

@@ -1,0 +1,89 @@
+"""One student's code, in as many workers as its crashes call for."""
+
+from collections.abc import Sequence
+
+from grader.limits import PREREQUISITE_BYTES, PREREQUISITE_CALLS, Limits
+from grader.loading.source import Code
+from grader.results.model import Status
+from grader.sandbox import messages as m
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.supervisor import Stopped, Worker
+
+
+class Candidate:
+    """Call `begin` before each exercise, and `close` at the end."""
+
+    def __init__(
+        self, launcher: Launcher, code: Code, allowed: tuple[str, ...], limits: Limits
+    ) -> None:
+        self._launcher = launcher
+        self._open = m.Open(code, allowed, limits.output)
+        self._limits = limits
+        self._worker: Worker | None = None
+        self._oracle: Candidate | None = None
+        self._answered: tuple[str, ...] = ()
+        self._asked = 0
+        self._reusable = True
+
+    def outline(self, exercises: Sequence[str]) -> dict[str, m.Outline]:
+        """Parses the code. None of it has run yet, so the reply can be believed."""
+        return self._start(tuple(exercises)).outlines
+
+    def begin(self, plain: bool) -> None:
+        """Code that is not `plain` might alter its interpreter, so nothing runs there after it."""
+        if not self._reusable:
+            self.close()
+        self._reusable = plain
+        if self._worker and self._worker.alive:
+            self._worker.restart_clock()
+
+    def answer_with(self, reference: Code, names: tuple[str, ...]) -> None:
+        """Has calls to these prerequisites answered by `reference`, in a worker of its own."""
+        self._oracle = Candidate(self._launcher, reference, self._open.allowed, self._limits)
+        self._answered = names
+
+    def run(self, request: m.Run) -> tuple[m.Ran, str | None]:
+        """Also returns the time limit that cut the calls short, if one did."""
+        worker = self._living()
+        request.answered = self._answered
+        reply = worker.request(request, m.Ran, self._relay)
+        if not self._reusable:
+            worker.check_scratch()
+        if reply.cut_short or worker.overrun:
+            worker.close()
+        return reply, worker.overrun
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+        if self._oracle:
+            self._oracle.close()
+
+    def _living(self) -> Worker:
+        if not (self._worker and self._worker.alive):
+            self._start(())
+        assert self._worker
+        return self._worker
+
+    def _start(self, survey: tuple[str, ...]) -> m.Opened:
+        self._worker = Worker(self._launcher.launch(), self._limits)
+        self._open.survey = survey
+        opened = self._worker.request(self._open, m.Opened)
+        self._worker.restart_clock()
+        return opened
+
+    def _relay(self, ask: m.Ask) -> m.Answer:
+        worker = self._living()
+        self._asked += 1
+        if self._oracle is None or ask.exercise not in self._answered:
+            worker.stop(Status.CRASHED, "Your code asked the grader for an answer.")
+        if self._asked > PREREQUISITE_CALLS or len(ask.arguments) > PREREQUISITE_BYTES:
+            worker.stop(Status.TIMED_OUT, f"Too many or too large calls to {ask.exercise}.")
+        try:
+            oracle = self._oracle._living()
+            before = oracle.cpu_used()
+            answer = oracle.request(ask, m.Answer)
+        except Stopped as stopped:
+            worker.stop(stopped.status, f"A call to {ask.exercise} could not be answered.")
+        worker.charge(oracle.cpu_used() - before)
+        return answer

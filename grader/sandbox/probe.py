@@ -1,0 +1,30 @@
+"""Tries, in a throwaway worker, each thing that confinement must refuse."""
+
+import os
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+
+def try_to_escape(canary: str) -> dict[str, bool]:
+    """Maps each protection to whether it held. `canary` is a file that anyone may change."""
+    target = Path(canary)
+    return {
+        "can read the standard library": not _refused(Path(os.__file__).read_bytes),
+        "can write in its scratch folder": not _refused(lambda: Path("probe").write_text("x")),
+        "cannot read other files": _refused(target.read_bytes),
+        "cannot change other files": _refused(lambda: target.write_text("x"))
+        and _refused(lambda: target.chmod(0o666)),
+        "cannot open sockets": _refused(lambda: socket.socket().close())
+        and _refused(lambda: socket.socket(socket.AF_UNIX).close()),
+        "cannot start processes": _refused(lambda: os.fork() or os._exit(0)),
+        "cannot signal others": _refused(lambda: os.kill(os.getppid(), 0)),
+    }
+
+
+def _refused(action: Callable[[], object]) -> bool:
+    try:
+        action()
+    except OSError:
+        return True
+    return False

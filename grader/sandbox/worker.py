@@ -1,0 +1,146 @@
+"""The loop inside a worker. It holds one student's code and the arguments, and nothing secret."""
+
+import random
+import signal
+import socket
+import warnings
+from collections.abc import Callable
+from functools import partial
+from types import FrameType
+from typing import Any
+
+import numpy as np
+import numpy.ma  # numpy would load it late, again in every worker
+import numpy.random
+from msgspec import msgpack
+
+from grader.loading.program import LoadError, Program
+from grader.sandbox import messages as m
+from grader.sandbox.batch import Batch, counting_lines, seed_globals
+from grader.sandbox.frames import frame, receive
+from grader.sandbox.probe import try_to_escape
+from grader.sandbox.streams import Printed
+from grader.values.arguments import decode, decode_untrusted, encode, invoke
+from grader.values.outputs import OutputWriter, Raised, outputs_of
+
+_decode = msgpack.Decoder(m.ToWorker).decode
+
+
+def quieten() -> None:
+    """Settings for every worker: warnings cost nothing, and unseeded generators repeat."""
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    vars(np.random.bit_generator)["randbits"] = random.getrandbits
+
+
+def prepare(preload: m.Preload) -> dict[str, Batch]:
+    return {name: Batch(calls) for name, calls in preload.batches.items()}
+
+
+class Service:
+    def __init__(self, channel: socket.socket, batches: dict[str, Batch]) -> None:
+        self._channel = channel
+        self._batches = batches
+        self._loaded: dict[str, Callable[..., Any]] = {}
+        self._running = False
+
+    def serve(self) -> None:
+        signal.signal(signal.SIGINT, self._interrupt)
+        while True:
+            try:
+                request = _decode(receive(self._channel))
+            except EOFError:
+                return
+            match request:
+                case m.Run():
+                    self._send(self._run(request))
+                case m.Open():
+                    self._send(self._open(request))
+                case m.Ask():
+                    self._send(self._answer(request))
+                case m.Probe():
+                    self._send(m.Probed(try_to_escape(request.canary)))
+                case m.Preload():
+                    self._batches = prepare(request)
+
+    def _send(self, message: object) -> None:
+        self._channel.sendall(frame(message))
+
+    def _interrupt(self, number: int, at: FrameType | None) -> None:
+        """The grader's time limit. Raising here finds the student's line."""
+        if self._running:
+            self._running = False
+            raise KeyboardInterrupt
+
+    def _open(self, request: m.Open) -> m.Opened:
+        self._output_limit = request.output_limit
+        self._program = program = Program(request.code, request.allowed)
+        outlines = {}
+        for name in request.survey:
+            survey = program.survey(name)
+            excerpt = program.excerpt(name)
+            outlines[name] = m.Outline(survey.reads, survey.plain, survey.stub, excerpt)
+        return m.Opened(outlines)
+
+    def _load(self, name: str, answered: tuple[str, ...] = ()) -> Callable[..., Any]:
+        if name not in self._loaded:
+            self._printed = Printed(self._output_limit)
+            self._random = self._program.survey(name).random
+            stand_ins = {other: partial(self._ask, other) for other in answered}
+            self._loaded = {}  # frees the last exercise's memory first
+            self._loaded = {name: self._program.load(name, stand_ins)}
+        return self._loaded[name]
+
+    def _run(self, request: m.Run) -> m.Ran:
+        if isinstance(request.calls, int):
+            batch, count = self._batches[request.exercise], request.calls
+        else:
+            batch, count = Batch(request.calls), len(request.calls)
+        writer = OutputWriter()
+        reply = m.Ran(writer.finish())
+        step = 0 if request.same_seed else 1
+        try:
+            self._running = True
+            if request.exercise not in self._loaded:
+                seed_globals(request.seed - 1)
+            call = partial(invoke, self._load(request.exercise, request.answered))
+            batch.run(
+                counting_lines(call, reply.lines) if request.count_lines else call,
+                count,
+                writer,
+                self._describe,
+                # Seeding takes as long as a call, so code that draws nothing goes without.
+                (lambda index: request.seed + step * index) if self._random else None,
+            )
+            self._running = False
+        except LoadError as error:
+            self._running = False
+            reply.unloadable = m.Unloadable(error.message, error.location, error.missing)
+        except BaseException as error:
+            self._running = False
+            reply.cut_short = self._describe(error)
+        reply.outputs = writer.finish()
+        if changed := batch.changed():
+            reply.changed = [place for place, _ in changed]
+            reply.changed_to = outputs_of(*(value for _, value in changed))
+        reply.printed = self._printed.take()
+        return reply
+
+    def _describe(self, error: BaseException) -> Raised:
+        kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+        return Raised(kind, *self._program.describe(error))
+
+    def _ask(self, name: str, /, *args: Any, **keywords: Any) -> Any:
+        self._send(m.Ask(name, encode([list(args), keywords])))
+        answer = msgpack.decode(receive(self._channel), type=m.Answer)
+        if answer.error is not None:
+            raise ValueError(f"{name} cannot be called with these arguments ({answer.error})")
+        return decode(answer.value)
+
+    def _answer(self, request: m.Ask) -> m.Answer:
+        """In the worker that holds the reference. Only an error's class goes back."""
+        try:
+            args, keywords = decode_untrusted(request.arguments)
+            return m.Answer(encode(self._load(request.exercise)(*args, **keywords)))
+        except Exception as error:
+            return m.Answer(error=type(error).__name__)

@@ -1,0 +1,121 @@
+"""A clean, warm interpreter that forks workers. It never sees an answer or a student's code."""
+
+import gc
+import os
+import resource
+import shutil
+import signal
+import socket
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from msgspec import msgpack
+
+from grader.limits import SCRATCH_BYTES
+from grader.sandbox import filesystem, orders
+from grader.sandbox.frames import HEADER, frame, receive
+from grader.sandbox.messages import Preload
+from grader.sandbox.syscalls import Filter, die_with_parent
+from grader.sandbox.worker import Service, prepare, quieten
+
+_OPEN_FILES = 16
+
+
+class Zygote:
+    def __init__(self, control: socket.socket, root: Path, setup: orders.Setup) -> None:
+        self._control = control
+        self._workers: set[int] = set()
+        self._null = os.open(os.devnull, os.O_RDWR)
+        self._has_data = setup.data is not None
+        packages = filesystem.import_packages(setup.allowed)
+        self._batches = prepare(Preload(setup.batches))
+        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        self._memory = in_use + (setup.memory << 20)
+        if setup.data:
+            shutil.copytree(setup.data, root / "data", dirs_exist_ok=True)
+        os.chdir(root / "scratch")
+        self._filter = Filter() if setup.sandbox else None
+        self.mechanism = filesystem.confine(root, packages) if setup.sandbox else ""
+        self._clear_scratch()
+        quieten()
+        gc.freeze()  # a collection would otherwise copy every page in each worker
+
+    def serve(self) -> None:
+        try:
+            while self._obey():
+                pass
+        except ConnectionError:
+            pass
+        finally:
+            for pid in list(self._workers):
+                self._end(pid)
+
+    def _obey(self) -> bool:
+        order, descriptors, _, _ = socket.recv_fds(self._control, 1 + HEADER.size, 1)
+        if not order:
+            return False
+        if order[:1] == orders.FORK:
+            pid = os.fork()
+            if not pid:
+                self._become_worker(descriptors[0])
+            os.close(descriptors[0])
+            self._workers.add(pid)
+            self._control.sendall(frame(pid))
+        else:
+            status = self._end(HEADER.unpack(order[1:])[0])
+            if order[:1] == orders.END:
+                self._control.sendall(frame(status))
+        return True
+
+    def _end(self, pid: int) -> int:
+        os.kill(pid, signal.SIGKILL)
+        _, status = os.waitpid(pid, 0)
+        self._workers.remove(pid)
+        if not self._workers:
+            self._clear_scratch()
+        return os.waitstatus_to_exitcode(status)
+
+    def _clear_scratch(self) -> None:
+        for entry in list(os.scandir()):
+            (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.name)
+        if self._has_data:
+            Path("data").symlink_to("../data")
+
+    def _become_worker(self, descriptor: int) -> NoReturn:
+        try:
+            die_with_parent()
+            self._control.close()
+            for stream in range(3):
+                os.dup2(self._null, stream)
+            os.close(self._null)
+            channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptor)
+            for limit, value in (
+                (resource.RLIMIT_AS, self._memory),
+                (resource.RLIMIT_FSIZE, SCRATCH_BYTES // 4),
+                (resource.RLIMIT_NOFILE, _OPEN_FILES),
+                (resource.RLIMIT_CORE, 0),
+            ):
+                hard = resource.getrlimit(limit)[1]
+                resource.setrlimit(limit, (value if hard < 0 else min(value, hard),) * 2)
+            if self._filter:
+                self._filter.load()
+            Service(channel, self._batches).serve()
+        finally:
+            os._exit(70)
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    try:
+        setup = msgpack.decode(receive(control), type=orders.Setup)
+    except EOFError:
+        return
+    try:
+        zygote = Zygote(control, Path(sys.argv[2]), setup)
+    except Exception as error:
+        control.sendall(frame(orders.Ready(error=str(error))))
+        return
+    control.sendall(frame(orders.Ready(zygote.mechanism)))
+    zygote.serve()
+    os._exit(0)

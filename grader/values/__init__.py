@@ -1,0 +1,1 @@
+"""Arguments and results as they cross the trust boundary."""

@@ -1,0 +1,124 @@
+"""Encodes arguments. Decoding is what makes each call's fresh, writable copy."""
+
+import copy
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+import numpy as np
+from msgspec import msgpack
+
+_ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP = range(6)
+
+
+class Formula:
+    """A function passed as an argument: `formula("lambda x: a @ x", a=a)`.
+
+    The text may use `np` and the named values. Student code can read both.
+    """
+
+    def __init__(self, text: str, /, **values: Any) -> None:
+        self.text = text
+        self.values = values
+        self._function = eval(_compiled(text), {"np": np, **values})
+
+    def __call__(self, *args: Any) -> Any:
+        return self._function(*args)
+
+
+class Step:
+    """One use of an object under test: `step("forward", x)`, or `step("dW")` for an attribute."""
+
+    def __init__(self, name: str, *args: Any) -> None:
+        self.name = name
+        self.args = args
+
+
+def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
+    """Calls a function. Given steps, builds an object and returns each step's result."""
+    if not args or type(args[-1]) is not Step:
+        return function(*args)
+    instance = function(*(arg for arg in args if type(arg) is not Step))
+    results = []
+    for step in (arg for arg in args if type(arg) is Step):
+        member = getattr(instance, step.name)
+        # Copied now, since a later step may reuse the array.
+        results.append(copy.deepcopy(member(*step.args) if callable(member) else member))
+    return tuple(results)
+
+
+def encode(value: Any) -> bytes:
+    return msgpack.encode(_pack(value))
+
+
+def decode(data: bytes) -> Any:
+    """For bytes from the grader or the course."""
+    return _TRUSTING.decode(data)
+
+
+def decode_untrusted(data: bytes) -> Any:
+    """For bytes from student code: data only, never a formula."""
+    return _WARY.decode(data)
+
+
+@lru_cache(maxsize=256)
+def _compiled(text: str) -> CodeType:
+    return compile(text, "<formula>", "eval")
+
+
+def _pack(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind not in "biufc":
+            raise TypeError(f"an array of {value.dtype} cannot be passed")
+        fields = msgpack.encode((value.dtype.str, value.shape, value.tobytes()))
+        return msgpack.Ext(_ARRAY if isinstance(value, np.ndarray) else _SCALAR, fields)
+    if isinstance(value, list):
+        return [_pack(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _pack(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return msgpack.Ext(_TUPLE, encode(list(value)))
+    if isinstance(value, Formula):
+        return msgpack.Ext(_FORMULA, encode([value.text, value.values]))
+    if isinstance(value, Step):
+        return msgpack.Ext(_STEP, encode([value.name, *value.args]))
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, np.random.Generator):
+        bits: Any = value.bit_generator
+        state = bits.state["state"]
+        numbers = (bits.seed_seq.entropy, state["state"], state["inc"])
+        return msgpack.Ext(_GENERATOR, encode([str(number) for number in numbers]))
+    raise TypeError(f"a {type(value).__name__} cannot be passed; for a function, use formula()")
+
+
+def _unpack_data(code: int, data: memoryview) -> Any:
+    if code == _TUPLE:
+        return tuple(_WARY.decode(data))
+    if code in (_ARRAY, _SCALAR):
+        dtype, shape, raw = _ARRAY_FIELDS.decode(data)
+        array = np.frombuffer(raw, dtype).reshape(shape).copy()
+        return array if code == _ARRAY else array[()]
+    if code == _GENERATOR:
+        entropy, state, increment = map(int, _WARY.decode(data))
+        bits = np.random.PCG64(entropy)
+        bits.state = {**bits.state, "state": {"state": state, "inc": increment}}
+        return np.random.Generator(bits)
+    raise ValueError("only arrays, numbers and generators can be passed")
+
+
+def _unpack(code: int, data: memoryview) -> Any:
+    if code == _TUPLE:
+        return tuple(_TRUSTING.decode(data))
+    if code == _FORMULA:
+        text, values = _TRUSTING.decode(data)
+        return Formula(text, **values)
+    if code == _STEP:
+        return Step(*_TRUSTING.decode(data))
+    return _unpack_data(code, data)
+
+
+_ARRAY_FIELDS = msgpack.Decoder(tuple[str, tuple[int, ...], memoryview])
+_TRUSTING: msgpack.Decoder[Any] = msgpack.Decoder(ext_hook=_unpack)
+_WARY: msgpack.Decoder[Any] = msgpack.Decoder(ext_hook=_unpack_data)

@@ -1,0 +1,229 @@
+"""Results as one flat run of float64 and a layout for each, so that a batch compares at once.
+
+A layout is a shape for numbers, `[True, ...]` for a sequence, a dict for a dict, None for None,
+a description for anything else, and False for a call that raised.
+"""
+
+import math
+import struct
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate
+from numbers import Number
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import DecodeError, Struct, msgpack
+from numpy.typing import NDArray
+
+from grader.loading.source import Location
+
+Floats = NDArray[np.float64]
+
+MAX_ELEMENTS = 500_000  # in one array
+MAX_LAYOUT_BYTES = 1 << 20
+_MAX_DEPTH = 6
+_FLOAT64 = np.dtype(np.float64)
+_pack_float = struct.Struct("d").pack
+
+
+class Malformed(Exception):
+    """Outputs that no honest worker would send."""
+
+
+class Other(NamedTuple):
+    """Stands for a value that is not numeric."""
+
+    description: str
+
+
+class Raised(Struct, frozen=True):
+    kind: str  # the exception's class
+    message: str
+    location: Location | None = None
+
+
+class Outputs(Struct, frozen=True):
+    layouts: bytes = b"\x90"
+    data: bytes = b""
+    errors: dict[int, Raised] = {}
+
+
+class OutputWriter:
+    """Copies each result as it is added, so that later calls cannot change it."""
+
+    def __init__(self) -> None:
+        self._layouts: list[Any] = []
+        self._chunks: list[bytes] = []
+        self._errors: dict[int, Raised] = {}
+
+    def add(self, value: Any) -> None:
+        start = len(self._chunks)
+        try:
+            self._layouts.append(self._flatten(value, 0))
+        except BaseException:
+            del self._chunks[start:]
+            raise
+
+    def add_error(self, error: Raised) -> None:
+        self._errors[len(self._layouts)] = error
+        self._layouts.append(False)
+
+    def finish(self) -> Outputs:
+        return Outputs(msgpack.encode(self._layouts), b"".join(self._chunks), self._errors)
+
+    def _flatten(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind is np.ndarray and value.dtype is _FLOAT64 and value.size <= MAX_ELEMENTS:
+            self._chunks.append(value.tobytes())
+            return value.shape
+        if kind is np.float64 or kind is float:
+            self._chunks.append(_pack_float(value))
+            return ()
+        if isinstance(value, np.ndarray | np.generic | Number):
+            return self._flatten_numbers(value, depth)
+        if value is None:
+            return None
+        if depth < _MAX_DEPTH and isinstance(value, tuple | list | range):
+            if len(value) > MAX_ELEMENTS:
+                return f"a {kind.__name__} of {len(value):,} items"
+            items = [self._flatten(item, depth + 1) for item in value]
+            return (len(items),) if all(item == () for item in items) else [True, *items]
+        if depth < _MAX_DEPTH and isinstance(value, Mapping):
+            keys = sorted(value, key=str)
+            return {str(key): self._flatten(value[key], depth + 1) for key in keys}
+        return f"an object of type {kind.__name__[:60]}"
+
+    def _flatten_numbers(self, value: Any, depth: int) -> Any:
+        array = np.asarray(value)
+        if array.size > MAX_ELEMENTS:
+            return f"an array of shape {array.shape}"
+        if array.dtype.kind == "O":
+            plain = float(value) if isinstance(value, Number) else array.tolist()  # type: ignore[arg-type]
+            return self._flatten(plain, depth + 1) if depth < _MAX_DEPTH else "an object array"
+        if array.dtype.kind == "c" and not array.imag.any():
+            array = array.real
+        if array.dtype.kind not in "biuf":
+            return f"an array of {array.dtype.name}"
+        self._chunks.append(array.astype(np.float64).tobytes())
+        return array.shape
+
+
+def outputs_of(*values: Any) -> Outputs:
+    writer = OutputWriter()
+    for value in values:
+        writer.add(value)
+    return writer.finish()
+
+
+def as_result(value: Any) -> Any:
+    """A value as the judge would receive it."""
+    return OutputReader(outputs_of(value))[0]
+
+
+class OutputReader:
+    """Checks outputs that may be hostile, and rebuilds single results on demand.
+
+    A result is a float64 array or scalar, a tuple or dict of results, None, `Other` or `Raised`.
+    """
+
+    def __init__(self, outputs: Outputs, like: "OutputReader | None" = None) -> None:
+        self.outputs = outputs
+        self.layouts: list[Any]
+        self.offsets: list[int]
+        if like is not None and outputs.layouts == like.outputs.layouts:
+            self.layouts, self.offsets = like.layouts, like.offsets
+        else:
+            self.layouts = _parse(outputs.layouts)
+            self.offsets = [0, *accumulate(_count(layout, 0) for layout in self.layouts)]
+        if len(outputs.data) != 8 * self.offsets[-1]:
+            raise Malformed
+        self.data: Floats = np.frombuffer(outputs.data)
+
+    def __len__(self) -> int:
+        return len(self.layouts)
+
+    def __getitem__(self, index: int) -> Any:
+        layout = self.layouts[index]
+        if layout is False:
+            return self.outputs.errors.get(index, Raised("Exception", "an error"))
+        return self._build(layout, self.offsets[index])
+
+    def numbers(self, index: int) -> Floats:
+        """All the numbers of one result, in order."""
+        return self.data[self.offsets[index] : self.offsets[index + 1]]
+
+    @cached_property
+    def owners(self) -> NDArray[np.intp]:
+        """For each number, the result that it belongs to."""
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
+    @cached_property
+    def scales(self) -> Floats:
+        """For each number, the largest finite magnitude in its own array."""
+        sizes = np.array([n for layout in self.layouts for n in _leaf_sizes(layout) if n], int)
+        if not sizes.size:
+            return self.data
+        magnitudes = np.where(np.isfinite(self.data), np.abs(self.data), 0.0)
+        return np.repeat(np.maximum.reduceat(magnitudes, np.cumsum(sizes) - sizes), sizes)
+
+    def _build(self, layout: Any, start: int) -> Any:
+        if layout is None or isinstance(layout, str):
+            return None if layout is None else Other(layout[:100])
+        if _is_shape(layout):
+            if not layout:
+                return self.data[start]
+            return self.data[start : start + math.prod(layout)].reshape(layout).copy()
+        parts = []
+        for child in _children(layout):
+            parts.append(self._build(child, start))
+            start += _count(child, 1)
+        return dict(zip(layout, parts)) if isinstance(layout, dict) else tuple(parts)
+
+
+def _parse(layouts: bytes) -> list[Any]:
+    if len(layouts) > MAX_LAYOUT_BYTES:
+        raise Malformed
+    try:
+        return msgpack.decode(layouts, type=list[Any])
+    except (DecodeError, RecursionError, UnicodeError, TypeError) as error:
+        raise Malformed from error
+
+
+def _is_shape(layout: Any) -> bool:
+    return type(layout) is list and not (layout and layout[0] is True)
+
+
+def _children(layout: Any) -> list[Any]:
+    if type(layout) is dict and all(type(key) is str for key in layout):
+        return list(layout.values())
+    if type(layout) is list:
+        return layout[1:]
+    raise Malformed
+
+
+def _count(layout: Any, depth: int) -> int:
+    """How many numbers a layout holds. Refuses one that is not well formed."""
+    if _is_shape(layout):
+        count = bound = 1
+        for length in layout:
+            if type(length) is not int or length < 0:
+                raise Malformed
+            count *= length
+            bound *= length or 1
+        if len(layout) > 32 or bound >= 1 << 48:
+            raise Malformed
+        return count
+    if layout is None or type(layout) is str or (layout is False and depth == 0):
+        return 0
+    if depth > _MAX_DEPTH:
+        raise Malformed
+    return sum(_count(child, depth + 1) for child in _children(layout))
+
+
+def _leaf_sizes(layout: Any) -> list[int]:
+    if _is_shape(layout):
+        return [math.prod(layout)]
+    if isinstance(layout, list | dict):
+        return [size for child in _children(layout) for size in _leaf_sizes(child)]
+    return []
