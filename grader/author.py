@@ -1,0 +1,11 @@
+"""All that a course's files import."""
+
+from grader.course.assignment import Assignment
+from grader.course.chance import likely
+from grader.course.draw import Draw
+from grader.course.mistakes import mistake
+from grader.values.arguments import Formula as formula
+from grader.values.arguments import Step as step
+from grader.values.compare import Failure, close
+
+__all__ = ["Assignment", "Draw", "Failure", "close", "formula", "likely", "mistake", "step"]

@@ -1,0 +1,1 @@
+"""Draws every case and expected value once for an assignment and seed."""

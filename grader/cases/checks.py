@@ -1,0 +1,177 @@
+"""Turns an exercise's declarations into checks with cases."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.cases import gradients
+from grader.cases.plan import Case, CheckPlan
+from grader.cases.recorder import Recorder
+from grader.cases.seeded import Drawn, derive_seed, draw_cases, draw_large
+from grader.course.draw import Mode
+from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs, origin_of
+from grader.course.load import Loaded
+from grader.results.model import Kind
+from grader.values.compare import FLOOR, agrees, compare, conform
+from grader.values.outputs import as_result, outputs_of
+
+REFERENCE_CASES = 50
+_EDGES: tuple[tuple[Mode, int, str, str], ...] = (
+    ("thin", 5, "shortest_axes", "Right when an axis is as short as it may be."),
+    ("ties", 8, "zeros_and_ties", "Right when the input holds zeros and ties."),
+    ("bounds", 8, "boundary_settings", "Right when a setting is at the end of its range."),
+    ("extreme", 7, "extreme_values", "Accurate for extreme values."),
+)
+
+
+class CheckBuilder:
+    def __init__(
+        self,
+        loaded: Loaded,
+        exercise: Exercise,
+        recorder: Recorder,
+        seed: int,
+        from_hypothesis: Callable[[Inputs], list[Drawn]],
+    ) -> None:
+        self._loaded = loaded
+        self._exercise = exercise
+        self._recorder = recorder
+        self._seed = seed
+        self._from_hypothesis = from_hypothesis
+        self._dense = self._draw("ordinary", REFERENCE_CASES - 1)
+        self._dense_cases = [recorder.call(drawn, True) for drawn in self._dense]
+
+    def build(self) -> list[CheckPlan]:
+        exercise = self._exercise
+        checks = [self._example(each, n) for n, each in enumerate(exercise.examples, 1)]
+        checks += self._agreement()
+        for number, gradient in enumerate(exercise.gradients):
+            with self._loaded.authors_code(gradient.origin):
+                checks.append(self._numeric_gradient(gradient, f"_{number + 1}" * bool(number)))
+        checks += self._exact_gradient()
+        checks += [self._authored(check) for check in exercise.checks if check.kind != "edge"]
+        checks += self._vectorised()
+        for mode, count, name, title in _EDGES:
+            if drawn := self._draw(mode, count):
+                checks.append(self._values(name, title, "edge", drawn))
+        checks += [self._authored(check) for check in exercise.checks if check.kind == "edge"]
+        if any(isinstance(arg, np.ndarray | list | dict) for arg in self._dense[0].args) or (
+            isinstance(self._recorder.reference, type)
+        ):
+            title = "Leaves its arguments unchanged."
+            checks.append(CheckPlan("arguments_unchanged", title, "edge", "unchanged", []))
+        return checks
+
+    def _draw(self, mode: Mode, count: int, salt: str = "") -> list[Drawn]:
+        return draw_cases(self._exercise.inputs, mode, count, derive_seed(self._seed, mode, salt))
+
+    def _large(self, elements: int) -> Drawn:
+        seed = derive_seed(self._seed, "large")
+        return draw_large(self._exercise.inputs, elements, seed, self._recorder.result)
+
+    def _values(self, name: str, title: str, kind: Kind, drawn: list[Drawn]) -> CheckPlan:
+        cases = [self._recorder.call(each, kind != "edge") for each in drawn]
+        validator, tolerance = self._exercise.validator, self._exercise.tolerance
+        if validator is None:
+            return CheckPlan(name, title, kind, "values", cases, tolerance, FLOOR)
+        for each in drawn:
+            given = self._recorder.parameters[len(each.args) :]
+            defaults = self._recorder.defaults[-len(given) :] if given else []
+            validator.run(self._recorder.result(each.args), [*each.args, *defaults])
+        return CheckPlan(name, title, kind, "accepts", cases)
+
+    def _agreement(self) -> Iterator[CheckPlan]:
+        validator = self._exercise.validator
+        title = validator.title if validator else "Agrees with the reference on ordinary inputs."
+        check = self._values("reference", title, "reference", [self._large(self._exercise.large)])
+        check.cases[:0] = self._dense_cases
+        yield check
+        required = len(self._recorder.parameters) - len(self._recorder.defaults)
+        if self._recorder.defaults and not isinstance(self._recorder.reference, type):
+            drawn = [Drawn(d.args[:required], d.sizes) for d in self._draw("ordinary", 4, "bare")]
+            title = "Right when the optional arguments are left out."
+            yield self._values("default_arguments", title, "reference", drawn)
+
+    def _example(self, example: Example, number: int) -> CheckPlan:
+        with self._loaded.authors_code(example.origin):
+            like = [*self._dense[0].args, *[None] * len(example.args)]
+            case = self._recorder.call(Drawn(list(map(_typed, example.args, like)), {}), True)
+            result = self._recorder.recorded[-1].result
+            gives = conform(as_result(example.gives), result)
+            compare(result, gives, example.tolerance, floor=1.0)
+        case.expected = outputs_of(gives)
+        name = "example" if number == 1 else f"example_{number}"
+        title = "Gives the worked example's value."
+        tolerance = max(example.tolerance, self._exercise.tolerance)
+        return CheckPlan(name, title, "example", "values", [case], tolerance, 1.0)
+
+    def _numeric_gradient(self, gradient: Gradient, suffix: str) -> CheckPlan:
+        of = gradient.of or self._exercise.name
+        forward = self._loaded.reference(of, gradient.origin) if isinstance(of, str) else of
+        cases = []
+        for place, drawn in list(enumerate(self._dense))[3::4]:
+            result = self._recorder.recorded[place].result
+            parameters = self._recorder.parameters
+            numeric = gradients.numeric_result(gradient, forward, parameters, drawn.args, result)
+            # A case where the differences are off, as on a kink, would be unfair.
+            if agrees(result, numeric, gradients.NUMERIC_TOLERANCE / 10, floor=1.0):
+                cases.append(Case([place], True, expected=outputs_of(numeric)))
+            if len(cases) == 4:
+                break
+        else:
+            raise ValueError("the reference's gradient disagrees with central differences")
+        title = "The gradient matches central differences of the reference."
+        tolerance = gradients.NUMERIC_TOLERANCE
+        return CheckPlan(f"gradient{suffix}", title, "gradient", "values", cases, tolerance, 1.0)
+
+    def _exact_gradient(self) -> Iterator[CheckPlan]:
+        recorder = self._recorder
+        cases = [
+            Case([place], True)
+            for place, drawn in list(enumerate(self._dense))[::4]
+            if self._exercise.gradients
+            and gradients.well_conditioned(
+                recorder.result, drawn.args, recorder.recorded[place].result
+            )
+        ]
+        if cases:
+            title = "The gradient is exact, as one derived by hand is."
+            tolerance = gradients.EXACT_TOLERANCE
+            yield CheckPlan("exact_gradient", title, "gradient", "values", cases, tolerance, 1.0)
+
+    def _vectorised(self) -> Iterator[CheckPlan]:
+        if self._exercise.must_vectorise:
+            drawn = (self._large(30), self._large(5 * self._exercise.large))
+            case = Case([self._recorder.call(each, False).calls[0] for each in drawn], True)
+            title = "Works on whole arrays, with no Python loop over their rows or elements."
+            yield CheckPlan("vectorised", title, "property", "lines", [case])
+
+    def _authored(self, check: Check) -> CheckPlan:
+        with self._loaded.authors_code(origin_of(check.function)):
+            seed = derive_seed(self._seed, "check", check.name)
+            drawn = [Drawn([], {})]
+            if check.arity:
+                drawn = draw_cases(check.inputs, check.mode, check.cases, seed)
+            if not drawn:
+                raise ValueError(f"the inputs of {check.name} give no {check.mode} cases")
+            live = self._recorder.feeds_back(check, drawn[-1])
+            # Where the reference check compares values, it alone says what is ordinary.
+            ordinary = (check.kind == "property" and not live) or (
+                check.kind != "edge" and self._exercise.validator is not None
+            )
+            ordinary &= check.mode in ("ordinary", "large")
+            cases = [self._recorder.check(check, each, ordinary, live) for each in drawn]
+            if check.kind == "property" and check.arity:
+                simple = self._from_hypothesis(check.inputs)
+                cases += [self._recorder.check(check, each, False, live) for each in simple]
+        return CheckPlan(check.name, check.title, check.kind, "live" if live else "function", cases)
+
+
+def _typed(value: Any, like: Any) -> Any:
+    """An example's argument, in the type that drawn inputs have."""
+    if isinstance(like, np.ndarray):
+        return np.asarray(value, dtype=like.dtype)
+    if isinstance(like, dict):
+        return {key: _typed(item, like.get(key)) for key, item in value.items()}
+    return float(value) if isinstance(like, float) else value

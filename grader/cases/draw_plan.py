@@ -1,0 +1,72 @@
+"""Draws an assignment's whole plan. An author's error surfaces here, before any grading."""
+
+from collections.abc import Callable
+from functools import cache
+
+from grader.cases import strategies
+from grader.cases.checks import CheckBuilder
+from grader.cases.mistakes import record_mistakes
+from grader.cases.plan import ExercisePlan
+from grader.cases.probes import draw_probes
+from grader.cases.recorder import Recorder
+from grader.cases.seeded import Drawn, derive_seed
+from grader.course.exercise import Exercise, Inputs
+from grader.course.load import Loaded
+from grader.values.arguments import encode
+from grader.values.compare import leaves
+from grader.values.outputs import outputs_of
+from grader.values.show import kind_of
+
+_HYPOTHESIS_CASES = 5
+
+
+def draw_exercises(loaded: Loaded, seed: int, mistakes: bool = True) -> dict[str, ExercisePlan]:
+    """A public plan ignores `seed`, so that a kit tells nothing of the hidden cases."""
+    root = derive_seed(loaded.name, "public" if loaded.public else seed)
+
+    @cache
+    def from_hypothesis(inputs: Inputs) -> list[Drawn]:
+        name = getattr(inputs, "__qualname__", "")
+        return strategies.sample(inputs, _HYPOTHESIS_CASES, derive_seed(root, name))
+
+    plans = {}
+    for name, exercise in loaded.assignment.exercises.items():
+        with loaded.authors_code(exercise.origin):
+            plans[name] = _draw(
+                loaded, exercise, derive_seed(root, name), from_hypothesis, mistakes
+            )
+    return plans
+
+
+def _draw(
+    loaded: Loaded,
+    exercise: Exercise,
+    seed: int,
+    from_hypothesis: Callable[[Inputs], list[Drawn]],
+    mistakes: bool,
+) -> ExercisePlan:
+    recorder = Recorder(loaded.reference(exercise.name, exercise.origin))
+    checks = CheckBuilder(loaded, exercise, recorder, seed, from_hypothesis).build()
+    if not list(leaves(first := recorder.recorded[0].result)):
+        raise TypeError(f"{exercise.name} must return numbers, but returns {kind_of(first)}")
+    # Ordinary calls go first: a crash or an endless loop at an edge then spares their results.
+    order = sorted(range(len(recorder.recorded)), key=lambda i: not recorder.recorded[i].ordinary)
+    new_place = {old: new for new, old in enumerate(order)}
+    for check in checks:
+        for case in check.cases:
+            case.calls = [new_place[old] for old in case.calls]
+    batch = [recorder.recorded[old] for old in order]
+    calls = [each.call for each in batch]
+    known = [made for made in loaded.mistakes if made.exercise == exercise.name]
+    return ExercisePlan(
+        recorder.parameters,
+        encode(recorder.defaults),
+        derive_seed(seed, "globals") % 2**31 + 1,
+        calls,
+        [each.sizes for each in batch],
+        sum(each.ordinary for each in batch),
+        outputs_of(*(each.result for each in batch)),
+        checks,
+        draw_probes(exercise.inputs, recorder, seed),
+        record_mistakes(known if mistakes else [m for m in known if m.minor], recorder, calls),
+    )

@@ -1,0 +1,83 @@
+"""Expected gradients by central differences, and cases fit for an exact comparison."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from grader.course.exercise import Function, Gradient
+from grader.values.arguments import Step, decode, encode, invoke
+from grader.values.compare import agrees
+from grader.values.outputs import as_result
+
+NUMERIC_TOLERANCE = 1e-6
+EXACT_TOLERANCE = 1e-12
+_STEP = 1e-5
+
+
+def numeric_result(
+    gradient: Gradient, forward: Function, parameters: Sequence[str], args: list[Any], result: Any
+) -> Any:
+    """`result` with its gradient replaced by central differences of `forward`."""
+    given = dict(zip(parameters, args))
+    names = list(inspect.signature(forward).parameters)
+    at = gradient.at(*args) if gradient.at else [given[name] for name in names if name in given]
+    point = decode(encode(list(at)))
+    if gradient.upstream and gradient.upstream not in given:
+        raise ValueError(f"upstream={gradient.upstream!r} is not one of {', '.join(parameters)}")
+    weights = given[gradient.upstream] if gradient.upstream else 1.0
+
+    def loss() -> float:
+        value = invoke(forward, point)
+        return float(np.sum(weights * (value if gradient.of else value[0])))
+
+    def slope(name: str) -> Any:
+        if name not in names[: len(point)]:
+            raise ValueError(f"no value for {name}; name it as `of` does, or pass at=")
+        return _differences(loss, point, names.index(name))
+
+    wrt = gradient.wrt or names[0]
+    numeric = slope(wrt) if isinstance(wrt, str) else tuple(slope(name) for name in wrt)
+    part = 1 if gradient.of is None and gradient.part is None else gradient.part
+    if part is not None:
+        numeric = tuple(numeric if place == part else item for place, item in enumerate(result))
+    return as_result(numeric)
+
+
+def well_conditioned(call: Callable[[list[Any]], Any], args: list[Any], result: Any) -> bool:
+    """Would any right way of computing this agree far within the exact tolerance?"""
+    stream = np.random.default_rng(0)
+    return all(
+        agrees(call(_jiggled(args, stream)), result, EXACT_TOLERANCE / 50, floor=1.0)
+        for _ in range(2)
+    )
+
+
+def _differences(loss: Callable[[], float], holder: Any, key: Any) -> Any:
+    value = holder[key]
+    if isinstance(value, dict):
+        return {name: _differences(loss, value, name) for name in value}
+    slopes = np.zeros(np.shape(value))
+    for index in np.ndindex(slopes.shape):
+        for sign in (1, -1):
+            moved = np.array(value, dtype=float)
+            moved[index] += sign * _STEP
+            holder[key] = moved if moved.ndim else float(moved)
+            slopes[index] += sign * loss() / (2 * _STEP)
+    holder[key] = value
+    return slopes
+
+
+def _jiggled(value: Any, stream: np.random.Generator) -> Any:
+    """Moves each fraction by a few units in its last place."""
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        moved = value * (1 + stream.choice([-5e-16, 5e-16], value.shape))
+        return np.where(value == np.round(value), value, moved)
+    if isinstance(value, list):
+        return [_jiggled(item, stream) for item in value]
+    if isinstance(value, dict):
+        return {key: _jiggled(item, stream) for key, item in value.items()}
+    if isinstance(value, Step):
+        return Step(value.name, *_jiggled(list(value.args), stream))
+    return value

@@ -1,0 +1,47 @@
+"""Pairs of calls that an answer must tell apart if it looks at its input."""
+
+from typing import Any
+
+from grader.cases.plan import Probes
+from grader.cases.recorder import Recorder
+from grader.cases.seeded import derive_seed, draw_alike
+from grader.course.exercise import Inputs
+from grader.values.arguments import encode
+from grader.values.compare import agrees
+
+_TWINS = 4
+_PAIRS_AN_ARGUMENT = 3
+
+
+def draw_probes(inputs: Inputs, recorder: Recorder, seed: int) -> Probes:
+    places: dict[bytes, int] = {}
+    twins: list[tuple[int, int]] = []
+    strangers: list[tuple[int, int]] = []
+    arguments: dict[str, list[tuple[int, int]]] = {name: [] for name in recorder.parameters}
+
+    def add(pairs: list[tuple[int, int]], most: int, first: list[Any], second: list[Any]) -> None:
+        if len(pairs) < most and _told_apart(recorder, first, second):
+            one, two = (places.setdefault(encode(args), len(places)) for args in (first, second))
+            pairs.append((one, two))
+
+    previous = None
+    for attempt in range(12):
+        if not (alike := draw_alike(inputs, derive_seed(seed, "probe", attempt))):
+            continue
+        base, twin, other = (drawn.args for drawn in alike)
+        add(twins, _TWINS, base, twin)
+        if previous and not twins:  # no array varies, so the numbers are the input
+            add(strangers, _TWINS, previous, base)
+        previous = base
+        if attempt < 6 and not isinstance(recorder.reference, type):
+            for place, name in enumerate(recorder.parameters[: len(base)]):
+                varied = [*base[:place], other[place], *base[place + 1 :]]
+                add(arguments[name], _PAIRS_AN_ARGUMENT, base, varied)
+    return Probes(list(places), twins or strangers, arguments)
+
+
+def _told_apart(recorder: Recorder, first: list[Any], second: list[Any]) -> bool:
+    try:
+        return not agrees(recorder.result(first), recorder.result(second), 1e-6)
+    except Exception:  # arguments from two draws need not fit together
+        return False

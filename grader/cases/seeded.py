@@ -1,0 +1,95 @@
+"""Draws inputs from seeded numpy generators."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.course.draw import Draw, Mode, Rejected
+from grader.course.exercise import Function, Inputs
+from grader.course.layout import digest
+from grader.values.arguments import Formula, Step
+
+_TRIES = 60
+
+
+@dataclass(frozen=True)
+class Drawn:
+    args: list[Any]
+    sizes: dict[str, int]
+
+    @property
+    def size(self) -> int:
+        return sum(_array_sizes(self.args)) or sum(self.sizes.values())
+
+
+def derive_seed(*names: object) -> int:
+    return int(digest(str(name).encode() for name in names), 16)
+
+
+def drawn_from(inputs: Inputs, draw: Draw) -> Drawn:
+    args = inputs(draw)
+    return Drawn(list(args) if isinstance(args, tuple) else [args], draw.sizes)
+
+
+def draw_cases(inputs: Inputs, mode: Mode, count: int, seed: int) -> list[Drawn]:
+    """Up to `count` cases, smallest first. Those on which `mode` has no effect are left out."""
+    stream = np.random.default_rng(seed)
+    cases = []
+    for index in range(count):
+        for _ in range(_TRIES):
+            draw = Draw(mode, index, stream, stream, stream, length=30)
+            try:
+                drawn = drawn_from(inputs, draw)
+            except Rejected:
+                continue
+            cases += [drawn] * draw.special
+            break
+        else:
+            if mode == "ordinary":
+                raise ValueError(f"d.assume rejected {_TRIES} draws of ordinary inputs in a row")
+    return sorted(cases, key=lambda drawn: drawn.size)
+
+
+def draw_large(inputs: Inputs, elements: int, seed: int, result: Function) -> Drawn:
+    """Lengthens every axis until one array, given or returned, holds about `elements` numbers."""
+    length, found = 2, None
+    for attempt in range(3 * _TRIES):
+        stream = np.random.default_rng([seed, attempt])
+        try:
+            draw = Draw("large", 0, np.random.default_rng(seed), stream, stream, length)
+            found = drawn_from(inputs, draw)
+        except Rejected:
+            continue
+        arrays = _array_sizes([found.args, result(found.args)])
+        reached = max(*arrays, *found.sizes.values(), 1) if found.sizes else elements
+        if reached >= 0.9 * elements or length >= elements:
+            break
+        length = max(length + 1, int(length * (elements / reached) ** (1 / 3)))
+    if found is None:
+        raise ValueError("d.assume rejected every draw of a large input")
+    return found
+
+
+def draw_alike(inputs: Inputs, seed: int) -> tuple[Drawn, Drawn, Drawn] | None:
+    """Three draws of one shape: a base, one with other arrays, and one with other numbers too."""
+
+    def draw(*salts: int) -> Drawn:
+        shapes, numbers, values = (np.random.default_rng([seed, salt]) for salt in salts)
+        return drawn_from(inputs, Draw("ordinary", 8, shapes, numbers, values))
+
+    try:
+        return draw(0, 1, 2), draw(0, 1, 3), draw(0, 4, 3)
+    except Rejected:
+        return None
+
+
+def _array_sizes(value: Any) -> list[int]:
+    if isinstance(value, np.ndarray):
+        return [value.size]
+    if isinstance(value, Formula | Step):
+        return _array_sizes(value.values if isinstance(value, Formula) else value.args)
+    if isinstance(value, list | tuple | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [size for item in items for size in _array_sizes(item)]
+    return []

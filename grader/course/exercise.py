@@ -1,0 +1,150 @@
+"""An exercise as its author declares it: inputs, points and checks. It holds no reference."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.course.draw import Draw, Mode
+from grader.results.model import Kind
+from grader.values.compare import TOLERANCE
+
+Inputs = Callable[[Draw], Any]
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Check:
+    """`function` takes the student's function and as many of the inputs as it names."""
+
+    function: Function
+    kind: Kind
+    inputs: Inputs
+    cases: int
+    mode: Mode
+    arity: int
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def title(self) -> str:
+        return " ".join((self.function.__doc__ or self.name.replace("_", " ")).split())
+
+    def run(self, subject: Function, inputs: Sequence[Any]) -> None:
+        self.function(subject, *inputs[: self.arity])
+
+
+@dataclass(frozen=True)
+class Example:
+    args: tuple[Any, ...]
+    gives: Any
+    tolerance: float
+    origin: str
+
+
+@dataclass(frozen=True)
+class Gradient:
+    of: str | Function | None
+    wrt: str | Sequence[str] | None
+    at: Function | None
+    upstream: str | None
+    part: int | None
+    origin: str
+
+
+@dataclass
+class Exercise:
+    name: str
+    inputs: Inputs
+    points: float
+    hint: str = ""
+    uses: tuple[str, ...] = ()
+    tolerance: float = TOLERANCE
+    large: int = 1000
+    origin: str = ""
+    examples: list[Example] = field(default_factory=list)
+    gradients: list[Gradient] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    validator: Check | None = None
+    must_vectorise: bool = False
+
+    def example(self, *args: Any, gives: Any, tol: float = TOLERANCE) -> None:
+        """A worked value. Lists become arrays of the type that the inputs have."""
+        self.examples.append(Example(args, gives, tol, caller()))
+
+    def gradient(
+        self,
+        of: str | Function | None = None,
+        *,
+        wrt: str | Sequence[str] | None = None,
+        at: Function | None = None,
+        upstream: str | None = None,
+        part: int | None = None,
+    ) -> None:
+        """Checks the result against central differences of the reference named `of`.
+
+        Without `of`, the exercise returns `(loss, gradient)`. `wrt` names the arguments of `of`
+        that vary, by default its first. `upstream` names the argument that weighs its output.
+        `at` maps this exercise's arguments to those of `of`, where their names do not.
+        `part` is the gradient's place in a longer result.
+        """
+        self.gradients.append(Gradient(of, wrt, at, upstream, part, caller()))
+
+    def vectorised(self) -> None:
+        """Requires that a large input runs hardly more lines of Python than a small one."""
+        self.must_vectorise = True
+
+    def accepts(self, function: Function) -> Function:
+        """For answers that are not unique: `function(result, *inputs)` replaces the comparison."""
+        self.validator = self._check(function, "reference", None, 0, "ordinary")
+        return function
+
+    def property(self, function: Function | None = None, **options: Any) -> Function:
+        """An invariant, on dense inputs and on inputs from Hypothesis."""
+        return self._declare("property", function, **options)
+
+    def sanity(self, function: Function | None = None, **options: Any) -> Function:
+        """A known value or behaviour."""
+        return self._declare("sanity", function, **options)
+
+    def edge(self, function: Function | None = None, **options: Any) -> Function:
+        """Behaviour on unusual inputs. Failing only these costs little."""
+        return self._declare("edge", function, **options)
+
+    def _declare(
+        self,
+        kind: Kind,
+        function: Function | None,
+        inputs: Inputs | None = None,
+        cases: int = 4,
+        mode: Mode = "ordinary",
+    ) -> Function:
+        def add(function: Function) -> Function:
+            if any(check.name == function.__name__ for check in self.checks):
+                raise ValueError(f"{self.name} already has a check named {function.__name__}")
+            self.checks.append(self._check(function, kind, inputs, cases, mode))
+            return function
+
+        return add(function) if function else add
+
+    def _check(
+        self, function: Function, kind: Kind, inputs: Inputs | None, cases: int, mode: Mode
+    ) -> Check:
+        code = function.__code__
+        arity = 99 if code.co_flags & inspect.CO_VARARGS else code.co_argcount - 1
+        if arity < 0:
+            raise TypeError(f"{function.__name__} must take the function to check first")
+        return Check(function, kind, inputs or self.inputs, cases, mode, arity)
+
+
+def caller() -> str:
+    """The author's line that made the declaration."""
+    frame = inspect.currentframe()
+    assert frame and frame.f_back and frame.f_back.f_back
+    return f"{frame.f_back.f_back.f_code.co_filename}, line {frame.f_back.f_back.f_lineno}"
+
+
+def origin_of(function: Function) -> str:
+    return f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"

@@ -1,0 +1,94 @@
+"""Where a course keeps its files. Nothing here runs them."""
+
+import difflib
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from grader.errors import AuthorError, UsageError
+from grader.results.model import Feedback
+
+ENGINE = Path(__file__).parents[1]
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True):
+    """`course.toml`."""
+
+    format: int = 1
+    seed: int = 0
+    feedback: Feedback = "all"
+
+
+@dataclass(frozen=True)
+class Folders:
+    """One assignment's files. A student's kit has no private folder."""
+
+    name: str
+    public: Path
+    private: Path | None
+
+    @property
+    def data(self) -> Path | None:
+        return self.public / "data" if (self.public / "data").is_dir() else None
+
+    def files(self) -> dict[str, Path]:
+        """Every file, by its path within a course."""
+        roots = {"assignments": self.public, "solutions": self.private}
+        return {
+            f"{side}/{self.name}/{path.relative_to(root).as_posix()}": path
+            for side, root in roots.items()
+            if root
+            for path in sorted(root.rglob("*"))
+            if path.is_file()
+            and not any(part.startswith((".", "__")) for part in path.relative_to(root).parts)
+        }
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @classmethod
+    def find(cls, root: Path | None = None) -> "Course":
+        """The course in `root`, or the bundled one."""
+        if root is None:
+            root = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parent
+            if not (root / "solutions").is_dir():
+                raise UsageError("This install has no bundled course. Name one with --course DIR.")
+        elif not (root / "assignments").is_dir():
+            raise UsageError(f"{root} has no assignments folder. Make a course with `grade init`.")
+        return cls(root.resolve())
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("assignments/*/checks.py"))
+
+    @property
+    def settings(self) -> Settings:
+        path = self.root / "course.toml"
+        if not path.exists():
+            return Settings()
+        try:
+            settings = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise AuthorError(f"{path}: {error}") from error
+        if settings.format > Settings().format:
+            raise UsageError(f"{path} is from a later lossgrade. Upgrade lossgrade to use it.")
+        return settings
+
+    def folders(self, name: str) -> Folders:
+        if name not in self.names:
+            near = difflib.get_close_matches(name, self.names, 1)
+            advice = f"Did you mean {near[0]}?" if near else "`grade list` shows the assignments."
+            raise UsageError(f"There is no assignment named {name!r}. {advice}")
+        return Folders(name, self.root / "assignments" / name, self.root / "solutions" / name)
+
+
+def digest(parts: Iterable[bytes]) -> str:
+    hasher = hashlib.sha256()
+    for part in parts:
+        hasher.update(len(part).to_bytes(8, "little") + part)
+    return hasher.hexdigest()[:32]

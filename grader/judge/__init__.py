@@ -1,0 +1,1 @@
+"""Reaches the verdict, in the grader's own process, from the data that workers return."""

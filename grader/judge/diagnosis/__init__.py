@@ -1,0 +1,1 @@
+"""Names a mistake from behaviour alone, and says nothing where the evidence fits nothing."""

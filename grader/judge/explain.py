@@ -1,0 +1,58 @@
+"""Turns a miss into what a student reads. It shows values, never a check's source."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from grader.judge.sitting import NoResult
+from grader.judge.verdicts import Miss
+from grader.results.model import CheckResult, Counterexample, Curve, Heatmap, Status
+from grader.values.arguments import Step, decode
+from grader.values.compare import Mismatch, largest
+from grader.values.show import show
+
+_MAP_SIDE = 12
+
+
+def explain(miss: Miss, parameters: list[str]) -> CheckResult:
+    check, error = miss.check, miss.error
+    result = CheckResult(check.name, check.kind, Status.FAILED, str(error), check.title)
+    example = Counterexample(_inputs(miss.call, tuple(parameters)) if miss.call else {})
+    if isinstance(error, NoResult):
+        result.status, result.message, result.location = error.status, error.message, error.location
+    elif isinstance(error, Mismatch):
+        example.expected, example.actual = show(error.expected), show(error.actual)
+        example.worst = error.worst
+        result.heatmap = _heatmap(error) if check.kind == "gradient" else None
+    elif isinstance(error, AssertionError):
+        result.message = result.message or "This does not hold for your result."
+        example.actual = show(miss.result) if miss.call else None
+    else:
+        result.status = Status.GRADER_FAULT
+        result.message = f"The check could not use your result ({type(error).__name__})."
+    result.counterexample = example if miss.call else None
+    if miss.curve and miss.case.curve:
+        result.curve = Curve("Loss by step", _finite(miss.curve), _finite(miss.case.curve))
+    return result
+
+
+@lru_cache(maxsize=512)
+def _inputs(call: bytes, parameters: tuple[str, ...]) -> dict[str, str]:
+    args = decode(call)
+    plain = [arg for arg in args if not isinstance(arg, Step)]
+    steps = {f"step {n}": show(step) for n, step in enumerate(args[len(plain) :], 1)}
+    return {name: show(arg) for name, arg in zip(parameters, plain)} | steps
+
+
+def _heatmap(mismatch: Mismatch) -> Heatmap | None:
+    if mismatch.part is None or mismatch.part[1].size < 2:
+        return None
+    path, got, wanted = mismatch.part
+    errors = np.nan_to_num(np.abs(got - wanted) / (largest(wanted) or 1), nan=1).clip(0, 1)
+    rows = errors.reshape(-1, errors.shape[-1])[:_MAP_SIDE, :_MAP_SIDE]
+    return Heatmap(f"result{path}", [[float(f"{e:.2g}") for e in row] for row in rows.round(9)])
+
+
+def _finite(values: list[float]) -> list[float | None]:
+    return [float(f"{value:.5g}") if math.isfinite(value) else None for value in values]

@@ -1,0 +1,35 @@
+"""An exercise's plan and checks, unpacked once for the whole class."""
+
+from functools import cached_property
+from typing import Any
+
+from grader.cases.plan import ExercisePlan, KnownOutputs
+from grader.course.exercise import Exercise
+from grader.results.model import CheckResult, Status
+from grader.values.arguments import decode
+from grader.values.outputs import OutputReader
+
+
+class Key:
+    def __init__(self, exercise: Exercise, plan: ExercisePlan, points: float) -> None:
+        self.exercise = exercise
+        self.name = exercise.name
+        self.plan = plan
+        self.points = points
+        self.expected = OutputReader(plan.expected)
+        self.defaults: list[Any] = decode(plan.defaults)
+        self.authored = {check.name: check for check in exercise.checks}
+        self.passes = self.all_checks(Status.PASSED)
+
+    def all_checks(self, status: Status) -> list[CheckResult]:
+        return [CheckResult(c.name, c.kind, status, "", c.title) for c in self.plan.checks]
+
+    def arguments(self, call: bytes) -> list[Any]:
+        """A call's arguments, with the defaults that it left out."""
+        args: list[Any] = decode(call)
+        missing = len(self.plan.parameters) - len(args)
+        return args + self.defaults[-missing:] if missing > 0 else args
+
+    @cached_property
+    def mistakes(self) -> list[tuple[KnownOutputs, OutputReader]]:
+        return [(m, OutputReader(m.outputs, self.expected)) for m in self.plan.mistakes]

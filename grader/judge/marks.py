@@ -1,0 +1,43 @@
+"""From checks passed to points."""
+
+import math
+
+from grader.judge.sitting import Sitting
+from grader.judge.verdicts import Miss
+from grader.values.compare import agrees
+from grader.values.outputs import OutputReader, Raised
+
+WRONG_AT_MOST = 0.5
+FRAGILE_AT_LEAST, FRAGILE_AT_MOST = 0.6, 0.95
+
+
+def partial_score(sitting: Sitting, misses: list[Miss], minor: bool) -> float:
+    """For an answer that missed something. A `minor` mistake counts as failing at the edges."""
+    checks = sitting.key.plan.checks
+    if minor or not any(miss.case.ordinary for miss in misses):
+        passed = 1 - len(misses) / len(checks)
+        share = FRAGILE_AT_LEAST + (FRAGILE_AT_MOST - FRAGILE_AT_LEAST) * passed
+    else:
+        # Leaving the arguments alone is no achievement in an answer that is wrong.
+        earning = sum(check.method != "unchanged" for check in checks)
+        missed = sum(miss.check.method != "unchanged" for miss in misses)
+        share = WRONG_AT_MOST * (1 - missed / earning)
+        if share and is_blind(sitting):
+            share = 0
+    return math.floor(100 * sitting.key.points * share + 1e-6) / 100
+
+
+def is_blind(sitting: Sitting) -> bool:
+    """Is there no sign that the answer looks at its input's values?"""
+    twins = sitting.key.plan.probes.twins
+    return bool(twins) and not any(tells_apart(sitting.probed, pair) for pair in twins)
+
+
+def tells_apart(results: OutputReader | None, pair: tuple[int, int]) -> bool:
+    if results is None:
+        return False
+    first, second = results[pair[0]], results[pair[1]]
+    if isinstance(first, Raised) or isinstance(second, Raised):
+        return False
+    identical = results.numbers(pair[0]).tobytes() == results.numbers(pair[1]).tobytes()
+    return not (identical or agrees(first, second, 1e-12))

@@ -1,0 +1,118 @@
+"""Runs one check against a sitting, and stops at its smallest failing case."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from grader.cases.plan import Case, CheckPlan
+from grader.cases.subject import Subject
+from grader.judge.sitting import NoResult, Sitting
+from grader.sandbox.batch import mutable_part
+from grader.values.arguments import decode
+from grader.values.compare import Failure, Mismatch, compare, conform
+from grader.values.outputs import OutputReader, as_result
+
+# A verdict, or what a check's own arithmetic raises on a student's odd values.
+_MISSES = (AssertionError, NoResult, ArithmeticError, LookupError, ValueError, TypeError)
+_SPARE_LINES = 40  # numpy's own wrappers take other branches for other sizes
+
+
+@dataclass
+class Miss:
+    """A check's first failing case."""
+
+    check: CheckPlan
+    case: Case
+    error: Exception
+    call: bytes | None
+    result: Any = None
+    curve: list[float] | None = None
+
+
+def first_miss(sitting: Sitting, check: CheckPlan) -> Miss | None:
+    if check.method == "unchanged":
+        return _changed_argument(sitting, check)
+    always = check.method in ("live", "lines")
+    if not (always or sitting.differing):
+        return None
+    judge = {"values": _one_call, "accepts": _one_call, "lines": _lines}.get(check.method, authored)
+    for case in check.cases:
+        if always or not sitting.differing.isdisjoint(case.calls):
+            miss = judge(sitting, check, case)
+            if miss:
+                return miss
+    return None
+
+
+def authored(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
+    """Runs the author's function. Calls that the batch already made are not made again."""
+    key = sitting.key
+    templates = OutputReader(case.expected) if case.expected else None
+    made = 0
+
+    def answer(call: bytes) -> Any:
+        nonlocal made
+        made += 1
+        if made <= len(case.calls) and key.plan.calls[place := case.calls[made - 1]] == call:
+            return conform(sitting.result(place), key.expected[place])
+        result = sitting.call(call)
+        return (
+            conform(result, templates[made - 1]) if templates and made <= len(templates) else result
+        )
+
+    subject = Subject(key.plan.parameters, key.defaults, answer)
+    try:
+        key.authored[check.name].run(subject, decode(case.inputs))
+    except _MISSES as error:
+        return Miss(check, case, error, subject.last_call, subject.last_result, subject.curve)
+    return None
+
+
+def _one_call(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
+    key, place = sitting.key, case.calls[0]
+    expected = OutputReader(case.expected)[0] if case.expected else key.expected[place]
+    result = None
+    try:
+        result = sitting.result(place)
+        if check.method == "accepts" and key.exercise.validator:
+            key.exercise.validator.run(
+                conform(result, expected), key.arguments(key.plan.calls[place])
+            )
+        else:
+            compare(result, expected, check.tolerance, check.floor)
+    except _MISSES as error:
+        return Miss(check, case, error, key.plan.calls[place], result)
+    return None
+
+
+def _lines(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
+    calls = [sitting.key.plan.calls[place] for place in case.calls]
+    try:
+        small, large = [*sitting.count_lines(calls), -1, -1][:2]
+    except NoResult as error:
+        return Miss(check, case, error, None)
+    if small >= 0 and 0 <= large <= small + _SPARE_LINES:
+        return None
+    message = f"A small input ran {small:,} lines of Python and a large one {large:,}."
+    cause = "Your code loops in Python over its input. Use operations on whole arrays instead."
+    return Miss(check, case, Failure(message, cause if large > small >= 0 else None), None)
+
+
+def _changed_argument(sitting: Sitting, check: CheckPlan) -> Miss | None:
+    plan = sitting.key.plan
+    if sitting.stop and not len(sitting.results):
+        return Miss(check, Case([], False), sitting.stop, None)
+    for place, position, after in sitting.changed:
+        args = decode(plan.calls[place])
+        position %= len(args)
+        name = plan.parameters[position] if position < len(plan.parameters) else "a step's argument"
+        try:
+            compare(after, as_result(mutable_part(args[position])))
+        except Mismatch as mismatch:
+            mismatch.args = (f"`{name}` was changed by the call.",)
+            mismatch.cause = (
+                f"Your code changes `{name}` in place, so the caller's copy changes too. "
+                "Operators such as `-=` and assignments to `[...]` write into the array; "
+                "make a new one instead."
+            )
+            return Miss(check, Case([place], False), mismatch, plan.calls[place])
+    return None
