@@ -1,11 +1,13 @@
 """The entry point: lists the subcommands, and turns errors into exit statuses."""
 
+import os
 import sys
 from typing import Any
 
 import click
 
 from grader import __version__
+from grader.cli import audit, authoring
 from grader.errors import GraderFault, UsageError
 from grader.text import printable
 
@@ -36,3 +38,9 @@ def _stop(message: str, status: int) -> None:
 @click.version_option(__version__, prog_name="lossgrade")
 def main() -> None:
     """Grade numpy machine-learning exercises."""
+    # Before numpy loads: the arrays are small, and the cores go to students.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+for command in (authoring.list_, authoring.init, authoring.new, authoring.build, audit.audit):
+    main.add_command(command)

@@ -1,0 +1,184 @@
+"""The audit of one assignment."""
+
+import multiprocessing
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from grader.audit.answers import Answers
+from grader.audit.mutants import mutants_of
+from grader.cases.cache import plan_for
+from grader.cases.draw_plan import draw_exercises
+from grader.cases.plan import Plan
+from grader.course.layout import Folders
+from grader.course.load import Loaded
+from grader.course.mistakes import Mistake
+from grader.errors import AuthorError
+from grader.intake.submission import Submission
+from grader.judge.marks import WRONG_AT_MOST
+from grader.loading.source import Code
+from grader.pipeline.desk import Job, Task
+from grader.pipeline.lanes import mark_all
+from grader.release.stubs import Stubs
+from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
+
+
+class Equivalent(msgspec.Struct, forbid_unknown_fields=True):
+    """A mutant that is a right answer, as recorded in `equivalent.toml`."""
+
+    function: str
+    after: str
+    reason: str
+
+
+class _Equivalents(msgspec.Struct, forbid_unknown_fields=True):
+    mutant: list[Equivalent] = []
+
+
+@dataclass
+class Section:
+    summary: str
+    findings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Audit:
+    def __init__(self, folders: Folders, seed: int, jobs: int, sandbox: bool = True) -> None:
+        self._loaded = Loaded(folders)
+        self._answers = Answers(self._loaded)
+        self._job = Job(self._loaded, plan_for(self._loaded, seed), sandbox)
+        self._seed = seed
+        self._jobs = jobs
+
+    def right_answers(self, seeds: int) -> Section:
+        one_seed = partial(_right_answers_on, self._loaded.folders, self._job.sandbox)
+        every = range(self._seed, self._seed + seeds)
+        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        with ProcessPoolExecutor(min(self._jobs, seeds), context) as pool:
+            findings = [finding for found in pool.map(one_seed, every) for finding in found]
+        count = len(self._answers.right)
+        return Section(
+            f"{count} right answers on {seeds} seeds: {len(findings)} lost marks", findings
+        )
+
+    def empty_answers(self) -> Section:
+        sources = {
+            "the stub": Stubs(self._loaded).module(),
+            "all zeros": self._answers.constant(0.0),
+            "a constant": self._answers.constant(0.5),
+        }
+        results = _mark(self._job, [(text, ()) for text in sources.values()], 1)
+        findings = [
+            f"{name} earns {exercise.score:g} in {exercise.name}"
+            for name, result in zip(sources, results)
+            for exercise in result.exercises
+            if exercise.score
+        ]
+        return Section(f"stub and constant answers: {len(findings)} earned marks", findings)
+
+    def known_mistakes(self) -> Section:
+        mistakes, reference = self._loaded.mistakes, self._loaded.source("reference")
+        sources = [self._answers.with_mistakes(reference, [made]) for made in mistakes]
+        results = _mark(self._job, [(source, ()) for source in sources], self._jobs)
+        public = Loaded(self._loaded.folders, public=True)
+        alone = [(source, (made.exercise,)) for source, made in zip(sources, mistakes)]
+        in_kit = _mark(Job(public, plan_for(public, 0), self._job.sandbox), alone, self._jobs)
+        section, caught, named = Section(""), 0, 0
+        for made, result, seen in zip(mistakes, results, in_kit):
+            own = next(e for e in result.exercises if e.name == made.exercise)
+            caught += own.status is not Status.PASSED
+            named += own.diagnosis is not None
+            label = f"{made.exercise}: the mistake {made.name}"
+            section.findings += [f"{label} {fault}" for fault in self._faults(made, own, result)]
+            if own.status is not Status.PASSED and own.diagnosis is None:
+                section.notes.append(f"{label} is caught but not named")
+            if seen.score == seen.max_score and own.score <= WRONG_AT_MOST * own.max_score:
+                section.notes.append(f"{label} passes every public check, yet costs half or more")
+        section.summary = f"known mistakes: {caught} of {len(mistakes)} caught, {named} named"
+        return section
+
+    def mutants(self, every: int = 1) -> Section:
+        """Grades every `every`-th mutant."""
+        source = self._loaded.source("reference")
+        mutants = list(mutants_of(source, self._loaded.assignment.exercises))
+        recorded = {(e.function, e.after) for e in self._equivalents()}
+        unknown = recorded - {(mutant.function, mutant.after) for mutant in mutants}
+        findings = [
+            f"equivalent.toml: {name} has no mutant `{text}`" for name, text in sorted(unknown)
+        ]
+        mutants = mutants[::every]
+        results = _mark(self._job, [(m.source, m.exercises) for m in mutants], self._jobs)
+        killed = equivalent = 0
+        for mutant, result in zip(mutants, results):
+            excused = (mutant.function, mutant.after) in recorded
+            if result.faulted:
+                findings.append(f"a check breaks on this mutant\n{mutant.diff}")
+            elif result.score < result.max_score:
+                killed += 1
+                if excused:
+                    findings.append(f"recorded as equivalent, yet loses marks\n{mutant.diff}")
+            elif excused:
+                equivalent += 1
+            else:
+                findings.append(f"this mutant survives\n{mutant.diff}")
+        survived = len(mutants) - killed - equivalent
+        summary = f"{killed} killed, {equivalent} equivalent, {survived} survived"
+        return Section(f"{len(mutants)} mutants: {summary}", findings)
+
+    def _faults(self, made: Mistake, own: ExerciseResult, whole: SubmissionResult) -> Iterator[str]:
+        if own.status in (Status.PASSED, Status.GRADER_FAULT):
+            yield "gets full marks" if own.status is Status.PASSED else "breaks a check"
+        for other in self._loaded.mistakes:
+            if (other.exercise, other.name) == (made.exercise, own.mistake) and (
+                other.sentence != made.sentence
+            ):
+                yield f"is diagnosed as {other.name}: the cases cannot tell them apart"
+        for exercise in whole.exercises:
+            if exercise is not own and exercise.status is not Status.PASSED:
+                yield f"also costs marks in {exercise.name}, which should list it in `uses`"
+
+    def _equivalents(self) -> list[Equivalent]:
+        private = self._loaded.folders.private
+        if not private or not (path := private / "equivalent.toml").exists():
+            return []
+        try:
+            return msgspec.toml.decode(path.read_text("utf-8-sig"), type=_Equivalents).mutant
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise AuthorError(f"{path}: {error}") from error
+
+
+def _right_answers_on(folders: Folders, sandbox: bool, seed: int) -> list[str]:
+    loaded = Loaded(folders)
+    answers = Answers(loaded).right
+    try:
+        plan = Plan("", "", draw_exercises(loaded, seed, mistakes=False))
+    except AuthorError as error:
+        return [f"seed {seed}: {error}"]
+    results = _mark(Job(loaded, plan, sandbox), [(text, ()) for text in answers.values()], 1)
+    return [
+        f"seed {seed}: {name}.py loses marks in {exercise.name}: {_why(exercise)}"
+        for name, result in zip(answers, results)
+        for exercise in result.exercises
+        if exercise.status is not Status.PASSED or exercise.followed_through
+    ]
+
+
+def _why(exercise: ExerciseResult) -> str:
+    failure = exercise.first_failure
+    return exercise.message or (f"{failure.name}: {failure.message}" if failure else "")
+
+
+def _mark(job: Job, work: Sequence[tuple[str, Any]], jobs: int) -> list[SubmissionResult]:
+    """Marks each source on the exercises given with it, and returns the results in order."""
+    tasks = (
+        Task(Identity(str(n)), Submission(Code.of_script(f"{job.loaded.name}.py", text)), only)
+        for n, (text, only) in enumerate(work)
+    )
+    with closing(mark_all(job, tasks, jobs)) as results:
+        return sorted(results, key=lambda result: int(result.student))

@@ -1,0 +1,60 @@
+"""`grade audit`."""
+
+import sys
+import textwrap
+from functools import partial
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+
+
+@click.command()
+@click.argument("assignment", required=False)
+@options.course
+@click.option(
+    "--seeds",
+    type=click.IntRange(min=1),
+    default=20,
+    show_default=True,
+    help="How many seeds the right answers are graded on.",
+)
+@click.option("--quick", is_flag=True, help="Two seeds, and one mutant in eight.")
+@options.jobs
+@options.no_sandbox
+def audit(
+    assignment: str | None,
+    course_dir: Path | None,
+    seeds: int,
+    quick: bool,
+    jobs: int | None,
+    no_sandbox: bool,
+) -> None:
+    """Test the tests: right answers, known mistakes and mutants.
+
+    Exits 1 on a finding. Without ASSIGNMENT, audits the whole course.
+    """
+    from grader.audit.audit import Audit
+    from grader.course.layout import Course
+    from grader.pipeline.lanes import cores
+
+    course, findings = Course.find(course_dir), 0
+    for name in [assignment] if assignment else course.names:
+        auditor = Audit(course.folders(name), course.settings.seed, jobs or cores(), not no_sandbox)
+        click.secho(name, bold=True)
+        for part in (
+            partial(auditor.right_answers, 2 if quick else seeds),
+            auditor.empty_answers,
+            auditor.known_mistakes,
+            partial(auditor.mutants, 8 if quick else 1),
+        ):
+            section = part()
+            findings += len(section.findings)
+            click.echo(f"  {section.summary}")
+            for finding in section.findings:
+                click.secho(textwrap.indent(finding, "    "), fg="red")
+            for note in section.notes:
+                click.echo(f"    note: {note}")
+    click.echo(f"{findings or 'No'} finding{'' if findings == 1 else 's'}.")
+    sys.exit(bool(findings))

@@ -1,0 +1,1 @@
+"""Builds what is handed out: stubs, notebooks, kits and platform bundles."""

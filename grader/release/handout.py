@@ -1,0 +1,87 @@
+"""The handout and the notebook, both from `handout.md`.
+
+A line `<!-- exercise: NAME -->` places an exercise. Those without one follow at the end.
+"""
+
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import decode_source
+from typing import Any
+
+from grader.course.load import Loaded
+from grader.errors import AuthorError
+from grader.release.stubs import Stubs, worked_examples
+
+_MARKER = re.compile(r"^<!--\s*exercise:\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
+_SET_UP = """\
+try:
+    from grader.notebook import check
+except ImportError:  # a new Colab session, say: upload the kit's files first
+    import glob
+    import subprocess
+    import sys
+
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *glob.glob("*.whl")], check=True)
+    from grader.notebook import check"""
+
+
+def handout(loaded: Loaded) -> str:
+    return "\n\n".join(prose for prose, _ in _sections(loaded)) + "\n"
+
+
+def notebook(loaded: Loaded) -> str:
+    nb: Any = import_module("nbformat.v4")  # slow to import, and untyped
+    stubs = Stubs(loaded)
+    cells: list[tuple[str, str]] = []
+    for prose, exercise in _sections(loaded):
+        if exercise and not any(kind == "code" for kind, _ in cells):
+            rules = stubs.conventions.partition("\n")[2].strip()
+            opening = f"{rules}\n\nRun these two cells first.".strip()
+            cells += [("markdown", opening), ("code", stubs.imports), ("code", _SET_UP)]
+        cells.append(("markdown", prose))
+        if exercise:
+            cells += [("code", stubs.of(exercise)), ("code", f'check("{exercise}")')]
+    experiment = loaded.folders.public / "experiment.py"
+    if experiment.exists():
+        cells.append(("code", _experiment(decode_source(experiment.read_bytes()), loaded.name)))
+    make = {"code": nb.new_code_cell, "markdown": nb.new_markdown_cell}
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    book = nb.new_notebook(
+        cells=[make[kind](text, id=f"cell-{n}") for n, (kind, text) in enumerate(cells, 1)],
+        metadata={"kernelspec": kernel, "language_info": {"name": "python"}},
+    )
+    return f"{nb.writes(book)}\n"
+
+
+def _sections(loaded: Loaded) -> Iterator[tuple[str, str | None]]:
+    """Markdown, each with the exercise that it introduces, if any."""
+    path = loaded.folders.public / "handout.md"
+    text = path.read_text("utf-8-sig") if path.exists() else f"# {loaded.assignment.title}"
+    pieces = _MARKER.split(text)
+    exercises, points = loaded.assignment.exercises, loaded.assignment.points
+    placed = pieces[1::2]
+    for name in placed:
+        if placed.count(name) > 1 or not loaded.assignment.declares(name):
+            line = text[: text.rindex(f"{name} -->" if f"{name} -->" in text else name)].count("\n")
+            raise AuthorError(f"{path}, line {line + 1}: {name} is placed twice or not declared.")
+    for name in (name for name in exercises if name not in placed):
+        pieces += [name, ""]
+    for prose, name in zip(pieces[::2], [*pieces[1::2], ""]):
+        if prose.strip():
+            yield prose.strip(), None
+        if name in exercises:
+            examples = worked_examples(exercises[name])
+            shown = f"\n\n```text\n{examples}\n```" if examples else ""
+            yield f"**Exercise: `{name}`** ({points[name]:g} points){shown}", name
+
+
+def _experiment(source: str, assignment: str) -> str:
+    """In the notebook the student's functions are already defined, so their import goes."""
+    own = rf"^from {re.escape(assignment)} import (\([^)]*\)|.*)\n"
+    return re.sub(r"\n{4,}", "\n\n\n", re.sub(own, "", source, flags=re.MULTILINE)).strip()
+
+
+def generated_files(loaded: Loaded) -> dict[str, str]:
+    """What `grade build` writes into the assignment's public folder."""
+    return {f"{loaded.name}.py": Stubs(loaded).module(), f"{loaded.name}.ipynb": notebook(loaded)}

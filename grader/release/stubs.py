@@ -1,0 +1,117 @@
+"""Builds stubs from signatures and docstrings alone, so no line of a solution can slip in."""
+
+import ast
+import copy
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from grader.course.exercise import Exercise
+from grader.course.load import Loaded
+from grader.errors import AuthorError
+from grader.values.arguments import Formula, Step
+
+Definition = ast.FunctionDef | ast.ClassDef
+_WIDTH = 100
+
+
+class Stubs:
+    def __init__(self, loaded: Loaded) -> None:
+        self._loaded = loaded
+        self._tree = ast.parse(loaded.source("reference"))
+        self._definitions = {n.name: n for n in self._tree.body if isinstance(n, Definition)}
+
+    @property
+    def conventions(self) -> str:
+        return ast.get_docstring(self._tree) or self._loaded.assignment.title
+
+    @property
+    def imports(self) -> str:
+        """numpy, and whatever the signatures name."""
+        stubs = ast.parse("\n".join(map(self.of, self._loaded.assignment.exercises)))
+        named = {node.id for node in ast.walk(stubs) if isinstance(node, ast.Name)} - {"np"}
+        lines = []
+        for node in self._tree.body:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                kept = copy.copy(node)
+                kept.names = [a for a in node.names if (a.asname or a.name) in named]
+                lines += [ast.unparse(kept)] * bool(kept.names)
+        return "\n".join([*lines, *[""] * bool(lines), "import numpy as np"])
+
+    def of(self, name: str) -> str:
+        node = self._definitions.get(name)
+        if node is None or not ast.get_docstring(node):
+            origin = self._loaded.assignment.exercises[name].origin
+            raise AuthorError(f"{origin}: reference.py must define {name}, with a docstring.")
+        return self._stub(node, "")
+
+    def module(self) -> str:
+        parts = [f"{_docstring(self.conventions, '')}\n\n{self.imports}"]
+        for name, exercise in self._loaded.assignment.exercises.items():
+            examples = textwrap.indent(worked_examples(exercise), "# ")
+            parts.append(f"{examples}\n{self.of(name)}".lstrip())
+        return "\n\n\n".join(parts) + "\n"
+
+    def _stub(self, node: Definition, indent: str) -> str:
+        inner = indent + "    "
+        text = ast.get_docstring(node)
+        lines = [_docstring(text, inner)] if text else []
+        if isinstance(node, ast.FunctionDef):
+            body = [self._signature(node, indent), *lines, f"{inner}raise NotImplementedError"]
+            return "\n".join(body)
+        methods = [
+            self._stub(method, inner)
+            for method in node.body
+            if isinstance(method, ast.FunctionDef)
+            and (not method.name.startswith("_") or method.name.endswith("__"))
+        ]
+        return "\n\n".join(["\n".join([f"{indent}class {node.name}:", *lines]), *methods])
+
+    def _signature(self, node: ast.FunctionDef, indent: str) -> str:
+        listed = [*node.args.posonlyargs, *node.args.args]
+        defaults = [*[None] * (len(listed) - len(node.args.defaults)), *node.args.defaults]
+        parts = []
+        for arg, default in zip(listed, defaults):
+            if default is not None and any(isinstance(n, ast.Name) for n in ast.walk(default)):
+                place = f"{self._loaded.folders.private}/reference.py, line {node.lineno}"
+                raise AuthorError(f"{place}: write the default of {arg.arg} as a literal.")
+            value = f"{' = ' if arg.annotation else '='}{ast.unparse(default)}" if default else ""
+            parts.append(ast.unparse(arg) + value.replace("e-0", "e-"))
+        end = f") -> {ast.unparse(node.returns)}:" if node.returns else "):"
+        line = f"{indent}def {node.name}({', '.join(parts)}{end}"
+        if len(line) <= _WIDTH:
+            return line
+        rows = "".join(f"{indent}    {part},\n" for part in parts)
+        return f"{indent}def {node.name}(\n{rows}{indent}{end}"
+
+
+def worked_examples(exercise: Exercise) -> str:
+    lines = []
+    for example in exercise.examples:
+        call = f"{exercise.name}({', '.join(map(_literal, example.args))})"
+        verb = "about " if example.tolerance > 1e-8 else ""
+        text = f"Example: {call} gives {verb}{_literal(example.gives)}"
+        lines += textwrap.wrap(text, _WIDTH - 2, subsequent_indent="    ", break_on_hyphens=False)
+    return "\n".join(lines)
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        return _literal(value.tolist())
+    if isinstance(value, list | tuple):
+        items = ", ".join(map(_literal, value))
+        return f"[{items}]" if isinstance(value, list) else f"({items})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, Step):
+        return f"then .{value.name}{_literal(value.args)}"
+    if isinstance(value, Formula | np.random.Generator):
+        return value.text if isinstance(value, Formula) else "rng"
+    return f"{value:.10g}" if isinstance(value, float) else repr(value)
+
+
+def _docstring(text: str, indent: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    ending = "\n" if "\n" in text or text.endswith('"') else ""
+    return textwrap.indent(f'"""{escaped}{ending}"""', indent)
