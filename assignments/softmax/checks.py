@@ -1,0 +1,219 @@
+"""Inputs, points, examples and public checks for `softmax`."""
+
+import numpy as np
+
+from grader.author import Assignment, close
+
+assignment = Assignment("Scores, probabilities and classification losses", number=1)
+
+
+def scores(d):
+    return d.floats(d.size("N"), d.size("C", least=2), scale=d.number(0.5, 3), extreme=1000)
+
+
+def labelled(d):
+    s = scores(d)
+    return s, d.integers(len(s), below=s.shape[1])
+
+
+def labels(d):
+    N, C = d.size("N"), d.size("C", least=2)
+    return d.integers(N, below=C), C
+
+
+def distributions(d):
+    N, C = d.size("N"), d.size("C", least=2)
+    return d.probabilities(N, C), d.probabilities(N, C)
+
+
+def with_margin(d):
+    return *labelled(d), d.number(0.1, 5)
+
+
+def clear_of_margins(d, s, y, margin):
+    d.assume(np.abs(s - s[np.arange(len(y)), y, None] + margin) > 1e-6)
+
+
+def off_the_kink(d):
+    s, y, margin = with_margin(d)
+    clear_of_margins(d, s, y, margin)
+    return s, y, margin
+
+
+def linear(d):
+    N, D, C = d.size("N"), d.size("D"), d.size("C", least=2)
+    W, X = d.floats(D, C, scale=0.7), d.floats(N, D)
+    if d.extreme:
+        X = X * 1000 / np.abs(X @ W).max()
+    return W, X, d.integers(N, below=C), d.number(0.01, 3, edges=[0])
+
+
+def linear_off_the_kink(d):
+    W, X, y, lam = linear(d)
+    clear_of_margins(d, X @ W, y, 1)
+    return W, X, y, lam
+
+
+softmax = assignment.exercise(
+    "softmax",
+    scores,
+    points=10,
+    hint="Adding a constant to a row changes nothing. Which constant keeps every exp at most 1?",
+)
+softmax.example([[2, 1, 0.1]], gives=[[0.659, 0.242, 0.099]], tol=1e-3)
+
+
+@softmax.property
+def rows_sum_to_one(f, s):
+    """Each row sums to 1."""
+    close(f(s).sum(axis=1), 1)
+
+
+log_softmax = assignment.exercise(
+    "log_softmax",
+    scores,
+    points=8,
+    uses=["softmax"],
+    hint="Take the logarithm of the formula on paper first: the log of a quotient is a difference.",
+)
+log_softmax.example([[2, 1, 0.1]], gives=[[-0.417, -1.417, -2.317]], tol=1e-3)
+
+
+@log_softmax.property
+def exponentials_sum_to_one(f, s):
+    """The exponentials of each row sum to 1."""
+    close(np.exp(f(s)).sum(axis=1), 1)
+
+
+one_hot = assignment.exercise(
+    "one_hot",
+    labels,
+    points=5,
+    hint="Start from zeros. A pair of index arrays picks one element in each row.",
+)
+one_hot.example([2, 0], 4, gives=[[0, 0, 1, 0], [1, 0, 0, 0]])
+
+
+@one_hot.property
+def marks_the_label(f, y, C):
+    """Each row has a 1 in its label's column."""
+    close(f(y, C)[np.arange(len(y)), y], 1)
+
+
+predict = assignment.exercise(
+    "predict",
+    scores,
+    points=5,
+    uses=["softmax"],
+    hint="You want the place of the largest score, not its value. Along which axis do classes lie?",
+)
+predict.example([[1, 3, 2], [5, 0, 4]], gives=[1, 0])
+
+
+@predict.edge
+def first_of_equals(f):
+    """On a tie, the lowest index wins."""
+    close(f(np.array([[0.0, 2.0, 2.0], [1.0, 1.0, 1.0]])), [1, 0])
+
+
+cross_entropy = assignment.exercise(
+    "cross_entropy",
+    distributions,
+    points=10,
+    hint="In floating point, 0 * log(0) is nan. Can you leave those terms out before multiplying?",
+)
+cross_entropy.example([[0.7, 0.2, 0.1]], [[0.5, 0.3, 0.2]], gives=1.1217, tol=1e-4)
+
+
+@cross_entropy.property
+def least_at_the_targets(f, probs, targets):
+    """No prediction does better than the targets themselves."""
+    assert f(targets, targets) <= f(probs, targets) + 1e-9, "Other probabilities scored lower."
+
+
+softmax_loss = assignment.exercise(
+    "softmax_loss",
+    labelled,
+    points=12,
+    uses=["log_softmax", "one_hot", "cross_entropy"],
+    hint="A probability can underflow to 0 while its logarithm is an ordinary number.",
+)
+softmax_loss.example([[3.2, 5.1, -1.7]], [0], gives=2.04, tol=1e-3)
+
+
+@softmax_loss.sanity
+def starts_at_log_c(f, s, y):
+    """Scores near 0 give a loss of log C."""
+    close(f(1e-7 * s, y), np.log(s.shape[1]), tol=1e-5)
+
+
+softmax_loss_grad = assignment.exercise(
+    "softmax_loss_grad",
+    labelled,
+    points=12,
+    uses=["softmax", "log_softmax", "one_hot"],
+    hint="For one sample the loss is log(sum(exp(s))) - s[y]. Differentiate it, then average.",
+)
+softmax_loss_grad.example([[0, 0], [0, 0]], [0, 1], gives=[[-0.25, 0.25], [0.25, -0.25]])
+softmax_loss_grad.gradient(of="softmax_loss")
+
+svm_loss = assignment.exercise(
+    "svm_loss",
+    with_margin,
+    points=8,
+    uses=["one_hot"],
+    hint="Subtract each row's true score from the whole row. What does the true class then add?",
+)
+svm_loss.example([[3.2, 5.1, -1.7]], [0], gives=2.9)
+
+
+@svm_loss.sanity
+def starts_at_the_margins(f, s, y, margin):
+    """Scores near 0 give a loss of (C - 1) * margin."""
+    close(f(1e-7 * s, y, margin), (s.shape[1] - 1) * margin, tol=1e-4)
+
+
+svm_loss_grad = assignment.exercise(
+    "svm_loss_grad",
+    off_the_kink,
+    points=10,
+    uses=["one_hot"],
+    hint="Each positive term involves two scores. How does it move when each of them rises?",
+)
+svm_loss_grad.example([[3.2, 5.1, -1.7]], [0], gives=[[-1, 1, 0]])
+svm_loss_grad.gradient(of="svm_loss")
+
+linear_softmax_loss = assignment.exercise(
+    "linear_softmax_loss",
+    linear,
+    points=10,
+    uses=["softmax_loss", "softmax_loss_grad"],
+    hint="You have the gradient for the scores. Which product with X has the shape of W?",
+)
+linear_softmax_loss.example(
+    [[1, -1]], [[0.5]], [0], 0.1, gives=(0.4133, [[-0.0345, 0.0345]]), tol=1e-4
+)
+linear_softmax_loss.gradient()
+
+
+@linear_softmax_loss.sanity
+def small_weights_give_log_c(f, W, X, y):
+    """Small random weights give a loss of about log C."""
+    close(f(1e-5 * W, X, y, 0.0)[0], np.log(W.shape[1]), tol=1e-3)
+
+
+linear_svm_loss = assignment.exercise(
+    "linear_svm_loss",
+    linear_off_the_kink,
+    points=10,
+    uses=["svm_loss", "svm_loss_grad"],
+    hint="Only the loss of the scores differs from linear_softmax_loss. Penalise both results.",
+)
+linear_svm_loss.example([[1, -1]], [[0.25]], [0], 0.1, gives=(0.6, [[-0.15, 0.15]]))
+linear_svm_loss.gradient()
+
+
+@linear_svm_loss.sanity
+def small_weights_give_c_less_one(f, W, X, y):
+    """Small random weights give a loss of about C - 1."""
+    close(f(1e-5 * W, X, y, 0.0)[0], W.shape[1] - 1, tol=1e-3)

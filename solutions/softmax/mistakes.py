@@ -1,0 +1,485 @@
+"""Known mistakes in `softmax`."""
+
+import numpy as np
+
+from grader.author import mistake
+
+from . import reference
+
+CLAMPS = {"eps": [1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16, 1e-20, 1e-30, 1e-300]}
+UNSHIFTED = (
+    "Right on ordinary scores, but exp overflows or underflows on large ones. "
+    "Adding a constant to a row changes nothing, so you can shift each row first."
+)
+GLOBAL_SHIFT = (
+    "You shift by the largest score of the whole batch, so a row far below it underflows to 0. "
+    "Each row needs its own shift."
+)
+LOG_OF_ZERO = (
+    "You take the log of a probability that has already underflowed to 0. "
+    "Work with log-probabilities throughout."
+)
+ADDED_EPS = (
+    "You add a small constant inside the log. That avoids infinity, but it shifts every value "
+    "and caps the large ones."
+)
+CLIPPED = "You clip probabilities before the log, which caps the result for very small ones."
+SUMMED = "Your {0} is N times too large (N = {{N}} here). The loss is a mean, so divide by the number of samples."
+TRUE_CLASS = "The true class counts as one of its own rivals. The sum leaves out j = y."
+
+
+def naive(scores, shift=0):
+    weights = np.exp(scores - shift)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def picked(table, y):
+    return table[np.arange(len(y)), y]
+
+
+def shortfalls(scores, y, margin):
+    return scores - picked(scores, y)[:, None] + margin
+
+
+def rivals(scores, y):
+    return 1 - reference.one_hot(y, scores.shape[1])
+
+
+@mistake("softmax", UNSHIFTED)
+def unshifted(scores):
+    return naive(scores)
+
+
+@mistake("softmax", GLOBAL_SHIFT)
+def global_shift(scores):
+    return naive(scores, scores.max())
+
+
+@mistake("softmax", "That is a sigmoid of each score. In a softmax the classes of a row compete.")
+def sigmoid_of_each(scores):
+    return 1 / (1 + np.exp(-scores))
+
+
+@mistake("softmax", "You divide the scores by their sum. Softmax normalises their exponentials.")
+def share_of_the_sum(scores):
+    return scores / scores.sum(axis=1, keepdims=True)
+
+
+@mistake("softmax", "Your columns sum to 1, not your rows. The classes lie along axis 1.")
+def by_column(scores):
+    return reference.softmax(scores.T).T
+
+
+@mistake("softmax", "You shift each row, but divide by the sum of the whole batch, not of the row.")
+def one_denominator(scores):
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return weights / weights.sum()
+
+
+@mistake(
+    "softmax",
+    "A row's sum or maximum has lost its axis, so it lines up with the columns. Look up `keepdims`.",
+    vary={"keep": [True, False]},
+)
+def dropped_axis(scores, *, keep=True):
+    weights = np.exp(scores - scores.max(axis=1, keepdims=keep))
+    return weights / weights.sum(axis=1)
+
+
+@mistake("log_softmax", UNSHIFTED, vary={"split": [True, False]})
+def log_unshifted(scores, *, split=True):
+    if split:
+        return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+    return np.log(naive(scores))
+
+
+@mistake("log_softmax", GLOBAL_SHIFT)
+def log_global_shift(scores):
+    shifted = scores - scores.max()
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+@mistake("log_softmax", LOG_OF_ZERO)
+def log_of_softmax(scores):
+    return np.log(reference.softmax(scores))
+
+
+@mistake("log_softmax", ADDED_EPS, minor=True, vary=CLAMPS)
+def log_with_eps(scores, *, eps=1e-12):
+    return np.log(reference.softmax(scores) + eps)
+
+
+@mistake("log_softmax", CLIPPED, minor=True, vary=CLAMPS)
+def log_clipped(scores, *, eps=1e-12):
+    return np.log(np.maximum(reference.softmax(scores), eps))
+
+
+@mistake(
+    "log_softmax",
+    "Each row is off by its maximum: you shift the scores in only one of the two terms.",
+    vary={"sign": [1, -1]},
+)
+def half_shifted(scores, *, sign=1):
+    return reference.log_softmax(scores) + sign * scores.max(axis=1, keepdims=True)
+
+
+@mistake("one_hot", "You take the number of columns from the largest label. Use `num_classes`.")
+def columns_from_labels(y, num_classes):
+    return np.eye(y.max() + 1)[y]
+
+
+@mistake("one_hot", "Indexing with `[:, y]` fills whole columns. Each row needs its own one.")
+def whole_columns(y, num_classes):
+    table = np.zeros((len(y), num_classes))
+    table[:, y] = 1
+    return table
+
+
+@mistake("one_hot", "Your ones sit one column too far left. Labels count from 0.")
+def labels_from_one(y, num_classes):
+    return np.eye(num_classes)[y - 1]
+
+
+@mistake("predict", "You return the highest score itself, not the index of its class.")
+def best_score(scores):
+    return scores.max(axis=1)
+
+
+@mistake("predict", "You pick the class with the lowest score.")
+def worst_class(scores):
+    return scores.argmin(axis=1)
+
+
+@mistake("predict", "On a tie you pick the highest index. The lowest should win.")
+def last_of_equals(scores):
+    return scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1)
+
+
+@mistake(
+    "cross_entropy",
+    "Where target and probability are both 0 you compute 0 * log(0), which is nan. Such terms add nothing.",
+)
+def zero_times_log_zero(probs, targets):
+    return -np.sum(targets * np.log(probs)) / len(probs)
+
+
+@mistake("cross_entropy", ADDED_EPS, minor=True, vary=CLAMPS)
+def entropy_with_eps(probs, targets, *, eps=1e-12):
+    return reference.cross_entropy(probs + eps, targets)
+
+
+@mistake("cross_entropy", CLIPPED, minor=True, vary=CLAMPS)
+def entropy_clipped(probs, targets, *, eps=1e-12):
+    return reference.cross_entropy(np.maximum(probs, eps), targets)
+
+
+@mistake(
+    "cross_entropy",
+    "You skip every probability of 0, but under a positive target it should cost infinity.",
+)
+def skips_zero_probabilities(probs, targets):
+    return reference.cross_entropy(probs, targets * (probs > 0))
+
+
+@mistake(
+    "cross_entropy",
+    "You average over all N * C elements. Sum over the classes, then average over rows.",
+)
+def mean_of_elements(probs, targets):
+    return reference.cross_entropy(probs, targets) / probs.shape[1]
+
+
+@mistake(
+    "cross_entropy",
+    "You keep only each row's largest target. Targets may be soft, and every class counts.",
+)
+def hard_targets(probs, targets):
+    return -np.log(picked(probs, targets.argmax(axis=1))).mean()
+
+
+@mistake(
+    "cross_entropy",
+    "You replace the probabilities by their one-hot argmax. Cross-entropy takes the probabilities themselves.",
+    vary={"eps": [1e-8, 1e-9, 1e-10, 1e-12, 1e-15]},
+)
+def hard_predictions(probs, targets, *, eps=1e-12):
+    hard = reference.one_hot(probs.argmax(axis=1), probs.shape[1])
+    return reference.cross_entropy(np.maximum(hard, eps), targets)
+
+
+@mistake("cross_entropy", "You use base-2 logarithms. The course uses natural ones.")
+def entropy_in_bits(probs, targets):
+    return reference.cross_entropy(probs, targets) / np.log(2)
+
+
+@mistake("softmax_loss", UNSHIFTED, vary={"split": [True, False]})
+def loss_unshifted(scores, y, *, split=False):
+    return -picked(log_unshifted(scores, split=split), y).mean()
+
+
+@mistake("softmax_loss", GLOBAL_SHIFT, vary={"split": [True, False]})
+def loss_global_shift(scores, y, *, split=False):
+    return loss_unshifted(scores - scores.max(), y, split=split)
+
+
+@mistake("softmax_loss", LOG_OF_ZERO, vary={"masked": [False, True]})
+def loss_of_probabilities(scores, y, *, masked=False):
+    logs = log_of_softmax(scores)
+    return -(logs * (1 - rivals(scores, y)) if masked else picked(logs, y)).sum() / len(y)
+
+
+@mistake("softmax_loss", ADDED_EPS, minor=True, vary=CLAMPS)
+def loss_with_eps(scores, y, *, eps=1e-8):
+    return -picked(log_with_eps(scores, eps=eps), y).mean()
+
+
+@mistake("softmax_loss", CLIPPED, minor=True, vary=CLAMPS)
+def loss_clipped(scores, y, *, eps=1e-12):
+    return -picked(log_clipped(scores, eps=eps), y).mean()
+
+
+@mistake("softmax_loss", SUMMED.format("loss"))
+def loss_summed(scores, y):
+    return reference.softmax_loss(scores, y) * len(y)
+
+
+@mistake(
+    "softmax_loss",
+    "Indexing with `[:, y]` pairs every sample with every label. Each sample has its own.",
+)
+def every_label(scores, y):
+    return -reference.log_softmax(scores)[:, y].mean()
+
+
+@mistake(
+    "softmax_loss", "You take the log of the mean probability. The loss is the mean of the logs."
+)
+def log_of_mean(scores, y):
+    return -np.log(picked(reference.softmax(scores), y).mean())
+
+
+@mistake("softmax_loss_grad", SUMMED.format("gradient"))
+def gradient_summed(scores, y):
+    return reference.softmax_loss_grad(scores, y) * len(y)
+
+
+@mistake("softmax_loss_grad", UNSHIFTED)
+def gradient_unshifted(scores, y):
+    return (naive(scores) - 1 + rivals(scores, y)) / len(y)
+
+
+@mistake("softmax_loss_grad", GLOBAL_SHIFT)
+def gradient_global_shift(scores, y):
+    return gradient_unshifted(scores - scores.max(), y)
+
+
+@mistake(
+    "softmax_loss_grad",
+    "Your gradient leaves out the true class's own term, so its rows do not sum to 0.",
+)
+def no_true_class_term(scores, y):
+    return reference.softmax(scores) / len(y)
+
+
+@mistake(
+    "softmax_loss_grad",
+    "Only the true class has a gradient in your result, but every score enters the softmax.",
+)
+def true_class_only(scores, y):
+    return reference.softmax_loss_grad(scores, y) * (1 - rivals(scores, y))
+
+
+@mistake(
+    "softmax_loss_grad",
+    "Indexing with `[:, y]` changes whole columns. Each row has its own true class.",
+)
+def gradient_whole_columns(scores, y):
+    grad = reference.softmax(scores)
+    grad[:, y] -= 1
+    return grad / len(y)
+
+
+@mistake("svm_loss", TRUE_CLASS)
+def counts_true_class(scores, y, margin=1.0):
+    return reference.svm_loss(scores, y, margin) + margin
+
+
+@mistake("svm_loss", "Your margin is always 1. Use the `margin` argument.")
+def fixed_margin(scores, y, margin=1.0):
+    return reference.svm_loss(scores, y)
+
+
+@mistake(
+    "svm_loss",
+    "You charge only the worst rival of each sample, as some texts do. Here every rival adds its term.",
+)
+def worst_rival(scores, y, margin=1.0):
+    return (np.maximum(0, shortfalls(scores, y, margin)) * rivals(scores, y)).max(axis=1).mean()
+
+
+@mistake(
+    "svm_loss",
+    "You subtract the rival's score from the true one. A rival should cost more as it rises.",
+)
+def reversed_difference(scores, y, margin=1.0):
+    return reference.svm_loss(-scores, y, margin)
+
+
+@mistake(
+    "svm_loss",
+    "You drop every term that equals the margin, so a rival that ties with the true class costs nothing.",
+)
+def drops_ties(scores, y, margin=1.0):
+    terms = np.maximum(0, shortfalls(scores, y, margin))
+    return terms[terms != margin].sum() / len(y)
+
+
+@mistake(
+    "svm_loss",
+    "Rivals that are beaten by more than the margin lower your loss. Each term stops at 0.",
+)
+def no_hinge(scores, y, margin=1.0):
+    return (shortfalls(scores, y, margin) * rivals(scores, y)).sum() / len(y)
+
+
+@mistake("svm_loss_grad", SUMMED.format("gradient"))
+def hinge_gradient_summed(scores, y, margin=1.0):
+    return reference.svm_loss_grad(scores, y, margin) * len(y)
+
+
+@mistake(
+    "svm_loss_grad", "The true class's gradient is missing. Its score enters every term of its row."
+)
+def rivals_only(scores, y, margin=1.0):
+    return reference.svm_loss_grad(scores, y, margin) * rivals(scores, y)
+
+
+@mistake(
+    "svm_loss_grad",
+    "The true class is pushed once per sample. It should be pushed once for each rival inside the margin.",
+    vary={"always": [True, False]},
+)
+def pushed_once(scores, y, margin=1.0, *, always=True):
+    grad = rivals_only(scores, y, margin)
+    pushed = always | grad.any(axis=1, keepdims=True)
+    return grad - pushed * (1 - rivals(scores, y)) / len(y)
+
+
+@mistake("svm_loss_grad", TRUE_CLASS)
+def gradient_counts_true_class(scores, y, margin=1.0):
+    return reference.svm_loss_grad(scores, y, margin) - (1 - rivals(scores, y)) / len(y)
+
+
+def penalised(data_loss, W, X, y, lam, in_loss, in_gradient):
+    loss, dW = data_loss(W, X, y, 0)
+    return loss + in_loss * lam * np.sum(W**2), dW + in_gradient * lam * W
+
+
+NO_HALF = "You use lam * sum(W**2), as some texts do. This course's penalty has a factor of 1/2."
+PER_SAMPLE = "You divide the penalty by N, as some texts do. Here only the data loss is a mean."
+NOT_IN_GRADIENT = "The penalty is in your loss but missing from dW."
+NOT_IN_LOSS = "The penalty is in your dW but missing from the loss."
+UNEQUAL = (
+    "The penalty's factor differs between your loss and your dW. The derivative of W**2 / 2 is W."
+)
+DATA_SUMMED = "The data part of your dW is N times too large (N = {N} here). The loss is a mean."
+
+
+@mistake("linear_softmax_loss", NO_HALF)
+def softmax_penalty_without_half(W, X, y, lam):
+    return reference.linear_softmax_loss(W, X, y, 2 * lam)
+
+
+@mistake("linear_softmax_loss", PER_SAMPLE)
+def softmax_penalty_per_sample(W, X, y, lam):
+    return reference.linear_softmax_loss(W, X, y, lam / len(y))
+
+
+@mistake("linear_softmax_loss", NOT_IN_GRADIENT)
+def softmax_gradient_unpenalised(W, X, y, lam):
+    return penalised(reference.linear_softmax_loss, W, X, y, lam, 0.5, 0)
+
+
+@mistake("linear_softmax_loss", NOT_IN_LOSS)
+def softmax_loss_unpenalised(W, X, y, lam):
+    return penalised(reference.linear_softmax_loss, W, X, y, lam, 0, 1)
+
+
+@mistake("linear_softmax_loss", UNEQUAL, vary={"factors": [(0.5, 2), (1, 1), (0.5, 0.5)]})
+def softmax_unequal_factors(W, X, y, lam, *, factors=(0.5, 2)):
+    return penalised(reference.linear_softmax_loss, W, X, y, lam, *factors)
+
+
+@mistake("linear_softmax_loss", DATA_SUMMED)
+def softmax_data_gradient_summed(W, X, y, lam):
+    loss, dW = reference.linear_softmax_loss(W, X, y, lam)
+    return loss, (dW - lam * W) * len(y) + lam * W
+
+
+@mistake("linear_svm_loss", NO_HALF)
+def svm_penalty_without_half(W, X, y, lam):
+    return reference.linear_svm_loss(W, X, y, 2 * lam)
+
+
+@mistake("linear_svm_loss", PER_SAMPLE)
+def svm_penalty_per_sample(W, X, y, lam):
+    return reference.linear_svm_loss(W, X, y, lam / len(y))
+
+
+@mistake("linear_svm_loss", NOT_IN_GRADIENT)
+def svm_gradient_unpenalised(W, X, y, lam):
+    return penalised(reference.linear_svm_loss, W, X, y, lam, 0.5, 0)
+
+
+@mistake("linear_svm_loss", NOT_IN_LOSS)
+def svm_loss_unpenalised(W, X, y, lam):
+    return penalised(reference.linear_svm_loss, W, X, y, lam, 0, 1)
+
+
+@mistake("linear_svm_loss", UNEQUAL, vary={"factors": [(0.5, 2), (1, 1), (0.5, 0.5)]})
+def svm_unequal_factors(W, X, y, lam, *, factors=(0.5, 2)):
+    return penalised(reference.linear_svm_loss, W, X, y, lam, *factors)
+
+
+@mistake("linear_svm_loss", DATA_SUMMED)
+def svm_data_gradient_summed(W, X, y, lam):
+    loss, dW = reference.linear_svm_loss(W, X, y, lam)
+    return loss, (dW - lam * W) * len(y) + lam * W
+
+
+def through(loss_of, gradient_of, W, X, y, lam):
+    return loss_of(X @ W, y) + lam / 2 * np.sum(W**2), X.T @ gradient_of(X @ W, y) + lam * W
+
+
+@mistake("linear_softmax_loss", UNSHIFTED)
+def linear_unshifted(W, X, y, lam):
+    return through(loss_unshifted, gradient_unshifted, W, X, y, lam)
+
+
+@mistake("linear_softmax_loss", GLOBAL_SHIFT)
+def linear_global_shift(W, X, y, lam):
+    return through(loss_global_shift, gradient_global_shift, W, X, y, lam)
+
+
+@mistake("linear_softmax_loss", LOG_OF_ZERO)
+def linear_of_probabilities(W, X, y, lam):
+    return through(loss_of_probabilities, reference.softmax_loss_grad, W, X, y, lam)
+
+
+@mistake("linear_softmax_loss", ADDED_EPS, minor=True, vary=CLAMPS)
+def linear_with_eps(W, X, y, lam, *, eps=1e-8):
+    return through(
+        lambda s, y: loss_with_eps(s, y, eps=eps), reference.softmax_loss_grad, W, X, y, lam
+    )
+
+
+@mistake("linear_softmax_loss", CLIPPED, minor=True, vary=CLAMPS)
+def linear_clipped(W, X, y, lam, *, eps=1e-12):
+    return through(
+        lambda s, y: loss_clipped(s, y, eps=eps), reference.softmax_loss_grad, W, X, y, lam
+    )
+
+
+@mistake("linear_svm_loss", TRUE_CLASS)
+def linear_counts_true_class(W, X, y, lam):
+    return through(counts_true_class, reference.svm_loss_grad, W, X, y, lam)
