@@ -15,3 +15,14 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
+
+
+def decode(data: bytes) -> str:
+    """A user's file as text, without its byte order mark."""
+    from charset_normalizer import from_bytes
+
+    # Left to choose among all encodings, it reads a lone Korean name as Big5. A coding comment
+    # is not believed, since editors keep it when they save in another encoding.
+    encodings = ["utf_8", "utf_16", "cp949", "cp1252"]
+    match = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    return str(match.best() or data.decode(errors="replace")).removeprefix("\ufeff")
