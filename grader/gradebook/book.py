@@ -1,0 +1,82 @@
+"""Applies the instructor's files to raw results, on output only."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from grader.gradebook import folder as files
+from grader.gradebook.deadline import read_deadline, read_extensions
+from grader.gradebook.enrolment import Enrolment, Member
+from grader.gradebook.lateness import Lateness, lateness
+from grader.gradebook.overrides import read_overrides
+from grader.gradebook.roster import read_roster
+from grader.gradebook.scoring import mark_of
+from grader.results.mark import Mark
+from grader.results.model import Identity
+from grader.results.summary import Summary
+from grader.text import one_line
+
+
+class Gradebook:
+    def __init__(
+        self, folder: Path, exercises: Mapping[str, float], roster: Path | None = None
+    ) -> None:
+        """Reads and validates the files, and writes nothing. `exercises` has their points."""
+        if roster is None and (folder / files.ROSTER).exists():
+            roster = folder / files.ROSTER
+        self._points = exercises
+        self._deadline = read_deadline(folder / files.DEADLINE)
+        self._enrolment = Enrolment(
+            read_roster(roster).people if roster else [],
+            [
+                *read_overrides(folder / files.OVERRIDES, exercises),
+                *read_extensions(folder / files.EXTENSIONS, self._deadline.time_zone),
+            ],
+        )
+        self._expected: dict[Identity, Member] = {}
+        self._notices: list[str] = []
+        self.warnings: list[str] = []  # about the whole class; `marks` sets them
+
+    @classmethod
+    def load(
+        cls, folder: Path, exercises: Mapping[str, float], roster: Path | None = None
+    ) -> "Gradebook":
+        """Also keeps `roster` in the folder, and writes templates for the files that it lacks."""
+        book = cls(folder, exercises, roster)
+        files.write_templates(folder)
+        if roster and (backup := files.keep_roster(folder, roster)):
+            book._notices.append(f"The earlier roster is now {backup}.")
+        return book
+
+    def expect(self, identities: Iterable[Identity]) -> None:
+        """Names the whole class, so that `mark` can tell namesakes apart as `marks` does."""
+        unique = list({who.student: who for who in identities}.values())
+        self._expected = dict(zip(unique, self._enrolment.whole(unique)[0]))
+
+    def mark(self, summary: Summary) -> Mark:
+        who = summary.identity
+        member = self._expected.get(who) or self._enrolment.alone(who)
+        return mark_of(member, summary, self._lateness(member), self._points)
+
+    def marks(self, summaries: Iterable[Summary]) -> list[Mark]:
+        """The class by id, with the roster's missing students."""
+        submitted = list(summaries)
+        members, missing, warnings = self._enrolment.whole([s.identity for s in submitted])
+        marks = [mark_of(member, None, Lateness(), self._points) for member in missing]
+        concerned = defaultdict(list)
+        for member, summary in zip(members, submitted):
+            late = self._lateness(member)
+            marks.append(mark_of(member, summary, late, self._points))
+            if late.warning:
+                concerned[late.warning].append(member.identity.student)
+        warnings += [f"{warning}: {some_of(ids)}." for warning, ids in concerned.items()]
+        self.warnings = [one_line(warning) for warning in self._notices + warnings]
+        return sorted(marks, key=lambda mark: mark.identity.student)
+
+    def _lateness(self, member: Member) -> Lateness:
+        return lateness(member.identity, self._deadline, member.extension)
+
+
+def some_of(students: Sequence[str], shown: int = 10) -> str:
+    rest = len(students) - shown
+    return ", ".join(students[:shown]) + (f" and {rest} more" if rest > 0 else "")

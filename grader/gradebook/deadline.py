@@ -1,0 +1,108 @@
+"""deadline.txt and extensions.csv: when the work was due, and what lateness costs."""
+
+import re
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.gradebook.overrides import COMMENT_HEADINGS, STUDENT_HEADINGS, student_in
+from grader.gradebook.table import Place, parse_number, read_records, read_text, squash
+from grader.gradebook.times import parse_time, parse_zone
+
+_ZONES = ("time_zone", "download_time_zone")
+_NUMBERS = ("percent_per_day", "max_percent", "grace_minutes", "marked_late_percent")
+_SETTINGS = {squash(name): name for name in ("due", *_ZONES, *_NUMBERS)}
+_HEADINGS = {
+    "student": STUDENT_HEADINGS,
+    "due": ("due", "due date", "new due date", "deadline", "new deadline", "extension", "until"),
+    "submitted": ("submitted", "submitted at", "submission time"),
+    "comment": COMMENT_HEADINGS,
+}
+
+
+class Deadline(Struct, frozen=True):
+    due: datetime | None = None
+    time_zone: tzinfo | None = None
+    download_time_zone: tzinfo | None = None
+    percent_per_day: float = 0
+    max_percent: float = 100
+    grace_minutes: float = 0
+    marked_late_percent: float | None = None
+
+
+class Extension(Struct, frozen=True):
+    place: Place
+    student: str
+    due: datetime | None
+    waived: bool
+    submitted: datetime | None  # replaces the download's time
+
+
+def read_deadline(path: Path) -> Deadline:
+    settings = _settings(path) if path.exists() else {}
+    zones = {name: parse_zone(*settings[name]) for name in _ZONES if name in settings}
+    numbers = {name: _number(name, *settings[name]) for name in _NUMBERS if name in settings}
+    due = None
+    if "due" in settings:
+        text, place = settings["due"]
+        due = parse_time(text, zones.get("time_zone"), place)
+    elif "percent_per_day" in settings:
+        raise settings["percent_per_day"][1].error("percent_per_day needs a due date. Set due.")
+    return Deadline(
+        due,
+        zones.get("time_zone", due.tzinfo if due else None),
+        zones.get("download_time_zone"),
+        numbers.get("percent_per_day", 0),
+        numbers.get("max_percent", 100),
+        numbers.get("grace_minutes", 0),
+        numbers.get("marked_late_percent"),
+    )
+
+
+def read_extensions(path: Path, zone: tzinfo | None) -> list[Extension]:
+    extensions = []
+    for place, record in read_records(path, _HEADINGS, optional=["submitted", "comment"]):
+        student, due, submitted = student_in(record, place), record["due"], record["submitted"]
+        if not due and not submitted:
+            raise place.error("the due date is missing. Write a date, or the word waived.")
+        waived = due.casefold() == "waived"
+        extensions.append(
+            Extension(
+                place,
+                student,
+                parse_time(due, zone, place) if due and not waived else None,
+                waived,
+                parse_time(submitted, zone, place) if submitted else None,
+            )
+        )
+    return extensions
+
+
+def _settings(path: Path) -> dict[str, tuple[str, Place]]:
+    settings = {}
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        place = Place(path, number)
+        key, *rest = re.split("[=:]", line.partition("#")[0], maxsplit=1)
+        if not squash(key):
+            continue
+        name = _SETTINGS.get(squash(key))
+        if name is None or not rest:
+            raise place.error(
+                f"{line.strip()!r} is not a setting. Write name = value, "
+                f"with one of {', '.join(_SETTINGS.values())}."
+            )
+        if name in settings:
+            raise place.error(f"{name} is set twice. Keep one.")
+        if value := rest[0].strip().strip("\"'“”‘’"):
+            settings[name] = (value, place)
+    return settings
+
+
+def _number(name: str, text: str, place: Place) -> float:
+    number, percent = parse_number(text.removesuffix("%")), "percent" in name
+    if number is None or (percent and number > 100):
+        raise place.error(f"{name} must be a number from 0{' to 100' * percent}, not {text!r}.")
+    if percent and 0 < number < 1 and not text.endswith("%"):
+        raise place.error(f"{text} may mean {number:g}% or {number * 100:g}%. Write one of those.")
+    return number

@@ -1,0 +1,126 @@
+"""Works out whom each row of the roster, the overrides and the extensions is about."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.gradebook.deadline import Extension
+from grader.gradebook.overrides import Override
+from grader.gradebook.pairing import Pairing
+from grader.gradebook.people import Directory, Evidence, Person
+from grader.results.model import Identity
+
+
+class Member(Struct):
+    """A student who submitted, is on the roster, or both."""
+
+    identity: Identity
+    person: Person
+    overrides: list[Override] = []
+    extension: Extension | None = None
+    attention: list[str] = []
+
+
+class Enrolment:
+    def __init__(self, roster: Sequence[Person], entries: Sequence[Override | Extension]) -> None:
+        self._roster = Directory(roster)
+        self._entries = entries
+        self._named = Directory([Person((entry.student,)) for entry in entries])
+
+    def alone(self, who: Identity) -> Member:
+        """As far as can be told without the rest of the class."""
+        members, _ = self._submitters([who], [])
+        self._hand_out(members)
+        return members[0]
+
+    def whole(self, identities: Sequence[Identity]) -> tuple[list[Member], list[Member], list[str]]:
+        """Those who submitted, those who are missing, and warnings."""
+        warnings: list[str] = []
+        members, pairing = self._submitters(identities, warnings)
+        taken = {who.student for who in identities}
+        missing = []
+        for row, person in enumerate(self._roster.people):
+            if row not in pairing.claims:
+                student = person.label
+                if student in taken:
+                    student += f" (roster entry {row + 1})"
+                taken.add(student)
+                who = Identity(student, platform=person.platform)
+                missing.append(Member(_joined(who, person), person))
+        owners = self._hand_out(members + missing)
+        for index, entry in enumerate(self._entries):
+            if len(found := owners.get(index, [])) != 1:
+                whom = " or ".join(m.identity.student for m in found)
+                cause = f"may be {whom}" if found else "names nobody in this class"
+                warnings.append(f"{entry.place}: {entry.student!r} {cause}. It was not applied.")
+        return members, missing, warnings
+
+    def _submitters(
+        self, identities: Sequence[Identity], warnings: list[str]
+    ) -> tuple[list[Member], Pairing]:
+        members = [Member(who, Person.of(who)) for who in identities]
+        listed = self._roster.people
+        pairing = Pairing([m.person for m in members], self._roster)
+        for index, member in enumerate(members if listed else ()):
+            doubt = ""
+            if (row := pairing.row.get(index)) is not None:
+                member.identity = _joined(member.identity, listed[row])
+                member.person = Person.of(member.identity)
+                if others := [identities[i].student for i in pairing.claims[row] if i != index]:
+                    doubt = f"Is the same student on the roster as {', '.join(others)}."
+            elif index in pairing.unclear:
+                rows = " or ".join(str(listed[row]) for row in pairing.unclear[index])
+                doubt = f"May be {rows} on the roster. Add this submission's id to the right row."
+            elif index not in pairing.evidence:
+                doubt = "Is not on the roster."
+            if doubt:
+                member.attention.append(doubt)
+                warnings.append(f"{member.person} {doubt[0].lower()}{doubt[1:]}")
+        return members, pairing
+
+    def _hand_out(self, members: Sequence[Member]) -> dict[int, list[Member]]:
+        """Gives each entry to the one student whom it names. Returns those it may name."""
+        offers: dict[int, list[tuple[int, Member]]] = defaultdict(list)
+        for member in members:
+            for index, evidence in self._named.candidates(member.person).items():
+                own = self._entries[index].student == member.identity.student
+                offers[index].append((Evidence.NUMBER if own else evidence, member))
+        owners = {}
+        for index in sorted(offers):
+            entry, best = self._entries[index], min(rank for rank, _ in offers[index])
+            owners[index] = [member for rank, member in offers[index] if rank == best]
+            if len(owners[index]) == 1:
+                _give(owners[index][0], entry)
+            else:
+                for member in owners[index]:
+                    member.attention.append(f"{entry.place} may be about this student. Use the id.")
+        return owners
+
+
+def _joined(who: Identity, listed: Person) -> Identity:
+    ids = (*who.aliases, *listed.ids)
+    return replace(
+        who,
+        name=who.name or listed.name,
+        email=who.email or listed.email,
+        aliases=tuple(dict.fromkeys(i for i in ids if i != who.student)),
+    )
+
+
+def _give(member: Member, entry: Override | Extension) -> None:
+    if isinstance(entry, Extension):
+        earlier, member.extension = member.extension, entry
+        if earlier and replace(earlier, place=entry.place, student=entry.student) != entry:
+            raise entry.place.error(f"line {earlier.place.line} has the same student. Keep one.")
+        return
+    for other in member.overrides:
+        if replace(other, place=entry.place, student=entry.student) == entry:
+            return
+        if other.exercise == entry.exercise and other.decides and entry.decides:
+            raise entry.place.error(
+                f"line {other.place.line} also sets {entry.exercise or 'the total'} "
+                f"for {member.identity.student}. Keep one."
+            )
+    member.overrides.append(entry)

@@ -1,0 +1,83 @@
+"""overrides.csv: scores and comments that the instructor gives by hand."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.gradebook.people import parse_id
+from grader.gradebook.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS
+from grader.gradebook.table import Place, parse_number, read_records, squash
+
+STUDENT_HEADINGS = ("student", *ID_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS)
+COMMENT_HEADINGS = ("comment", "comments", "note", "notes", "reason", "feedback", "비고", "사유")
+_HEADINGS = {
+    "student": STUDENT_HEADINGS,
+    "exercise": ("exercise", "exercise name", "function", "question", "problem", "task", "문제"),
+    "score": ("score", "new score", "points", "mark", "marks", "grade", "override", "점수"),
+    "comment": COMMENT_HEADINGS,
+}
+
+
+class Override(Struct, frozen=True):
+    place: Place
+    student: str
+    exercise: str  # empty for the total
+    score: float | None  # None for a comment alone, and where excused
+    excused: bool
+    comment: str
+
+    @property
+    def decides(self) -> bool:
+        return self.excused or self.score is not None
+
+
+def read_overrides(path: Path, points: Mapping[str, float]) -> list[Override]:
+    # The exercise column is required: under a heading that we missed, its scores would be totals.
+    return [
+        _override(place, record, points)
+        for place, record in read_records(path, _HEADINGS, optional=["comment"])
+    ]
+
+
+def student_in(record: Mapping[str, str], place: Place) -> str:
+    if not record["student"]:
+        raise place.error("the student is missing.")
+    return parse_id(record["student"], place)
+
+
+def _override(place: Place, record: dict[str, str], points: Mapping[str, float]) -> Override:
+    student, text, comment = student_in(record, place), record["score"], record["comment"]
+    exercise = _exercise(record["exercise"], points, place)
+    excused = not exercise and text.casefold() in ("excused", "ex")
+    if excused or (comment and not text):
+        return Override(place, student, exercise, None, excused, comment)
+    if comment.isdigit() and text.isdigit():
+        raise place.error(
+            f"{text},{comment} may be one number or a score and a comment. "
+            f"Write {text}.{comment}, or put a word in the comment."
+        )
+    most = points[exercise] if exercise else sum(points.values())
+    score = parse_number(text.removesuffix("%"))
+    if score is not None and text.endswith("%"):
+        score *= most / 100
+    if score is None or score > most + 1e-9:
+        raise place.error(
+            f"{text!r} is not a score for {exercise or 'the total'}. "
+            f"Write the new score, from 0 to {most:g}."
+        )
+    return Override(place, student, exercise, score, False, comment)
+
+
+def _exercise(text: str, points: Mapping[str, float], place: Place) -> str:
+    if text in points:
+        return text
+    similar = [name for name in points if squash(name) == squash(text)]
+    if len(similar) == 1:
+        return similar[0]
+    if squash(text) in ("", "total"):
+        return ""
+    raise place.error(
+        f"there is no exercise {text!r}. Leave it blank for the total, "
+        f"or write one of {', '.join(points)}."
+    )

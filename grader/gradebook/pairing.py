@@ -1,0 +1,40 @@
+"""Pairs submissions with the rows of a roster or of a platform's sheet."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from grader.gradebook.people import Directory, Evidence, Person
+
+
+class Pairing:
+    """Students and rows are known by their positions."""
+
+    def __init__(self, students: Sequence[Person], directory: Directory) -> None:
+        self.claims: dict[int, list[int]] = {}  # by row; several where one student has two entries
+        self.evidence: dict[int, Evidence] = {}  # by student, for those with a row
+        self.row: dict[int, int] = {}  # by student, for those with a row of their own
+        self.unclear: dict[int, list[int]] = {}  # by student, the rows that they might be
+        offers: dict[int, dict[int, Evidence]] = defaultdict(dict)
+        for student, person in enumerate(students):
+            rows = directory.rows_of(person)
+            if len(rows) > 1 and Evidence.GROUP not in rows.values():
+                self.unclear[student] = sorted(rows)
+                continue
+            for row, evidence in rows.items():
+                offers[row][student] = evidence
+        for row, offered in offers.items():
+            self._settle(row, offered)
+
+    def _settle(self, row: int, offered: dict[int, Evidence]) -> None:
+        best = min(offered.values())
+        chosen = [s for s, evidence in offered.items() if evidence <= max(best, Evidence.ID)]
+        if len(chosen) > 1 and best > Evidence.ID:
+            chosen = []
+        for student, evidence in offered.items():
+            if student in chosen:
+                self.claims.setdefault(row, []).append(student)
+                self.evidence[student] = evidence
+                if evidence is not Evidence.GROUP:
+                    self.row[student] = row
+            elif evidence is not Evidence.GROUP:
+                self.unclear[student] = [row]

@@ -1,0 +1,91 @@
+"""Reads who is in the class from a plain list or from a platform's gradebook download."""
+
+import re
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.gradebook.people import Person, parse_id
+from grader.gradebook.table import Row, Table, read_table
+
+ID_HEADINGS = (
+    *("student id", "student number", "student no", "sid", "id number", "sis user id", "학번"),
+    *("org defined id", "id", "user id", "username", "sis login id", "login id", "login"),
+    *("netid", "user", "아이디", "사용자명", "matrikelnummer"),
+)
+EMAIL_HEADINGS = ("email", "email address", "mail", "e-mail-adresse", "이메일", "이메일 주소")
+NAME_HEADINGS = ("name", "full name", "student name", "성명", "이름")
+_FIRST = ("first name", "given name", "first", "vorname", "이름")
+_LAST = ("last name", "surname", "family name", "last", "nachname", "성")
+_GROUP = ("group", "team", "gruppe", "그룹", "모둠")
+_PARTICIPANT = re.compile(r"\D{2,}(\d+)")  # in the language of Moodle's interface
+
+
+class Roster(Struct, frozen=True):
+    table: Table  # with only the rows that are students
+    people: list[Person]  # one for each of those rows
+
+
+def read_roster(path: Path) -> Roster:
+    table = read_table(path, _is_header, "a student id, username, email or name column")
+    columns = _Columns(table)
+    found: dict[Person, Row] = {}
+    for row in table.rows:
+        if person := columns.person(row):
+            found.setdefault(person, row)
+    return Roster(Table(table.header, list(found.values())), list(found))
+
+
+def is_canvas(table: Table) -> bool:
+    return table.column("student") == 0 and table.column("id") == 1 and _has(table, "section")
+
+
+def is_moodle(table: Table) -> bool:
+    """Its worksheet's headings are translated, so the rows have to tell."""
+    if not table.rows or _PARTICIPANT.fullmatch(table.header[0]):
+        return False
+    wide = table.column("identifier") == 0 or sum(map(bool, table.header.cells)) >= 7
+    return wide and bool(_PARTICIPANT.fullmatch(table.rows[0][0]))
+
+
+def _has(table: Table, *names: str) -> bool:
+    return table.column(*names) is not None
+
+
+def _is_header(table: Table) -> bool:
+    headings = (*ID_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS, *_LAST, "student")
+    return _has(table, *headings) or is_moodle(table)
+
+
+class _Columns:
+    def __init__(self, table: Table) -> None:
+        self.canvas, self.moodle = is_canvas(table), is_moodle(table)
+        self.width = len(table.header.cells)
+        self.ids = table.columns((*ID_HEADINGS, *EMAIL_HEADINGS))
+        self.group = table.column(*_GROUP)
+        parts = [table.column(*_FIRST), table.column(*_LAST)]
+        self.name = [table.column(*NAME_HEADINGS)] if None in parts else parts
+        if (student := table.column("student")) is not None:
+            if self.name == [None] and table.columns(ID_HEADINGS):
+                self.name = [student]
+            else:
+                self.ids.insert(0, student)
+        if self.canvas:
+            self.ids.remove(1)
+        if self.moodle and self.name == [None] and not _has(table, "identifier"):
+            self.name = [1]
+
+    def person(self, row: Row) -> Person | None:
+        if any(row[i] for i in range(self.width, len(row.cells))):
+            raise row.place.error(
+                "there are more cells than columns. Put quotes around a name with a comma."
+            )
+        ids = tuple(dict.fromkeys(filter(None, (parse_id(row[i], row.place) for i in self.ids))))
+        name = " ".join(" ".join(row[i] for i in self.name).split())
+        if self.canvas:  # rows without an ID hold points possible and posting policies
+            number = parse_id(row[1], row.place)
+            real = number and name != "Student, Test"
+            return Person(ids, name, "canvas", number) if real else None
+        if self.moodle and (participant := _PARTICIPANT.fullmatch(row[0])):
+            return Person(ids, name, "moodle", participant[1], row[self.group])
+        return Person(ids, name, group=row[self.group]) if ids or name else None

@@ -1,0 +1,30 @@
+"""grades.csv: a row for each student and a column for each exercise."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from grader.reports.spreadsheet import Cell, write_csv
+from grader.results.mark import Mark
+
+
+def write_grades_csv(path: Path, marks: Iterable[Mark], exercises: Sequence[str]) -> None:
+    header = ["student", "name", "email", "score", "max_score", "raw_score", *exercises]
+    header += ["status", "submitted_at", "adjustments", "attention"]
+    write_csv(path, [header, *(_row(mark, exercises) for mark in marks)])
+
+
+def _row(mark: Mark, exercises: Sequence[str]) -> list[Cell]:
+    who = mark.identity
+    return [
+        who.student,
+        who.name,
+        who.email,
+        mark.score,
+        mark.max_score,
+        mark.raw_score,
+        *(mark.exercises.get(name) for name in exercises),
+        "missing" if mark.missing else "no mark" if mark.score is None else "graded",
+        who.submitted_at,
+        " ".join(mark.adjustments),
+        " ".join(mark.attention),
+    ]

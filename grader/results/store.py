@@ -1,0 +1,112 @@
+"""One assignment's raw results, kept in its output folder. Each write is whole or absent."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.json import encode
+from msgspec.structs import replace
+
+from grader.results import database
+from grader.results.model import SubmissionResult
+from grader.results.summary import Change, Summary, change_between, summarise
+
+_Record = TypeVar("_Record", Summary, SubmissionResult)
+
+
+class Store:
+    """Use it from the thread that opened it."""
+
+    def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
+        self._db = db
+        self._path = folder / database.NAME
+        self.assignment = database.assignment_in(db, folder) or ""
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path, assignment: str) -> Iterator["Store"]:
+        """For writing. Creates the folder, and keeps other writers out."""
+        with database.for_writing(folder, assignment) as db:
+            yield cls(db, folder)
+
+    @classmethod
+    @contextmanager
+    def read(cls, folder: Path) -> Iterator["Store"]:
+        """The results as they are now. Works during a run."""
+        with database.for_reading(folder) as db:
+            yield cls(db, folder)
+
+    def fingerprints(self) -> dict[str, str]:
+        """By student. Those on whom the grader failed are left out, to be graded again."""
+        query = "SELECT student, fingerprint FROM summaries WHERE fingerprint IS NOT NULL"
+        return dict(self._db.execute(query))
+
+    def put(self, result: SubmissionResult, fingerprint: str) -> Change | None:
+        """Stores a result, unless it is a grader fault and a good one is there already."""
+        student, old, new = result.student, self.summary(result.student), summarise(result)
+        good = old if old and not old.faulted else None
+        change = None
+        with self._db as db:
+            if good and new.faulted:
+                new = replace(good, kept=True)
+            else:
+                change = change_between(good, new) if good else None
+                if change:
+                    db.execute(
+                        "INSERT INTO replaced SELECT student, strftime('%Y-%m-%dT%H:%M:%SZ'), "
+                        "result FROM results WHERE student = ?",
+                        (student,),
+                    )
+                db.execute("REPLACE INTO results VALUES (?, ?)", (student, encode(result)))
+            db.execute(
+                "REPLACE INTO summaries VALUES (?, ?, ?)",
+                (student, None if result.faulted else fingerprint, encode(new)),
+            )
+        return change
+
+    def get(self, student: str) -> SubmissionResult | None:
+        query = "SELECT result FROM results WHERE student = ?"
+        return next(self._select(SubmissionResult, query, student), None)
+
+    def summary(self, student: str) -> Summary | None:
+        query = "SELECT summary FROM summaries WHERE student = ?"
+        return next(self._select(Summary, query, student), None)
+
+    def results(self) -> Iterator[SubmissionResult]:
+        return self._select(SubmissionResult, "SELECT result FROM results ORDER BY student")
+
+    def summaries(self) -> Iterator[Summary]:
+        return self._select(Summary, "SELECT summary FROM summaries ORDER BY student")
+
+    def replaced(self) -> Iterator[tuple[str, SubmissionResult]]:
+        """Each result whose scores a regrade changed, with the time of that, oldest first."""
+        for at, result in self._db.execute("SELECT at, result FROM replaced ORDER BY rowid"):
+            yield at, self._decode(SubmissionResult, result)
+
+    def points(self) -> dict[str, float]:
+        """What each exercise was worth when a submission was last graded."""
+        newest_first = self._select(
+            SubmissionResult, "SELECT result FROM results ORDER BY rowid DESC"
+        )
+        exercises = next((r.exercises for r in newest_first if r.exercises), [])
+        return {e.name: e.max_score for e in exercises}
+
+    def get_note(self, key: str) -> bytes | None:
+        row = self._db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
+        return bytes(row[0]) if row else None
+
+    def put_note(self, key: str, value: bytes) -> None:
+        with self._db as db:
+            db.execute("REPLACE INTO notes VALUES (?, ?)", (key, value))
+
+    def _select(self, kind: type[_Record], query: str, *values: str) -> Iterator[_Record]:
+        return (self._decode(kind, data) for (data,) in self._db.execute(query, values))
+
+    def _decode(self, kind: type[_Record], data: bytes) -> _Record:
+        try:
+            return msgspec.json.decode(data, type=kind)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise database.damaged(self._path, error) from None

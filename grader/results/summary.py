@@ -1,0 +1,47 @@
+"""The small part of a result that the gradebook needs, and how it changed in a regrade."""
+
+from msgspec import Struct
+
+from grader.results.model import Identity, Status, SubmissionResult
+
+
+class Summary(Struct, frozen=True, omit_defaults=True):
+    identity: Identity
+    score: float
+    max_score: float
+    exercises: dict[str, float]
+    faults: tuple[str, ...] = ()  # the exercises on which the grader failed
+    problem: str | None = None
+    kept: bool = False  # the grader failed on a later run, so this earlier result stands
+
+    @property
+    def faulted(self) -> bool:
+        return bool(self.faults)
+
+
+class Change(Struct, frozen=True):
+    """Raw scores before and after a regrade."""
+
+    student: str
+    before: float
+    after: float
+    exercises: dict[str, tuple[float | None, float | None]]  # those that differ; None is absent
+
+
+def summarise(result: SubmissionResult) -> Summary:
+    return Summary(
+        result.identity,
+        result.score,
+        result.max_score,
+        {e.name: e.score for e in result.exercises},
+        tuple(e.name for e in result.exercises if e.status is Status.GRADER_FAULT),
+        result.problem,
+    )
+
+
+def change_between(old: Summary, new: Summary) -> Change | None:
+    pairs = {n: (old.exercises.get(n), new.exercises.get(n)) for n in old.exercises | new.exercises}
+    differing = {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+    if not differing and old.score == new.score:
+        return None
+    return Change(new.identity.student, old.score, new.score, differing)
