@@ -39,6 +39,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def headline(exercise: ExerciseResult) -> str:
+    """The lost marks in a sentence or two, which make sense away from the details."""
+    check = exercise.first_failure
+    explained = exercise.diagnosis or exercise.message
+    if not explained and check and check.status is Status.FAILED:
+        return f'The check "{(check.title or check.name).rstrip(".")}" fails. {check.message}'
     return exercise.reason or _OUTCOMES.get(exercise.status, "")
 
 
@@ -62,7 +67,7 @@ def exercise_facts(exercise: ExerciseResult) -> list[Fact]:
 
 def check_facts(check: CheckResult) -> list[Fact]:
     facts = [
-        Fact("Check", f"{check.title or check.name} [{check.kind}]"),
+        Fact("Check", f"{check.title or check.name} ({check.kind} check)"),
         Fact("Result", check.message),
         _where(check.location),
     ]
@@ -92,7 +97,9 @@ def account(exercise: ExerciseResult) -> list[Fact]:
     if failed := failures(exercise):
         facts += check_facts(failed[0])
     if others := [check.name for check in failed[1:]]:
-        facts.append(Fact("Also", f"{counted(len(others), 'other check')}: {', '.join(others)}"))
+        facts.append(
+            Fact("Also", f"{counted(len(others), 'more failing check')}: {', '.join(others)}")
+        )
     if output := exercise.output.rstrip():
         start = "\n".join(output[:OUTPUT_CHARACTERS].split("\n")[:OUTPUT_LINES])
         facts.append(Fact("Printed", start if start == output else f"{start}\n...", True))

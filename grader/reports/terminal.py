@@ -71,8 +71,14 @@ def print_submission(
     if result.problem:
         return
     first = result.first_to_fix
+    told = set()  # why an exercise counts as not started is told once
     for exercise in result.exercises:
-        if exercise is first or (details == "all" and exercise.status is not Status.PASSED):
+        news = (
+            exercise.status is not Status.PASSED and (exercise.status, exercise.message) not in told
+        )
+        if exercise is first or (details == "all" and news):
+            if exercise.status is Status.NOT_STARTED:
+                told.add((exercise.status, exercise.message))
             name = Text(_line(console, exercise.name), "bold")
             suffix = "  (start here)" if exercise is first else ""
             console.print(Text.assemble("\n", name, "  ", _status(exercise.status), suffix))

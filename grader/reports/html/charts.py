@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grader.reports.plain import number
 from grader.results.model import Curve, Heatmap
 
-HEAT_LEGEND = ("about 0", "under 1%", "under 10%", "under 50%", "more")
+HEAT_LEGEND = ("≈ 0", "< 1%", "< 10%", "< 50%", "more")
 _HEAT_STEPS = (1e-6, 0.01, 0.1, 0.5)
 _HEAT_BOX = (300, 180)
 _LARGEST_CELL = 30

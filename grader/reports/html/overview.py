@@ -1,6 +1,6 @@
 """The instructor's page for a whole class."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from urllib.parse import quote
@@ -55,7 +55,7 @@ class ClassPage:
             tallies=self._tallies,
             mistakes=_largest_first(g for tally in tallies for g in tally.mistakes.values()),
             unexplained=_largest_first(g for tally in tallies for g in tally.unexplained.values()),
-            names={mark.identity.student: mark.identity.name for mark in marks},
+            labels=_labels(marks),
             links={
                 student: f"reports/{quote(page_name(student))}" for student in self._first_to_fix
             },
@@ -68,11 +68,13 @@ class ClassPage:
         students = defaultdict(list)
         for mark in marks:
             reasons = [*self._problems.get(mark.identity.student, ()), *mark.attention]
-            if mark.missing and not reasons:
+            if mark.missing and not (reasons or mark.adjustments):
                 reasons = ["On the roster, with no submission."]
             for reason in dict.fromkeys(reasons):
                 students[reason].append(mark.identity.student)
-        return sorted(students.items(), key=lambda item: -len(item[1]))
+        # Work that went ungraded leads, however few it concerns.
+        ungraded = {reason for reasons in self._problems.values() for reason in reasons}
+        return sorted(students.items(), key=lambda item: (item[0] not in ungraded, -len(item[1])))
 
     def _strips(self, marks: Sequence[Mark]) -> dict[str, Markup]:
         """A square for each exercise of each student. Few squares differ, so each is made once."""
@@ -90,6 +92,16 @@ class ClassPage:
             )
             for mark in marks
         }
+
+
+def _labels(marks: Sequence[Mark]) -> dict[str, str]:
+    """Names by id. Namesakes keep their ids, to tell them apart."""
+    named = [mark.identity for mark in marks if mark.identity.name]
+    uses = Counter(who.name for who in named)
+    return {
+        who.student: who.name if uses[who.name] == 1 else f"{who.name} ({who.student})"
+        for who in named
+    }
 
 
 def _largest_first(groups: Iterable[Group]) -> list[Group]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import jinja2
 from jinja2.bccache import Bucket
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from platformdirs import user_cache_path
 
 from grader import __version__
@@ -20,6 +20,7 @@ from grader.results.model import Status
 from grader.text import printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_QUOTED = re.compile(r"`([^`\n]+)`")
 
 
 class Asset(NamedTuple):
@@ -56,6 +57,11 @@ def _shown(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
+def _prose(text: str) -> Markup:
+    """Messages quote code in backticks."""
+    return Markup(_QUOTED.sub(r"<code>\1</code>", str(escape(printable(text)))))
+
+
 @cache
 def _environment() -> jinja2.Environment:
     folder = user_cache_path("lossgrade") / "templates"
@@ -69,6 +75,6 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(number=plain.number, counted=plain.counted)
+    environment.filters.update(number=plain.number, counted=plain.counted, prose=_prose)
     environment.globals.update(asset=_asset, plain=plain, charts=charts, Status=Status)
     return environment

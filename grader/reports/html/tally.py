@@ -50,7 +50,7 @@ class ExerciseTally:
 
     def _add_failure(self, student: str, result: ExerciseResult) -> None:
         self.failed += 1
-        self.check_failures.update(c.name for c in result.checks if c.status is not Status.PASSED)
+        self.check_failures.update({c.name for c in result.checks if c.status is not Status.PASSED})
         groups = self.mistakes if result.mistake else self.unexplained
         key = result.mistake or result.behaviour or headline(result)[:_TEXT_LENGTH]
         if key not in groups:

@@ -1,0 +1,114 @@
+import pytest
+from msgspec.structs import replace
+
+from grader.reports.html.student import result_fragment
+from grader.text import printable
+from tests.reports.samples import (
+    MARKUP,
+    full_of_markup,
+    mark_of,
+    missing,
+    raised,
+    sample_class,
+    submission,
+    write_site,
+    wrong,
+)
+
+
+def unfold(tab):
+    tab.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
+
+
+def ids(tab):
+    return [text.split()[0] for text in tab.locator("tbody th").all_text_contents()]
+
+
+def style(tab, selector, name):
+    return tab.eval_on_selector(selector, f"one => getComputedStyle(one).{name}")
+
+
+def test_the_table_sorts_by_value_and_searches(tab, tmp_path):
+    results = [*sample_class(4), submission("s10", name="José 김민준")]
+    tab.goto(write_site(tmp_path, results, [*map(mark_of, results), missing("s9")]))
+    tab.get_by_role("button", name="Score").click()
+    assert ids(tab) == ["s9", "s002", "s001", "s003", "s000", "s10"]
+    tab.keyboard.press("Enter")
+    assert ids(tab) == ["s000", "s10", "s003", "s001", "s002", "s9"]
+    assert tab.inner_text("[aria-sort=descending]") == "Score"
+    tab.get_by_role("button", name="Student").click()
+    assert ids(tab)[-2:] == ["s9", "s10"]
+    searches = {"JOSE": ["s10"], "민준": ["s10"], "linear": ["s001"], "missing": ["s9"], "zz": []}
+    for words, found in searches.items():
+        tab.get_by_role("searchbox").fill(words)
+        assert ids(tab) == found
+
+
+def test_a_large_class_is_searched_beyond_the_rows_in_sight(tab, tmp_path):
+    tab.goto(write_site(tmp_path, sample_class(1000)))
+    assert tab.inner_text("[role=status]") == "Showing 100 of 1000"
+    tab.fill("input", "s987")
+    assert ids(tab) == ["s987"]
+    tab.fill("input", "")
+    tab.click("#show-all")
+    assert len(ids(tab)) == 1000
+
+
+def test_every_row_leads_to_its_own_student(tab, tmp_path):
+    students = ["김민준", "Sample", "sample", "a#b?c%41", "../up", "javascript:x"]
+    index = write_site(tmp_path, [submission(student) for student in students])
+    for student in students:
+        tab.goto(index)
+        tab.get_by_role("link", name=student, exact=True).click()
+        assert tab.title() == f"softmax: {student}"
+
+
+def test_a_link_from_a_group_opens_that_exercise(tab, tmp_path):
+    tab.goto(write_site(tmp_path, [submission("s1", wrong("softmax"), raised("one_hot"))]))
+    tab.click("#unexplained a")
+    tab.wait_for_selector("#one_hot mark")
+    assert tab.inner_text("#one_hot mark").strip() == "p[np.arange(n), y] -= 1"
+    assert tab.get_attribute("#one_hot mark", "data-line") == "13"
+
+
+def test_students_text_stays_text(tab, tmp_path):
+    result = full_of_markup()
+    marks = [mark_of(result, attention=(MARKUP,), adjustments=(MARKUP,))]
+    tab.goto(write_site(tmp_path, [result], marks, [MARKUP]))
+    assert (tab.locator("img").count(), tab.locator("script").count()) == (0, 1)
+    assert tab.text_content("tbody a") == printable(MARKUP)
+    tab.click("tbody a")
+    assert tab.text_content(".output") == printable(MARKUP)
+    assert tab.locator("img, script").count() == 0
+
+
+@pytest.mark.parametrize("width", [320, 1280])
+def test_long_text_never_widens_a_page(tab, tmp_path, width):
+    long = "w" * 300
+    result = submission(long, wrong("softmax", output=long), raised("one_hot", long), name=long)
+    tab.set_viewport_size({"width": width, "height": 700})
+    index = write_site(tmp_path, [result], notices=[long])
+    for address in (index, next((tmp_path / "reports").iterdir()).as_uri()):
+        tab.goto(address)
+        unfold(tab)
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_pages_follow_the_colour_scheme(tab, tmp_path):
+    tab.goto(write_site(tmp_path, sample_class(2)))
+    assert style(tab, ".card", "backgroundColor") == "rgb(255, 255, 255)"
+    tab.emulate_media(color_scheme="dark")
+    assert style(tab, ".card", "backgroundColor") == "rgb(27, 31, 38)"
+
+
+def test_the_fragment_takes_the_notebooks_colour_and_styles_only_itself(tab):
+    result = replace(submission("me"), exercises=[wrong("softmax")])
+    tab.set_content(f'<body style="color: rgb(1, 2, 3)">{result_fragment(result)}')
+    assert style(tab, ".fact-diagnosis dd", "color") == "rgb(1, 2, 3)"
+    selectors = tab.evaluate(
+        "[...document.styleSheets[0].cssRules].flatMap(r => r.selectorText ? r : [...r.cssRules])"
+        ".map(rule => rule.selectorText)"
+    )
+    assert {selector.split()[0] for selector in selectors} == {".lossgrade"}
+    assert tab.locator(".points, [id]").count() == 0
+    assert tab.is_visible(".heatmap svg")

@@ -1,0 +1,88 @@
+import re
+
+from markupsafe import Markup
+from msgspec.structs import replace
+
+from grader.reports.html.charts import distribution
+from grader.results.model import Status
+from tests.reports.samples import (
+    DIAGNOSIS,
+    class_page,
+    mark_of,
+    missing,
+    raised,
+    sample_class,
+    submission,
+    unrun,
+    wrong,
+)
+
+
+def section(page, name):
+    return Markup(re.search(f'<section id="{name}">(.*?)</section>', page, re.S)[1]).striptags()
+
+
+def test_the_distribution_keeps_full_marks_apart():
+    bins = distribution([0, 9.99, 10, 99.99, 100, 105], 100)
+    assert [b.students for b in bins] == [2, 1, 0, 0, 0, 0, 0, 0, 0, 1, 2]
+    assert [b.label for b in bins[-2:]] == ["90+", "100"]
+
+
+def test_the_commonest_mistake_comes_first_with_who_made_it():
+    text = section(class_page(sample_class(6)), "mistakes")
+    assert text.endswith(
+        f"2 students linear_softmax_loss failed · −32 points on average {DIAGNOSIS} "
+        f"Sample 1 Sample 4 1 student softmax failed · −12 points {DIAGNOSIS} Sample 2"
+    )
+
+
+def test_unexplained_failures_group_by_behaviour_or_else_by_error():
+    lost = [wrong("softmax", diagnosis=None, mistake=None, behaviour=b) for b in "aab"]
+    lost += [raised("softmax"), raised("softmax"), raised("softmax", "KeyError"), unrun("softmax")]
+    page = class_page([submission(f"s{n}", exercise) for n, exercise in enumerate(lost)])
+    groups = re.findall(r"(?: s\d)+", section(page, "unexplained"))
+    assert groups == [" s3 s4", " s0 s1", " s5", " s2"]
+
+
+def test_pass_rates_leave_out_grader_faults_and_checks_leave_out_the_unstarted():
+    lost = [wrong("softmax"), unrun("softmax"), unrun("softmax", Status.GRADER_FAULT)]
+    results = [submission("s"), *(submission(f"s{n}", e) for n, e in enumerate(lost))]
+    text = section(class_page(results), "rates").partition("one_hot")[0]
+    assert "1 passed, 1 lost marks, 1 not started 33%" in text
+    assert re.findall(r"\d+%", text) == ["33%", "100%", "50%", "50%"]
+
+
+def test_everything_that_needs_a_person_is_listed_ungraded_work_first():
+    results = [
+        submission("s1", unrun("softmax", Status.GRADER_FAULT, "A check raised.")),
+        submission("s2", problem="The zip is damaged."),
+        submission("s3"),
+    ]
+    marks = [*map(mark_of, results[:2]), mark_of(results[2], attention=("Not on the roster.",))]
+    page = class_page(results, [*marks, missing("s4"), missing("s5")], ["A stray file."])
+    assert section(page, "attention") == (
+        "Needs your attention A stray file. Grader fault in softmax. A check raised. s1 "
+        "The zip is damaged. s2 On the roster, with no submission. s4 s5 Not on the roster. s3"
+    )
+    assert "reports/s3.html" in page and "reports/s4.html" not in page
+
+
+def test_an_excused_absence_needs_no_attention():
+    excused = replace(missing("s1"), adjustments=("Excused by the instructor.",))
+    assert 'id="attention"' not in class_page([], [excused])
+
+
+def test_namesakes_are_told_apart():
+    page = class_page([submission(s, wrong("softmax"), name="Sample") for s in ("s1", "s2")])
+    assert section(page, "mistakes").endswith("Sample (s1) Sample (s2)")
+
+
+def test_the_order_in_which_results_arrive_changes_nothing():
+    results = [*sample_class(12), submission("z", wrong("softmax", diagnosis="Other words."))]
+    marks = [mark_of(result) for result in results]
+    assert class_page(results, marks) == class_page(results[::-1], marks)
+
+
+def test_a_class_without_a_mark_has_no_average():
+    page = class_page([], [missing("s1")])
+    assert "<dt>no mark</dt><dd>1</dd>" in page and "<dt>mean" not in page
