@@ -1,70 +1,99 @@
 """A student's program, from which one exercise at a time is loaded."""
 
-import ast
-import contextlib
-import traceback
+import builtins
+import difflib
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
 
+from grader.loading.explaining import explain, explain_failure
+from grader.loading.library import Library
+from grader.loading.plan import Plan
+from grader.loading.running import FAILURES, Failure, Run
 from grader.loading.source import Code, Excerpt, Location
+from grader.loading.substitutes import with_student_keywords
+from grader.loading.traits import is_plain, is_random, is_stub
+from grader.text import one_line
 
 
 class LoadError(Exception):
+    """`message` is a sentence for the student. `missing` says that nothing defines the name."""
+
     def __init__(self, message: str, location: Location | None = None, missing: bool = False):
         super().__init__(message)
         self.message, self.location, self.missing = message, location, missing
 
 
 class Survey(Struct, frozen=True):
-    reads: frozenset[str]
-    plain: bool
-    random: bool
-    stub: bool
+    reads: frozenset[str]  # the other top-level names that the exercise needs, defined or not
+    plain: bool  # the needed code visibly leaves the interpreter and shared modules alone
+    random: bool  # it may use the global generators
+    stub: bool  # the definition does nothing
 
 
 class Program:
-    def __init__(self, code: Code, allowed: Collection[str]) -> None:
-        self._path = code.main.path
-        self._body: list[ast.stmt] = []
-        for cell in code.main.cells:
-            with contextlib.suppress(SyntaxError, ValueError):
-                self._body += ast.parse(cell.text).body
-        self._code = [compile(ast.Module([s], []), self._path, "exec") for s in self._body]
+    """Only `load` runs student code. `allowed` names packages beyond the standard library."""
 
-    def _definition(self, name: str) -> ast.FunctionDef | None:
-        found = [s for s in self._body if isinstance(s, ast.FunctionDef) and s.name == name]
-        return found[-1] if found else None
+    def __init__(self, code: Code, allowed: Collection[str]) -> None:
+        self._library = library = Library(code, allowed)
+        self._plan = cache(lambda name, replaced: Plan(library, name, replaced))
+        self._definition = cache(library.definition)
+        library.main.binders("*")  # parses now, so that no exercise is charged for it
 
     def survey(self, name: str) -> Survey:
-        node = self._definition(name)
-        if node is None:
-            return Survey(frozenset(), True, False, False)
-        reads = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)}
-        stub = all(isinstance(s, ast.Expr | ast.Pass | ast.Raise) for s in node.body)
-        return Survey(frozenset(filter(self._definition, reads)), True, True, stub)
+        library, plan = self._library, self._plan(name, frozenset())
+        reads = frozenset(
+            read
+            for module, names in plan.names.items()
+            for read in names - {name, "__all__"}
+            if module.binders(read) or not hasattr(builtins, read)
+        )
+        plain = all(is_plain(library, statement) for _, statement in plan)
+        random = not plain or any(is_random(library, statement) for _, statement in plan)
+        definition = self._definition(name)
+        return Survey(reads, plain, random, bool(definition and is_stub(definition)))
 
     def load(self, name: str, replace: Mapping[str, Callable[..., Any]] = {}) -> Callable[..., Any]:
-        space: dict[str, Any] = {"__name__": "submission"}
-        for code in self._code:
-            with contextlib.suppress(Exception):
-                exec(code, space)
-        space.update(replace)
-        if not callable(space.get(name)):
-            raise LoadError(f"Nothing in {self._path} defines {name}.", missing=True)
-        return space[name]  # type: ignore[no-any-return]
+        """Runs what the exercise needs in a fresh namespace, with `replace` bound there."""
+        substitutes = {
+            other: with_student_keywords(function, self._definition(other))
+            for other, function in replace.items()
+            if other != name
+        }
+        plan = self._plan(name, frozenset(substitutes))
+        space = vars(Run(self._library, plan, substitutes).module(self._library.main))
+        value: object = space.get(name)
+        if callable(value):
+            return value
+        raise self._load_error(name, name in space, space["__builtins__"][FAILURES])
 
     def describe(self, error: BaseException) -> tuple[str, Location | None]:
-        lines = [
-            n
-            for f, n in traceback.walk_tb(error.__traceback__)
-            if f.f_code.co_filename == self._path
-        ]
-        return f"{type(error).__name__}: {error}", Location(
-            self._path, lines[-1]
-        ) if lines else None
+        """What went wrong in a call, and the deepest line of the student's own code."""
+        return explain(self._library.pages, error)
 
     def excerpt(self, name: str) -> Excerpt | None:
-        node = self._definition(name)
-        return node and Excerpt(Location(self._path, node.lineno), ast.unparse(node))
+        found = self._definition(name)
+        return found.page.excerpt(found.first, found.last, name) if found else None
+
+    def _load_error(self, name: str, bound: bool, failures: Mapping[str, Failure]) -> LoadError:
+        definition = self._definition(name)
+        location = definition.page.locate(definition.first) if definition else None
+        if name in failures:
+            return LoadError(*explain_failure(self._library.pages, name, failures[name]))
+        if bound:
+            return LoadError(f"{name} is not a function once your code has run.", location)
+        if definition:
+            return LoadError(f"{name} is not defined once your code has run.", location)
+        return self._missing(name)
+
+    def _missing(self, name: str) -> LoadError:
+        main = self._library.main
+        message = f"Nothing in {one_line(main.path)} defines {name}."
+        spellings = {other.lower(): other for other in sorted(main.names())}
+        for close in difflib.get_close_matches(name.lower(), spellings, 1, 0.8):
+            binder = main.binders(spellings[close])[-1]
+            message += f" Did you mean {spellings[close]}? The name must match exactly."
+            return LoadError(message, binder.page.locate(binder.first), missing=True)
+        return LoadError(message, missing=True)

@@ -1,0 +1,80 @@
+"""Compiles student code so that annotations and a function's unused imports cost nothing."""
+
+import __future__
+
+import ast
+import re
+import warnings
+from types import CodeType
+from typing import Any
+
+# What the compiler raises for bad input. Deep nesting gives either of the last two.
+BAD_CODE = (SyntaxError, ValueError, RecursionError, MemoryError)
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+_MARKERS = re.compile(r"\b(ClassVar|InitVar|KW_ONLY)\b")  # annotations that dataclasses act on
+
+
+def parse(text: str) -> list[ast.stmt]:
+    tree: ast.Module = _compile(text, "<student>", ast.PyCF_ONLY_AST)
+    return tree.body
+
+
+def compile_text(text: str, filename: str, first_line: int) -> CodeType:
+    """About twice as fast as going through a tree."""
+    padded = "\n" * (first_line - 1) + text
+    code: CodeType = _compile(padded, filename, __future__.annotations.compiler_flag)
+    return code
+
+
+def compile_node(node: ast.stmt, filename: str) -> CodeType:
+    code: CodeType = _compile(ast.Module([node], []), filename, 0)
+    return code
+
+
+def _compile(source: str | ast.Module, filename: str, flags: int) -> Any:
+    flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return compile(source, filename, "exec", flags, dont_inherit=True, optimize=0)
+
+
+def tidy(statement: ast.stmt) -> None:
+    """Removes annotations, and the imports that a function makes but never uses."""
+    for node in ast.walk(statement):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, Function):
+            node.returns = None
+        elif isinstance(node, ast.AnnAssign) and not _MARKERS.search(ast.dump(node.annotation)):
+            node.annotation = ast.copy_location(ast.Constant(None), node.annotation)
+    for node in ast.walk(statement):
+        if isinstance(node, Function):
+            _drop_unused_imports(node, _names_used(node))
+
+
+def _names_used(function: ast.AST) -> set[str]:
+    used = set()
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name):
+            used.add(node.id)
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            used.update(node.names)
+    return used
+
+
+def _drop_unused_imports(parent: ast.AST, used: set[str]) -> None:
+    if getattr(parent, "handlers", None):
+        return  # an import under `try` may be a test of whether the module is there
+    for field in ("body", "orelse", "finalbody"):
+        block = getattr(parent, field, [])
+        for index, node in enumerate(block):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                node.names = [alias for alias in node.names if bound_by(alias) in used]
+                if not node.names:
+                    block[index] = ast.copy_location(ast.Pass(), node)
+            elif not isinstance(node, ast.ClassDef):
+                _drop_unused_imports(node, used)
+
+
+def bound_by(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]

@@ -1,0 +1,63 @@
+"""The statements of one file, indexed by the names that they bind."""
+
+import ast
+from collections.abc import Iterable
+
+from grader.loading.pages import Page
+from grader.loading.splitting import split
+from grader.loading.statements import Statement
+
+
+class Module:
+    def __init__(self, name: str, path: str, pages: Iterable[Page], is_main: bool = False) -> None:
+        self.name, self.path, self.is_main = name, path, is_main
+        self.package = name if path.endswith("__init__.py") else name.rpartition(".")[0]
+        self._pages = pages
+        self._statements: list[Statement] | None = None
+        self._binders: dict[str, list[Statement]] = {}
+
+    @property
+    def statements(self) -> list[Statement]:
+        """A helper that no exercise imports is never parsed."""
+        if self._statements is None:
+            self._statements = [s for page in self._pages for s in split(page, self.is_main)]
+            for index, statement in enumerate(self._statements):
+                statement.index = index
+        return self._statements
+
+    def binders(self, name: str) -> list[Statement]:
+        """The statements that may bind or delete the name, in order. "*" gives star imports."""
+        if name not in self._binders:
+            self._binders[name] = [
+                s
+                for s in self.statements
+                if (name == s.function if s.function else name in s.text and name in s.flow.binds)
+            ]
+        return self._binders[name]
+
+    def names(self) -> set[str]:
+        return {name for statement in self.statements for name in statement.flow.binds} - {"*"}
+
+    def is_imported(self, name: str) -> bool:
+        return any(s.imports and not _is_definition(s) for s in self.binders(name))
+
+    def holds_data(self, name: str) -> bool:
+        """False when the name is only ever a function, a constant or an import."""
+        binders = self.binders(name)
+        return not self.is_imported(name) and not all(map(_is_inert, binders))
+
+
+def _is_definition(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+
+
+def _is_inert(statement: Statement) -> bool:
+    if statement.function:
+        return True
+    match statement.node:
+        case ast.FunctionDef(decorator_list=[]):
+            return True
+        case ast.Assign(value=value) | ast.AnnAssign(value=value) if value:
+            mutable = ast.Name | ast.List | ast.Dict | ast.Set | ast.comprehension
+            return not any(isinstance(node, mutable) for node in ast.walk(value))
+    return False

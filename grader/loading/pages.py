@@ -1,0 +1,125 @@
+"""Finds the stretches of Python in a notebook or script, undoing cell magics and exports."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.loading.source import Excerpt, Location, Source
+from grader.text import printable
+
+COLAB_NOTE = "# Commented out IPython magic"
+_COLAB_CELL = re.compile(rf"^{COLAB_NOTE}.*\n((?:# ?\n)*# %%.*(?:\n#.*)*)", re.M)
+_EXPORTED_CELL = re.compile(r"^get_ipython\(\)\.run_cell_magic\((.*)\)[ \t]*$", re.M)
+_CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+)(.*))")
+_FIRST_INDENT = re.compile(r"^([ \t]*)[^\s#]", re.M)
+_UNINDENTED = re.compile(r"^[^\s#]", re.M)
+_RUNS_ITS_BODY = {"time", "capture", "prun"}
+_SHOWN_WIDTH = 200
+
+
+class Page(Struct, frozen=True):
+    """Python text whose first line is line `offset + 1` of `original`, a cell or a script."""
+
+    text: str
+    original: str
+    path: str
+    cell: int | None
+    offset: int = 0
+    quoted_at: int | None = None  # the script's line, when the page is a string on that line
+    writes: str | None = None  # the file that %%writefile makes of this page
+    appends: bool = False
+
+    @property
+    def filename(self) -> str:
+        """What its code objects are called. No two cells share one."""
+        cell = f", cell {self.cell}" if self.cell else ""
+        quoted = f", line {self.quoted_at}" if self.quoted_at else ""
+        return f"<{printable(self.path)}{cell}{quoted}>"
+
+    def locate(self, line: int, function: str = "") -> Location:
+        text = "".join(self.original.split("\n", line)[line - 1 : line]).strip()
+        shown = printable(text[:_SHOWN_WIDTH])
+        return Location(self.path, self.quoted_at or line, self.cell, shown, function)
+
+    def excerpt(self, first: int, last: int, function: str) -> Excerpt:
+        lines = self.original.split("\n", last)[first - 1 : last]
+        while len(lines) > 1 and (not lines[-1].strip() or lines[-1].startswith("#")):
+            if self.text.split("\n")[first + len(lines) - 2 - self.offset].strip()[:1] not in "#":
+                break  # code that Colab commented out
+            lines.pop()
+        return Excerpt(self.locate(first, function), printable("\n".join(lines)))
+
+
+def pages_of(source: Source) -> Iterator[Page]:
+    for cell in source.cells:
+        text = cell.text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        python = re.sub(r"(?m)^[ \t]*\f+", "", text) if "\f" in text else text
+        page = Page(python, text, source.path, cell.number)
+        if cell.number is None:
+            yield from _script_pages(page)
+        else:
+            yield from _cell_page(page)
+
+
+def _cell_page(page: Page) -> Iterator[Page]:
+    """The cell's Python, if it holds any."""
+    while magic := _CELL_MAGIC.match(page.text):
+        name, words = magic[2], magic[3].split()
+        page = _part(page, magic.end() + 1, len(page.text))
+        if name in ("writefile", "file") and words:
+            appends = words[0] in ("-a", "--append")
+            page = replace(page, writes=words[-1].strip("'\""), appends=appends)
+        elif name not in _RUNS_ITS_BODY:
+            return
+    yield _dedented(page)
+
+
+def _script_pages(page: Page) -> Iterator[Page]:
+    if not _UNINDENTED.search(page.text):
+        page = _dedented(page)
+    position = 0
+    for start, end, cell in sorted(_hidden_cells(page), key=lambda found: found[0]):
+        yield _part(page, position, start)
+        yield from _cell_page(cell)
+        position = end
+    yield _part(page, position, len(page.text))
+
+
+def _hidden_cells(page: Page) -> Iterator[tuple[int, int, Page]]:
+    """Cells under a cell magic, which Colab comments out and nbconvert turns into strings."""
+    if COLAB_NOTE in page.text:
+        for match in _COLAB_CELL.finditer(page.text):
+            cell = _part(page, *match.span(1))
+            yield *match.span(1), replace(cell, text=re.sub(r"(?m)^# ?", "", cell.text))
+    if "run_cell_magic" in page.text:
+        for match in _EXPORTED_CELL.finditer(page.text):
+            try:
+                name, arguments, body = ast.literal_eval(match[1])
+                text = "%%" + name + " " + arguments + "\n" + body.replace("\r", "")
+            except (
+                SyntaxError,
+                ValueError,
+                TypeError,
+                AttributeError,
+                RecursionError,
+                MemoryError,
+            ):
+                continue
+            line = page.text.count("\n", 0, match.start()) + 1
+            yield *match.span(), Page(text, text, page.path, None, quoted_at=line)
+
+
+def _part(page: Page, start: int, end: int) -> Page:
+    offset = page.offset + page.text.count("\n", 0, start)
+    return replace(page, text=page.text[start:end], offset=offset)
+
+
+def _dedented(page: Page) -> Page:
+    """As in IPython, the first line's indent is taken off every line that has it."""
+    first = _FIRST_INDENT.search(page.text)
+    if not first or not first[1]:
+        return page
+    return replace(page, text=("\n" + page.text).replace("\n" + first[1], "\n")[1:])

@@ -1,0 +1,172 @@
+import pytest
+
+from grader.loading.program import LoadError
+from tests.loading.programs import FOREVER, failure, result, script
+
+F = "def f(): return T[0]\n"
+SEVENS = {
+    "last definition": "def f(): return 1\ndef f(): return 7",
+    "late binding": "K = 1\ndef f(): return K\nK = 7",
+    "early default": "K = 7\ndef f(k=K): return k\nK = forever()",
+    "comprehension in a default": "K = 7\ndef f(k=[K for _ in 'a']): return k[0]\nK = forever()",
+    "dead assignment": "T = forever()\nT = [7]\n" + F,
+    "old definition kept": "def f(): return 6\nold = f\ndef f(): return old() + 1",
+    "called at its own time": "K = 7\ndef g(): return K\nT = [g()]\nK = 1\n" + F,
+    "item": "T = {}\n" + F + "T[0] = 7",
+    "method": "T = {}\n" + F + "T.update({0: 7})\nforever(T.get(0))",
+    "augmented": "T = [3]\nT[0] += 4\n" + F,
+    "loop variable": "for i in forever(): pass\nT = []\nfor i in [7]: T.append(i)\n" + F,
+    "alias": "T = [0]\nU = T\nU[0] = 7\n" + F,
+    "alias of a part": "D = {'a': [0]}\nT = D['a']\nD['a'][0] = 7\n" + F,
+    "former alias": "T = [7]\nU = T\nU = [0]\nU[0] = forever()\n" + F,
+    "setup": "def setup():\n    global T\n    T = [7]\nsetup()\n" + F,
+    "nested setup": "T = []\ndef a(): T.append(7)\ndef b(): a()\nb()\n" + F,
+    "setup imports": "def s():\n    global m\n    import math as m\ns()\ndef f(): return m.isqrt(49)",
+    "argument": "T = []\ndef fill(n, t): t.append(n)\nfill(7, T)\n" + F,
+    "read-only argument": "T = [7]\ndef run(w, t):\n    w[0] = forever(t)\nrun([], T)\n" + F,
+    "numpy in place": "import numpy as np\nT = np.zeros(1)\nnp.copyto(T, 7)\n" + F,
+    "own method": "class C:\n    def set(self, v): self.v = v\nc = C()\nc.set(7)\ndef f(): return c.v",
+    "function attribute": "def f(): return f.k\nf.k = 7",
+    "registry": "T = []\ndef add(g):\n    T.append(g)\n@add\ndef g(): return K\n"
+    "K = 7\ndef f(): return T[0]()",
+    "own cache": "C = {}\ndef g():\n    C[0] = 7\n    return 7\ndef f(): return g()\n"
+    "def train():\n    g()\n    forever()\ntrain()\nwhile forever(): f()",
+    "locals and attributes": "import numpy as np\nX = T = max = forever()\n"
+    "def f():\n    X = np.array([7])\n    return [X for X in X.T][0].max()",
+    "class scope": "k = forever()\nclass C:\n    k = 7\n    j = k\ndef f(): return C.j",
+    "shared import line": "import os, torch, numpy as np\ndef f(): return np.abs(-7)",
+    "missing star": "from nowhere import *\nfrom math import *\ndef f(): return isqrt(49)",
+    "unused inner import": "def f():\n    import torch, math\n    return math.isqrt(49)",
+    "annotations": "K: Nope = 7\ndef f(x: torch.Tensor = 1) -> forever(): return K",
+    "dataclass": "from __future__ import annotations\nfrom dataclasses import dataclass\n"
+    "@dataclass\nclass C:\n    k: Nope = 7\ndef f(): return C().k",
+    "fallback import": "try:\n    import cupy as xp\nexcept ImportError:\n    import numpy as xp\n"
+    "def f(): return xp.abs(-7)",
+    "main block": "def f(): return K\nif __name__ == '__main__':\n    K = 7\n    forever()",
+    "exit": "import sys\nsys.exit()\nK = 7\nif not K or sys.exit(): K = 1\ndef f(): return K",
+    "numpy settings": "import numpy as np\nnp.seterr(forever())\nnp.random.seed(forever())\n"
+    "np.sort(forever())\nnp.junk = forever()\ndef f(): return np.abs(-7)",
+    "lambda": "f = lambda: K\nK = 7",
+    "decorated": "import functools\n@functools.lru_cache(\nNone)\n\ndef f(): return 7",
+    "await": "async def g(): return 7\nT = [await g()]\n" + F,
+    "semicolons": "T = [7]; forever()\n" + F,
+    "del": "T = [7]\nU = forever()\nV = T\ndel U, V\n" + F,
+    "normalised name": "\u00b5 = 7\ndef f(): return \u03bc",
+    "many names": "K = 7\ndef f():\n    if not f: " + ",".join(f"a{n}" for n in range(300)) + "\n"
+    "    return K",
+    "notebook names": "def f():\n    display(1)\n    get_ipython().system('ls')\n    return 7",
+}
+
+
+@pytest.mark.parametrize("text", SEVENS.values(), ids=SEVENS)
+def test_runs_what_is_needed_and_nothing_else(text):
+    assert result(script(FOREVER + text)) == 7
+
+
+HELPED = {
+    "from": ("from u import g\nf = g", {}),
+    "exercise itself": ("from u import g as f", {}),
+    "module": ("import u as h\ndef f(): return h.g().real\nh.forever()", {}),
+    "star": ("from u import *\ndef f(): return g()", {}),
+    "inner": ("def f():\n    import u\n    return u.g()", {}),
+    "by name": ("import u\ndef f(): return getattr(u, 'g')()", {}),
+    "patched": ("import v\nv.K = 7\nf = v.g", {"v.py": "K = 1\ndef g(): return K"}),
+    "shared table": ("from v import T, f\nT[0] = 7", {"v.py": "T = {}\n" + F}),
+    "set up": (
+        "import v\nv.setup(7)\ndef f(): return v.g()",
+        {"v.py": "def setup(k):\n    global K\n    K = k\ndef g(): return K"},
+    ),
+    "package": (
+        "import p.a\ndef f(): return p.a.h()",
+        {"p/a.py": "from .b import h", "p/b.py": "from ..u import g as h"},
+    ),
+    "submodule": (
+        "from p import a\nf = a.g",
+        {"p/__init__.py": "1/0", "p/a.py": "from u import g"},
+    ),
+    "relative": ("from . import u\nf = u.g", {}),
+    "no shadowing": ("import math\ndef f(): return math.isqrt(49)", {"math.py": ""}),
+    "circular": (
+        "from v import f\nK = 7",
+        {"v.py": "def f():\n    from hw import K\n    return K"},
+    ),
+}
+HELPER = FOREVER + "import torch\nK = 7\ndef g(): return K\nT = forever()\ndef bad(:\n"
+HELPER += "if __name__ == '__main__':\n    K = 1\n"
+
+
+@pytest.mark.parametrize(("text", "others"), HELPED.values(), ids=HELPED)
+def test_helper_modules(text, others):
+    assert result(script(text, {"u.py": HELPER, **others})) == 7
+
+
+def test_each_load_is_fresh():
+    program = script("from u import f", {"u.py": "T = []\ndef f():\n    T.append(1)\n    return T"})
+    assert [result(program), result(program)] == [[1], [1]]
+
+
+@pytest.mark.parametrize("module", ["torch", "msgspec", "grader"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "\nimport {} as m\ndef f(): return m.x",
+        "def f():\n    import {} as m\n    return m.x",
+        "\nfrom {} import *\ndef f(): return x",
+        "\nfrom {} import jit\n@jit\ndef f(): return 1",
+    ],
+)
+def test_a_needed_import_is_refused_by_name(module, form):
+    message, location = failure(script(form.format(module)))
+    assert f"Importing {module} is not allowed" in message
+    assert location.line == 2
+
+
+def test_a_failed_statement_is_blamed():
+    message, location = failure(script("A = 1 / 0\nB = A + 1\ndef f(): return B"))
+    assert message == "B could not be defined. ZeroDivisionError: division by zero"
+    assert (location.line, location.text) == (1, "A = 1 / 0")
+
+
+@pytest.mark.parametrize("text", ["from u import f", "from u import *", "import u\nf = u.f"])
+def test_a_syntax_error_in_a_helper_is_shown_there(text):
+    message, location = failure(script(text, {"u.py": "\ndef f(:\n    pass"}))
+    assert "SyntaxError" in message
+    assert (location.file, location.line) == ("u.py", 2)
+
+
+@pytest.mark.parametrize("kind", [KeyboardInterrupt, MemoryError])
+def test_limits_pass_through(kind):
+    with pytest.raises(kind):
+        script(f"def g(): raise {kind.__name__}\nf = g()").load("f")
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "missing"),
+    [
+        ("def SoftMaxx(x): pass", "Did you mean SoftMaxx?", True),
+        ("from torch import *", "Nothing in hw.py defines softmax.", True),
+        ("def softmax(x): return x\nsoftmax = softmax(1)", "not a function", False),
+        ("def softmax(x): return x\ndel softmax", "not defined", False),
+    ],
+)
+def test_no_function(text, words, missing):
+    with pytest.raises(LoadError) as caught:
+        script(text).load("softmax")
+    assert words in caught.value.message
+    assert caught.value.missing is missing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(): return g(1, 2, 3)",
+        "def g(:\ndef f(): return g(1, 2, 3)",
+        "def g(a, b=2, c=0): pass\ndef f(): return g(c=3, a=1)",
+        "g = forever()\nT = [g(1, 2, 3)]\n" + F,
+        "from u import f",
+    ],
+)
+def test_replacement(text):
+    program = script(FOREVER + text, {"u.py": "def g(*a): pass\ndef f(): return g(1, 2, 3)"})
+    assert "g" in program.survey("f").reads
+    assert program.load("f", {"g": lambda *given: given})() == (1, 2, 3)
