@@ -47,7 +47,7 @@ class Enrolment:
                 if student in taken:
                     student += f" (roster entry {row + 1})"
                 taken.add(student)
-                who = Identity(student, platform=person.platform)
+                who = Identity(student, platform=person.platform if person.number else "")
                 missing.append(Member(_joined(who, person), person))
         owners = self._hand_out(members + missing)
         for index, entry in enumerate(self._entries):
@@ -77,7 +77,7 @@ class Enrolment:
                 doubt = "Is not on the roster."
             if doubt:
                 member.attention.append(doubt)
-                warnings.append(f"{member.person} {doubt[0].lower()}{doubt[1:]}")
+                warnings.append(f"{member.identity.student}: {doubt}")
         return members, pairing
 
     def _hand_out(self, members: Sequence[Member]) -> dict[int, list[Member]]:

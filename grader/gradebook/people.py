@@ -91,7 +91,8 @@ class Directory:
                 if sure or _may_be_named(self.people[hit[1]], person):
                     yield hit
             for hit in under("id", person.number, Evidence.ID):
-                if _may_be_named(self.people[hit[1]], person):
+                row = self.people[hit[1]]
+                if not row.platform and _may_be_named(row, person):
                     yield hit
         for i in person.ids:
             yield from under("id", i, Evidence.ID)
@@ -133,7 +134,7 @@ def _spellings(person: Person) -> set[str]:
 
 
 def _may_be_named(row: Person, person: Person) -> bool:
-    anonymous = not person.name or not row.name
+    anonymous = person.name in ("", "Participant") or not row.name
     return anonymous or not _spellings(row).isdisjoint(_spellings(person))
 
 

@@ -24,16 +24,20 @@ _PARTICIPANT = re.compile(r"\D{2,}(\d+)")  # in the language of Moodle's interfa
 class Roster(Struct, frozen=True):
     table: Table  # with only the rows that are students
     people: list[Person]  # one for each of those rows
+    other_rows: list[Row]
 
 
 def read_roster(path: Path) -> Roster:
     table = read_table(path, _is_header, "a student id, username, email or name column")
     columns = _Columns(table)
     found: dict[Person, Row] = {}
+    other_rows = []
     for row in table.rows:
         if person := columns.person(row):
             found.setdefault(person, row)
-    return Roster(Table(table.header, list(found.values())), list(found))
+        else:
+            other_rows.append(row)
+    return Roster(Table(table.header, list(found.values())), list(found), other_rows)
 
 
 def is_canvas(table: Table) -> bool:
@@ -60,6 +64,8 @@ def _is_header(table: Table) -> bool:
 class _Columns:
     def __init__(self, table: Table) -> None:
         self.canvas, self.moodle = is_canvas(table), is_moodle(table)
+        brightspace = _has(table, "org defined id", "end-of-line indicator")
+        self.platform = "brightspace" if brightspace else ""
         self.width = len(table.header.cells)
         self.ids = table.columns((*ID_HEADINGS, *EMAIL_HEADINGS))
         self.group = table.column(*_GROUP)
@@ -88,4 +94,4 @@ class _Columns:
             return Person(ids, name, "canvas", number) if real else None
         if self.moodle and (participant := _PARTICIPANT.fullmatch(row[0])):
             return Person(ids, name, "moodle", participant[1], row[self.group])
-        return Person(ids, name, group=row[self.group]) if ids or name else None
+        return Person(ids, name, self.platform, group=row[self.group]) if ids or name else None

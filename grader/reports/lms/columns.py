@@ -1,0 +1,37 @@
+"""The grade columns of a downloaded sheet, and the choice of one to fill in."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from grader.errors import UsageError
+from grader.gradebook.table import Table, parse_number, squash
+
+
+class Column(Struct, frozen=True):
+    index: int
+    title: str
+    maximum: float | None
+
+
+def maximum(text: str) -> float | None:
+    """None where the text gives none, or where 1,000 might be a thousand or one."""
+    return None if re.fullmatch(r"\d+,\d{3}", text) else parse_number(text) or None
+
+
+def choose(columns: Sequence[Column], sheet: Table, wanted: str | None, assignment: str) -> Column:
+    """A guess is taken only where it is the one candidate and has no grades to overwrite."""
+    name = squash(wanted or assignment)
+    exact = [c for c in columns if name in (squash(c.title), squash(sheet.header[c.index]))]
+    if len(exact) == 1:
+        return exact[0]
+    similar = [c for c in columns if name in squash(sheet.header[c.index])]
+    guesses = similar if similar or wanted else columns
+    if len(guesses) == 1 and (wanted or not any(row[guesses[0].index] for row in sheet.rows)):
+        return guesses[0]
+    headings = ", ".join(repr(sheet.header[c.index]) for c in columns)
+    raise UsageError(
+        f"Say which column of {sheet.header.place.path} is for {assignment}: "
+        f"give --column one of {headings}."
+    )

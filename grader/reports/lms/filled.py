@@ -1,0 +1,97 @@
+"""Fills in the sheet that the instructor downloaded. Rows without a mark of ours stay out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.gradebook.book import some_of
+from grader.gradebook.pairing import Pairing
+from grader.gradebook.people import Directory, Evidence, Person
+from grader.gradebook.roster import read_roster
+from grader.gradebook.table import Row, parse_number
+from grader.reports.lms.columns import choose
+from grader.reports.lms.platforms import Layout, Platform
+from grader.reports.lms.upload import Upload, scaled
+from grader.reports.spreadsheet import Cell, Verbatim
+from grader.results.mark import Mark
+
+
+def fill_in(
+    platform: Platform,
+    path: Path,
+    marks: Sequence[Mark],
+    assignment: str,
+    wanted: str | None,
+    points: float | None,
+) -> Upload:
+    sheet = read_roster(path)
+    layout = platform.layout(sheet)
+    if not layout.grades:
+        raise UsageError(
+            f"{path} has no {platform.name} grade column. Give --sheet {platform.download}."
+        )
+    own = platform.name == "Moodle"  # a worksheet is for one assignment
+    column = layout.grades[0] if own else choose(layout.grades, sheet.table, wanted, assignment)
+    heading, most = sheet.table.header[column.index], points or column.maximum
+    if most is None:
+        raise UsageError(f"{path} does not say what {heading!r} is out of. Give it as --points.")
+    if column.maximum and most > column.maximum:
+        raise UsageError(f"{heading!r} is out of {column.maximum:g}. Lower --points, or omit it.")
+
+    # Those without a mark take part, so that their rows cannot go to a namesake.
+    marks = [mark for mark in marks if not mark.missing or mark.score is not None]
+    students = [Person.of(mark.identity) for mark in marks]
+    pairing = Pairing(students, Directory(sheet.people))
+    notes = _unmatched(students, pairing)
+    order = sorted({*layout.kept, column.index})
+    header: list[Cell] = [Verbatim(sheet.table.header[i]) for i in order]
+    upload = Upload([header + list(layout.last or ())[:1]], heading, most)
+    for index, (row, listed) in enumerate(zip(sheet.table.rows, sheet.people)):
+        claims = pairing.claims.get(index, [])
+        grades = {
+            scaled(score, marks[s], most): s
+            for s in claims
+            if (score := marks[s].score) is not None
+        }
+        old = row[column.index]
+        if len(grades) > 1:
+            both = " and ".join(students[s].label for s in claims)
+            cause = "Left out, as one student has two marks (excuse one in overrides.csv)"
+            notes[cause].append(f"{listed} as {both}")
+        elif not grades:
+            notes["Left out, with no mark to give"].append(str(listed))
+        elif old.casefold() in ("ex", "excused", "exempt"):
+            notes["Left out, as the sheet has them excused"].append(str(listed))
+        else:
+            grade, student = grades.popitem()
+            if parse_number(old) not in (None, grade):
+                notes["Replaces a different grade"].append(f"{listed} {old} to {grade:g}")
+            cells = [
+                grade if i == column.index else _cell(row, i, layout, students[student])
+                for i in order
+            ]
+            upload.rows.append(cells + list(layout.last or ())[1:])
+            upload.count += 1
+    upload.warnings = [f"{cause}: {some_of(who, 50)}." for cause, who in notes.items()]
+    return upload
+
+
+def _unmatched(students: Sequence[Person], pairing: Pairing) -> defaultdict[str, list[str]]:
+    notes = defaultdict(list)
+    for index, student in enumerate(students):
+        if index in pairing.unclear:
+            notes["Left out, as namesakes cannot be told apart"].append(str(student))
+        elif index not in pairing.evidence:
+            notes["Not in the sheet, so not exported"].append(str(student))
+        elif pairing.evidence[index] is Evidence.NAME:
+            notes["Matched by name alone"].append(str(student))
+    return notes
+
+
+def _cell(row: Row, index: int, layout: Layout, student: Person) -> Cell:
+    text = row[index]
+    if index in layout.ids and text.isdigit():
+        padded = (i for i in student.ids if i.lstrip("0") == text.lstrip("0"))
+        return max((text, *padded), key=len)
+    return text if index in layout.names else Verbatim(text)

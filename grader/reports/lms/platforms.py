@@ -1,0 +1,102 @@
+"""What each platform's sheet looks like, and which part of it goes back."""
+
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from grader.gradebook.roster import Roster, is_canvas, is_moodle
+from grader.reports.lms.columns import Column, maximum
+
+
+class Layout(Struct, frozen=True):
+    """Other assignments' columns stay out, since their grades may have changed by now."""
+
+    grades: list[Column]  # empty where the sheet is not this platform's
+    kept: list[int] = []  # the columns that go back beside the grade
+    names: list[int] = []  # those of `kept` whose text students may have chosen
+    ids: list[int] = []  # those of `kept` that may have lost leading zeros
+    last: tuple[str, str] | None = None  # a closing column's heading and value
+
+
+class Platform(Struct, frozen=True):
+    name: str
+    layout: Callable[[Roster], Layout]
+    download: str  # how to get the sheet
+    bom: bool = True
+    quote_all: bool = False
+
+
+def _canvas(sheet: Roster) -> Layout:
+    table = sheet.table
+    if not is_canvas(table):
+        return Layout([])
+    kept = list(range(table.columns(["section"])[0] + 1))
+    possible = next((r for r in sheet.other_rows if r[0].casefold() == "points possible"), None)
+    grades = [
+        Column(i, title[1], maximum(possible[i]) if possible else None)
+        for i in range(len(kept), len(table.header.cells))
+        if (title := re.fullmatch(r"(.*?) ?\(\d+\)", table.header[i]))
+    ]
+    return Layout(grades, kept, [0], table.columns(["sis user id", "sis login id"]))
+
+
+def _moodle(sheet: Roster) -> Layout:
+    """Headings are translated. The maximum is the last column with one number throughout."""
+    table = sheet.table
+    if not is_moodle(table):
+        return Layout([])
+    every = list(range(len(table.header.cells)))
+    constant = [
+        i for i in every[2:] if maximum(table.rows[0][i]) and len({r[i] for r in table.rows}) == 1
+    ]
+    grade = table.column("grade")
+    if grade is None and constant:
+        grade = constant[-1] - 1
+    if grade is None or table.column("scale") is not None:
+        return Layout([])
+    most = maximum(table.rows[0][grade + 1]) if grade + 1 in constant else None
+    # The last column is imported as it stands: it is the feedback, or the grade's date.
+    return Layout([Column(grade, table.header[grade], most)], every, every[1:-1])
+
+
+def _blackboard(sheet: Roster) -> Layout:
+    table = sheet.table
+    # Calculated columns say "up to", and only a column shown as a score takes points.
+    heading = re.compile(
+        r"(.*?) ?\[[^\]:]*: ?([\d.,]+)(?! ?(?:Perc|Letter|Text|Compl))( .*)?\] ?\|\d+"
+    )
+    grades = [
+        Column(i, found[1], maximum(found[2]))
+        for i in range(len(table.header.cells))
+        if (found := heading.fullmatch(table.header[i]))
+    ]
+    names = table.columns(["last name", "first name", "성", "이름"])
+    ids = table.columns(["username", "student id", "사용자명", "학번"])
+    return Layout(grades if ids else [], sorted(names + ids), names, ids)
+
+
+def _brightspace(sheet: Roster) -> Layout:
+    table = sheet.table
+    heading = re.compile(r"(.*) Points Grade(?: ?<(?:.*MaxPoints: ?([\d.,]+))?.*>)?", re.IGNORECASE)
+    grades = [
+        Column(i, found[1], maximum(found[2] or ""))
+        for i in range(len(table.header.cells))
+        if (found := heading.fullmatch(table.header[i]))
+    ]
+    ids = table.columns(["org defined id", "username"])
+    return Layout(grades if ids else [], sorted(ids), ids=ids, last=BRIGHTSPACE_END)
+
+
+BRIGHTSPACE_END = ("End-of-Line Indicator", "#")
+
+PLATFORMS = {
+    "canvas": Platform("Canvas", _canvas, "the gradebook's export"),
+    "moodle": Platform("Moodle", _moodle, "the assignment's grading worksheet, graded in points"),
+    "blackboard": Platform(
+        "Blackboard", _blackboard, "the gradebook's download, shown as scores", quote_all=True
+    ),
+    "brightspace": Platform(
+        "Brightspace", _brightspace, "the grades export, with points grades", bom=False
+    ),
+}
