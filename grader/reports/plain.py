@@ -118,7 +118,7 @@ def class_figures(marks: Sequence[Mark]) -> dict[str, str]:
     figures = {"marked": f"{len(scores):,}"}
     if scores:
         figures["mean"] = number(round(fmean(scores), 1))
-        figures["median"] = number(median(scores))
+        figures["median"] = number(round(median(scores), 1))
         figures["lowest"] = number(min(scores))
         figures["full marks"] = f"{sum(score >= marks[0].max_score for score in scores):,}"
     if len(scores) < len(marks):

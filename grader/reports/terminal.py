@@ -140,7 +140,9 @@ def _status(status: Status) -> Text:
 
 def _clipped(text: str, width: int) -> str:
     # rich's own ellipsis is a character that some consoles cannot encode.
-    return text if cell_len(text) <= width else set_cell_size(text, max(width - 3, 0)) + "..."
+    if cell_len(text) <= width:
+        return text
+    return set_cell_size(text, max(width - 3, 0)).rstrip(". ") + "..."
 
 
 def _line(console: Console, text: str) -> str:

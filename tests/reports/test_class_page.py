@@ -72,6 +72,13 @@ def test_an_excused_absence_needs_no_attention():
     assert 'id="attention"' not in class_page([], [excused])
 
 
+def test_a_result_from_before_an_exercise_was_dropped_still_has_its_row():
+    result = submission("s1")
+    result.exercises.append(replace(wrong("softmax"), name="dropped"))
+    page = class_page([result])
+    assert "reports/s1.html" in page and "dropped" not in section(page, "rates")
+
+
 def test_namesakes_are_told_apart():
     page = class_page([submission(s, wrong("softmax"), name="Sample") for s in ("s1", "s2")])
     assert section(page, "mistakes").endswith("Sample (s1) Sample (s2)")

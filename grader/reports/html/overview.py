@@ -37,7 +37,9 @@ class ClassPage:
             return
         self._first_to_fix[student] = f"{first.name} ({first.status.label})" if first else ""
         for exercise in result.exercises:
-            self._tallies[exercise.name].add(student, exercise)
+            # A stored result may hold an exercise that the assignment has since dropped.
+            if tally := self._tallies.get(exercise.name):
+                tally.add(student, exercise)
             if exercise.status is Status.GRADER_FAULT:
                 fault = f"Grader fault in {exercise.name}. {exercise.reason}".strip()
                 self._problems.setdefault(student, []).append(fault)
