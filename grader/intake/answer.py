@@ -1,0 +1,128 @@
+"""Picks the answer in one submission, and says why."""
+
+from collections.abc import Sequence
+
+from grader.intake import names, skim, tree
+from grader.intake.contents import read_cells
+from grader.intake.limits import Budget, Refused, Unreadable
+from grader.intake.platforms.recognise import recognise
+from grader.intake.search import Candidate, Search
+from grader.intake.submission import Submission, Wanted
+from grader.intake.tree import File, Node
+from grader.loading.source import Code, Source
+from grader.text import one_line
+
+
+def read_submission(node: Node, wanted: Wanted, name_encoding: str | None) -> Submission:
+    """Never raises: one student's files must not stop the class."""
+    try:
+        if isinstance(node, File) and tree.is_code(node):
+            return submission_of(Code(Source(node.name, read_cells(node, Budget()))))
+        return _choose(Search(wanted, name_encoding).run(node))
+    except Refused as error:
+        return refusal(str(error))
+    except Unreadable as error:
+        return refusal(f"{node.name} {error}.")
+    except Exception as error:
+        return refusal(f"The files could not be read ({type(error).__name__}: {error}).")
+
+
+def refusal(problem: str) -> Submission:
+    return Submission(problem=one_line(problem))
+
+
+def submission_of(code: Code, notes: Sequence[str] = ()) -> Submission:
+    if not any(cell.text.strip() for cell in code.main.cells):
+        return refusal(f"{code.main.path} holds no code.")
+    return Submission(code, notes=tuple(map(one_line, notes)))
+
+
+def listing(items: Sequence[str], separator: str = ", ") -> str:
+    more = f" (and {len(items) - 5:,} more)" if len(items) > 5 else ""
+    return separator.join(items[:5]) + more
+
+
+def best_of(search: Search) -> Candidate:
+    """The first in name order among those that rank highest."""
+
+    def rank(candidate: Candidate) -> tuple[int, ...]:
+        own = len(candidate.worked)
+        work = own + len(_borrowed(candidate, search))
+        copy = names.original(candidate.file.name)[1]
+        return (
+            work > 0,
+            candidate.named,
+            work,
+            own,
+            len(candidate.defined),
+            -len(candidate.home),
+            copy == 0,
+            copy,
+            names.suffix(candidate.file.name) == ".py",
+            candidate.file.name == f"{search.wanted.assignment}.py",
+        )
+
+    return max(search.candidates, key=rank)
+
+
+def _borrowed(candidate: Candidate, search: Search) -> set[str]:
+    """Exercises that a file named after the assignment takes from the student's own modules."""
+    missing = set(search.wanted.exercises) - set(candidate.defined)
+    if not (missing and candidate.named):
+        return set()
+    taken = {name for _, words in skim.imports(candidate.source.cells) for name in words}
+    missing = missing if "*" in taken else missing & taken
+    helpers, _ = search.modules.imported_by(candidate.source, candidate.home)
+    defined = (skim.definitions(helper.cells, missing) for helper in helpers)
+    return {name for found in defined for name, has_work in found.items() if has_work}
+
+
+def _choose(search: Search) -> Submission:
+    candidates, failures = search.candidates, search.failures
+    if not candidates:
+        found = f"only {listing(search.others)}" if search.others else "no files"
+        raise Refused(listing(failures, " ") or f"No Python code was handed in: found {found}.")
+    best = best_of(search)
+    if sum(bool(candidate.worked) for candidate in candidates) > 1:
+        _refuse_a_whole_class(best)
+    helpers, broken = search.modules.imported_by(best.source, best.home)
+    if not (best.worked or _borrowed(best, search)):
+        if failures:  # the work is probably in the unreadable file, beside an untouched stub
+            raise Refused(listing(failures, " "))
+        if len(candidates) > 1 and not (best.defined or best.named):
+            paths = [candidate.source.path for candidate in candidates]
+            raise Refused(f"No file defines any of the exercises: found {listing(paths)}.")
+    notes = _explain(best, helpers, search)
+    if unread := list(dict.fromkeys(failures + broken)):
+        notes.append(f"Not read: {listing(unread, ' ')}")
+    return submission_of(Code(best.source, tuple(helpers)), notes)
+
+
+def _refuse_a_whole_class(best: Candidate) -> None:
+    for folder, inside in zip(best.home, (*best.home[1:], best.file)):
+        download = recognise(folder.children())
+        if not download or any(node.name == inside.name for node in download.rest):
+            continue
+        if len(students := download.students) > 1:
+            raise Refused(
+                f"This is a {download.platform} download with {len(students):,} students, not one"
+                " submission. Name it as a path of its own, without --single."
+            )
+
+
+def _explain(best: Candidate, helpers: list[Source], search: Search) -> list[str]:
+    used = [best.source.path, *(helper.path for helper in helpers)]
+    rivals = [
+        f"{other.source.path} ({len(other.worked)})"
+        for other in search.candidates
+        if other.source.path not in used and (other.worked or other.named and not best.named)
+    ]
+    if rivals:
+        return [
+            f"Graded {best.source.path}, with work on {len(best.worked)} of"
+            f" {len(search.wanted.exercises)} exercises, and not {listing(rivals)}. A file named"
+            " after the assignment comes first if it holds any work, then the one with most work."
+        ]
+    if not best.named:
+        return [f"Graded {best.source.path}, as no file is named {search.wanted.assignment}.py."]
+    return []

@@ -1,0 +1,110 @@
+"""From the paths on the command line to one entry for each student."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.errors import UsageError
+from grader.intake.answer import read_submission, refusal
+from grader.intake.ids import make_unique
+from grader.intake.layout import Layout, Mode, Reader
+from grader.intake.limits import Unreadable
+from grader.intake.platforms.download import Student
+from grader.intake.submission import Entry, Intake, Submission, Wanted
+from grader.intake.tree import Disk, Node
+from grader.text import one_line
+
+
+def read_class(
+    paths: Sequence[Path],
+    wanted: Wanted,
+    *,
+    mode: Mode = "auto",
+    name_encoding: str | None = None,
+    exclude: Path | None = None,
+) -> Intake:
+    """Lists the students under `paths`, leaving out the folder `exclude`."""
+    _check_encoding(name_encoding)
+    disk = Disk(name_encoding, str(_outermost(exclude, paths)) if exclude else None)
+    reader = Reader(wanted, mode, name_encoding)
+    if not paths:
+        raise UsageError("Name a file, folder or zip of submissions.")
+    distinct = {_existing(path): path for path in paths}
+    layouts = [_layout(path, disk, reader, len(distinct) == 1) for path in distinct.values()]
+    students = [student for layout in layouts for student in layout.students]
+    make_unique(students)
+    students.sort(key=lambda student: student.identity.student)
+    return Intake(
+        _describe(layouts),
+        [Entry(student.identity, partial(_read, student, reader)) for student in students],
+        single=len(layouts) == 1 and layouts[0].kind is None,
+        skipped=[line for layout in layouts for line in layout.skipped],
+    )
+
+
+def _check_encoding(name: str | None) -> None:
+    try:
+        b"a".decode(name or "ascii", "replace")
+    except (LookupError, ValueError) as error:
+        message = f"--name-encoding {name} is not an encoding. Try cp949, cp932, gbk or utf-8."
+        raise UsageError(one_line(message)) from error
+
+
+def _existing(path: Path) -> Path:
+    try:
+        return path.resolve(strict=True)
+    except (OSError, RuntimeError) as error:
+        message = f"{path} was not found. Name a file, folder or zip of submissions."
+        raise UsageError(one_line(message)) from error
+
+
+def _outermost(exclude: Path, paths: Sequence[Path]) -> Path:
+    """The output folder, or the folder that was made only to hold it."""
+    exclude = exclude.resolve()
+    for root in map(_existing, paths):
+        while root in exclude.parent.parents and list(exclude.parent.glob("*")) == [exclude]:
+            exclude = exclude.parent
+    return exclude
+
+
+def _layout(path: Path, disk: Disk, reader: Reader, alone: bool) -> Layout:
+    real = path.resolve()
+    name = real.name if path.name in ("", "..") else path.name
+    root: Node = disk.node(name or "submission", str(real), real.is_dir())
+    try:
+        layout = reader.layout(root)
+        cause = "holds no submissions"
+    except Unreadable as error:
+        layout, cause = Layout([]), str(error)
+    if not layout.students:
+        if alone:
+            message = f"{path} {cause}. Name a file, folder or zip of submissions."
+            raise UsageError(one_line(message))
+        # One among several paths is one student's bad file, which must not stop the rest.
+        layout = Reader(reader.wanted, "single", reader.name_encoding).layout(root)
+    place = real.parent if layout.students[0].files is root else real
+    prefix = disk.node(place.name, str(place), is_folder=True).name
+    for student in layout.students:
+        student.longer_ids += tuple(f"{prefix}-{name}" for name in student.longer_ids)
+    return layout
+
+
+def _describe(layouts: list[Layout]) -> str:
+    readings = [
+        f"{layout.kind} with {len(layout.students):,} student{'s' * (len(layout.students) > 1)}"
+        for layout in layouts
+        if layout.kind
+    ]
+    if singles := len(layouts) - len(readings):
+        readings.append("one submission" if singles == 1 else f"{singles:,} submissions")
+    return " and ".join(readings)
+
+
+def _read(student: Student, reader: Reader) -> Submission:
+    if student.problem:
+        submission = refusal(student.problem)
+    else:
+        submission = read_submission(student.files, reader.wanted, reader.name_encoding)
+    return replace(submission, notes=(*map(one_line, student.notes), *submission.notes))

@@ -1,0 +1,145 @@
+"""Decides whether a folder or zip is a platform's download, one submission or a class."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from grader.errors import UsageError
+from grader.intake import limits, names, tree
+from grader.intake.answer import best_of
+from grader.intake.limits import Budget, Refused, Unreadable
+from grader.intake.platforms.download import Student
+from grader.intake.platforms.recognise import recognise
+from grader.intake.search import Search
+from grader.intake.submission import Wanted
+from grader.intake.tree import File, Folder, Node
+from grader.intake.zips import open_zip
+from grader.results.model import Identity
+from grader.text import one_line
+
+Mode = Literal["auto", "single", "class"]
+
+_NO_ONE = ("src", "code", "submission", "submissions", "class", "students", "assignment")
+
+
+@dataclass
+class Layout:
+    students: list[Student]
+    kind: str | None = None  # such as "a Canvas download"; None for one submission
+    skipped: list[str] = field(default_factory=list)
+
+
+def id_of(node: Node) -> str:
+    return names.stem(node.name) if isinstance(node, File) else node.name
+
+
+@dataclass(frozen=True)
+class Reader:
+    wanted: Wanted
+    mode: Mode
+    name_encoding: str | None
+
+    def layout(self, root: Node) -> Layout:
+        """Raises Unreadable if `root` cannot be opened."""
+        if self.mode == "single" or not _is_container(root):
+            return Layout([_student(root)])
+        skipped: list[str] = []
+        layout = self._unwrap(root, skipped)
+        if layout.kind:
+            layout.skipped += skipped
+        return layout
+
+    def _unwrap(self, root: Node, skipped: list[str]) -> Layout:
+        nodes = self._open(root)
+        wrappers: list[Node] = []
+        while not (download := recognise(nodes)):
+            plain = _class_of(nodes)
+            if len(plain.students) != 1 or not _is_container(plain.students[0].files):
+                if (wrappers or self.mode == "auto") and self._is_one(root, wrappers, nodes):
+                    return self._lone(root, wrappers)
+                return plain
+            skipped += plain.skipped
+            wrappers.append(plain.students[0].files)
+            zips = sum(map(tree.is_zip, wrappers))
+            try:
+                if zips > limits.ZIP_DEPTH or len(wrappers) > limits.FOLDER_DEPTH:
+                    raise Unreadable
+                nodes = self._open(wrappers[-1])
+            except Unreadable:  # reading it as a submission gives the cause
+                return self._lone(root, wrappers)
+        plain = _class_of(download.rest)
+        kind = f"a {download.platform} download"
+        return Layout(download.students + plain.students, kind, plain.skipped)
+
+    def _open(self, node: Node) -> list[Node]:
+        if isinstance(node, File):
+            node = open_zip(node, Budget(), self.name_encoding, limits.CLASS_INDEX_BYTES)
+        return node.children()
+
+    def _owner(self, root: Node, wrappers: list[Node]) -> Node | None:
+        """The outermost wrapping folder whose name could be a student's."""
+        common = (*_NO_ONE, names.fold(self.wanted.assignment), names.fold(id_of(root)))
+        return next((node for node in wrappers if names.fold(id_of(node)) not in common), None)
+
+    def _lone(self, root: Node, wrappers: list[Node]) -> Layout:
+        student = _student(self._owner(root, wrappers) or root)
+        return Layout([student], "a class" if self.mode == "class" else None)
+
+    def _is_one(self, root: Node, wrappers: list[Node], nodes: list[Node]) -> bool:
+        assignment = names.fold(self.wanted.assignment)
+        code = [n for n in nodes if tree.is_code(n) and n.name not in names.KIT_FILES]
+        answers = [n for n in code if names.fold(names.stem(n.name)) == assignment]
+        if not answers:  # a lone student's folder, if it holds only a renamed answer and helpers
+            if not self._owner(root, wrappers) or len(code) > 20:
+                return False
+            used = self._used_by(code, nodes)
+            return len(nodes) < 2 or all(n.name in used or _is_paperwork(n) for n in nodes)
+        used = self._used_by(answers, nodes) | {*names.KIT_FILES, *(n.name for n in answers)}
+        rival = next((n for n in nodes if n.name not in used and self._is_submission(n)), None)
+        if rival and self.mode == "auto":
+            message = (
+                f"{root.name} holds {answers[0].name} beside {rival.name}, which looks like"
+                " another submission. Add --single if this is one student's work, or --class."
+            )
+            raise UsageError(one_line(message))
+        return not rival
+
+    def _used_by(self, files: list[Node], nodes: list[Node]) -> set[str]:
+        """The names among `nodes` of the best of `files` and of what it imports."""
+        try:
+            search = Search(self.wanted).run(Folder.of(files))
+            if not search.candidates:
+                return set()
+            main = best_of(search).source
+            helpers, _ = search.modules.imported_by(main, (Folder.of(nodes),))
+        except Refused:
+            return set()
+        return {source.path.split("/")[0] for source in (main, *helpers)}
+
+    def _is_submission(self, node: Node) -> bool:
+        try:
+            search = Search(self.wanted, self.name_encoding)
+            return tree.may_hold_code(node) and any(c.defined for c in search.run(node).candidates)
+        except Refused:
+            return False
+
+
+def _is_container(node: Node) -> bool:
+    return isinstance(node, Folder) or tree.is_zip(node)
+
+
+def _is_paperwork(node: Node) -> bool:
+    return isinstance(node, File) and names.is_paperwork(node.name)
+
+
+def _student(node: Node) -> Student:
+    return Student(Identity(id_of(node)), node, longer_ids=(node.name,))
+
+
+def _class_of(nodes: list[Node]) -> Layout:
+    layout = Layout([], "a class")
+    for node in nodes:
+        if _is_paperwork(node):
+            layout.skipped.append(one_line(f"{node.name} is not a submission."))
+        else:
+            layout.students.append(_student(node))
+    return layout

@@ -1,0 +1,36 @@
+"""How much one submission may hold, and the refusal of what cannot be read."""
+
+MIB = 1 << 20
+FILE_BYTES = 256 * MIB
+CODE_CHARACTERS = 4_000_000  # in one file, without a notebook's outputs
+ZIP_DEPTH = 4
+FOLDER_DEPTH = 40
+INDEX_BYTES = 16 * MIB  # a zip's list of names
+CLASS_INDEX_BYTES = 256 * MIB
+TOTALS = {
+    "files and folders": 100_000,
+    "files that may hold code": 2_000,
+    "places to look for imported modules": 500_000,
+    "characters of code": 20_000_000,
+    "bytes when unpacked": 1024 * MIB,
+}
+
+
+class Unreadable(Exception):
+    """One file cannot be read. The message completes a sentence that starts with its name."""
+
+
+class Refused(Exception):
+    """Nothing in the submission can be graded. The message is a whole sentence."""
+
+
+class Budget:
+    """What one submission has left of the totals."""
+
+    def __init__(self) -> None:
+        self._left = dict(TOTALS)
+
+    def spend(self, amount: int, of: str) -> None:
+        self._left[of] -= amount
+        if self._left[of] < 0:
+            raise Refused(f"The submission is over the limit of {TOTALS[of]:,} {of}.")

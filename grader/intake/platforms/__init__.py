@@ -1,0 +1,1 @@
+"""The bulk downloads of course platforms, each recognised by the names in it."""

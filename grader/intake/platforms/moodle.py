@@ -1,0 +1,33 @@
+"""Moodle: `<name>_<participant id>_assignsubmission_<plugin>`, as a folder or a prefix."""
+
+import re
+from typing import NamedTuple
+
+from grader.intake.platforms.download import Download, Student, as_handed_in, gather, split
+from grader.intake.tree import Node
+from grader.results.model import Identity
+
+_NAME = re.compile(r"(.+?)(?:_([0-9]*))?_assignsubmission_[a-z]+(?:_(.*))?", re.S)
+
+
+class Name(NamedTuple):
+    name: str
+    participant: str  # empty for the default group
+    file: str
+
+
+def parse(text: str) -> Name | None:
+    match = _NAME.fullmatch(text)
+    return Name(*match.groups("")) if match else None
+
+
+def read(nodes: list[Node]) -> Download | None:
+    found, rest = split(nodes, parse)
+    files: dict[tuple[str, str], list[Node]] = {}
+    for name, node in found:
+        files.setdefault((name.participant, name.name), []).append(as_handed_in(node, name.file))
+    students = [
+        Student(Identity(participant or name, name, platform="moodle"), gather(own))
+        for (participant, name), own in files.items()
+    ]
+    return Download("Moodle", students, rest) if students else None
