@@ -37,7 +37,8 @@ def export(
 
     \b
     FORMAT is one of:
-      canvas, brightspace  an import file, from --sheet if one is given
+      canvas               an import file, from --sheet if one is given
+      brightspace          an import file, from --sheet or --points
       moodle, blackboard   an import file, from --sheet
       csv                  one table across several folders
       grades               the folder's grades.csv, brought up to date

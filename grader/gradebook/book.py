@@ -30,7 +30,7 @@ class Gradebook:
             read_roster(roster).people if roster else [],
             [
                 *read_overrides(folder / files.OVERRIDES, exercises),
-                *read_extensions(folder / files.EXTENSIONS, self._deadline.time_zone),
+                *read_extensions(folder / files.EXTENSIONS, self._deadline),
             ],
         )
         self._expected: dict[Identity, Member] = {}

@@ -12,7 +12,7 @@ from grader.gradebook.times import parse_time, parse_zone
 
 _ZONES = ("time_zone", "download_time_zone")
 _NUMBERS = ("percent_per_day", "max_percent", "grace_minutes", "marked_late_percent")
-_SETTINGS = {squash(name): name for name in ("due", *_ZONES, *_NUMBERS)}
+_SETTINGS = {squash(name): name for name in ("due", "date_order", *_ZONES, *_NUMBERS)}
 _HEADINGS = {
     "student": STUDENT_HEADINGS,
     "due": ("due", "due date", "new due date", "deadline", "new deadline", "extension", "until"),
@@ -29,6 +29,7 @@ class Deadline(Struct, frozen=True):
     max_percent: float = 100
     grace_minutes: float = 0
     marked_late_percent: float | None = None
+    day_first: bool | None = None
 
 
 class Extension(Struct, frozen=True):
@@ -43,10 +44,10 @@ def read_deadline(path: Path) -> Deadline:
     settings = _settings(path) if path.exists() else {}
     zones = {name: parse_zone(*settings[name]) for name in _ZONES if name in settings}
     numbers = {name: _number(name, *settings[name]) for name in _NUMBERS if name in settings}
+    day_first = _day_first(*settings["date_order"]) if "date_order" in settings else None
     due = None
     if "due" in settings:
-        text, place = settings["due"]
-        due = parse_time(text, zones.get("time_zone"), place)
+        due = parse_time(*settings["due"], zones.get("time_zone"), day_first)
     elif "percent_per_day" in settings:
         raise settings["percent_per_day"][1].error("percent_per_day needs a due date. Set due.")
     return Deadline(
@@ -57,10 +58,11 @@ def read_deadline(path: Path) -> Deadline:
         numbers.get("max_percent", 100),
         numbers.get("grace_minutes", 0),
         numbers.get("marked_late_percent"),
+        day_first,
     )
 
 
-def read_extensions(path: Path, zone: tzinfo | None) -> list[Extension]:
+def read_extensions(path: Path, rule: Deadline) -> list[Extension]:
     extensions = []
     for place, record in read_records(path, _HEADINGS, optional=["submitted", "comment"]):
         student, due, submitted = student_in(record, place), record["due"], record["submitted"]
@@ -71,9 +73,11 @@ def read_extensions(path: Path, zone: tzinfo | None) -> list[Extension]:
             Extension(
                 place,
                 student,
-                parse_time(due, zone, place) if due and not waived else None,
+                parse_time(due, place, rule.time_zone, rule.day_first)
+                if due and not waived
+                else None,
                 waived,
-                parse_time(submitted, zone, place) if submitted else None,
+                parse_time(submitted, place, rule.time_zone, rule.day_first) if submitted else None,
             )
         )
     return extensions
@@ -97,6 +101,12 @@ def _settings(path: Path) -> dict[str, tuple[str, Place]]:
         if value := rest[0].strip().strip("\"'“”‘’"):
             settings[name] = (value, place)
     return settings
+
+
+def _day_first(text: str, place: Place) -> bool:
+    if squash(text) not in ("dayfirst", "monthfirst"):
+        raise place.error(f"date_order must be day first or month first, not {text!r}.")
+    return squash(text) == "dayfirst"
 
 
 def _number(name: str, text: str, place: Place) -> float:

@@ -28,6 +28,10 @@ class Enrolment:
         self._roster = Directory(roster)
         self._entries = entries
         self._named = Directory([Person((entry.student,)) for entry in entries])
+        # Rows that contradict each other are refused now, before anything is graded.
+        trial = {e.student: Member(Identity(e.student), Person(())) for e in entries}
+        for entry in entries:
+            _give(trial[entry.student], entry)
 
     def alone(self, who: Identity) -> Member:
         """As far as can be told without the rest of the class."""

@@ -30,6 +30,9 @@ _TEMPLATES = {
 
 # Canvas gives no times and only marks work as late. This is the share lost for that mark.
 # marked_late_percent = 10
+
+# A spreadsheet may save a date as 3/4/2026. This says how to read it: month first or day first.
+# date_order = month first
 """,
 }
 

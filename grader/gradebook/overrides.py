@@ -8,6 +8,7 @@ from msgspec import Struct
 from grader.gradebook.people import parse_id
 from grader.gradebook.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS
 from grader.gradebook.table import Place, parse_number, read_records, squash
+from grader.text import one_line
 
 STUDENT_HEADINGS = ("student", *ID_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS)
 COMMENT_HEADINGS = ("comment", "comments", "note", "notes", "reason", "feedback", "비고", "사유")
@@ -47,7 +48,8 @@ def student_in(record: Mapping[str, str], place: Place) -> str:
 
 
 def _override(place: Place, record: dict[str, str], points: Mapping[str, float]) -> Override:
-    student, text, comment = student_in(record, place), record["score"], record["comment"]
+    student, text = student_in(record, place), record["score"]
+    comment = one_line(record["comment"])
     exercise = _exercise(record["exercise"], points, place)
     excused = not exercise and text.casefold() in ("excused", "ex")
     if excused or (comment and not text):

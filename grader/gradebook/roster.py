@@ -18,7 +18,8 @@ NAME_HEADINGS = ("name", "full name", "student name", "성명", "이름")
 _FIRST = ("first name", "given name", "first", "vorname", "이름")
 _LAST = ("last name", "surname", "family name", "last", "nachname", "성")
 _GROUP = ("group", "team", "gruppe", "그룹", "모둠")
-_PARTICIPANT = re.compile(r"\D{2,}(\d+)")  # in the language of Moodle's interface
+# "Participant 7312" in any language, but not an id such as stu042.
+_PARTICIPANT = re.compile(r"(?![A-Za-z._-]{1,7}\d)\D{2,}(\d+)")
 
 
 class Roster(Struct, frozen=True):
@@ -49,7 +50,9 @@ def is_moodle(table: Table) -> bool:
     if not table.rows or _PARTICIPANT.fullmatch(table.header[0]):
         return False
     wide = table.column("identifier") == 0 or sum(map(bool, table.header.cells)) >= 7
-    return wide and bool(_PARTICIPANT.fullmatch(table.rows[0][0]))
+    labels = [row[0] for row in table.rows[:5]]
+    alike = len({label.rstrip("0123456789") for label in labels}) == 1
+    return wide and alike and all(map(_PARTICIPANT.fullmatch, labels))
 
 
 def _has(table: Table, *names: str) -> bool:

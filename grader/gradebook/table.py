@@ -82,8 +82,10 @@ def read_table(path: Path, is_header: Callable[[Table], bool], expected: str) ->
         first = list(islice(_rows(path, text, delimiter, strict=False), _HEADER_WITHIN))
         for i, row in enumerate(first):
             if is_header(Table(row, first[i + 1 : i + 2])):
-                readings.append((sum(map(bool, row.cells)), delimiter, row))
-                break
+                width = sum(map(bool, row.cells))
+                readings.append((width, delimiter, row))
+                if width > 1:  # a lone cell may be a title
+                    break
     if not readings:
         raise UsageError(f"{path} has no header row that names {expected}. Add one.")
     _, delimiter, header = max(readings, key=lambda reading: reading[0])
@@ -100,7 +102,7 @@ def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            if "".join(cells).strip() and not cells[0].startswith("# "):
+            if "".join(cells).strip() and not cells[0].startswith(("# ", "```")):
                 yield Row(Place(path, line), cells)
             line = reader.line_num + 1
     except csv.Error as error:
@@ -136,4 +138,5 @@ def read_records(
 def parse_number(text: str) -> float | None:
     """An unsigned number with a decimal point or comma."""
     text = unicodedata.normalize("NFKC", text).strip()
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d+[.,]?\d*|[.,]\d+", text) else None
+    number = re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text)
+    return float(text.replace(",", ".")) if number else None

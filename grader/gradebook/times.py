@@ -21,16 +21,17 @@ def parse_zone(text: str, place: Place) -> tzinfo:
     raise place.error(f"{text!r} is not a time zone. Write one such as Asia/Seoul or UTC+9.")
 
 
-def parse_time(text: str, zone: tzinfo | None, place: Place) -> datetime:
+def parse_time(text: str, place: Place, zone: tzinfo | None, day_first: bool | None) -> datetime:
     """A date alone means its last minute. `zone` applies where the text has no offset."""
     try:
-        readings = _readings(unicodedata.normalize("NFKC", text))
+        readings = _readings(unicodedata.normalize("NFKC", text), day_first)
     except (ValueError, OverflowError):
         raise place.error(f"{text!r} is not a full date. Write it as 2026-03-02 23:59.") from None
     if len(readings) > 1:
         first, second = sorted(readings)[:2]
         raise place.error(
-            f"{text!r} may be {first:%Y-%m-%d} or {second:%Y-%m-%d}. Write the year first, as here."
+            f"{text!r} may be {first:%Y-%m-%d} or {second:%Y-%m-%d}. "
+            "Write the year first, or set date_order in deadline.txt."
         )
     time = readings.pop()
     if time.tzinfo:
@@ -40,9 +41,13 @@ def parse_time(text: str, zone: tzinfo | None, place: Place) -> datetime:
     return time.replace(tzinfo=zone)
 
 
-def _readings(text: str) -> set[datetime]:
+def _readings(text: str, day_first: bool | None) -> set[datetime]:
     from dateutil.parser import parse
 
+    if re.fullmatch(r"[45]\d{4}([.,]\d+)?", text):  # a spreadsheet's count of days
+        days = float(text.replace(",", "."))
+        minutes = round(days * 1440) + (1439 if days.is_integer() else 0)
+        return {datetime(1899, 12, 30) + timedelta(minutes=minutes)}
     text = re.sub(r"(?:UTC|GMT) ?(?=[-+])", "", text)  # dateutil reads UTC+9 as 9 hours behind
     text = re.sub(r"^(\d{4})\. ?(\d+)\. ?(\d+)\.?", r"\1-\2-\3", text)
     timed = re.search(r"\d:\d|\d ?[ap]\.?m|\dT\d|\dh", text, re.IGNORECASE)
@@ -59,6 +64,8 @@ def _readings(text: str) -> set[datetime]:
         raise ValueError("a part of the date is missing")
     if re.match(r"\d{4}", text):
         return {read(base)}
+    if day_first is not None:
+        return {read(base, day_first)}
     return {read(base), read(base, day_first=True), read(base, year_first=True)}
 
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from grader.errors import GraderFault, UsageError
@@ -23,20 +23,7 @@ _TABLES = (
 
 @contextmanager
 def for_writing(folder: Path, assignment: str) -> Iterator[sqlite3.Connection]:
-    from filelock import FileLock, Timeout
-
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise UsageError(
-            f"Another run is writing to {folder}. Wait for it, or choose another --out folder."
-        ) from None
-    except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise UsageError(
-            f"Cannot keep results in {folder} ({error.strerror}). Choose another --out folder."
-        ) from None
-    with lock, _connected(folder / NAME, "mode=rwc") as db:
+    with _locked(folder), _connected(folder / NAME, "mode=rwc") as db:
         stored = assignment_in(db, folder)
         if stored not in (None, assignment):
             raise UsageError(
@@ -78,7 +65,30 @@ def assignment_in(db: sqlite3.Connection, folder: Path) -> str | None:
             f"{folder / NAME} has format {version}, and this lossgrade reads format {FORMAT}. "
             "Upgrade lossgrade."
         )
-    return str(db.execute("SELECT assignment FROM about").fetchone()[0])
+    if (about := db.execute("SELECT assignment FROM about").fetchone()) is None:
+        raise damaged(folder / NAME, "it names no assignment")
+    return str(about[0])
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """An open transaction on an empty database. It ends with the process, and no fork holds it."""
+    with suppress(FileExistsError, NotADirectoryError, PermissionError):
+        folder.mkdir(parents=True)
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise UsageError(f"Cannot keep results in {folder}. Choose another --out folder.")
+    with _connected(folder / ".lock", "mode=rwc") as lock:
+        try:
+            lock.executescript(
+                "PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN IMMEDIATE"
+            )
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error):
+                raise
+            raise UsageError(
+                f"Another run is writing to {folder}. Wait for it, or choose another --out folder."
+            ) from None
+        yield
 
 
 def _create(db: sqlite3.Connection, assignment: str) -> None:
@@ -108,7 +118,7 @@ def _connected(path: Path, options: str) -> Iterator[sqlite3.Connection]:
         raise damaged(path, error) from None
 
 
-def damaged(path: Path, error: Exception) -> UsageError:
+def damaged(path: Path, error: Exception | str) -> UsageError:
     return UsageError(
         f"{path} is damaged ({error}). Restore it from a backup, or move it away and grade "
         "again. The roster, overrides and extensions are not in it."

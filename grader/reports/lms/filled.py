@@ -29,7 +29,8 @@ def fill_in(
     layout = platform.layout(sheet)
     if not layout.grades:
         raise UsageError(
-            f"{path} has no {platform.name} grade column. Give --sheet {platform.download}."
+            f"{path} has no {platform.name} grade column. Give --sheet {platform.download}, "
+            "with its headings and their order unchanged."
         )
     own = platform.name == "Moodle"  # a worksheet is for one assignment
     column = layout.grades[0] if own else choose(layout.grades, sheet.table, wanted, assignment)

@@ -19,6 +19,10 @@ def from_marks(
             f"{platform.name} imports only its own sheet. Give --sheet {platform.download}."
         )
     canvas = platform.name == "Canvas"
+    if not canvas and points is None:  # it takes points as they are, whatever the item is out of
+        raise UsageError(
+            f"Give the Brightspace item's maximum as --points, or --sheet {platform.download}."
+        )
     most = points or max((mark.max_score for mark in marks), default=0)
     if canvas:
         upload = Upload(

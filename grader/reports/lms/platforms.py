@@ -78,7 +78,9 @@ def _blackboard(sheet: Roster) -> Layout:
 
 def _brightspace(sheet: Roster) -> Layout:
     table = sheet.table
-    heading = re.compile(r"(.*) Points Grade(?: ?<(?:.*MaxPoints: ?([\d.,]+))?.*>)?", re.IGNORECASE)
+    heading = re.compile(
+        r"(.*) Points Grade(?: ?<(?:.*Max ?Points: ?([\d.,]+))?.*>)?", re.IGNORECASE
+    )
     grades = [
         Column(i, found[1], maximum(found[2] or ""))
         for i in range(len(table.header.cells))

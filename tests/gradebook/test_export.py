@@ -1,0 +1,189 @@
+import csv
+
+import pytest
+from click.testing import CliRunner
+
+from grader.cli.export import export
+from grader.errors import UsageError
+from grader.results.store import Store
+from tests.gradebook import sheets
+from tests.results.samples import FAULT, result
+
+MINA = result("mokoro", 40.0, 33.33)
+
+
+@pytest.fixture
+def exported(tmp_path, monkeypatch):
+    """Stores results, runs the command, and returns the lines written and the warnings."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(kind, *results, options=(), sheet=None, **files):
+        store_in(tmp_path / "out", *results)
+        for name, text in files.items():
+            (tmp_path / "out" / f"{name}.csv").write_text(text, "utf-8")
+        if sheet:
+            (tmp_path / "sheet.csv").write_text(sheet, "utf-8")
+            options = ["--sheet", "sheet.csv", *options]
+        arguments = [kind, "out", "--out", "made.csv", *options]
+        done = CliRunner().invoke(export, arguments, catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return (tmp_path / "made.csv").read_text("utf-8-sig").splitlines(), done.stderr
+
+    return run
+
+
+def store_in(folder, *results, assignment="softmax"):
+    with Store.open(folder, assignment) as store:
+        for one in results:
+            store.put(one, "")
+
+
+FILLED = {
+    ("canvas", sheets.CANVAS): [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Softmax (12)",
+        '"Okoro, Mina",5501,0042117,mokoro,A,14.67',
+    ],
+    ("moodle", sheets.MOODLE): [
+        sheets.MOODLE.splitlines()[0],
+        "Participant 7312,Mina Okoro,mokoro@example.edu,Submitted,14.67,20.00,Yes,-,-,- see me",
+    ],
+    ("moodle", sheets.MOODLE_GERMAN): [
+        sheets.MOODLE_GERMAN.splitlines()[0].replace(";", ","),
+        'Teilnehmer/in7312,Mina Okoro,mokoro@example.edu,Abgegeben,14.67,"20,00",Ja,-,-',
+    ],
+    ("blackboard", sheets.BLACKBOARD): [
+        '"Last Name","First Name","Username","Student ID","Softmax [Total Pts: 20 Score] |204518"',
+        '"Okoro","Mina","mokoro","0042117","14.67"',
+    ],
+    ("brightspace", sheets.BRIGHTSPACE): [
+        "OrgDefinedId,Username,Softmax Points Grade <Numeric MaxPoints:20 Weight:5>,"
+        "End-of-Line Indicator",
+        "#0042117,#mokoro,14.67,#",
+    ],
+}
+
+
+@pytest.mark.parametrize(("kind", "sheet"), FILLED, ids=[kind for kind, _ in FILLED])
+@pytest.mark.parametrize("given_as", ["sheet", "roster"])
+def test_a_sheet_is_scaled_and_holds_only_the_grades_that_we_gave(exported, kind, sheet, given_as):
+    lines, warnings = exported(kind, MINA, result("mkim", FAULT), result("x9"), **{given_as: sheet})
+    assert lines == FILLED[kind, sheet]
+    assert "Not in the sheet, so not exported: x9." in warnings
+    assert "no mark to give" in warnings and "grader failed" in warnings
+
+
+def test_overrides_apply_as_they_are_now_and_a_zero_is_a_grade(exported):
+    overrides = "student,exercise,score\nmokoro,,0\n0042118,,50\n"
+    lines, warnings = exported("canvas", MINA, roster=sheets.CANVAS, overrides=overrides)
+    assert [line.rpartition(",")[2] for line in lines[1:]] == ["0", "10"]
+    assert "Replaces a different grade: 5502 (김민수) 17.00 to 10." in warnings
+
+
+def test_an_excused_student_stays_excused(exported):
+    sheet = sheets.CANVAS.replace("17.00", "EX")
+    lines, warnings = exported("canvas", MINA, result("mkim"), sheet=sheet)
+    assert len(lines) == 2 and "excused: 5502" in warnings
+
+
+def test_two_marks_for_one_student_wait_for_the_instructor(exported):
+    twice = MINA, result("5501", platform="canvas"), result("mkim")
+    lines, warnings = exported("canvas", *twice, sheet=sheets.CANVAS)
+    assert len(lines) == 2 and "one student has two marks" in warnings
+    overrides = "student,exercise,score\n5501,,excused\n"
+    lines, _ = exported("canvas", roster=sheets.CANVAS, overrides=overrides)
+    assert lines[1].endswith("mokoro,A,14.67")
+
+
+def test_a_moodle_group_gives_each_member_its_grade(exported):
+    sheet = sheets.MOODLE.replace("Status", "Group").replace("Submitted", "Red")
+    team = result("7313", name="Red", platform="moodle")
+    lines, _ = exported("moodle", team, sheet=sheet.replace("No submission", "Red"))
+    assert [line.split(",")[4] for line in lines[1:]] == ["20", "20"]
+
+
+def test_zeros_that_a_spreadsheet_dropped_are_put_back(exported):
+    lines, _ = exported(
+        "brightspace", result("0042117"), sheet=sheets.BRIGHTSPACE.replace("#00", "")
+    )
+    assert lines[1] == "0042117,#mokoro,20,#"
+
+
+def test_a_column_with_grades_is_never_guessed(exported):
+    sheet = sheets.CANVAS.replace("Softmax", "Softmax quiz")
+    with pytest.raises(UsageError, match="--column one of 'Quiz .11.', 'Softmax quiz .12.'"):
+        exported("canvas", MINA, sheet=sheet)
+    assert exported("canvas", sheet=sheet.replace("17.00", ""))[0][1].endswith(",14.67")
+    assert exported("canvas", sheet=sheet, options=["--column", "quiz"])[0][1].endswith(",3.67")
+
+
+def test_without_a_sheet(exported):
+    lines, _ = exported("canvas", MINA, result("5502", name="kim", platform="canvas"))
+    assert lines[1:] == ["Points Possible,,,,,100", "kim,5502,,,,100", ",,,mokoro,,73.33"]
+    lines, warnings = exported("brightspace", result("007"), options=["--points", "10"])
+    assert lines[1:] == ["007,,10,#", ",mokoro,7.33,#"] and "5502" in warnings
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "message"),
+    [
+        ("moodle", {}, "Give --sheet"),
+        ("brightspace", {}, "maximum as --points"),
+        ("blackboard", {"sheet": sheets.CANVAS}, "no Blackboard grade column"),
+        ("moodle", {"sheet": sheets.CANVAS}, "no Moodle grade column"),
+        ("canvas", {"sheet": sheets.CANVAS.replace("20.00", "")}, "--points"),
+        ("blackboard", {"sheet": sheets.BLACKBOARD.replace("20 S", "1,000 S")}, "--points"),
+        ("blackboard", {"sheet": sheets.BLACKBOARD.replace("20 Score", "20 Letter")}, "no Black"),
+        ("canvas", {"sheet": sheets.CANVAS, "options": ["--points", "21"]}, "out of 20"),
+        ("canvas", {"sheet": sheets.CANVAS.replace("okoro", "x")}, "no mark to export"),
+        ("canvas", {"sheet": sheets.CANVAS, "options": ["--out", "sheet.csv"]}, "overwrite"),
+        ("grades", {"options": ["--out", "out/results.db"]}, "overwrite"),
+        ("grades", {"options": ["--out", "absent/x.csv"]}, "Cannot write"),
+        ("grades", {"options": ["other"]}, "one folder"),
+        ("csv", {"options": ["other"]}, "holds no results"),
+    ],
+)
+def test_refusals(exported, tmp_path, kind, given, message):
+    with pytest.raises(UsageError, match=message):
+        exported(kind, MINA, **given)
+    assert not (tmp_path / "made.csv").exists()
+
+
+def test_grades_csv_holds_text_as_text(exported, tmp_path):
+    names = ["=1+1", " @x", "\t-2+3", "a;=b", "김민수\x1b[0m", "Jo-Ann"]
+    lines, _ = exported("grades", *(result(f"00{i}", name=n) for i, n in enumerate(names)))
+    assert (tmp_path / "made.csv").read_bytes().startswith(b"\xef\xbb\xbfstudent,")
+    rows = list(csv.DictReader(lines))
+    assert [r["name"] for r in rows] == [
+        "'=1+1",
+        "'@x",
+        "'-2+3",
+        "a;'=b",
+        r"김민수\x1b[0m",
+        "Jo-Ann",
+    ]
+    assert lines[-1] == "005,Jo-Ann,,100,100,100,40,60,graded,,,"
+
+
+def test_names_in_a_filled_sheet_are_not_formulas(exported):
+    lines, _ = exported("moodle", MINA, sheet=sheets.MOODLE.replace("Mina Okoro", "=1+1"))
+    assert lines[1].split(",")[1] == "'=1+1"
+
+
+def test_one_table_across_assignments(exported, tmp_path):
+    def moodle(number, name, loss):
+        return result(number, loss=loss, name=name, platform="moodle")
+
+    store_in(tmp_path / "b", moodle("2", "Al Bo", 1.0), moodle("9", "Cy Do", 2.0), assignment="knn")
+    first = moodle("1", "Al Bo", 3.0), moodle("2", "Ed Fa", 4.0)
+    assert exported("csv", *first, options=["b"])[0] == [
+        "student,name,email,softmax,knn,total,max_total",
+        "1,Al Bo,,43,41,84,200",
+        "2,Ed Fa,,44,,44,200",
+        "9,Cy Do,,,42,42,200",
+    ]
+
+
+def test_history_lists_replaced_scores(exported):
+    lines, _ = exported("history", MINA, result("mokoro"))
+    assert lines[0] == "student,replaced_at,raw_score,softmax,loss"
+    assert lines[1].endswith("Z,73.33,40,33.33") and len(lines) == 2
