@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from grader.intake import names, skim, tree
 from grader.intake.contents import read_cells
+from grader.intake.helpers import parts_of
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.platforms.recognise import recognise
 from grader.intake.search import Candidate, Search
@@ -99,9 +100,9 @@ def _choose(search: Search) -> Submission:
 
 
 def _refuse_a_whole_class(best: Candidate) -> None:
-    for folder, inside in zip(best.home, (*best.home[1:], best.file)):
+    for folder, name in zip(best.home, (*parts_of(best.home), best.file.name)):
         download = recognise(folder.children())
-        if not download or any(node.name == inside.name for node in download.rest):
+        if not download or any(node.name == name for node in download.rest):
             continue
         if len(students := download.students) > 1:
             raise Refused(

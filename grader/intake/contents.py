@@ -44,10 +44,14 @@ def read_cells(file: File, budget: Budget) -> tuple[Cell, ...]:
     data = file.read(budget).removeprefix(codecs.BOM_UTF8)
     cells = _cells(data, names.suffix(file.name) == ".ipynb")
     size = sum(len(cell.text) for cell in cells)
-    if size > limits.CODE_CHARACTERS:
-        raise Unreadable(f"is over the limit of {limits.CODE_CHARACTERS:,} characters of code")
+    _limit(size, limits.CODE_CHARACTERS, "characters of code")
     budget.spend(size, "characters of code")
     return cells
+
+
+def _limit(amount: int, most: int, of: str) -> None:
+    if amount > most:
+        raise Unreadable(f"is over the limit of {most:,} {of}")
 
 
 def _cells(data: bytes, named_notebook: bool) -> tuple[Cell, ...]:
@@ -55,6 +59,10 @@ def _cells(data: bytes, named_notebook: bool) -> tuple[Cell, ...]:
     for signature, kind in _NOT_CODE.items():
         if re.match(signature, head):
             raise Unreadable(f"is {kind}, not Python code or a notebook")
+    if b"{" not in head:  # no notebook, so too long a script is refused before it is decoded
+        _limit(len(data) // 4, limits.CODE_CHARACTERS, "characters of code")
+    elif len(data) > limits.JSON_VALUES:
+        _limit(sum(map(data.count, b"{[,")), limits.JSON_VALUES, "values in a notebook")
     if head.lstrip().startswith(b"{"):
         with contextlib.suppress(ValueError, msgspec.DecodeError, RecursionError):
             return _code_cells(msgspec.json.decode(data, type=_Notebook))
@@ -75,6 +83,7 @@ def _code_cells(notebook: _Notebook) -> tuple[Cell, ...]:
     if notebook.cells is None and notebook.worksheets is None:
         raise Unreadable("is JSON, but not a notebook")
     cells = notebook.cells or [cell for sheet in notebook.worksheets or () for cell in sheet.cells]
+    _limit(len(cells), limits.CELLS, "cells")
     return tuple(
         Cell(_source(cell), number)
         for number, cell in enumerate(cells, 1)

@@ -3,6 +3,8 @@
 MIB = 1 << 20
 FILE_BYTES = 256 * MIB
 CODE_CHARACTERS = 4_000_000  # in one file, without a notebook's outputs
+CELLS = 20_000
+JSON_VALUES = 10_000_000  # in one notebook; each can cost far more memory than its bytes
 ZIP_DEPTH = 4
 FOLDER_DEPTH = 40
 INDEX_BYTES = 16 * MIB  # a zip's list of names

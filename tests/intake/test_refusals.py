@@ -35,6 +35,8 @@ def nested(depth):
         ("bad.ipynb", '{\n<<<<<<< HEAD\n"cells": []', "merge conflict"),
         ("bad.ipynb", '{"a": ' + "[" * 100_000, "damaged notebook"),
         ("bad.ipynb", '{"a": 1}', "not a notebook"),
+        ("bad.ipynb", '{"cells": [{}' + ",{}" * 20_000 + "]}", "limit of 20,000 cells"),
+        ("bad.ipynb", b"{" * 10_000_001, "limit of 10,000,000 values"),
         ("bad.rar", b"Rar!", "hand in a .zip"),
         ("bad/work.7z", b"7z", "hand in a .zip"),
         ("bad/a.docx", b"PK", "found only a.docx"),
