@@ -44,7 +44,17 @@ class Effects:
         }
 
     def callers(self, name: str, own: Collection[str], exercise: str) -> set[Statement]:
-        """The statements that call a writer of the name.
+        """The statements that call a writer of the name, or of another name for its object."""
+        found = self._callers(name, own, exercise)
+        if self._module.holds_data(name):
+            shared = {s: groups[name] for s, groups in self._sharing.items() if name in groups}
+            for other in set().union(*shared.values()) - {name}:
+                callers = self._callers(other, own, exercise)
+                found |= {s for s in callers if other in shared.get(s, ())}
+        return found
+
+    def _callers(self, name: str, own: Collection[str], exercise: str) -> set[Statement]:
+        """The statements that call a writer of this very name.
 
         State that the exercise's `own` functions keep, such as a cache or a counter, is no reason
         to run the experiments that use those functions: only a plain, direct call counts.
@@ -92,22 +102,28 @@ class Effects:
         return name in self._changed_by(Actions([statement.node], deep=True))
 
     @cached_property
-    def _changed_names(self) -> list[tuple[Statement, set[str]]]:
-        """Follows the file from the top, keeping track of the names that share an object."""
-        sharing: dict[str, set[str]] = {}
-        changes = []
+    def _sharing(self) -> dict[Statement, dict[str, set[str]]]:
+        """At each statement other than a `def`, the groups of names that share an object."""
+        groups: dict[str, set[str]] = {}
+        found = {}
         for statement in self._module.statements:
-            for name in statement.flow.surely - statement.flow.reads:
-                sharing.pop(name, set()).discard(name)
+            if rebound := (statement.flow.surely - statement.flow.reads) & groups.keys():
+                groups = {name: groups[name] - rebound for name in groups.keys() - rebound}
             if statement.function:
                 continue
-            actions = self.actions(statement)
-            for pair in actions.aliases:
+            for pair in self.actions(statement).aliases:
                 if all(map(self._module.holds_data, pair)):
-                    group = set(pair).union(*(sharing.get(name, ()) for name in pair))
-                    sharing.update(dict.fromkeys(group, group))
-            names = self._changed_by(actions, through_aliases=False)
-            changes.append((statement, names.union(*(sharing.get(name, ()) for name in names))))
+                    group = set(pair).union(*(groups.get(name, ()) for name in pair))
+                    groups = groups | dict.fromkeys(group, group)
+            found[statement] = groups
+        return found
+
+    @cached_property
+    def _changed_names(self) -> list[tuple[Statement, set[str]]]:
+        changes = []
+        for statement, groups in self._sharing.items():
+            names = self._changed_by(self.actions(statement), through_aliases=False)
+            changes.append((statement, names.union(*(groups.get(name, ()) for name in names))))
         return changes
 
     def _changed_by(self, actions: Actions, through_aliases: bool = True) -> set[str]:

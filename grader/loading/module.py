@@ -35,6 +35,11 @@ class Module:
             ]
         return self._binders[name]
 
+    def reaching(self, name: str, at: int) -> range:
+        """The places from the last sure binding of the name up to `at`."""
+        sure = [s.index for s in self.binders(name) if s.index < at and name in s.flow.surely]
+        return range(sure[-1] if sure else 0, at)
+
     def names(self) -> set[str]:
         return {name for statement in self.statements for name in statement.flow.binds} - {"*"}
 

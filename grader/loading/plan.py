@@ -24,6 +24,7 @@ class Plan:
         # A module's name, as it is before statement `at`, whose functions are called at `when`.
         self._needs: set[tuple[Module, str, int, int]] = set()
         self._pending: list[tuple[Module, str, int, int]] = []
+        self._covered: dict[tuple[Module, str, int, int], int] = {}
         self._included: set[tuple[Statement, int]] = set()
         self._need(library.main, [exercise])
         size = 0
@@ -47,13 +48,14 @@ class Plan:
                 self._needs.add(need)
                 self._pending.append(need)
 
-    def _reaching(self, module: Module, name: str, at: int) -> range:
-        """The statements from the last sure binding of the name up to `at`."""
-        sure = [s.index for s in module.binders(name) if s.index < at and name in s.flow.surely]
-        return range(sure[-1] if sure else 0, at)
-
     def _meet(self, module: Module, name: str, at: int, when: int) -> None:
-        reaching = self._reaching(module, name, at)
+        reaching = module.reaching(name, at)
+        # Skipping what an earlier need covered keeps a long run of updates from taking cubic time.
+        key = module, name, reaching.start, when
+        reaching = range(self._covered.get(key, reaching.start), at)
+        if not reaching:
+            return
+        self._covered[key] = at
         for statement in (*module.binders(name), *self._library.effects(module).changers(name)):
             if statement.index in reaching:
                 self._include(module, statement, when)
@@ -100,19 +102,19 @@ class Plan:
 
     def _calls(self) -> Iterator[tuple[Module, Statement, int]]:
         """Calls such as `setup()`, which write a needed global."""
-        for module, name, at, when in self._needs:
+        for (module, name, start, when), at in self._covered.items():
             for caller in self._library.effects(module).callers(name, self._own, self._exercise):
-                if caller.index in self._reaching(module, name, at):
+                if start <= caller.index < at:
                     yield module, caller, when
 
     def _patches(self) -> Iterator[tuple[Module, Statement, int]]:
         """Changes to an imported object, such as `np.int = int`, where needed code names it."""
-        for module, name, at, when in self._needs:
+        for (module, name, start, when), at in self._covered.items():
             if not module.is_imported(name):
                 continue
             for statement, path in self._library.effects(module).stores(name):
-                needed = len(path) > 1 and any(path[-1] in s.uses.names for _, s in self)
-                if needed and statement.index in self._reaching(module, name, at):
+                named = len(path) > 1 and any(path[-1] in s.uses.names for _, s in self)
+                if named and start <= statement.index < at:
                     yield module, statement, when
 
     def _across_modules(self) -> None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from grader.loading.compiling import BAD_CODE, compile_text, parse
+from grader.loading.flow import Flow
 from grader.loading.pages import COLAB_NOTE, Page
 from grader.loading.scanner import STATEMENT_START, is_lone_string, scan
 from grader.loading.statements import (
@@ -21,9 +22,9 @@ from grader.loading.statements import (
 _FIRST_CODE = re.compile(r"^[ \t]*[^\s#]", re.M)
 # Where to take up again when a bracket or a quote was left open. Not at a keyword argument.
 _RESUME = re.compile(STATEMENT_START.pattern + r"(?!\w+=.*,$)", re.M)
+_DECORATORS = re.compile(r"@.*(?:\n@.*)*")
 _RETURN = re.compile(r"^[ \t]*return\b", re.M)
 _COLAB_COMMENTED = re.compile(r"^# (?=[ \t]+%)", re.M)
-_MAIN_TESTS = ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 def split(page: Page, is_main: bool) -> list[Statement]:
@@ -63,7 +64,8 @@ def _recover(
     page: Page, python: str, start: int, end: int, line: int, error: SyntaxError, main: bool
 ) -> tuple[list[Statement], int]:
     header = DEFINITION.match(page.text, start, end)
-    if resume := _RESUME.search(page.text, header.end() if header else start, end):
+    opening = header or _DECORATORS.match(page.text, start, end)
+    if resume := _RESUME.search(page.text, opening.end() if opening else start, end):
         end = resume.end()
         python, _ = scan(page.text[start:end], 0)
         try:
@@ -88,7 +90,7 @@ def _recover(
 
 def _statements(page: Page, python: str, line: int, is_main: bool) -> list[Statement]:
     """Raises SyntaxError, with the page's own line."""
-    if python.startswith("def ") and "import" not in python:
+    if python.startswith("def ") and "import " not in python:
         try:
             return [Compiled(page, python, line, compile_text(python, page.filename, line))]
         except BAD_CODE as error:
@@ -109,10 +111,23 @@ def _separate(nodes: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
                 yield from _each(node, "names")
             case ast.Delete():
                 yield from _each(node, "targets")
-            case ast.If(ast.Compare() as test) if ast.unparse(test) in _MAIN_TESTS:
+            case ast.Try(body, handlers, [], []) if _only_guards_imports(body, handlers):
+                for single in _separate(body, is_main):
+                    guarded = ast.Try([single], copy.deepcopy(handlers), [], [])
+                    yield ast.copy_location(guarded, node)
+            case ast.If(
+                ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
+                | ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")])
+            ):
                 yield from _separate(node.body if is_main else node.orelse, is_main)
             case _:
                 yield node
+
+
+def _only_guards_imports(body: list[ast.stmt], handlers: list[ast.ExceptHandler]) -> bool:
+    """With no fallback to choose, one missing module need not take the other imports with it."""
+    fallback = Flow(node for handler in handlers for node in handler.body).binds
+    return not fallback and all(isinstance(node, ast.Import | ast.ImportFrom) for node in body)
 
 
 def _each(node: ast.stmt, field: str) -> Iterator[ast.stmt]:

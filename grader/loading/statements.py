@@ -104,7 +104,10 @@ class Compiled(Statement):
 
     @cached_property
     def node(self) -> ast.stmt:
-        return parse(self._source)[0]
+        try:
+            return parse(self._source)[0]
+        except BAD_CODE:  # a tree may not be as deep as code that is compiled directly
+            return ast.Pass()
 
 
 class Broken(Statement):

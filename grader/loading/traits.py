@@ -18,7 +18,10 @@ _REACHING_OUT = {
     *("savetxt", "tofile", "dump", "load", "testing", "f2py", "sys", "os", "warnings", "tzset"),
     *("f_globals", "f_builtins", "f_back", "update_wrapper"),
 }
-_HARMLESS_DUNDERS = {"__name__", "__doc__", "__init__", "__call__", "__annotations__", "__all__"}
+_HARMLESS_DUNDERS = {
+    *("__name__", "__doc__", "__init__", "__call__", "__all__"),
+    *("__annotations__", "__annotate__", "__conditional_annotations__"),
+}
 _RANDOM = {"random", "rand", "randn"}
 
 

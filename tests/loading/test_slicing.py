@@ -18,14 +18,17 @@ SEVENS = {
     "loop variable": "for i in forever(): pass\nT = []\nfor i in [7]: T.append(i)\n" + F,
     "alias": "T = [0]\nU = T\nU[0] = 7\n" + F,
     "alias of a part": "D = {'a': [0]}\nT = D['a']\nD['a'][0] = 7\n" + F,
+    "setup through an alias": "U = []\nT = U\ndef setup(): U.append(7)\nsetup()\n" + F,
     "former alias": "T = [7]\nU = T\nU = [0]\nU[0] = forever()\n" + F,
     "setup": "def setup():\n    global T\n    T = [7]\nsetup()\n" + F,
     "nested setup": "T = []\ndef a(): T.append(7)\ndef b(): a()\nb()\n" + F,
-    "setup imports": "def s():\n    global m\n    import math as m\ns()\ndef f(): return m.isqrt(49)",
+    "setup imports": "def s():\n    global m\n    import math as m\ns()\n"
+    "def f(): return m.isqrt(49)",
     "argument": "T = []\ndef fill(n, t): t.append(n)\nfill(7, T)\n" + F,
     "read-only argument": "T = [7]\ndef run(w, t):\n    w[0] = forever(t)\nrun([], T)\n" + F,
     "numpy in place": "import numpy as np\nT = np.zeros(1)\nnp.copyto(T, 7)\n" + F,
-    "own method": "class C:\n    def set(self, v): self.v = v\nc = C()\nc.set(7)\ndef f(): return c.v",
+    "own method": "class C:\n    def set(self, v): self.v = v\nc = C()\nc.set(7)\n"
+    "def f(): return c.v",
     "function attribute": "def f(): return f.k\nf.k = 7",
     "registry": "T = []\ndef add(g):\n    T.append(g)\n@add\ndef g(): return K\n"
     "K = 7\ndef f(): return T[0]()",
@@ -42,6 +45,10 @@ SEVENS = {
     "@dataclass\nclass C:\n    k: Nope = 7\ndef f(): return C().k",
     "fallback import": "try:\n    import cupy as xp\nexcept ImportError:\n    import numpy as xp\n"
     "def f(): return xp.abs(-7)",
+    "guarded imports": "try:\n    import torch, math\nexcept ImportError as e:\n    forever(e)\n"
+    "def f(): return math.isqrt(49)",
+    "optional import": "import math\ntry:\n    import cupy as math\nexcept ImportError: pass\n"
+    "def f(): return math.isqrt(49)",
     "main block": "def f(): return K\nif __name__ == '__main__':\n    K = 7\n    forever()",
     "exit": "import sys\nsys.exit()\nK = 7\nif not K or sys.exit(): K = 1\ndef f(): return K",
     "numpy settings": "import numpy as np\nnp.seterr(forever())\nnp.random.seed(forever())\n"

@@ -14,6 +14,7 @@ def survey(body, top=""):
         ("with np.errstate(all='ignore'): return 1 / x", "", True),
         ("return C(x)", "class C:\n    def __init__(self, x): self.x = x", True),
         ("return exp(x)", "from numpy import *\nfrom turtle import Pen", True),
+        ("return g(x)", "EPS: float = 1e-8\ndef g(x: np.ndarray) -> float: return x + EPS", True),
         ("np.exp = x", "", False),
         ("del np.exp", "", False),
         ("return g()", "def g(): np.seterr(all='raise')", False),

@@ -20,6 +20,7 @@ AFTER = 'K = 7\ndef after():\n    """Doc."""\n    return K\n'
         "import math\n   print(1)\n",
         "  print(1)\n",
         "return 5\n",
+        "@note to self\n@again\n",
         "\f\n",
     ],
 )
