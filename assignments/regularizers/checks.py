@@ -1,0 +1,543 @@
+"""Inputs, points, examples and public checks for `regularizers`."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from grader.author import Assignment, Failure, close, likely
+
+assignment = Assignment("Penalties and other ways to generalise", number=2)
+
+
+def weights(d):
+    return d.floats(*d.shape(), scale=d.number(0.3, 3), extreme=1000)
+
+
+def strength(d):
+    return d.number(0.001, 10, edges=[0])
+
+
+def penalised(d):
+    return weights(d), strength(d)
+
+
+def mixed(d):
+    return *penalised(d), d.number(0, 1, edges=[0, 1])
+
+
+def one_largest(d):
+    W, lam = penalised(d)
+    *_, second, first = np.sort(np.append(np.abs(W), 0))
+    d.assume(first - second > 1e-6)
+    return W, lam
+
+
+def columns(d):
+    W = d.floats(d.size("D"), d.size("C"), scale=d.number(0.3, 3), extreme=1000)
+    return W, d.number(0.2, 8)
+
+
+def descending(d):
+    W = weights(d)
+    return W, d.floats(*W.shape), d.number(0.001, 1, edges=[1]), strength(d)
+
+
+def under_a_prior(d):
+    # Outside the edge cases, even the product of all the densities stays within range.
+    many = d.mode == "large"
+    sigma = d.number(0.3, 0.4) if many else d.number(0.03, 30)
+    scale = sigma * (0.7 if many else d.number(0.3, 2))
+    return d.floats(*d.shape(), scale=scale, extreme=1000), sigma
+
+
+def chance_settings(d):
+    return d.number(0.1, 0.9, edges=[0, 0.01, 0.98]), d.rng(), d.choice([True, True, True, False])
+
+
+def units(d):
+    return d.floats(*d.shape()), *chance_settings(d)
+
+
+def masked(d):
+    shape, p = d.shape(), d.number(0.1, 0.9, edges=[0])
+    mask = np.where(d.integers(*shape, below=3) == 1, 0, 1 / (1 - p)) if p else np.ones(shape)
+    return d.floats(*shape), mask
+
+
+def batch(d):
+    N, D = d.size("N", least=4 if d.extreme else 1), d.size("D")
+    x = d.floats(N, D, scale=d.number(0.5, 3))
+    if N > 1 and d.mode not in ("ties", "simple"):
+        # A column that is nearly constant by chance would magnify rounding errors.
+        x = x + (x - x.mean(axis=0)) * np.maximum(0.5 / x.std(axis=0) - 1, 0)
+    offset = d.uniform(D, low=-9e4, high=9e4) if d.extreme else d.floats(D)
+    return x + offset, d.floats(D), d.floats(D), d.number(1e-6, 3)
+
+
+def batch_backward(d):
+    x, gamma, _, eps = batch(d)
+    return d.floats(*x.shape), x, gamma, eps
+
+
+def block(d):
+    N, D = d.size("N"), d.size("D")
+    return d.floats(N, D), d.floats(N, D), *chance_settings(d)
+
+
+PEAKED, SPREAD = np.array([1.0, 0, 0, 0]), np.full(4, 0.25)
+
+l2_penalty = assignment.exercise(
+    "l2_penalty",
+    penalised,
+    points=4,
+    hint="Every element counts once, whatever the shape. Which constant stands in front?",
+)
+l2_penalty.example([[1, -2], [0, 3]], 0.1, gives=0.7)
+
+
+@l2_penalty.sanity
+def prefers_spread_weights(f):
+    """Prefers [1/4, 1/4, 1/4, 1/4] to [1, 0, 0, 0]."""
+    assert f(SPREAD, 1.0) < f(PEAKED, 1.0), "The spread weights did not cost less."
+
+
+l2_penalty_grad = assignment.exercise(
+    "l2_penalty_grad",
+    penalised,
+    points=4,
+    uses=["l2_penalty"],
+    hint="Each weight appears in one term of the sum. Differentiate that term alone.",
+)
+l2_penalty_grad.example([[1, -2], [0, 3]], 0.1, gives=[[0.1, -0.2], [0, 0.3]])
+l2_penalty_grad.gradient(of="l2_penalty")
+
+l1_penalty = assignment.exercise(
+    "l1_penalty",
+    penalised,
+    points=4,
+    hint="A negative weight costs as much as a positive one, and must not cancel it.",
+)
+l1_penalty.example([[1, -2], [0, 3]], 0.1, gives=0.6)
+
+
+@l1_penalty.sanity
+def indifferent_to_spreading(f):
+    """[1/4, 1/4, 1/4, 1/4] and [1, 0, 0, 0] tie."""
+    close(f(SPREAD, 1.0), f(PEAKED, 1.0))
+
+
+l1_penalty_grad = assignment.exercise(
+    "l1_penalty_grad",
+    penalised,
+    points=4,
+    uses=["l1_penalty"],
+    hint="Sketch |w|. What is its slope to the left of 0, and to the right?",
+)
+l1_penalty_grad.example([[1, -2], [4, 3]], 0.1, gives=[[0.1, -0.1], [0.1, 0.1]])
+l1_penalty_grad.gradient(of="l1_penalty")
+
+elastic_net_penalty = assignment.exercise(
+    "elastic_net_penalty",
+    mixed,
+    points=5,
+    uses=["l1_penalty", "l2_penalty"],
+    hint="You have written both penalties already. Which one is left when l1_ratio is 1?",
+)
+elastic_net_penalty.example([[1, -2], [0, 3]], 0.1, 0.25, gives=0.675)
+
+elastic_net_penalty_grad = assignment.exercise(
+    "elastic_net_penalty_grad",
+    mixed,
+    points=5,
+    uses=["l1_penalty_grad", "l2_penalty_grad", "elastic_net_penalty"],
+    hint="The gradient of a weighted sum is the same weighted sum of the gradients.",
+)
+elastic_net_penalty_grad.example([1, -2, 3], 0.1, 0.25, gives=[0.1, -0.175, 0.25])
+elastic_net_penalty_grad.gradient(of="elastic_net_penalty")
+
+max_norm_penalty = assignment.exercise(
+    "max_norm_penalty",
+    penalised,
+    points=4,
+    uses=["l1_penalty"],
+    hint="The weight of largest magnitude may be the smallest number in W.",
+)
+max_norm_penalty.example([[1, -4], [0, 3]], 0.1, gives=0.4)
+
+max_norm_penalty_grad = assignment.exercise(
+    "max_norm_penalty_grad",
+    one_largest,
+    points=7,
+    uses=["max_norm_penalty", "l1_penalty_grad"],
+    hint="Nudge each weight in turn. Which nudges change the penalty, and in which direction?",
+)
+max_norm_penalty_grad.example([[1, -4], [0, 3]], 0.1, gives=[[0, -0.1], [0, 0]])
+max_norm_penalty_grad.gradient(of="max_norm_penalty")
+
+max_norm_project = assignment.exercise(
+    "max_norm_project",
+    columns,
+    points=8,
+    uses=["l2_penalty"],
+    hint="Find one factor for each column. What must it be for a short column, or one of zeros?",
+)
+max_norm_project.example([[3, 0.3], [4, 0.4]], 2, gives=[[1.2, 0.3], [1.6, 0.4]])
+
+
+@max_norm_project.sanity
+def within_the_radius(f, W, radius):
+    """No column is longer than the radius."""
+    assert np.all(np.linalg.norm(f(W, radius), axis=0) <= radius + 1e-7), "A column is too long."
+
+
+weight_decay_step = assignment.exercise(
+    "weight_decay_step",
+    descending,
+    points=5,
+    uses=["l2_penalty_grad"],
+    hint="Shrink the old weights, then step. Build a new array, so that the caller's W survives.",
+)
+weight_decay_step.example([1, -2], [3, 1], 0.1, 0.5, gives=[0.65, -2])
+
+gaussian_prior_nll = assignment.exercise(
+    "gaussian_prior_nll",
+    under_a_prior,
+    points=7,
+    uses=["l2_penalty"],
+    hint="Take the logarithm of one density on paper. How many times does its constant appear?",
+)
+gaussian_prior_nll.example([[1, -2], [0, 3]], 2, gives=8.1983, tol=1e-4)
+
+
+# Dropout and stochastic depth are random, so their checks ask what was dropped and how often.
+
+
+def near(actual, expected):
+    return np.abs(actual - expected) <= 1e-6 * (1 + np.abs(expected))
+
+
+def refute(wrong, message, cause):
+    if wrong:
+        raise Failure(message, cause=cause)
+
+
+def trial(d):
+    """Settings for a random experiment: a middling chance, and generators in ten states."""
+    return d.number(0.35, 0.65), [d.rng() for _ in range(10)]
+
+
+def low_and_high(d):
+    """A low chance and a high one, each with a generator."""
+    return (d.number(0.1, 0.25), d.rng()), (d.number(0.75, 0.9), d.rng())
+
+
+def waves(*shape):
+    """Distinct values of both signs."""
+    return np.cos(np.arange(np.prod(shape))).reshape(shape)
+
+
+def dropped_units(f, x, p, rng):
+    return f(x, p, rng)[1] == 0
+
+
+def skipped_rows(f, x, p, rng):
+    return near(f(x, 2 + x, p, rng), x).all(axis=1)
+
+
+def assert_repeatable(first, second):
+    refute(
+        not np.array_equal(first, second),
+        "Two calls with generators in the same state dropped different things.",
+        "Some of your randomness does not come from `rng`. Draw from that generator alone, "
+        "not from `np.random` or from a new one.",
+    )
+
+
+def assert_independent(dropped, p, what):
+    """Neighbours, and items half an axis apart, are both dropped with chance p * p."""
+    refute(
+        np.all(dropped == dropped.flat[0]),
+        f"All {dropped.size:,} {what} were treated alike.",
+        f"You drop all the {what} of a batch or none. Each needs a random draw of its own.",
+    )
+    for axis in range(dropped.ndim):
+        lines = np.moveaxis(dropped, axis, 0)
+        refute(
+            np.all(lines == lines[0]),
+            f"The mask repeats along axis {axis}.",
+            f"Your units share their draws along axis {axis}. Each element of `x` needs its own.",
+        )
+    for axis in range(dropped.ndim):
+        lines = np.moveaxis(dropped, axis, 0)
+        for both in (lines[::2] & lines[1::2], np.logical_and(*np.split(lines, 2))):
+            assert likely(both.sum(), both.size, p * p), (
+                f"Of {both.size:,} pairs of {what}, {both.mean():.0%} were both dropped. "
+                f"Independent draws with chance {p} give about {p * p:.0%}."
+            )
+
+
+def assert_varied(draws, what):
+    """Of 100 items, a right answer drops no one count with a chance above 0.09."""
+    refute(
+        all(np.array_equal(each, draws[0]) for each in draws),
+        f"{len(draws)} different generators dropped the same {what}.",
+        f"You drop the same {what} whatever the state of `rng`. Draw from it, and set no seed.",
+    )
+    refute(
+        len({each.sum() for each in draws}) == 1,
+        f"{len(draws)} different generators each dropped exactly {draws[0].sum()} {what}.",
+        f"You drop a fixed number of {what}. With independent draws, that number varies too.",
+    )
+
+
+def assert_rate(draws, chances, what):
+    counts, total = [each.sum() for each in draws], draws[0].size
+    if likely(counts, total, chances):
+        return
+    p = np.array(chances)
+    seen = " and ".join(f"{n / total:.0%} at p = {c}" for n, c in zip(counts, chances))
+    message = f"Of {total:,} {what}, the share dropped was {seen}."
+    refute(
+        likely(counts, total, 1 - p),
+        message,
+        f"You keep {what} with chance `p`, as some texts do. Here `p` is the chance to drop.",
+    )
+    below = np.array([[NormalDist().cdf(edge) for edge in edges] for edges in (p, 1 - p)])
+    refute(
+        any(likely(counts, total, rates) for rates in (*below, *(1 - below))),
+        message,
+        f"You drop {what} as often as a normal draw would. Only a uniform draw from 0 to 1 "
+        "falls below `p` with chance `p`.",
+    )
+    raise Failure(message, cause=f"You do not drop {what} independently with chance `p`.")
+
+
+def assert_blind_to(x, dropped, p):
+    groups = [x < 0, x == 0, x > 0]
+    counts, sizes = [dropped[group].sum() for group in groups], [group.sum() for group in groups]
+    refute(
+        not likely(counts, sizes, p),
+        "Negative, zero and positive values are not all dropped with chance p.",
+        "Your chance of dropping is not `p` for every value of `x`. Decide from `rng` alone.",
+    )
+
+
+dropout = assignment.exercise(
+    "dropout",
+    units,
+    points=12,
+    hint="A uniform draw from 0 to 1 falls below p with chance p. How many draws do you need?",
+)
+dropout.example([1, -2, 3], 0.5, np.random.default_rng(0), False, gives=([1, -2, 3], [1, 1, 1]))
+
+
+@dropout.accepts
+def valid_mask(result, x, p, rng, training):
+    """The mask holds only the values that it may, and out is x * mask."""
+    out, mask = result
+    kept, consistent = mask[mask != 0], near(out, x * mask).all()
+    refute(
+        not consistent and near(mask, x * out).all(),
+        "The second result is x times the first.",
+        "You return `(mask, out)`. The order is `(out, mask)`.",
+    )
+    if not training:
+        refute(
+            not (near(mask, 1).all() and near(out, x).all()),
+            "With training=False, out must equal x and the mask must be all 1.",
+            "When not training, inverted dropout neither drops nor scales, and its mask is all 1.",
+        )
+    elif not near(kept, 1 / (1 - p)).all():
+        stray = kept[~near(kept, 1 / (1 - p))][0]
+        message = f"The mask holds {stray:.6g}, where only 0 and {1 / (1 - p):.6g} may appear."
+        refute(
+            near(kept, 1).all() and near(out, x * mask / (1 - p)).all() and out.any(),
+            message,
+            "You scale `out` but not `mask`. The mask must carry the factor, for the backward pass.",
+        )
+        refute(
+            near(kept, 1).all(),
+            message,
+            "In training your mask holds 1 for kept units. Inverted dropout scales them up, "
+            "so that the mean stays the same.",
+        )
+        refute(
+            near(kept * p, 1).all(),
+            message,
+            "You scale by 1/p, as do texts in which `p` is the chance to keep. "
+            "Here it is the chance to drop.",
+        )
+        raise Failure(message, cause="Your mask holds values other than 0 and 1/(1 - p).")
+    refute(
+        not consistent,
+        "out differs from x * mask.",
+        "Your `out` is not `x` times the mask that you return. Draw one mask, and scale only once.",
+    )
+
+
+@dropout.sanity(inputs=trial, cases=1)
+def same_state_same_mask(f, p, rngs):
+    """The same generator state gives the same mask."""
+    assert_repeatable(*(dropped_units(f, waves(10, 10), p, rngs[0]) for _ in range(2)))
+
+
+@dropout.sanity(inputs=trial, cases=1)
+def units_are_independent(f, p, rngs):
+    """Units are dropped independently, along every axis."""
+    assert_independent(dropped_units(f, waves(40, 50), p, rngs[0]), p, "units")
+    assert_independent(dropped_units(f, waves(8, 10, 6), p, rngs[1]), p, "units")
+
+
+@dropout.sanity(inputs=trial, cases=1)
+def masks_vary(f, p, rngs):
+    """Other generator states drop other units, and not always the same number."""
+    assert_varied([dropped_units(f, waves(10, 10), p, rng) for rng in rngs], "units")
+
+
+@dropout.sanity(inputs=low_and_high, cases=1)
+def drops_with_chance_p(f, *trials):
+    """A unit is dropped with chance p."""
+    draws = [dropped_units(f, waves(50, 60), p, rng) for p, rng in trials]
+    assert_rate(draws, [p for p, _ in trials], "units")
+
+
+@dropout.edge(inputs=trial, cases=1)
+def mask_ignores_the_values(f, p, rngs):
+    """A unit's chance does not depend on its value, even where that is 0."""
+    x = waves(900).round()
+    assert_blind_to(x, dropped_units(f, x, p, rngs[0]), p)
+
+
+dropout_grad = assignment.exercise(
+    "dropout_grad",
+    masked,
+    points=3,
+    uses=["dropout"],
+    hint="Once the mask is drawn, each output is its input times a constant.",
+)
+dropout_grad.example([1, -2, 3], [2, 0, 2], gives=[2, 0, 6])
+dropout_grad.gradient(
+    of=lambda x, mask: x * mask, at=lambda dout, mask: (np.ones(mask.shape), mask), upstream="dout"
+)
+
+batch_norm = assignment.exercise(
+    "batch_norm",
+    batch,
+    points=8,
+    hint="Each feature has its own mean and variance. Along which axis do the samples lie?",
+)
+batch_norm.example([[1, 0], [3, 4]], [2, 1], [0, 5], gives=[[-2, 4], [2, 6]], tol=1e-4)
+
+
+@batch_norm.property
+def column_means_are_beta(f, x, gamma, beta, eps):
+    """Each column of the result has the mean beta."""
+    close(f(x, gamma, beta, eps).mean(axis=0), beta, tol=1e-7)
+
+
+batch_norm_grad = assignment.exercise(
+    "batch_norm_grad",
+    batch_backward,
+    points=12,
+    uses=["batch_norm"],
+    hint="An input reaches the output by three paths: directly, through the mean and through the variance.",
+)
+batch_norm_grad.example(
+    [[1], [0], [0]],
+    [[0], [1], [2]],
+    [2],
+    gives=([[0.408], [-0.816], [0.408]], [-1.225], [1]),
+    tol=1e-3,
+)
+batch_norm_grad.gradient(
+    of="batch_norm",
+    upstream="dout",
+    wrt=["x", "gamma", "beta"],
+    at=lambda dout, x, gamma, eps: (x, gamma, np.zeros(gamma.shape), eps),
+)
+
+stochastic_depth = assignment.exercise(
+    "stochastic_depth",
+    block,
+    points=8,
+    uses=["dropout"],
+    hint="You need one draw for each sample. What shape lets it apply to a whole row?",
+)
+stochastic_depth.example(
+    [[1, 2]], [[10, 20]], 0.5, np.random.default_rng(0), False, gives=[[11, 22]]
+)
+
+
+@stochastic_depth.accepts
+def valid_rows(out, x, residual, p, rng, training):
+    """Each row either skips the branch or adds it, rightly scaled."""
+
+    def rows_from(*options):
+        return np.any([near(out, option).all(axis=1) for option in options], axis=0).all()
+
+    if not training:
+        refute(
+            not rows_from(x + residual),
+            "With training=False, the result must be x + residual.",
+            "When not training, every row adds the branch as it is. In this course all the "
+            "skipping and scaling happens in training.",
+        )
+        return
+    added = x + residual / (1 - p)
+    if rows_from(x, added):
+        return
+    message = "A row is neither x nor x + residual/(1 - p)."
+    refute(
+        rows_from(x, x + residual),
+        message,
+        "In training you add the branch unscaled. Scale it up, so that the mean stays the same.",
+    )
+    refute(
+        p > 0 and rows_from(x, x + residual / p),
+        message,
+        "You scale by 1/p, as do texts in which `p` is the chance to keep. "
+        "Here it is the chance to skip.",
+    )
+    refute(
+        np.all(near(out, x) | near(out, added)),
+        message,
+        "You skip the branch for only part of a row. One draw decides for a whole sample.",
+    )
+    refute(
+        rows_from(x, 0, (x + residual) / (1 - p)),
+        message,
+        "You drop or scale `x` along with the branch. `x` always passes through as it is.",
+    )
+    raise Failure(message, cause="In training, some of your rows are neither of the two allowed.")
+
+
+@stochastic_depth.sanity(inputs=trial, cases=1)
+def same_state_same_rows(f, p, rngs):
+    """The same generator state skips the same rows."""
+    assert_repeatable(*(skipped_rows(f, waves(100, 2), p, rngs[0]) for _ in range(2)))
+
+
+@stochastic_depth.sanity(inputs=trial, cases=1)
+def rows_are_independent(f, p, rngs):
+    """Rows skip the branch independently."""
+    assert_independent(skipped_rows(f, waves(1000, 2), p, rngs[0]), p, "rows")
+
+
+@stochastic_depth.sanity(inputs=trial, cases=1)
+def skipped_rows_vary(f, p, rngs):
+    """Other generator states skip other rows, and not always the same number."""
+    assert_varied([skipped_rows(f, waves(100, 2), p, rng) for rng in rngs], "rows")
+
+
+@stochastic_depth.sanity(inputs=low_and_high, cases=1)
+def skips_with_chance_p(f, *trials):
+    """A row skips the branch with chance p."""
+    draws = [skipped_rows(f, waves(2000, 2), p, rng) for p, rng in trials]
+    assert_rate(draws, [p for p, _ in trials], "rows")
+
+
+@stochastic_depth.edge(inputs=trial, cases=1)
+def skipping_ignores_the_values(f, p, rngs):
+    """A row's chance does not depend on its values, even where they are 0."""
+    x = waves(900, 1).round()
+    assert_blind_to(x[:, 0], skipped_rows(f, x, p, rngs[0]), p)
