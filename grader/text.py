@@ -10,6 +10,7 @@ _UNPRINTABLE = re.compile(
 
 def printable(text: str) -> str:
     """Spells out what a terminal, a log or XML would act on. Newlines and tabs stay."""
+    text = text.replace("##[", r"##\x5b")  # CI runners obey `##[command]` anywhere in a line
     return _UNPRINTABLE.sub(lambda match: ascii(match.group())[1:-1], text)
 
 

@@ -9,6 +9,7 @@ from grader.course.load import Loaded
 from grader.course.mistakes import Mistake
 
 _Names = dict[str, ast.stmt | tuple[str, str]]
+_SUFFIXES = {"reference": "helper", "mistakes": "part"}
 _BLANK = """
 import numpy
 
@@ -38,14 +39,14 @@ class Answers:
         lines = [_BLANK.replace("FILL", repr(fill))]
         for name, exercise in self._loaded.assignment.exercises.items():
             if not isinstance(self._loaded.reference(name, exercise.origin), type):
-                lines += [self._standalone("reference", name, f"_shape_of_{name}")]
+                lines += [self.standalone("reference", name, f"_shape_of_{name}")]
                 lines += [f"def {name}(*args):\n    return _blank(_shape_of_{name}(*args))"]
         return "\n\n".join(lines)
 
     def with_mistakes(self, base: str, mistakes: Iterable[Mistake]) -> str:
         """`base`, with each mistake in place of its exercise."""
         for made in mistakes:
-            wrong = self._standalone("mistakes", made.name, made.exercise)
+            wrong = self.standalone("mistakes", made.name, made.exercise)
             base = replace_definition(base, made.exercise, wrong)
         return base
 
@@ -65,7 +66,7 @@ class Answers:
                 names |= dict.fromkeys(_bound_in(node), node)
         return names
 
-    def _standalone(self, module: str, name: str, new_name: str) -> str:
+    def standalone(self, module: str, name: str, new_name: str) -> str:
         """A definition with private copies of all that it needs, so it relies on no exercise."""
         written: dict[tuple[str, str], str] = {}
 
@@ -76,7 +77,7 @@ class Answers:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 written[module, name] = ast.unparse(node)
                 return name
-            alias = new_name if root else f"_{module[:3]}_{name.lstrip('_')}"
+            alias = new_name if root else f"{name.lstrip('_')}_{_SUFFIXES.get(module, module)}"
             if (module, name) not in written:
                 written[module, name] = ""
                 renamed = _Renamer(self._top_level(module), module, include).rewrite(node, alias)

@@ -135,7 +135,7 @@ def _call_changes(node: ast.Call) -> Iterator[ast.AST]:
     for keyword in node.keywords:
         if keyword.arg != "dtype":
             yield _but(node, keywords=[other for other in node.keywords if other is not keyword])
-    symmetric = ("maximum", "minimum", "logaddexp", "max", "min", "hypot")
+    symmetric = ("maximum", "minimum", "logaddexp", "max", "min", "hypot", "clip")
     for place in range(len(node.args) - 1) if name not in symmetric else ():
         args = list(node.args)
         args[place], args[place + 1] = args[place + 1], args[place]

@@ -1,6 +1,7 @@
 """Turns an exercise's declarations into checks with cases."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -96,7 +97,7 @@ class CheckBuilder:
     def _example(self, example: Example, number: int) -> CheckPlan:
         with self._loaded.authors_code(example.origin):
             like = [*self._dense[0].args, *[None] * len(example.args)]
-            case = self._recorder.call(Drawn(list(map(_typed, example.args, like)), {}), True)
+            case = self._recorder.call(Drawn(list(map(_typed, example.args, like)), {}), False)
             result = self._recorder.recorded[-1].result
             gives = conform(as_result(example.gives), result)
             compare(result, gives, example.tolerance, floor=1.0)
@@ -107,13 +108,18 @@ class CheckBuilder:
         return CheckPlan(name, title, "example", "values", [case], tolerance, 1.0)
 
     def _numeric_gradient(self, gradient: Gradient, suffix: str) -> CheckPlan:
-        of = gradient.of or self._exercise.name
-        forward = self._loaded.reference(of, gradient.origin) if isinstance(of, str) else of
+        of, reference = gradient.of or self._exercise.name, self._recorder.reference
+        if isinstance(reference, type):
+            estimate = partial(gradients.numeric_steps, gradient, reference)
+        else:
+            forward = self._loaded.reference(of, gradient.origin) if isinstance(of, str) else of
+            estimate = partial(
+                gradients.numeric_result, gradient, forward, self._recorder.parameters
+            )
         cases = []
         for place, drawn in list(enumerate(self._dense))[3::4]:
             result = self._recorder.recorded[place].result
-            parameters = self._recorder.parameters
-            numeric = gradients.numeric_result(gradient, forward, parameters, drawn.args, result)
+            numeric = estimate(drawn.args, result)
             # A case where the differences are off, as on a kink, would be unfair.
             if agrees(result, numeric, gradients.NUMERIC_TOLERANCE / 10, floor=1.0):
                 cases.append(Case([place], True, expected=outputs_of(numeric)))
@@ -157,9 +163,7 @@ class CheckBuilder:
                 raise ValueError(f"the inputs of {check.name} give no {check.mode} cases")
             live = self._recorder.feeds_back(check, drawn[-1])
             # Where the reference check compares values, it alone says what is ordinary.
-            ordinary = (check.kind == "property" and not live) or (
-                check.kind != "edge" and self._exercise.validator is not None
-            )
+            ordinary = check.kind != "edge" and self._exercise.validator is not None
             ordinary &= check.mode in ("ordinary", "large")
             cases = [self._recorder.check(check, each, ordinary, live) for each in drawn]
             if check.kind == "property" and check.arity:

@@ -40,9 +40,29 @@ def numeric_result(
     wrt = gradient.wrt or names[0]
     numeric = slope(wrt) if isinstance(wrt, str) else tuple(slope(name) for name in wrt)
     part = 1 if gradient.of is None and gradient.part is None else gradient.part
-    if part is not None:
-        numeric = tuple(numeric if place == part else item for place, item in enumerate(result))
-    return as_result(numeric)
+    return as_result(_placed(numeric, part, result))
+
+
+def numeric_steps(gradient: Gradient, layer: Function, args: list[Any], result: Any) -> Any:
+    """The same for a class: the `upstream` step returns the slope for the `of` step's input."""
+    point = decode(encode(args))
+    steps = [arg for arg in point if isinstance(arg, Step)]
+    names = [step.name for step in steps]
+    if gradient.of not in names or gradient.upstream not in names:
+        raise ValueError('name two of the steps, as in gradient(of="forward", upstream="backward")')
+    forward, backward = names.index(str(gradient.of)), names.index(str(gradient.upstream))
+    given: Any = list(steps[forward].args)
+    steps[forward].args = given
+
+    def loss() -> float:
+        return float(np.sum(steps[backward].args[0] * invoke(layer, point)[forward]))
+
+    numeric = _differences(loss, given, 0)
+    return as_result(_placed(_placed(numeric, gradient.part, result[backward]), backward, result))
+
+
+def _placed(value: Any, place: int | None, whole: Any) -> Any:
+    return value if place is None else (*whole[:place], value, *whole[place + 1 :])
 
 
 def well_conditioned(call: Callable[[list[Any]], Any], args: list[Any], result: Any) -> bool:

@@ -66,6 +66,11 @@ class Assignment:
         self._declared[name] = exercise
         return exercise
 
+    @property
+    def packages(self) -> list[str]:
+        """What must be installed beside numpy."""
+        return sorted({name.partition(".")[0] for name in self.allowed} - {"numpy"})
+
     def declares(self, name: str) -> bool:
         """True also for an exercise that was dropped."""
         return name in self._declared

@@ -21,6 +21,7 @@ from grader.course.exercise import Function, origin_of
 from grader.course.layout import Folders
 from grader.course.mistakes import Mistake, mistakes_in
 from grader.errors import AuthorError
+from grader.intake.submission import Wanted
 from grader.loading.source import Code
 
 _packages = count()
@@ -45,6 +46,10 @@ class Loaded:
         if len(found) != 1 or not found[0].exercises:
             raise AuthorError(f"{self._path('checks')}: declare one Assignment, with an exercise.")
         self.assignment: Assignment = found[0]
+
+    @property
+    def wanted(self) -> Wanted:
+        return Wanted(self.name, tuple(self.assignment.exercises))
 
     def reference(self, name: str, origin: str) -> Function:
         function: Function | None = getattr(self._module("reference"), name, None)

@@ -1,5 +1,7 @@
 """Marks one exercise of one student."""
 
+from typing import Literal
+
 from grader.judge.diagnosis.diagnose import behaviour, diagnose
 from grader.judge.explain import explain
 from grader.judge.key import Key
@@ -8,6 +10,8 @@ from grader.judge.sitting import Sitting
 from grader.judge.verdicts import Miss, first_miss
 from grader.loading.source import Location
 from grader.results.model import ExerciseResult, Status
+
+Shrink = Literal["none", "first", "all"]  # which failures Hypothesis simplifies
 
 
 def unmarked(
@@ -20,7 +24,7 @@ def unmarked(
     )
 
 
-def examine(sitting: Sitting, shrink: bool = False) -> ExerciseResult:
+def examine(sitting: Sitting, shrink: Shrink = "none") -> ExerciseResult:
     key = sitting.key
     if error := sitting.unloadable:
         status = Status.NOT_STARTED if error.missing else Status.RAISED
@@ -33,10 +37,11 @@ def examine(sitting: Sitting, shrink: bool = False) -> ExerciseResult:
         return ExerciseResult(key.name, key.points, key.points, Status.PASSED, None, key.passes)
     finding = diagnose(sitting, misses)
     score = partial_score(sitting, misses, bool(finding and finding.minor))
-    if shrink:
-        from grader.judge.shrink import shrunk
+    for miss in {"none": [], "first": misses[:1], "all": misses}[shrink]:
+        if miss.check.kind == "property":
+            from grader.judge.shrink import shrunk  # Hypothesis is slow to import
 
-        outcomes = [shrunk(sitting, miss) if miss is misses[0] else miss for miss in outcomes]
+            outcomes[key.plan.checks.index(miss.check)] = shrunk(sitting, miss)
     result = ExerciseResult(key.name, score, key.points, Status.FAILED, None, [])
     result.checks = [
         explain(miss, key.plan.parameters) if miss else passed

@@ -22,7 +22,8 @@ def explain(miss: Miss, parameters: list[str]) -> CheckResult:
     if isinstance(error, NoResult):
         result.status, result.message, result.location = error.status, error.message, error.location
     elif isinstance(error, Mismatch):
-        example.expected, example.actual = show(error.expected), show(error.actual)
+        digits = 5 if show(error.expected) != show(error.actual) else 11
+        example.expected, example.actual = show(error.expected, digits), show(error.actual, digits)
         example.worst = error.worst
         result.heatmap = _heatmap(error) if check.kind == "gradient" else None
     elif isinstance(error, AssertionError):

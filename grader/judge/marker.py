@@ -1,6 +1,7 @@
 """Marks whole submissions, one at a time, with one launcher."""
 
 import math
+import time
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -11,7 +12,7 @@ from grader.cases.plan import Plan
 from grader.course.load import Loaded
 from grader.errors import GraderFault
 from grader.intake.submission import Submission
-from grader.judge.examine import examine, unmarked
+from grader.judge.examine import Shrink, examine, unmarked
 from grader.judge.key import Key
 from grader.judge.sitting import Sitting
 from grader.loading.source import Code
@@ -25,7 +26,9 @@ from grader.sandbox.verify import set_up_verified
 
 
 class Marker:
-    """`memory` lowers the assignment's limit, in MiB. With `shrink`, counterexamples are shrunk."""
+    """For hosted platforms: `memory` lowers the assignment's limit, in MiB, and `patience` caps
+    the real seconds spent on one exercise, retries and follow-through included.
+    """
 
     def __init__(
         self,
@@ -35,12 +38,14 @@ class Marker:
         *,
         sandbox: bool = True,
         memory: int | None = None,
-        shrink: bool = False,
+        patience: float = math.inf,
+        shrink: Shrink = "none",
     ) -> None:
         assignment = loaded.assignment
         self._loaded = loaded
         self._launcher = launcher
         self._shrink = shrink
+        self._patience = patience
         self._limits = replace(
             assignment.limits, memory=min(assignment.limits.memory, memory or 1 << 30)
         )
@@ -63,7 +68,7 @@ class Marker:
             results = [unmarked(key, Status.NOT_STARTED, "") for key in keys]
         else:
             with np.errstate(all="ignore"), closing(self._candidate(submission.code)) as candidate:
-                results = self._mark_code(candidate, submission.code, keys)
+                results = self._mark_code(candidate, keys)
         return SubmissionResult(
             identity.student,
             round(math.fsum(result.score for result in results), 2),
@@ -78,7 +83,7 @@ class Marker:
     def _candidate(self, code: Code) -> Candidate:
         return Candidate(self._launcher, code, self._loaded.assignment.allowed, self._limits)
 
-    def _mark_code(self, candidate: Candidate, code: Code, keys: list[Key]) -> list[ExerciseResult]:
+    def _mark_code(self, candidate: Candidate, keys: list[Key]) -> list[ExerciseResult]:
         try:
             outlines = candidate.outline([key.name for key in keys])
         except Stopped:
@@ -90,11 +95,12 @@ class Marker:
         slipped: set[str] = set()
         for key in keys:
             outline = outlines[key.name]
+            candidate.deadline = time.monotonic() + self._patience
             try:
                 result = self._sit(key, candidate, outline)
                 if result.status is not Status.PASSED:
                     slipped.add(key.name)
-                    result = self._follow_through(key, code, outline, slipped, result)
+                    result = self._follow_through(key, candidate, outline, slipped, result)
             except Exception as error:
                 candidate.close()
                 result = unmarked(key, Status.GRADER_FAULT, _fault(error))
@@ -114,7 +120,12 @@ class Marker:
         return result
 
     def _follow_through(
-        self, key: Key, code: Code, outline: Outline, slipped: set[str], result: ExerciseResult
+        self,
+        key: Key,
+        first: Candidate,
+        outline: Outline,
+        slipped: set[str],
+        result: ExerciseResult,
     ) -> ExerciseResult:
         """One slip costs once: grades again with the faulty prerequisites answered correctly."""
         names = tuple(
@@ -125,8 +136,7 @@ class Marker:
         reference = self._loaded.reference_code if names and not self._loaded.public else None
         if reference is None:
             return result
-        with closing(self._candidate(code)) as candidate:
-            candidate.answer_with(reference, names)
+        with closing(first.answered_by(reference, names)) as candidate:
             again = self._sit(key, candidate, outline)
         if (again.score, bool(again.diagnosis)) <= (result.score, bool(result.diagnosis)):
             return result

@@ -39,5 +39,7 @@ def tells_apart(results: OutputReader | None, pair: tuple[int, int]) -> bool:
     first, second = results[pair[0]], results[pair[1]]
     if isinstance(first, Raised) or isinstance(second, Raised):
         return False
+    if results.layouts[pair[0]] != results.layouts[pair[1]]:
+        return True
     identical = results.numbers(pair[0]).tobytes() == results.numbers(pair[1]).tobytes()
     return not (identical or agrees(first, second, 1e-12))

@@ -11,7 +11,7 @@ from grader.values.arguments import encode
 def shrunk(sitting: Sitting, miss: Miss) -> Miss:
     """Changes what is shown, never the mark."""
     check = sitting.key.authored.get(miss.check.name)
-    if check is None or check.kind != "property" or not check.arity or sitting.stop:
+    if check is None or not check.arity or sitting.stop:
         return miss
 
     def attempt(drawn: Drawn) -> Miss | None:

@@ -14,3 +14,9 @@ class Mark(Struct, frozen=True):
     missing: bool = False  # on the roster, with no submission
     adjustments: tuple[str, ...] = ()  # for the student: each penalty or override, in a sentence
     attention: tuple[str, ...] = ()  # for the instructor: what needs a person
+
+
+def is_under(score: float | None, max_score: float, percent: float | None) -> bool:
+    if score is None or percent is None:
+        return False
+    return round(100 * score / max_score, 6) < percent

@@ -1,5 +1,6 @@
 """One student's code, in as many workers as its crashes call for."""
 
+import math
 from collections.abc import Sequence
 
 from grader.limits import PREREQUISITE_BYTES, PREREQUISITE_CALLS, Limits
@@ -24,6 +25,7 @@ class Candidate:
         self._answered: tuple[str, ...] = ()
         self._asked = 0
         self._reusable = True
+        self.deadline = math.inf  # on the monotonic clock
 
     def outline(self, exercises: Sequence[str]) -> dict[str, m.Outline]:
         """Parses the code. None of it has run yet, so the reply can be believed."""
@@ -37,10 +39,15 @@ class Candidate:
         if self._worker and self._worker.alive:
             self._worker.restart_clock()
 
-    def answer_with(self, reference: Code, names: tuple[str, ...]) -> None:
-        """Has calls to these prerequisites answered by `reference`, in a worker of its own."""
-        self._oracle = Candidate(self._launcher, reference, self._open.allowed, self._limits)
-        self._answered = names
+    def answered_by(self, reference: Code, names: tuple[str, ...]) -> "Candidate":
+        """The same code, with calls to `names` answered by `reference` in a worker of its own."""
+        twin, oracle = (
+            Candidate(self._launcher, code, self._open.allowed, self._limits)
+            for code in (self._open.code, reference)
+        )
+        twin.deadline = oracle.deadline = self.deadline
+        twin._oracle, twin._answered = oracle, names
+        return twin
 
     def run(self, request: m.Run) -> tuple[m.Ran, str | None]:
         """Also returns the time limit that cut the calls short, if one did."""
@@ -63,6 +70,7 @@ class Candidate:
         if not (self._worker and self._worker.alive):
             self._start(())
         assert self._worker
+        self._worker.deadline = self.deadline
         return self._worker
 
     def _start(self, survey: tuple[str, ...]) -> m.Opened:

@@ -14,19 +14,18 @@ class Printed(io.StringIO):
     def __init__(self, limit: int) -> None:
         super().__init__()
         self._room = limit
-        self._cut = False
+        self.cut = False
         sys.stdout = sys.stderr = self
         sys.stdin = _NoInput()
-        builtins.print = _print
+        builtins.print = _print_unless_cut
 
     def write(self, text: str) -> int:
         kept = text[: self._room]
         self._room -= len(kept)
         super().write(kept)
-        if len(kept) < len(text) and not self._cut:
-            self._cut = True
+        if len(kept) < len(text) and not self.cut:
+            self.cut = True
             super().write("\n[output cut]")
-            builtins.print = _print_to_files_only
         return len(text)
 
     def close(self) -> None:
@@ -39,9 +38,10 @@ class Printed(io.StringIO):
         return text.encode(errors="replace").decode()
 
 
-def _print_to_files_only(*values: Any, file: Any = None, **options: Any) -> None:
+def _print_unless_cut(*values: Any, file: Any = None, **options: Any) -> None:
     # Formatting arrays that nobody will see could use up a right answer's time.
-    if file is not None and not isinstance(file, Printed):
+    target = file or sys.stdout
+    if not (isinstance(target, Printed) and target.cut):
         _print(*values, file=file, **options)
 
 

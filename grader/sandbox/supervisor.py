@@ -1,5 +1,6 @@
 """The grader's end of a worker: enforces the limits, and trusts nothing that comes back."""
 
+import math
 import os
 import signal
 import sys
@@ -37,6 +38,7 @@ class Worker:
         self._limits = limits
         self._inbox = bytearray()
         self.alive = True
+        self.deadline = math.inf
         process.channel.settimeout(_POLL)
         self.restart_clock()
 
@@ -124,6 +126,8 @@ class Worker:
             return
         self._checked = now
         self.check_scratch()
+        if now > self.deadline:
+            self.stop(Status.TIMED_OUT, self.overrun or "Stopped at the time limit of this site.")
         # Waiting for a core is the machine's doing, and must change no mark.
         self._idle += waited if self._asleep() else waited / 100
         cpu, wall = self._limits.cpu, self._limits.wall

@@ -74,7 +74,8 @@ class Service:
 
     def _open(self, request: m.Open) -> m.Opened:
         self._output_limit = request.output_limit
-        self._program = program = Program(request.code, request.allowed)
+        packages = {name.partition(".")[0] for name in request.allowed}
+        self._program = program = Program(request.code, packages)
         outlines = {}
         for name in request.survey:
             survey = program.survey(name)

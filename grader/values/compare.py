@@ -70,12 +70,13 @@ def compare(actual: Any, expected: Any, tolerance: float = TOLERANCE, floor: flo
             continue
         index = np.unravel_index(np.where(wrong, errors, -1).argmax(), got.shape)
         place = path + (str(list(map(int, index))) if index else "")
-        worst = (
+        worst: str | None = (
             f"{f'at {place}: ' if place else ''}expected {wanted[index]:.12g}, "
             f"got {got[index]:.12g} (allowed error {allowed:.1g})"
         )
         where = f" in result{path}" if path else ""
         if got.size == 1:
+            worst = None
             message = f"Expected {wanted[index]:.12g}{where}, but got {got[index]:.12g}."
         else:
             count = int(wrong.sum())
@@ -100,8 +101,11 @@ def _conform(actual: Any, expected: Any, path: str) -> Any:
     elif isinstance(expected, dict):
         if isinstance(actual, dict) and actual.keys() == expected.keys():
             return {k: _conform(actual[k], item, f"{path}[{k!r}]") for k, item in expected.items()}
-    elif expected is None or isinstance(expected, Other):
-        return expected  # nothing is promised here, so anything will do
+    elif expected is None:
+        return None  # nothing is promised here, so anything will do
+    elif isinstance(expected, Other):
+        if isinstance(actual, Other) and actual == expected:
+            return actual
     else:
         if isinstance(actual, np.ndarray) and actual.shape == np.shape(_stacked(expected)):
             actual = tuple(actual)

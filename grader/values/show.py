@@ -7,13 +7,12 @@ import numpy as np
 from grader.values.arguments import Formula, Step
 from grader.values.outputs import Other
 
-_MOST_ITEMS = 6
+_MOST_ITEMS = 5
 
 
 def show(value: Any, digits: int = 5) -> str:
     if isinstance(value, np.ndarray) and value.ndim:
-        cut = max(value.shape) > _MOST_ITEMS or value.size > _MOST_ITEMS**2
-        return _array(value, digits, 1) + (f"  shape {value.shape}" if cut else "")
+        return _array(value, digits) if value.size and value.ndim < 6 else kind_of(value)
     if isinstance(value, float | np.floating | np.ndarray):
         return f"{value + 0.0:.{digits}g}"
     if isinstance(value, Other):
@@ -43,13 +42,21 @@ def kind_of(result: Any) -> str:
     return f"an array of shape {result.shape}" if result.ndim else "one number"
 
 
-def _array(array: Any, digits: int, indent: int) -> str:
-    most = _MOST_ITEMS if array.ndim < 3 else 2
-    more = ["..."] if len(array) > most else []
-    if array.ndim == 1:
-        return f"[{', '.join([f'{x + 0.0:.{digits}g}' for x in array[:most].tolist()] + more)}]"
-    rows = [_array(row, digits, indent + 1) for row in array[: most if indent < 4 else 1]]
-    return "[" + (",\n" + " " * indent).join(rows + more) + "]"
+def _array(array: Any, digits: int) -> str:
+    """The leading corner of an array, with its columns aligned."""
+    corner = array[tuple(slice(_MOST_ITEMS if axis < 2 else 2) for axis in range(array.ndim))[::-1]]
+    texts = [f"{x + 0.0:.{digits}g}" for x in corner.ravel().tolist()]
+    width = max(map(len, texts), default=0) if array.ndim > 1 else 0
+    cells = iter(texts)
+
+    def nested(axis: int) -> str:
+        innermost = axis == array.ndim - 1
+        length = corner.shape[axis]
+        parts = [next(cells).rjust(width) if innermost else nested(axis + 1) for _ in range(length)]
+        parts += ["..."] * (length < array.shape[axis])
+        return "[" + (", " if innermost else ",\n " + " " * axis).join(parts) + "]"
+
+    return nested(0) + (f"  shape {array.shape}" if corner.shape != array.shape else "")
 
 
 def _items(parts: list[str], count: int, brackets: str) -> str:

@@ -4,7 +4,7 @@ from grader.course.layout import digest
 from grader.judge.diagnosis import conditions
 from grader.judge.diagnosis.finding import Finding
 from grader.judge.diagnosis.known import known_mistake
-from grader.judge.diagnosis.patterns import pattern
+from grader.judge.diagnosis.patterns import pattern, wrong_form
 from grader.judge.sitting import Sitting
 from grader.judge.verdicts import Miss
 from grader.values.compare import Failure, agrees
@@ -62,8 +62,7 @@ def _general(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     if samples is None:
         return None
     if key.exercise.validator:
-        no_return = all(sample.actual is None for sample in samples)
-        return pattern(samples, 0) if no_return else conditions.ignored_input(sitting)
+        return wrong_form(samples, key.exercise.tolerance)  # its values may differ by right
     found = pattern(samples, key.exercise.tolerance)
     if found and not found.mistake.startswith("only "):
         return found

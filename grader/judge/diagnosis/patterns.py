@@ -22,14 +22,20 @@ class Sample:
     numbers: dict[str, float]  # the arguments that are single numbers
 
 
-def pattern(samples: list[Sample], tolerance: float) -> Finding | None:
-    """The samples are ordinary cases, of which at least one is wrong."""
+def wrong_form(samples: list[Sample], tolerance: float) -> Finding | None:
     if all(sample.actual is None for sample in samples):
         return Finding("no_return", "Your function returns None. Is a `return` missing?")
+    if all(map(_fits, samples)):
+        return None
+    return _reordered(samples, tolerance) or _misshapen(samples, tolerance)
+
+
+def pattern(samples: list[Sample], tolerance: float) -> Finding | None:
+    """The samples are ordinary cases, of which at least one is wrong."""
     try:
         parts = [dict(leaves(conform(s.actual, s.expected))) for s in samples]
     except Mismatch:
-        return _reordered(samples, tolerance) or _misshapen(samples, tolerance)
+        return wrong_form(samples, tolerance)
     wanted = [dict(leaves(sample.expected)) for sample in samples]
     paths = [path for path in wanted[0] if all(path in each for each in wanted)]
     wrong = [
@@ -62,6 +68,12 @@ def _relations(pairs: list[Sample], tolerance: float) -> Iterator[tuple[str, str
         yield "sign", "has the right size but the opposite sign. Look for a missing or extra minus."
     if holds(lambda p: p.expected.T):
         yield "transposed", "is the transpose of the expected one. Check which axis is which."
+    if not all(np.isfinite(pair.actual).all() for pair in pairs):
+        yield (
+            "not finite",
+            "holds nan or inf on ordinary inputs. Look for 0 / 0, or a log or root of a negative number.",
+        )
+        return
     first = max(pairs[:4], key=lambda pair: largest(pair.expected))
     for name in first.sizes:
         here = f"({name} = {first.sizes[name]} here)" if len(name) < 4 else ""
@@ -78,7 +90,7 @@ def _relations(pairs: list[Sample], tolerance: float) -> Iterator[tuple[str, str
         if holds(lambda p, n=name: p.expected * p.numbers.get(n, np.nan)):  # type: ignore[misc]
             yield f"extra {name}", f"has one factor of `{name}` too many."
     factor = float(np.sum(first.actual * first.expected) / np.sum(first.expected**2))
-    if factor and abs(factor - 1) > 1e-6 and holds(lambda p: p.expected * factor):
+    if 0 < abs(factor) < np.inf and abs(factor - 1) > 1e-6 and holds(lambda p: p.expected * factor):
         amount = _tidy(factor)
         yield f"times {amount}", f"is always {amount} times the expected one. Check its constants."
     offset = float(np.mean(first.actual - first.expected))
@@ -139,6 +151,7 @@ def _shape_sentence(samples: list[Sample], shown: Sample, tolerance: float, name
         return all(
             isinstance(s.actual, np.ndarray | np.generic)
             and isinstance(s.expected, np.ndarray | np.generic)
+            and s.actual.size > 0
             and agrees(mend(s.actual, s.expected), s.expected, tolerance)
             for s in samples
         )

@@ -1,0 +1,36 @@
+import os
+from contextlib import ExitStack
+from functools import cache
+
+import pytest
+
+from tests.support.grading import Grader, copy_of_softmax
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_environment(tmp_path_factory):
+    """No test sees the user's cache or course, or writes to a real CI summary."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        for name in ("LOSSGRADE_COURSE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def grader_for(own_environment):
+    with ExitStack() as stack:
+        yield cache(lambda name, root=None: stack.enter_context(Grader(name, root)))
+
+
+@pytest.fixture(scope="session")
+def softmax(grader_for):
+    return grader_for("softmax")
+
+
+@pytest.fixture(scope="session")
+def hasty_course(tmp_path_factory):
+    """`softmax` with short limits, for tests that must wait for one."""
+    return copy_of_softmax(tmp_path_factory.mktemp("hasty"), "cpu=0.4, wall=0.6")

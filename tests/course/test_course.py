@@ -1,0 +1,89 @@
+"""What holds for every bundled assignment."""
+
+import ast
+
+import pytest
+
+from grader.audit.answers import Answers
+from grader.course.layout import Course
+from grader.course.load import Loaded
+from grader.release.handout import generated_files
+from tests.support.grading import grade
+
+NAMES = Course.find().names
+each_assignment = pytest.mark.parametrize("name", NAMES)
+
+
+def test_the_course_is_whole():
+    counts = {name: len(Loaded(Course.find().folders(name)).assignment.exercises) for name in NAMES}
+    assert len(counts) == 6 and sum(counts.values()) == 79
+
+
+@each_assignment
+def test_stubs_and_notebooks_are_up_to_date(name):
+    loaded = Loaded(Course.find().folders(name))
+    for file, text in generated_files(loaded).items():
+        assert (loaded.folders.public / file).read_text() == text, f"run `grade build {name}`"
+
+
+@each_assignment
+def test_every_exercise_has_its_parts(name):
+    loaded = Loaded(Course.find().folders(name))
+    handout = (loaded.folders.public / "handout.md").read_text()
+    assert sum(exercise.points for exercise in loaded.assignment.exercises.values()) == 100
+    assert len(Answers(loaded).right) >= 3
+    for exercise in loaded.assignment.exercises.values():
+        contract = loaded.reference(exercise.name, "").__doc__
+        assert exercise.hint and (exercise.examples or "xample" in contract), exercise.name
+        assert f"<!-- exercise: {exercise.name} -->" in handout
+        assert sum(made.exercise == exercise.name for made in loaded.mistakes) >= 2, exercise.name
+        assert exercise.gradients or not exercise.name.endswith("_grad"), exercise.name
+
+
+@each_assignment
+def test_a_short_audit_finds_nothing(name):
+    assert grade("audit", name, "--quick").stdout.endswith("No findings.\n")
+
+
+NUDGE = """
+def {name}(*args):
+    result = right(*args)
+    holder = [list(result) if isinstance(result, tuple) else result]
+    parent, key = holder, 0
+    for step in {path}:
+        parent, key = parent[key], step
+    nudged = np.array(parent[key], dtype=float)
+    nudged.flat[{element}] *= 1.0001
+    parent[key] = nudged
+    return holder[0]
+"""
+
+
+@each_assignment
+def test_a_gradient_off_by_a_ten_thousandth_in_one_element_is_caught(grader_for, name):
+    from grader.values.compare import leaves
+    from grader.values.outputs import OutputReader
+
+    grader = grader_for(name)
+    for exercise in grader.loaded.assignment.exercises.values():
+        first = OutputReader(grader.job.plan.exercises[exercise.name].expected)[0]
+        for path, _ in leaves(first) if exercise.gradients else ():
+            steps = ast.literal_eval(path.replace("][", ", ") or "[]")
+            for element in (0, -1):  # the first is the bias, where there is one
+                source = NUDGE.format(name=exercise.name, path=steps, element=element)
+                result = grader.alone(exercise.name, source)
+                assert result.status == "failed", (exercise.name, path, element)
+                assert result.score <= result.max_score / 2
+
+
+@each_assignment
+def test_a_hard_coded_default_is_caught(grader_for, name):
+    from grader.values.arguments import decode
+
+    grader = grader_for(name)
+    for exercise, plan in grader.job.plan.exercises.items():
+        defaults = decode(plan.defaults)
+        for place, value in enumerate(defaults, len(plan.parameters) - len(defaults)):
+            fixed = f"right(*(({value}) if n == {place} else arg for n, arg in enumerate(args)))"
+            result = grader.alone(exercise, f"def {exercise}(*args): return {fixed}")
+            assert result.status == "failed", (exercise, plan.parameters[place])

@@ -1,0 +1,60 @@
+import pytest
+
+from tests.support.grading import lost
+
+
+@pytest.mark.parametrize(
+    "body", ["return -s", "raise NotImplementedError", "__import__('os')._exit(1)"]
+)
+def test_one_slip_costs_once(softmax, body):
+    result = softmax.amended(f"def log_softmax(s): {body}")
+    assert list(lost(result)) == ["log_softmax"]
+    helped = {e.name: e.followed_through for e in result.exercises if e.followed_through}
+    assert helped["softmax_loss"] == ["log_softmax"]
+    assert set(helped) == {"softmax_loss", "linear_softmax_loss"}
+
+
+def test_a_missing_prerequisite_is_answered_and_called_by_the_students_keywords(softmax):
+    result = softmax.mark("""
+        def one_hot(labels, count):
+            pass
+        def softmax_loss_grad(s, y):
+            return (softmax(s) - one_hot(count=s.shape[1], labels=y)) / len(y)""")
+    assert result.score == 12
+
+
+def test_a_second_slip_still_costs_and_is_named(softmax):
+    result = softmax.amended("""
+        def softmax(s): return s
+        def softmax_loss_grad(s, y): return softmax(s) - one_hot(y, s.shape[1])""")
+    assert "N times too large" in lost(result)["softmax_loss_grad"].diagnosis
+
+
+def test_answers_defined_by_each_other_gain_nothing(softmax):
+    result = softmax.mark("""
+        import numpy as np
+        def softmax(s): return np.exp(log_softmax(s))
+        def log_softmax(s): return np.log(softmax(s))""")
+    assert result.exercises[0].score == 0
+
+
+def test_an_undeclared_or_later_exercise_is_not_answered(softmax):
+    result = softmax.mark("""
+        import numpy as np
+        def softmax_loss(s, y): return linear_softmax_loss(s, np.eye(len(s)), y, 0)[0]
+        def svm_loss(*args): return svm_loss(*args)""")
+    assert result.score == 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "one_hot(y, 10**6)",
+        "one_hot(np.zeros(10**6, int), 2)",
+        "[one_hot(y, 9) for _ in iter(int, 1)]",
+    ],
+)
+def test_the_reference_cannot_be_overworked(grader_for, hasty_course, call):
+    grader = grader_for("softmax", hasty_course)
+    result = grader.amended(f"def one_hot(y, n): pass\ndef svm_loss(s, y, m=1): return {call}")
+    assert set(lost(result)) == {"one_hot", "svm_loss"} and not result.faulted
