@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from grader import __version__
-from grader.cli import audit, authoring
+from grader.cli import audit, authoring, check, doctor, export, release, run
 from grader.errors import GraderFault, UsageError
-from grader.text import printable
+from grader.text import one_line
 
 
 class _Commands(click.Group):
@@ -30,7 +30,7 @@ class _Commands(click.Group):
 
 
 def _stop(message: str, status: int) -> None:
-    click.echo(f"Error: {printable(message)}", err=True)
+    click.echo(f"Error: {one_line(message)}", err=True)
     sys.exit(status)
 
 
@@ -42,5 +42,17 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-for command in (authoring.list_, authoring.init, authoring.new, authoring.build, audit.audit):
+for command in (
+    run.run,
+    run.demo,
+    check.check,
+    release.release,
+    export.export,
+    doctor.doctor,
+    authoring.list_,
+    authoring.init,
+    authoring.new,
+    authoring.build,
+    audit.audit,
+):
     main.add_command(command)

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,3 +23,20 @@ no_sandbox = click.option(
     is_flag=True,
     help="Keep only the separate process and the limits. For code that you trust.",
 )
+junit = click.option("--junit", type=Path, metavar="FILE", help="Write JUnit XML here.")
+feedback = click.option(
+    "--feedback",
+    type=click.Choice(["all", "diagnosis", "score"]),
+    help="What students are told about the hidden checks. Default: the course's setting.",
+)
+
+
+def fail_under(default: float | None = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--fail-under",
+        type=click.FloatRange(0, 100),
+        default=default,
+        show_default=True,
+        metavar="PERCENT",
+        help="Exit with status 1 if a score is lower.",
+    )

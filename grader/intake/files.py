@@ -4,6 +4,7 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.intake.answer import refusal, submission_of
+from grader.intake.contents import read_cells
 from grader.intake.helpers import Modules
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.submission import Submission, Wanted
@@ -17,15 +18,19 @@ def read_file(path: Path, wanted: Wanted) -> Submission:
         raise UsageError(
             one_line(f"{path} is not a file. Name your {wanted.assignment}.py or .ipynb.")
         )
-    disk, modules = Disk(), Modules(Budget())
-    file = disk.node(path.name, str(path.resolve()), is_folder=False)
-    folder = disk.node("", str(path.resolve().parent), is_folder=True)
-    assert isinstance(file, File) and isinstance(folder, Folder)
+    file = Disk().node(path.name, str(path.resolve()), is_folder=False)
+    assert isinstance(file, File)
     try:
-        main = Source(file.name, modules.cells(file))
-        helpers, failures = modules.imported_by(main, (folder,))
+        main = Source(file.name, read_cells(file, Budget()))
+        return with_helpers(main, path.resolve().parent)
     except Unreadable as error:
         return refusal(f"{file.name} {error}.")
     except Refused as error:
         return refusal(str(error))
+
+
+def with_helpers(main: Source, home: Path) -> Submission:
+    folder = Disk().node("", str(home), is_folder=True)
+    assert isinstance(folder, Folder)
+    helpers, failures = Modules(Budget()).imported_by(main, (folder,))
     return submission_of(Code(main, tuple(helpers)), failures)

@@ -6,7 +6,7 @@ import unicodedata
 CODE = (".py", ".ipynb")
 DISGUISES = (".txt", ".json", ".pyw", "")  # what browsers and editors make of code files
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".egg", ".alz")
-KIT_FILES = ("test_public.py", "conftest.py")
+KIT_FILES = ("test_public.py", "conftest.py", "checks.py", "experiment.py")
 
 _LITTER = re.compile(
     r"\..*|~\$.*|#.*#|.*(~|\.pyc|\.swp|\.egg-info|:zone\.identifier)|icon\r|thumbs\.db|desktop\.ini"

@@ -18,7 +18,6 @@ class Job:
     loaded: Loaded
     plan: Plan
     sandbox: bool = True
-    memory: int | None = None  # MiB; lowers the assignment's limit
 
 
 class Task(NamedTuple):
@@ -50,7 +49,5 @@ class Desk:
     def _ready(self) -> Marker:
         if self._marker is None:
             job, self._launcher = self._job, self._launcher or start_launcher()
-            self._marker = Marker(
-                job.loaded, job.plan, self._launcher, sandbox=job.sandbox, memory=job.memory
-            )
+            self._marker = Marker(job.loaded, job.plan, self._launcher, sandbox=job.sandbox)
         return self._marker

@@ -1,0 +1,114 @@
+"""What `grade run` prints, and its exit status."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader.intake.submission import Intake
+from grader.pipeline.grading import Graded, Request
+from grader.reports import github
+from grader.reports.json_report import write_json
+from grader.reports.plain import counted, number
+from grader.results.feedback import for_student
+from grader.results.mark import is_under
+from grader.text import one_line
+
+_MOST_LINES = 30
+
+
+class Progress:
+    """Says which reading was taken, then shows a bar where there is a terminal."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def __call__(self, intake: Intake, done: int) -> None:
+        if done == 0:
+            _say(f"Read as {intake.reading}.")
+        elif sys.stderr.isatty() and not intake.single:
+            if self._bar is None:  # not earlier: its thread must not run while lanes fork
+                from rich.console import Console
+                from rich.progress import Progress as Bar
+
+                self._bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
+                self._bar.start()
+                self._task = self._bar.add_task("Grading", total=len(intake.entries))
+            self._bar.update(self._task, completed=done)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+def present(
+    graded: Graded, request: Request, as_json: bool, fail_under: float | None, junit: Path | None
+) -> int:
+    name, title = graded.loaded.name, graded.loaded.assignment.title
+    if as_json:
+        write_json(sys.stdout.buffer, name, graded.seed, graded.results())
+    else:
+        with github.commands_paused(sys.stdout):
+            _print_table(graded, f"{title} (simulated class)" if request.simulated else title)
+    _say_some(f"Note: {notice}" for notice in graded.notices)
+    _say_some(
+        f"Changed: {change.student} from {number(change.before)} to {number(change.after)}"
+        f" ({', '.join(change.exercises)})"
+        for change in sorted(graded.changes, key=lambda change: change.student)
+    )
+    if graded.reused:
+        _say(f"Kept the results of {counted(graded.reused, 'unchanged submission')}.")
+    if request.out:
+        _say(f"Open {request.out / 'index.html'}. Beside it are grades.csv and reports/.")
+    elif not (as_json or graded.intake.single):
+        _say("Add --out DIR for grades.csv and a full report for each student.")
+    if junit:
+        from grader.reports.junit import write_junit
+
+        write_junit(junit, name, (for_student(r, graded.feedback) for r, _ in graded.results()))
+    if github.in_actions():
+        rows = ((for_student(r, graded.feedback), mark.score) for r, mark in graded.results())
+        stream = sys.stderr if as_json else sys.stdout
+        github.report(stream, title, rows, request.paths, graded.intake.single)
+    return _status(graded, fail_under)
+
+
+def _print_table(graded: Graded, title: str) -> None:
+    from rich.console import Console
+
+    from grader.reports.terminal import print_class, print_submission
+
+    console = Console(highlight=False)
+    if not graded.intake.single:
+        print_class(console, graded.marks, graded.first_to_fix, title=title)
+        return
+    for result, mark in graded.results():
+        print_submission(console, for_student(result, graded.feedback), title=title)
+        for adjustment in mark.adjustments:
+            _say(f"Note: {adjustment}")
+        if mark.adjustments and mark.score is not None:
+            _say(f"Final mark: {number(mark.score)} / {number(mark.max_score)}")
+
+
+def _status(graded: Graded, fail_under: float | None) -> int:
+    if graded.faults:
+        _say(f"Error: the grader failed on {counted(graded.faults, 'submission')}. Run it again.")
+        return 3
+    given = {entry.identity.student for entry in graded.intake.entries}
+    marks = (mark for mark in graded.marks if mark.identity.student in given)
+    return int(any(is_under(mark.score, mark.max_score, fail_under) for mark in marks))
+
+
+def _say_some(lines: Iterable[str]) -> None:
+    listed = list(lines)
+    for line in listed[:_MOST_LINES] if sys.stderr.isatty() else listed:
+        _say(line)
+    if sys.stderr.isatty() and len(listed) > _MOST_LINES:
+        _say(f"... and {len(listed) - _MOST_LINES:,} more.")
+
+
+def _say(line: str) -> None:
+    click.echo(one_line(line), err=True)

@@ -1,0 +1,65 @@
+"""`grade release`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+
+_NEXT = {
+    "students": "Hand out this folder. It holds no reference, hidden check or mistake's code.",
+    "gradescope": "Upload the zip as the autograder, for 100 points. Keep it from students.",
+    "prairielearn": "Build and push the image in image/, then put the folder under questions/.",
+    "classroom50": "Put it in autograders/ASSIGNMENT/. It holds the public checks only.",
+}
+
+
+@click.command()
+@click.argument("assignment")
+@click.option("--out", required=True, type=Path, metavar="DIR", help="A new or empty folder.")
+@click.option(
+    "--for", "target", type=click.Choice(list(_NEXT)), default="students", show_default=True
+)
+@options.course
+@options.feedback
+@click.option(
+    "--visibility",
+    type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),
+    default="visible",
+    show_default=True,
+    help="When Gradescope shows students their results.",
+)
+@click.option(
+    "--image", default="lossgrade-grader", show_default=True, help="PrairieLearn's image."
+)
+def release(
+    assignment: str,
+    out: Path,
+    target: str,
+    course_dir: Path | None,
+    feedback: str | None,
+    visibility: str,
+    image: str,
+) -> None:
+    """Build the student kit, or a bundle for a hosted platform."""
+    from msgspec import convert
+
+    from grader.course.layout import Course
+    from grader.release import bundles, packing
+    from grader.student.kit import Manifest
+
+    course = Course.find(course_dir)
+    level = feedback or course.settings.feedback
+    manifest = convert(
+        {"assignment": assignment, "feedback": level, "visibility": visibility}, Manifest
+    )
+    if target == "gradescope":
+        files = bundles.gradescope(course, manifest)
+    elif target == "prairielearn":
+        files = bundles.prairielearn(course, manifest, image)
+    elif target == "classroom50":
+        files = bundles.classroom50(course, assignment)
+    else:
+        files = packing.student_kit(course, assignment)
+    packing.write_release(files, out)
+    click.echo(f"Wrote {out}. {_NEXT[target]}")

@@ -1,0 +1,98 @@
+"""`grade run` and `grade demo`."""
+
+import signal
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader.cli import options
+from grader.errors import UsageError
+
+
+@click.command()
+@click.argument("assignment")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=Path)
+@click.option("--out", type=Path, metavar="DIR", help="Write grades.csv and the reports here.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the results as JSON, and nothing else."
+)
+@options.course
+@options.jobs
+@click.option("--seed", type=click.IntRange(0, 2**63), metavar="S", help="Default: the course's.")
+@options.fail_under()
+@options.junit
+@click.option("--single", "mode", flag_value="single", help="Read each PATH as one submission.")
+@click.option("--class", "mode", flag_value="class", help="Read each PATH as a class.")
+@click.option("--roster", type=Path, metavar="FILE", help="The class list, to show who is missing.")
+@options.feedback
+@click.option("--name-encoding", metavar="NAME", help="Of file names in a zip, such as cp949.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@options.no_sandbox
+def run(
+    as_json: bool,
+    fail_under: float | None,
+    junit: Path | None,
+    mode: str | None,
+    no_sandbox: bool,
+    **fields: Any,
+) -> None:
+    """Grade submissions: files, folders, zips or a course site's download."""
+    _grade(
+        {**fields, "mode": mode or "auto", "sandbox": not no_sandbox}, as_json, fail_under, junit
+    )
+
+
+@click.command()
+@click.option("--out", type=Path, default="demo", show_default=True, metavar="DIR")
+@click.option("--assignment", metavar="NAME", help="Default: the course's first.")
+@click.option(
+    "--students", type=click.IntRange(1, 100_000), default=12, show_default=True, metavar="N"
+)
+@options.course
+@options.no_sandbox
+def demo(
+    out: Path, assignment: str | None, students: int, course_dir: Path | None, no_sandbox: bool
+) -> None:
+    """Write a simulated class from the known mistakes, and grade it."""
+    from grader.course.layout import Course
+    from grader.course.load import Loaded
+    from grader.pipeline.simulate import write_class
+
+    course = Course.find(course_dir)
+    choices = [
+        Loaded(course.folders(name)) for name in ([assignment] if assignment else course.names)
+    ]
+    if not choices:
+        raise UsageError("This course has no assignments yet. Add one with `grade new NAME`.")
+    if (out / "results.db").exists() and not (out / "submissions").is_dir():
+        raise UsageError(f"{out} holds a real class's results. Choose another --out.")
+    loaded = min(choices, key=lambda each: each.assignment.number)
+    write_class(loaded, out / "submissions", students)
+    click.echo(f"Wrote a simulated class to {out / 'submissions'}.", err=True)
+    fields = {"assignment": loaded.name, "paths": (out / "submissions",), "out": out}
+    sandbox = not no_sandbox and sys.platform == "linux"  # the code is the course's own
+    _grade({**fields, "course_dir": course_dir, "sandbox": sandbox, "simulated": True})
+
+
+def _grade(
+    fields: dict[str, Any],
+    as_json: bool = False,
+    fail_under: float | None = None,
+    junit: Path | None = None,
+) -> None:
+    from grader.sandbox.launcher import start_launcher
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Started before numpy is imported here, so that the two interpreters warm up side by side.
+    with closing(start_launcher()) as launcher:
+        from grader.cli.present import Progress, present
+        from grader.pipeline.grading import Request, grade_class
+
+        request = Request(**fields)
+        with closing(Progress()) as progress, grade_class(request, launcher, progress) as graded:
+            progress.close()
+            status = present(graded, request, as_json, fail_under, junit)
+    sys.exit(status)

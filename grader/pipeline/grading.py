@@ -1,0 +1,161 @@
+"""Grades a class into a store. Work that is stored already, and unchanged, is not done again."""
+
+import tempfile
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, cast
+
+from msgspec import msgpack
+
+from grader.cases.cache import encode_plan, plan_for
+from grader.course.layout import Course, digest
+from grader.course.load import Loaded
+from grader.errors import UsageError
+from grader.gradebook.book import Gradebook, some_of
+from grader.intake.classes import read_class
+from grader.intake.submission import Intake
+from grader.pipeline.desk import Job, Task
+from grader.pipeline.lanes import cores, mark_all
+from grader.pipeline.publish import Publisher
+from grader.results.mark import Mark
+from grader.results.model import Feedback, SubmissionResult
+from grader.results.store import Store
+from grader.results.summary import Change
+from grader.sandbox.launcher import Launcher
+
+
+@dataclass(frozen=True)
+class Request:
+    assignment: str
+    paths: tuple[Path, ...]
+    course_dir: Path | None = None
+    out: Path | None = None
+    seed: int | None = None
+    jobs: int | None = None
+    sandbox: bool = True
+    mode: Literal["auto", "single", "class"] = "auto"
+    name_encoding: str | None = None
+    roster: Path | None = None
+    feedback: Feedback | None = None
+    scheduler: str | None = None
+    simulated: bool = False
+
+
+@dataclass
+class Graded:
+    loaded: Loaded
+    seed: int
+    feedback: Feedback
+    intake: Intake
+    store: Store
+    marks: list[Mark] = field(default_factory=list)  # of everyone in the store or on the roster
+    first_to_fix: dict[str, str] = field(default_factory=dict)
+    changes: list[Change] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    reused: int = 0
+    faults: int = 0
+
+    def results(self) -> Iterator[tuple[SubmissionResult, Mark]]:
+        """Of the submissions that this run was given."""
+        marks = {mark.identity.student: mark for mark in self.marks}
+        for entry in self.intake.entries:
+            if result := self.store.get(entry.identity.student):
+                yield result, marks[result.student]
+
+
+@contextmanager
+def grade_class(
+    request: Request,
+    launcher: Launcher | None = None,
+    progress: Callable[[Intake, int], None] = lambda intake, done: None,
+) -> Iterator[Graded]:
+    course = Course.find(request.course_dir)
+    loaded = Loaded(course.folders(request.assignment))
+    intake = read_class(
+        request.paths,
+        loaded.wanted,
+        mode=request.mode,
+        name_encoding=request.name_encoding,
+        exclude=request.out,
+    )
+    with ExitStack() as stack:
+        folder = request.out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        store = stack.enter_context(Store.open(folder, loaded.name))
+        book = Gradebook.load(folder, loaded.assignment.points, request.roster)
+        book.expect(
+            [*(s.identity for s in store.summaries()), *(e.identity for e in intake.entries)]
+        )
+        seed = course.settings.seed if request.seed is None else request.seed
+        graded = Graded(loaded, seed, _settle(request, course, store), intake, store)
+        kept = store.get_note("cases")
+        job = Job(loaded, plan_for(loaded, seed, kept), request.sandbox)
+        if request.out and kept != (cases := encode_plan(job.plan)):
+            store.put_note("cases", cases)
+        publisher = Publisher(request.out, store, loaded, graded.feedback, request.simulated)
+        progress(intake, 0)
+        for done, (result, fingerprint) in enumerate(_mark_new(request, job, graded, launcher), 1):
+            if change := store.put(result, fingerprint):
+                graded.changes.append(change)
+            graded.faults += result.faulted
+            if (summary := store.summary(result.student)) and not result.faulted:
+                publisher.write_page(result, book.mark(summary), fingerprint)
+            progress(intake, done + graded.reused)
+        graded.marks = book.marks(store.summaries())
+        graded.notices = [*intake.skipped, *book.warnings, *_stale(store, job)]
+        graded.first_to_fix = publisher.finish(graded.marks, graded.notices)
+        yield graded
+
+
+def _mark_new(
+    request: Request, job: Job, graded: Graded, launcher: Launcher | None
+) -> Iterator[tuple[SubmissionResult, str]]:
+    stored = graded.store.fingerprints()
+    pending: dict[str, str] = {}
+    terms = f"{job.plan.libraries} {job.sandbox}".encode()
+
+    def tasks() -> Iterator[Task]:
+        for entry in graded.intake.entries:
+            task = Task(entry.identity, entry.read())
+            fingerprint = f"{job.plan.key} {digest([terms, msgpack.encode(task)])}"
+            if stored.get(entry.identity.student) == fingerprint:
+                graded.reused += 1
+            else:
+                pending[entry.identity.student] = fingerprint
+                yield task
+
+    results: Generator[SubmissionResult, None, None]
+    if request.scheduler:
+        from grader.pipeline.cluster import mark_on_cluster
+
+        results = mark_on_cluster(job, graded.seed, tasks(), request.scheduler)
+    else:
+        results = mark_all(job, tasks(), request.jobs or cores(), launcher)
+    with closing(results):
+        for result in results:
+            yield result, pending.pop(result.student)
+
+
+def _settle(request: Request, course: Course, store: Store) -> Feedback:
+    """An option that is forgotten on a regrade must not change the checks or reveal them."""
+    if request.course_dir:
+        store.put_note("course", bytes(course.root))
+    elif earlier := store.get_note("course"):
+        raise UsageError(
+            f"{request.out} was graded with the course in {earlier.decode(errors='replace')}. "
+            "Pass --course again, or choose another --out."
+        )
+    if request.feedback:
+        store.put_note("feedback", request.feedback.encode())
+    chosen = store.get_note("feedback")
+    return cast(Feedback, chosen.decode()) if chosen else course.settings.feedback
+
+
+def _stale(store: Store, job: Job) -> Iterator[str]:
+    fingerprints = store.fingerprints().items()
+    if old := sorted(who for who, mark in fingerprints if not mark.startswith(job.plan.key)):
+        yield (
+            "These were not in this run, and keep results from an earlier course, seed or "
+            f"version of the grader: {some_of(old)}."
+        )

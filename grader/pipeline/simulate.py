@@ -1,0 +1,59 @@
+"""Writes a simulated class from an assignment's right answers and known mistakes."""
+
+import json
+import random
+from pathlib import Path
+
+from grader.audit.answers import Answers, replace_definition
+from grader.course.load import Loaded
+from grader.errors import UsageError
+from grader.release.stubs import Stubs
+
+_LABEL = "# A simulated submission, written by `grade demo`. No student wrote this."
+_ACCIDENTS = {
+    5: "def {name}(*args):\n    steps = 0\n    while steps >= 0:\n        steps += 1",
+    9: "def {name}(*args):\n    return np.sum(args[0], axis=1",
+}
+
+
+def write_class(loaded: Loaded, folder: Path, size: int) -> None:
+    for old in list(folder.iterdir()) if folder.is_dir() else ():
+        if not (old.is_file() and _LABEL.encode() in old.read_bytes()):
+            raise UsageError(f"{old} is not the demo's. Choose another --out.")
+    for old in folder.glob("*"):
+        old.unlink()
+    folder.mkdir(parents=True, exist_ok=True)
+    answers, stubs, chance = Answers(loaded), Stubs(loaded), random.Random(4)
+    right, names = list(answers.right.values()), list(loaded.assignment.exercises)
+    common = chance.sample(loaded.mistakes, min(len(loaded.mistakes), 6 + size // 20))
+    for number in range(1, size + 1):
+        source = right[number % len(right)]
+        if number % 4 != 1:
+            made = {each.exercise: each for each in chance.choices(common, k=2 * bool(common))}
+            source = answers.with_mistakes(source, made.values())
+        if number % 12 == 7:
+            for name in names[len(names) // 2 :]:
+                source = replace_definition(source, name, stubs.of(name))
+        if number in _ACCIDENTS:
+            name = names[-number % len(names)]
+            source = replace_definition(source, name, _ACCIDENTS[number].format(name=name))
+        text = f"{_LABEL}\n{source}"
+        path = folder / f"simulated-{number:0{len(str(size))}}"
+        if number % 3:
+            path.with_suffix(".py").write_text(text, "utf-8")
+        else:
+            path.with_suffix(".ipynb").write_text(as_notebook(text), "utf-8")
+
+
+def as_notebook(source: str) -> str:
+    cells: list[object] = [
+        {
+            "cell_type": "code",
+            "source": text,
+            "metadata": {},
+            "outputs": [],
+            "execution_count": None,
+        }
+        for text in source.split("\n\n\n")
+    ]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})

@@ -1,0 +1,22 @@
+"""The `--json` document, written a submission at a time."""
+
+from collections.abc import Iterable
+from typing import IO
+
+from msgspec.json import encode
+
+from grader.results.mark import Mark
+from grader.results.model import FORMAT, SubmissionResult
+
+
+def write_json(
+    stream: IO[bytes], assignment: str, seed: int, rows: Iterable[tuple[SubmissionResult, Mark]]
+) -> None:
+    head = {"format": FORMAT, "assignment": assignment, "seed": seed, "submissions": []}
+    stream.write(encode(head)[: -len("]}")])
+    for number, (result, mark) in enumerate(rows):
+        more = encode({"final_score": mark.score, "adjustments": mark.adjustments})
+        row = b"," * bool(number) + encode(result)[:-1] + b"," + more[1:]
+        stream.write(row.replace(b"##[", rb"##\u005b"))  # a CI log would obey `##[command]`
+    stream.write(b"]}\n")
+    stream.flush()

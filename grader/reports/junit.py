@@ -1,0 +1,35 @@
+"""JUnit XML, with a suite for each student and a test for each exercise."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from grader.files import write_atomically
+from grader.reports.plain import explain, headline, number
+from grader.results.model import Status, SubmissionResult
+from grader.text import one_line, printable
+
+
+def write_junit(path: Path, assignment: str, results: Iterable[SubmissionResult]) -> None:
+    suites = b"".join(tostring(_suite(assignment, result), "utf-8") for result in results)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    head = b'<?xml version="1.0" encoding="utf-8"?>\n'
+    write_atomically(path, head + b"<testsuites>" + suites + b"</testsuites>\n")
+
+
+def _suite(assignment: str, result: SubmissionResult) -> Element:
+    name = printable(f"{assignment}.{result.student}")
+    suite = Element("testsuite", name=name, tests=str(len(result.exercises)))
+    for exercise in result.exercises:
+        case = SubElement(suite, "testcase", classname=name, name=exercise.name)
+        case.set("file", one_line(result.file))
+        if exercise.status is not Status.PASSED:
+            tag = "error" if exercise.status is Status.GRADER_FAULT else "failure"
+            message = one_line(result.problem or headline(exercise))
+            failure = SubElement(case, tag, message=message, type=exercise.status.value)
+            points = f"{number(exercise.score)} / {number(exercise.max_score)}"
+            account = printable(result.problem) if result.problem else explain(exercise)
+            failure.text = f"{points}\n{account}"
+    for tag in ("failure", "error"):
+        suite.set(f"{tag}s", str(len(suite.findall(f"*/{tag}"))))
+    return suite

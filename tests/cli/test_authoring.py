@@ -1,0 +1,147 @@
+"""A new instructor follows docs/authoring.md."""
+
+import re
+
+import pytest
+
+from grader.results.model import Status
+from tests.support.grading import REPO, Grader, copy_of_softmax, edit, grade, graded, lost, write
+
+PAGE = (REPO / "docs/authoring.md").read_text()
+EXAMPLE = dict(re.findall(r"(?s)```python\n# (\S+\.py)\n(.*?)```", PAGE))
+
+LAYERS = {
+    "solutions/layers/reference.py": '''
+        """Layers."""
+        import numpy as np
+        from scipy.special import erf
+
+        def gelu(x):
+            """x times the normal distribution function of x."""
+            return x * (1 + erf(x / 2**0.5)) / 2
+
+        def weigh(x):
+            """x times the number in data/weight.txt."""
+            return x * np.loadtxt("data/weight.txt")
+
+        def dropped(x):
+            """Not set this year."""
+            return x
+
+        class Scale:
+            """Multiplies by a gain."""
+            def __init__(self, gain):
+                self.gain = gain
+            def forward(self, x):
+                """Returns gain * x**2."""
+                self.x = x
+                return self.gain * x**2
+            def backward(self, dout):
+                """Returns dx for the last forward."""
+                return 2 * self.gain * self.x * dout
+        ''',
+    "assignments/layers/data/weight.txt": "2.5",
+    "assignments/layers/checks.py": """
+        from grader.author import Assignment, step
+        assignment = Assignment("Layers", allow=["scipy.special"], cpu=3)
+        def table(d): return d.floats(d.size("N"), d.size("D"))
+        def script(d):
+            x = table(d)
+            return d.number(0.5, 2), step("forward", x), step("backward", d.floats(*x.shape))
+        assignment.exercise("gelu", table, points=2, tolerance=1e-3).vectorised()
+        assignment.exercise("weigh", table)
+        assignment.exercise("dropped", table, points=0)
+        assignment.exercise("Scale", script).gradient(of="forward", upstream="backward")
+        """,
+}
+
+
+@pytest.fixture
+def course(tmp_path):
+    grade("init", tmp_path / "course", "--empty")
+    return tmp_path / "course"
+
+
+def test_the_pages_example_gets_diagnoses_an_audit_a_kit_and_reports(course, tmp_path):
+    env = {"LOSSGRADE_COURSE": str(course)}
+    grade("new", "robust", env=env)
+    assert grade("audit", "--seeds", 2, env=env).stdout.endswith("No findings.\n")
+    for name in (
+        "solutions/robust/hidden.py",
+        "solutions/robust/mistakes.py",
+        "solutions/robust/equivalent.toml",
+        "assignments/robust/handout.md",
+    ):
+        (course / name).unlink()
+    write(course, EXAMPLE)
+    assert len(EXAMPLE["assignments/robust/checks.py"].splitlines()) <= 15
+    grade("build", env=env)
+    audit = grade("audit", "robust", "--seeds", 2, env=env, status=1).stdout
+    assert "this mutant survives\n    @@ huber\n    - return" in audit and "2 findings." in audit
+    write(
+        course, {"solutions/robust/equivalent.toml": re.search(r"(?s)```toml\n(.*?)```", PAGE)[1]}
+    )
+    assert "2 equivalent, 0 survived" in grade("audit", "--seeds", 1, env=env).stdout
+
+    summed = EXAMPLE["solutions/robust/reference.py"].replace(" / len(y)", "")
+    write(tmp_path, {"class/a.py": summed})
+    result = graded("robust", tmp_path / "class", "--out", tmp_path / "out", env=env)["a"]
+    assert "N times too large" in result["exercises"][1]["diagnosis"]
+    assert "N times too large" in (tmp_path / "out/reports/a.html").read_text()
+    grade("release", "robust", "--out", tmp_path / "kit", env=env)
+    write(tmp_path, {"kit/robust.py": summed})
+    assert "N times too large" in grade("check", cwd=tmp_path / "kit", status=1).stdout
+
+
+def test_init_copies_the_course_with_a_seed_of_its_own(course, tmp_path):
+    grade("init", tmp_path / "full")
+    assert grade("list", "--course", tmp_path / "full").stdout == grade("list").stdout
+    assert (tmp_path / "full/course.toml").read_text() != (course / "course.toml").read_text()
+    assert "not empty" in grade("init", course, status=2).stderr
+
+
+def test_packages_data_weights_tolerances_classes_and_vectorising(course):
+    with Grader("layers", write(course, LAYERS)) as grader:
+        right = grader.mark(grader.reference)
+        assert {e.name: e.score for e in right.exercises} == {"gelu": 50, "weigh": 25, "Scale": 25}
+        near = "def gelu(x): return right(x) * 1.0001"
+        assert grader.alone("gelu", near).score == 50
+        looped = grader.alone("gelu", "def gelu(x): return [right(row) for row in x]")
+        assert looped.score <= 25 and "loops in Python" in looped.diagnosis
+        forgetful = lost(grader.mark(grader.reference.replace("2 * self.gain", "self.gain")))
+        assert forgetful["Scale"].diagnosis.startswith("Only result[1] is wrong")
+        assert (
+            next(c for c in forgetful["Scale"].checks if c.name == "gradient").status
+            is Status.FAILED
+        )
+    grade("build", "--course", course)
+    stub = (course / "assignments/layers/layers.py").read_text()
+    assert "def backward(self, dout):" in stub and "self.x" not in stub and "dropped" not in stub
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("assignments/softmax/checks.py", "gives=2.9", "gives=3.9", "the reference fails this"),
+        (
+            "assignments/softmax/checks.py",
+            'of="svm_loss"',
+            'of="softmax_loss"',
+            "central differences",
+        ),
+        ("assignments/softmax/checks.py", 'of="svm_loss"', 'of="svm"', "does not define svm"),
+        ("assignments/softmax/checks.py", "def labels(d):", "def labels(d)", "expected ':'"),
+        (
+            "solutions/softmax/reference.py",
+            "scores.argmax(axis=1)",
+            "scores.argmx()",
+            "AttributeError",
+        ),
+    ],
+)
+def test_an_authors_error_names_its_file_and_line(tmp_path, file, old, new, message):
+    path = copy_of_softmax(tmp_path) / file
+    line = path.read_text().partition(old)[0].count("\n") + 1
+    edit(path, old, new)
+    (error,) = grade("build", "--course", tmp_path, status=2).stderr.splitlines()
+    assert f"{file}, line {line}: " in error and message in error
