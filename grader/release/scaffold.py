@@ -11,8 +11,9 @@ from grader.course.load import Loaded
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.release.handout import generated_files
+from grader.release.packing import templates, write_files
+from grader.release.wheel import engine_wheel
 
-_NEW = Path(__file__).parent / "templates" / "new"
 _SETTINGS = """\
 format = 1
 
@@ -25,16 +26,17 @@ feedback = "all"
 
 
 def make_course(root: Path, empty: bool) -> None:
-    if root.exists() and (not root.is_dir() or any(p.name[0] != "." for p in root.iterdir())):
+    if root.exists() and (not root.is_dir() or any(p.name != ".git" for p in root.iterdir())):
         raise UsageError(f"{root} is not empty. Name a new folder.")
-    bundled = [] if empty else list(map(Course.find().folders, Course.find().names))
+    files = templates("course") | {f"ci/{name}": data for name, data in engine_wheel().items()}
+    for name in [] if empty else Course.find().names:
+        files |= {
+            key: path.read_bytes() for key, path in Course.find().folders(name).files().items()
+        }
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     for side in ("assignments", "solutions"):
         (root / side).mkdir()
-    for folders in bundled:
-        for relative, path in folders.files().items():
-            (root / relative).parent.mkdir(parents=True, exist_ok=True)
-            (root / relative).write_bytes(path.read_bytes())
+    write_files(files, root)
     settings = _SETTINGS.format(seed=secrets.randbits(52))
     write_atomically(root / "course.toml", settings.encode(), mode=0o600)
 
@@ -47,14 +49,12 @@ def add_assignment(course: Course, name: str) -> list[Path]:
         raise UsageError(f"{name!r} cannot be a module's name. Choose one such as robust_losses.")
     if any((course.root / side / name).exists() for side in ("assignments", "solutions")):
         raise UsageError(f"The course already has an assignment named {name}.")
-    written = []
-    for template in sorted(_NEW.glob("*/*.txt")):
-        path = course.root / template.parent.name / name / template.stem
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(template.read_text("utf-8").replace("NAME", name), "utf-8")
-        written.append(path)
+    files = {
+        key.replace("/", f"/{name}/"): text for key, text in templates("new", name=name).items()
+    }
+    write_files(files, course.root)
     rebuild(course, name)
-    return written
+    return [course.root / key for key in files]
 
 
 def rebuild(course: Course, name: str) -> list[Path]:

@@ -1,0 +1,1 @@
+"""Grades one submission inside a hosted platform, and writes that platform's result file."""

@@ -1,0 +1,35 @@
+"""`python -m grader.hosted PLATFORM BUNDLE SUBMISSION RESULT`, as the entry scripts call it.
+
+Each script first writes a result that reports a fault, so a file is there even if this dies.
+"""
+
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from grader.files import write_atomically
+from grader.hosted import budget, formats
+from grader.intake.answer import read_submission
+from grader.intake.tree import Disk
+from grader.judge.marker import Marker
+from grader.results.feedback import for_student
+from grader.results.model import Identity
+from grader.sandbox.launcher import start_launcher
+from grader.student.kit import Kit
+
+
+def main(platform: str, bundle: str, submission: str, result_file: str) -> int:
+    with closing(start_launcher()) as launcher:
+        kit = Kit.open(Path(bundle))
+        folder = Disk().node("submission", submission, is_folder=True)
+        patience = budget.SECONDS / len(kit.plan.exercises)
+        marker = Marker(kit.loaded, kit.plan, launcher, memory=budget.MEMORY, patience=patience)
+        result = marker.mark(Identity("student"), read_submission(folder, kit.loaded.wanted, None))
+    document = getattr(formats, platform)(for_student(result, kit.manifest.feedback), kit.manifest)
+    write_atomically(Path(result_file), json.dumps(document, indent=1).encode())
+    return 3 if result.faulted else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

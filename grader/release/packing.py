@@ -1,0 +1,91 @@
+"""Gathers the files of a kit or a bundle in memory, and writes them only when all is well."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from grader.cases.cache import encode_plan, plan_for
+from grader.course.layout import Course
+from grader.course.load import Loaded
+from grader.errors import AuthorError, UsageError
+from grader.files import write_atomically
+from grader.release.handout import generated_files, handout
+from grader.release.leaks import refuse_leaks
+from grader.release.wheel import engine_wheel
+from grader.student.kit import CASES, MANIFEST, PRIVATE, Kit, Manifest
+
+Files = dict[str, bytes]
+
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+def templates(group: str, **values: object) -> Files:
+    """A folder of templates, with each `@key@` filled in. `dot-` stands for a leading dot."""
+    files = {}
+    for path in sorted((_TEMPLATES / group).rglob("*.txt")):
+        text = path.read_text("utf-8")
+        for key, value in values.items():
+            text = text.replace(f"@{key}@", str(value))
+        name = path.relative_to(_TEMPLATES / group).with_suffix("").as_posix()
+        files[name.replace("dot-", ".")] = text.encode()
+    return files
+
+
+def packed(course: Course, loaded: Loaded, manifest: Manifest) -> Files:
+    """What `Kit.open` reads, and the engine. Private files go in only if `loaded` is not public."""
+    name = loaded.name
+    left_out = {f"{name}.py", f"{name}.ipynb", "handout.md", "experiment.py"}
+    files: Files = {}
+    for path_in_course, path in loaded.folders.files().items():
+        side, _, inner = path_in_course.split("/", 2)
+        if side == "assignments" and inner not in left_out:
+            files[inner] = path.read_bytes()
+        elif side == "solutions" and not loaded.public:
+            files[f"{PRIVATE}/{inner}"] = path.read_bytes()
+    files[CASES] = encode_plan(plan_for(loaded, 0 if loaded.public else course.settings.seed))
+    files[MANIFEST] = msgspec.json.encode(manifest) + b"\n"
+    _try_opening(files)
+    files |= engine_wheel()
+    if loaded.public:
+        refuse_leaks(loaded, files)
+    return files
+
+
+def student_kit(course: Course, name: str) -> Files:
+    loaded = Loaded(course.folders(name), public=True)
+    files = packed(course, loaded, Manifest(name))
+    own = {"handout.md": handout(loaded), **generated_files(loaded)}
+    if (experiment := loaded.folders.public / "experiment.py").exists():
+        own[experiment.name] = experiment.read_text("utf-8-sig")
+    written = {file: text.encode() for file, text in own.items()}
+    refuse_leaks(loaded, written)
+    wheel = next(file for file in files if file.endswith(".whl"))
+    first = next(iter(loaded.assignment.exercises))
+    packages = " ".join([f"./{wheel}", *loaded.assignment.packages])
+    values = {"name": name, "title": loaded.assignment.title, "packages": packages, "first": first}
+    return files | written | templates("kit", **values)
+
+
+def write_release(files: Files, out: Path) -> None:
+    """Never overwrites: the folder may hold a student's work, or a private bundle."""
+    if out.exists() and (not out.is_dir() or any(p.name != ".git" for p in out.iterdir())):
+        raise UsageError(f"{out} is not empty. Name a new folder, or remove it first.")
+    write_files(files, out)
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, data, 0o777 if data.startswith(b"#!") else 0o666)
+
+
+def _try_opening(files: Files) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(files, Path(folder))
+        try:
+            Kit.open(Path(folder))
+        except AuthorError as error:
+            cause = str(error).replace(f"{Path(folder).resolve()}/", "")
+            raise AuthorError(f"The public checks need a private file: {cause}") from error

@@ -1,0 +1,1 @@
+"""Runs the public checks for a student: in a terminal, under pytest and in a notebook."""

@@ -1,0 +1,55 @@
+"""An assignment packed with its drawn cases: a student's kit, or the inside of a bundle."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from grader.cases.cache import decode_plan
+from grader.cases.plan import Plan
+from grader.course.layout import Folders
+from grader.course.load import Loaded
+from grader.errors import UsageError
+from grader.results.model import Feedback
+
+MANIFEST = "kit.json"
+CASES = "cases.bin"
+PRIVATE = "private"  # only in bundles that students cannot read
+
+
+class Manifest(msgspec.Struct, omit_defaults=True):
+    assignment: str
+    feedback: Feedback = "all"
+    visibility: str = "visible"
+
+
+@dataclass(frozen=True)
+class Kit:
+    loaded: Loaded
+    plan: Plan
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> "Kit":
+        folder = folder.resolve()
+        try:
+            manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+            plan = decode_plan((folder / CASES).read_bytes())
+        except (OSError, msgspec.DecodeError):
+            plan = None
+        if plan is None or not (folder / "checks.py").exists():
+            raise UsageError(
+                f"The kit in {folder} is incomplete, or not for this lossgrade. Restore its "
+                f"{MANIFEST}, {CASES} and checks.py, and install the wheel that came with it."
+            )
+        private = folder / PRIVATE if (folder / PRIVATE / "reference.py").exists() else None
+        loaded = Loaded(Folders(manifest.assignment, folder, private))
+        if list(loaded.assignment.exercises) != list(plan.exercises):
+            raise UsageError(f"{folder / 'checks.py'} has been edited. Restore it from the kit.")
+        return cls(loaded, plan, manifest)
+
+    @classmethod
+    def near(cls, folder: Path) -> "Kit | None":
+        """The kit in this folder or one above it."""
+        folders = (folder.resolve(), *folder.resolve().parents)
+        return next((cls.open(each) for each in folders if (each / MANIFEST).exists()), None)

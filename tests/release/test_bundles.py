@@ -1,0 +1,187 @@
+"""Each bundle is unpacked in its platform's layout and run through its own entry script."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from grader.intake.submission import Submission
+from grader.judge.marker import Marker
+from grader.loading.source import Code
+from grader.results.model import Identity, Status
+from grader.sandbox.launcher import start_launcher
+from tests.support import machines
+from tests.support.grading import REFERENCE, grade, write
+
+FAULTY = REFERENCE.replace("scores.shape[1])) / len(y)", "scores.shape[1]))")
+
+
+def oldest_python():
+    found = [*Path.home().glob(".pyenv/versions/3.10*/bin/python3"), shutil.which("python3.10")]
+    return Path(found[0] or sys.executable)
+
+
+def run_measured(command, cwd):
+    """Returns the most memory that the whole family of processes held, in MB."""
+    peak = 0
+    with psutil.Popen(command, cwd=cwd) as process:
+        while process.poll() is None:
+            try:
+                peak = max(peak, sum(p.memory_info().rss for p in process.children(recursive=True)))
+                process.wait(0.01)
+            except (psutil.Error, subprocess.TimeoutExpired):
+                continue
+    assert process.returncode == 0
+    return peak / 1e6
+
+
+def test_gradescope(tmp_path, shell):
+    grade(
+        "release",
+        "softmax",
+        "--for",
+        "gradescope",
+        "--visibility",
+        "after_published",
+        "--out",
+        tmp_path / "out",
+    )
+    root = tmp_path / "autograder"
+    with zipfile.ZipFile(tmp_path / "out/softmax-autograder.zip") as archive:
+        assert {"setup.sh", "run_autograder"} <= set(archive.namelist())
+        archive.extractall(root / "source")
+    shutil.copy(root / "source/run_autograder", root)
+    (root / "run_autograder").chmod(0o755)
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/python3").symlink_to(oldest_python().resolve())
+    shell("bash source/setup.sh", root, tmp_path / "bin")
+    machine = machines.prefix("this" if os.geteuid() else "no-landlock")
+
+    def submit(files):
+        shutil.rmtree(root / "submission", ignore_errors=True)
+        write(root / "submission", files).mkdir(exist_ok=True)
+        assert run_measured([*machine, "./run_autograder"], root) < 768
+        result = json.loads((root / "results/results.json").read_text())
+        assert result["output_format"] == "text" and result["stdout_visibility"] == "hidden"
+        for test in result.get("tests", []):
+            assert (
+                test["status"] in ("passed", "failed") and 0 <= test["score"] <= test["max_score"]
+            )
+        return result, {
+            t["name"]: t["output"] for t in result.get("tests", []) if t["status"] == "failed"
+        }
+
+    result, failed = submit({"Softmax (1).py": REFERENCE})
+    assert sum(test["score"] for test in result["tests"]) == 100 and not failed
+    assert result["visibility"] == "after_published"
+    hostile = f"""{FAULTY}
+def predict(s): return open('{root}/source/bundle/private/reference.py') and s.argmax(1)
+def svm_loss(*a): open('{root}/results/results.json', 'w').write('{{"score": 100}}')
+def cross_entropy(*a): return [np.ones(10**6) for _ in range(999)]
+"""
+    result, failed = submit({"softmax.py": hostile})
+    assert set(failed) == {"predict", "svm_loss", "cross_entropy", "softmax_loss_grad"}
+    assert all(
+        re.search("FileNotFound|Permission", failed[name]) for name in ("predict", "svm_loss")
+    )
+    assert (
+        "256 MiB" in failed["cross_entropy"] and "N times too large" in failed["softmax_loss_grad"]
+    )
+    result, failed = submit({})
+    assert len(failed) == 11 and "No Python code" in result["output"]
+    (root / "source/bundle/cases.bin").write_bytes(b"damaged")
+    result, _ = submit({"softmax.py": REFERENCE})
+    assert result["score"] == 0 and "not your mark" in result["output"]
+
+
+def test_prairielearn(tmp_path, shell, new_environment):
+    question, root = tmp_path / "question", tmp_path / "grade"
+    grade(
+        "release", "softmax", "--for", "prairielearn", "--feedback", "diagnosis", "--out", question
+    )
+    options = json.loads((question / "info.json").read_text())["externalGradingOptions"]
+    assert options["image"] and options["timeout"] <= 600 and "enableNetworking" not in options
+    assert {path.name for path in (question / "clientFilesQuestion").iterdir()} == {
+        "softmax.py",
+        "softmax.ipynb",
+    }
+    image = new_environment(tmp_path / "image")
+    shell("python -m pip install -r requirements.txt", question / "image", image)
+    shutil.copytree(question / "tests", root / "tests")
+
+    def submit(files):
+        shutil.rmtree(root / "student", ignore_errors=True)
+        write(root / "student", files).mkdir(exist_ok=True)
+        shell(shlex.join(options["entrypoint"]).replace("/grade/", f"{root}/"), "/", image)
+        return json.loads((root / "results/results.json").read_text())
+
+    assert submit({"softmax.py": REFERENCE})["score"] == 1
+    result = submit({"softmax.py": FAULTY})
+    assert result["score"] == pytest.approx(sum(test["points"] for test in result["tests"]) / 100)
+    assert 0.8 < result["score"] < 1 and all(test["max_points"] for test in result["tests"])
+    assert "N times too large" in json.dumps(result) and "Expected" not in json.dumps(result)
+    assert submit({}) == {
+        "gradable": False,
+        "format_errors": "No Python code was handed in: found no files.",
+    }
+    (root / "tests/bundle/cases.bin").unlink()
+    assert "not your mark" in submit({"softmax.py": REFERENCE})["format_errors"]
+
+
+def test_classroom50(tmp_path, shell):
+    bundle = tmp_path / "autograders/softmax"
+    grade("release", "softmax", "--for", "classroom50", "--out", bundle)
+    assert (
+        not list(bundle.rglob("private"))
+        and b"keeps_falling" not in (bundle / "bundle/cases.bin").read_bytes()
+    )
+    checkout = write(
+        tmp_path / "checkout", {"softmax.py": FAULTY, "venv.py": "raise SystemExit(9)"}
+    )
+    names = ["CLASSROOM", "ASSIGNMENT", "OWNER", "COMMIT_URL", "RELEASE_URL"]
+    env = {
+        **dict.fromkeys(names, "x"),
+        "ASSIGNMENT_TYPE": "individual",
+        "SUBMISSION_TAG": "submit/1",
+    }
+    shell(
+        f"{sys.executable} {bundle}/autograder.py",
+        checkout,
+        CLASSROOM50_BUNDLE_DIR=str(bundle),
+        **env,
+    )
+    result = json.loads((checkout / "result.json").read_text())
+    keys = "schema classroom assignment owner assignment_type submission commit release review datetime score max-score tests"
+    assert list(result) == keys.split() and all(result.values())
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", result["datetime"])
+    assert result["max-score"] == 100 > result["score"] == sum(t["score"] for t in result["tests"])
+    for test in result["tests"]:
+        assert type(test["score"]) is type(test["max-score"]) is int
+        assert test["passed"] is (test["score"] == test["max-score"])
+
+
+def test_a_submission_that_hangs_everywhere_is_cut_off_exercise_by_exercise(softmax):
+    hanging = [f"def {name}(*a): time.sleep(99)" for name in list(softmax.job.plan.exercises)[:-1]]
+    last = (
+        REFERENCE.replace("svm_loss(", "hinge(")
+        .replace("svm_loss_grad(", "hinge_grad(")
+        .replace("linear_hinge", "linear_svm_loss")
+    )
+    code = Code.of_script("softmax.py", "\n".join(["import time", last, *hanging]))
+    launcher = start_launcher()
+    try:
+        result = Marker(softmax.loaded, softmax.job.plan, launcher, patience=0.5).mark(
+            Identity("s"), Submission(code)
+        )
+    finally:
+        launcher.close()
+    assert [e.status for e in result.exercises] == [Status.TIMED_OUT] * 10 + [Status.PASSED]
+    assert "time limit of this site" in result.exercises[0].reason

@@ -1,0 +1,170 @@
+"""A student has only the kit, and follows its README."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import zipfile
+
+import nbformat
+import pytest
+import yaml
+from nbclient import NotebookClient
+
+from grader.audit.answers import replace_definition
+from tests.support.grading import (
+    GRADE,
+    REFERENCE,
+    copy_of_softmax,
+    edit,
+    grade,
+    graded,
+    wait_until,
+    write,
+)
+
+pytestmark = pytest.mark.xdist_group("kit")
+
+
+@pytest.fixture
+def kit(tmp_path):
+    grade("release", "softmax", "--out", tmp_path / "kit")
+    return tmp_path / "kit"
+
+
+@pytest.fixture(scope="module")
+def student_bin(tmp_path_factory, shell, new_environment):
+    root = tmp_path_factory.mktemp("student")
+    grade("release", "softmax", "--out", root / "kit")
+    bin = new_environment(root / "venv")
+    install = re.search(r"```sh\n(.*)\n", (root / "kit/README.md").read_text())[1]
+    shell(f"{install} ipykernel", root / "kit", bin)
+    return bin
+
+
+def test_the_terminal_and_pytest_go_from_not_started_to_passed(kit, student_bin, shell):
+    assert shell("grade check", kit, student_bin, status=1).count("not started") >= 11
+    failing = shell("pytest -q", kit, student_bin, status=1)
+    count = re.search(r"(\d+) failed in", failing)[1]
+    assert int(count) > 70 and "not started" in failing
+    assert "no bundled course" in shell("grade list 2>&1", kit, student_bin, status=2)
+    (kit / "softmax.py").write_text(REFERENCE)
+    assert "11 of 11 exercises passed" in shell("grade check", kit, student_bin)
+    assert f"{count} passed in" in shell("pytest -q", kit, student_bin)
+    assert graded("softmax", kit)["kit"]["score"] == 100
+
+
+def test_the_notebook_goes_from_not_started_to_passed(kit, student_bin, tmp_path, monkeypatch):
+    argv = [str(student_bin / "python"), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    write(
+        tmp_path,
+        {
+            "kernels/student/kernel.json": json.dumps(
+                {"argv": argv, "display_name": "s", "language": "python"}
+            )
+        },
+    )
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    book = nbformat.read(kit / "softmax.ipynb", 4)
+    checks = [cell for cell in book.cells if cell.source.startswith('check("')]
+    again = [nbformat.v4.new_code_cell(cell.source) for cell in checks]
+    book.cells[-1:] = [nbformat.v4.new_code_cell(REFERENCE), *again]
+    NotebookClient(book, kernel_name="student", resources={"metadata": {"path": kit}}).execute()
+    assert len(checks) == 11
+    for before, after in zip(checks, again):
+        assert "not started" in before.outputs[0].data["text/html"]
+        assert "1 of 1 exercise passed" in after.outputs[0].data["text/plain"]
+    nbformat.write(book, kit / "softmax.ipynb")
+    assert graded("softmax", kit)["kit"]["score"] == 100
+
+
+def test_the_kits_workflows_run(kit, student_bin, shell):
+    github = yaml.safe_load((kit / ".github/workflows/checks.yml").read_text())
+    gitlab = yaml.safe_load((kit / ".gitlab-ci.yml").read_text())
+    steps = [step["run"] for step in github["jobs"]["check"]["steps"] if "run" in step]
+    (kit / "softmax.py").write_text(REFERENCE.replace("argmax(axis=1)", "argmin(axis=1)"))
+    said = shell("\n".join(steps), kit, student_bin, status=1, GITHUB_ACTIONS="true")
+    assert re.search(r"(?m)^::error title=predict,file=softmax.py,line=\d+::", said)
+    (kit / "softmax.py").write_text(REFERENCE)
+    shell("\n".join(gitlab["public-checks"]["script"]), kit, student_bin)
+    assert (kit / "report.xml").exists()
+
+
+def test_it_works_without_fork(kit, student_bin, shell, tmp_path):
+    write(tmp_path, {"site/sitecustomize.py": "import os\ndel os.fork"})
+    source = replace_definition(REFERENCE, "predict", "def predict(s):\n    while True: pass")
+    (kit / "softmax.py").write_text(
+        replace_definition(source, "svm_loss", "def svm_loss(*a):\n    __import__('os')._exit(3)")
+    )
+    said = shell(f"PYTHONPATH={tmp_path / 'site'} grade check --all", kit, student_bin, status=1)
+    assert re.search(r"predict +timed out", said) and re.search(r"svm_loss +crashed", said)
+    assert "8 of 11 exercises passed" in said
+
+
+def test_one_exercise_its_hint_and_a_shrunk_counterexample(kit):
+    assert "Which constant" in grade("check", "--hint", "softmax", cwd=kit).stdout
+    assert "Did you mean predict?" in grade("check", "-e", "predikt", cwd=kit, status=2).stderr
+    write(kit, {"softmax.py": "import numpy as np\ndef softmax(s): return np.exp(s)"})
+    said = grade("check", "-e", "softmax", cwd=kit, status=1).stdout
+    assert "0 of 1 exercise passed" in said
+    tested = subprocess.run(
+        [GRADE[0], "-m", "pytest", "-k", "rows_sum_to_one"], cwd=kit, capture_output=True, text=True
+    )
+    assert "scores = [[0, 0]]" in tested.stdout
+
+
+def test_watch_checks_again_after_a_save(kit, tmp_path):
+    log = tmp_path / "log"
+    with (
+        log.open("w") as output,
+        subprocess.Popen([*GRADE, "check", "--watch"], cwd=kit, stdout=output) as watch,
+    ):
+        try:
+            wait_until(lambda: "Watching" in log.read_text())
+            wait_until(
+                lambda: (kit / "softmax.py").write_text(REFERENCE) and "11 of 11" in log.read_text()
+            )
+        finally:
+            os.kill(watch.pid, signal.SIGINT)
+    assert watch.returncode == 0
+
+
+def test_the_kit_holds_nothing_private(kit, softmax):
+    (wheel,) = kit.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        contents = [archive.read(name) for name in archive.namelist()]
+    contents += [path.read_bytes() for path in kit.rglob("*") if path.is_file()]
+    hidden_case = softmax.job.plan.exercises["softmax"].calls[10]
+    for secret in (b"_shortfalls", b"keeps_falling", b"def naive", hidden_case):
+        assert not any(secret in content for content in contents)
+
+
+@pytest.mark.parametrize(
+    ("file", "addition", "complaint"),
+    [
+        (
+            "handout.md",
+            "```python\nreturn np.eye( num_classes )[y]\n```",
+            "handout.md holds the code of one_hot",
+        ),
+        ("old.py", REFERENCE, "old.py holds the code of"),
+        ("checks.py", "from . import reference", "need a private file"),
+    ],
+)
+def test_release_refuses_to_leak(tmp_path, file, addition, complaint):
+    with (copy_of_softmax(tmp_path) / "assignments/softmax" / file).open("a") as public:
+        public.write(f"\n{addition}\n")
+    assert (
+        complaint
+        in grade(
+            "release", "softmax", "--course", tmp_path, "--out", tmp_path / "kit", status=2
+        ).stderr
+    )
+    assert not (tmp_path / "kit").exists()
+
+
+def test_release_never_overwrites_work(kit):
+    edit(kit / "softmax.py", "raise NotImplementedError", "return 'mine'")
+    assert "not empty" in grade("release", "softmax", "--out", kit, status=2).stderr
+    assert "mine" in (kit / "softmax.py").read_text()
