@@ -1,0 +1,307 @@
+"""Inputs, points, examples and public checks for `linear_models`."""
+
+import numpy as np
+
+from grader.author import Assignment, close
+
+assignment = Assignment("Regularised regression and classification", number=3)
+
+SOLVER_TOLERANCE = 1e-6
+
+
+def powers(d):
+    return d.uniform(d.size("N"), low=-2, high=2), d.integer(2, 10, edges=[1, 15])
+
+
+def strength(d):
+    return d.number(0.01, 10, edges=[0])
+
+
+def data(d, N, D):
+    """Off centre, so that the bias matters."""
+    return d.floats(N, D) + d.floats(D, scale=0.5), d.floats(N, scale=2) + d.floats(1, scale=2)
+
+
+def regression(d):
+    N, D = d.size("N"), d.size("D")
+    return d.floats(D + 1), *data(d, N, D)
+
+
+def penalised(d):
+    return *regression(d), strength(d)
+
+
+def mixed(d):
+    return *penalised(d), d.number(0.1, 0.9, edges=[0, 1])
+
+
+def to_fit(d):
+    return *data(d, d.size("N"), d.size("D")), d.number(1e-3, 100, edges=[1e-3, 1e6])
+
+
+def logits(d):
+    return d.floats(*d.shape(), scale=d.number(0.5, 3), extreme=1000)
+
+
+def classifier(d, X, *classes):
+    """Weights whose outputs reach 1000 in the extreme cases, and saturate nothing in the rest."""
+    D = X.shape[1]
+    theta = d.floats(D + 1, *classes, scale=1.5 / np.sqrt(D + 1))
+    largest = np.abs(theta[0] + X @ theta[1:]).max()
+    if d.extreme:
+        return theta * 999.9 / largest
+    d.assume(largest < 10)
+    return theta
+
+
+def unlabelled(d):
+    X = d.floats(d.size("N"), d.size("D"))
+    return classifier(d, X), X
+
+
+def binary(d):
+    theta, X = unlabelled(d)
+    return theta, X, d.integers(len(X), below=2)
+
+
+def multiclass(d):
+    X, C = d.floats(d.size("N"), d.size("D")), d.size("C", least=2)
+    return classifier(d, X, C), X, d.integers(len(X), below=C), strength(d)
+
+
+def folded(d):
+    k = d.integer(2, 4)
+    # A fold of one row is an edge case.
+    N = d.size("N", least=k if d.mode in ("thin", "simple") else 2 * k)
+    X, y = data(d, N, d.size("D", most=4))
+    return X, y, 10 ** d.uniform(d.size("L", most=3), low=-3, high=2), k
+
+
+# The examples' line 1 + 2x predicts 1, 3 and 5, and so misses by 0, 1 and -2.
+LINE = [1, 2], [[0], [1], [2]], [1, 2, 7]
+
+polynomial_features = assignment.exercise(
+    "polynomial_features",
+    powers,
+    points=4,
+    large=200,
+    hint="A column of values and a row of exponents broadcast to a table. Which exponents?",
+)
+polynomial_features.example([2, -3], 3, gives=[[2, 4, 8], [-3, 9, -27]])
+
+
+@polynomial_features.property
+def starts_with_x(f, x, degree):
+    """The first column is x itself."""
+    close(f(x, degree)[:, 0], x)
+
+
+mse_loss = assignment.exercise(
+    "mse_loss",
+    regression,
+    points=5,
+    hint="theta has one more element than X has columns. Are your predictions (N,), as y is?",
+)
+mse_loss.example(*LINE, gives=5 / 3)
+
+
+@mse_loss.sanity
+def perfect_fit_costs_nothing(f, theta, X):
+    """Targets that equal the predictions give a loss of 0."""
+    close(f(theta, X, theta[0] + X @ theta[1:]), 0)
+
+
+mse_loss_grad = assignment.exercise(
+    "mse_loss_grad",
+    regression,
+    points=7,
+    uses=["mse_loss"],
+    hint="How much does one prediction move with a weight, and how much with the bias?",
+)
+mse_loss_grad.example(*LINE, gives=[-2 / 3, -2])
+mse_loss_grad.gradient(of="mse_loss")
+
+
+@mse_loss_grad.sanity
+def flat_at_a_perfect_fit(f, theta, X):
+    """Targets that equal the predictions give a gradient of 0."""
+    close(f(theta, X, theta[0] + X @ theta[1:]), 0)
+
+
+ridge_loss = assignment.exercise(
+    "ridge_loss",
+    penalised,
+    points=4,
+    uses=["mse_loss"],
+    hint="The data term is a mean and the penalty is a sum. Which elements of theta does it cover?",
+)
+ridge_loss.example(*LINE, 0.25, gives=5 / 3 + 0.5)
+
+ridge_loss_grad = assignment.exercise(
+    "ridge_loss_grad",
+    penalised,
+    points=5,
+    uses=["mse_loss_grad", "ridge_loss"],
+    hint="The gradient of a sum is the sum of the gradients. What does the penalty add for the bias?",
+)
+ridge_loss_grad.example(*LINE, 0.25, gives=[-2 / 3, -1.5])
+ridge_loss_grad.gradient(of="ridge_loss")
+
+ridge_fit = assignment.exercise(
+    "ridge_fit",
+    to_fit,
+    points=10,
+    uses=["ridge_loss_grad"],
+    tolerance=SOLVER_TOLERANCE,
+    hint="Set your ridge gradient to 0 and collect the terms in theta. Keep track of the 2 and the N.",
+)
+ridge_fit.example([[0], [1], [2]], [1, 3, 5], 4, gives=[2.5, 0.5])
+
+
+@ridge_fit.property
+def errors_average_zero(f, X, y, lam):
+    """The bias is free, so the fit's errors average 0."""
+    theta = f(X, y, lam)
+    close(np.mean(theta[0] + X @ theta[1:]), np.mean(y), tol=1e-4)
+
+
+lasso_loss = assignment.exercise(
+    "lasso_loss",
+    penalised,
+    points=4,
+    uses=["ridge_loss"],
+    hint="Lasso charges for the size of each weight, whatever its sign. It has no factor of 1/2.",
+)
+lasso_loss.example(*LINE, 0.5, gives=5 / 3 + 1)
+
+lasso_loss_grad = assignment.exercise(
+    "lasso_loss_grad",
+    penalised,
+    points=5,
+    uses=["ridge_loss_grad", "lasso_loss"],
+    hint="Sketch |w|. What is its slope on each side, and what does the docstring ask for at 0?",
+)
+lasso_loss_grad.example(*LINE, 0.5, gives=[-2 / 3, -1.5])
+lasso_loss_grad.gradient(of="lasso_loss")
+
+elastic_net_loss = assignment.exercise(
+    "elastic_net_loss",
+    mixed,
+    points=4,
+    uses=["ridge_loss", "lasso_loss"],
+    hint="Try l1_ratio = 1 and l1_ratio = 0 on paper. Is the data term counted exactly once?",
+)
+elastic_net_loss.example([1, -4], [[0], [1]], [0, 0], 0.5, 0.25, gives=8.5)
+
+elastic_net_loss_grad = assignment.exercise(
+    "elastic_net_loss_grad",
+    mixed,
+    points=5,
+    uses=["ridge_loss_grad", "lasso_loss_grad", "elastic_net_loss"],
+    hint="You have differentiated both penalties already. Each keeps its share of the mix.",
+)
+elastic_net_loss_grad.example([1, -4], [[0], [1]], [0, 0], 0.5, 0.25, gives=[-2, -4.625])
+elastic_net_loss_grad.gradient(of="elastic_net_loss")
+
+sigmoid = assignment.exercise(
+    "sigmoid",
+    logits,
+    points=4,
+    hint="exp(1000) is infinity. Does your formula ever divide infinity by infinity?",
+)
+sigmoid.example([-2, 0, 2], gives=[0.1192, 0.5, 0.8808], tol=1e-4)
+
+
+@sigmoid.property
+def symmetric(f, t):
+    """sigmoid(-t) is 1 - sigmoid(t)."""
+    close(f(-t), 1 - f(t))
+
+
+logistic_loss = assignment.exercise(
+    "logistic_loss",
+    binary,
+    points=8,
+    uses=["sigmoid"],
+    hint="Write log(p) and log(1 - p) in terms of the logit, so that p is never formed. See np.logaddexp.",
+)
+logistic_loss.example([-1, 2], [[0], [1], [2]], [0, 1, 0], gives=1.2250, tol=1e-4)
+
+
+@logistic_loss.sanity
+def starts_at_log_two(f, theta, X, y):
+    """theta = 0 gives a loss of log 2."""
+    close(f(np.zeros_like(theta), X, y), np.log(2))
+
+
+logistic_loss_grad = assignment.exercise(
+    "logistic_loss_grad",
+    binary,
+    points=7,
+    uses=["mse_loss_grad", "logistic_loss"],
+    hint="Differentiate one sample's loss by its logit, and simplify until no division is left.",
+)
+logistic_loss_grad.example([0, 0], [[1], [3]], [1, 1], gives=[-0.5, -1])
+logistic_loss_grad.gradient(of="logistic_loss")
+
+logistic_predict = assignment.exercise(
+    "logistic_predict",
+    unlabelled,
+    points=3,
+    uses=["sigmoid"],
+    hint="Which logits give a probability of at least 0.5?",
+)
+logistic_predict.example([-1, 2], [[0], [0.6], [2]], gives=[0, 1, 1])
+
+
+@logistic_predict.edge
+def undecided_gives_one(f):
+    """A logit of exactly 0 gives 1."""
+    close(f(np.array([-1.0, 2.0]), np.array([[0.5], [0.0]])), [1, 0])
+
+
+softmax_regression_loss = assignment.exercise(
+    "softmax_regression_loss",
+    multiclass,
+    points=7,
+    uses=["logistic_loss"],
+    hint="Shift each row of scores, and stay with log-probabilities. Row 0 of Theta is not penalised.",
+)
+softmax_regression_loss.example([[1, 0], [1, -1]], [[0.5]], [1], 0.1, gives=2.2269, tol=1e-4)
+
+
+@softmax_regression_loss.sanity
+def starts_at_log_c(f, Theta, X, y, lam):
+    """Theta = 0 gives a loss of log C."""
+    close(f(np.zeros_like(Theta), X, y, lam), np.log(Theta.shape[1]))
+
+
+softmax_regression_loss_grad = assignment.exercise(
+    "softmax_regression_loss_grad",
+    multiclass,
+    points=8,
+    uses=["logistic_loss_grad", "softmax_regression_loss"],
+    hint="Find the gradient for the (N, C) scores first. Each class then works like one linear model.",
+)
+softmax_regression_loss_grad.example(
+    [[1, 1], [2, 2]], [[3]], [0], 0.1, gives=[[-0.5, 0.5], [-1.3, 1.7]]
+)
+softmax_regression_loss_grad.gradient(of="softmax_regression_loss")
+
+cross_validate_ridge = assignment.exercise(
+    "cross_validate_ridge",
+    folded,
+    points=10,
+    uses=["ridge_fit", "mse_loss", "ridge_loss"],
+    tolerance=SOLVER_TOLERANCE,
+    hint="Split the row numbers, not the data. The penalty belongs to the fit and not to its score.",
+)
+cross_validate_ridge.example(
+    [[0], [1], [2], [3]], [0, 1, 2, 3], [0.5, 1.5], 2, gives=[1.0625, 2.390625]
+)
+
+
+@cross_validate_ridge.sanity(cases=2)
+def constant_targets_are_easy(f, X, y, lams, k):
+    """The bias alone predicts constant targets, so every error is 0."""
+    close(f(X, np.full_like(y, 3), lams, k), 0, tol=SOLVER_TOLERANCE)
