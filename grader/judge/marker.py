@@ -17,7 +17,7 @@ from grader.judge.key import Key
 from grader.judge.sitting import Sitting
 from grader.loading.source import Code
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
-from grader.sandbox.candidate import Candidate
+from grader.sandbox.candidate import Candidate, Oracle
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import Outline
 from grader.sandbox.orders import Setup
@@ -53,6 +53,8 @@ class Marker:
             name: Key(assignment.exercises[name], plan.exercises[name], points)
             for name, points in assignment.points.items()
         }
+        reference = None if loaded.public else loaded.reference_code
+        self._oracle = Oracle(self._candidate(reference)) if reference else None
         batches = {name: exercise.calls for name, exercise in plan.exercises.items()}
         data = str(loaded.folders.data) if loaded.folders.data else None
         set_up_verified(
@@ -133,10 +135,9 @@ class Marker:
             for name in key.exercise.uses
             if name in outline.reads and (name in slipped or name not in self._keys)
         )
-        reference = self._loaded.reference_code if names and not self._loaded.public else None
-        if reference is None:
+        if not names or self._oracle is None:
             return result
-        with closing(first.answered_by(reference, names)) as candidate:
+        with closing(first.answered_by(self._oracle, names)) as candidate:
             again = self._sit(key, candidate, outline)
         if (again.score, bool(again.diagnosis)) <= (result.score, bool(result.diagnosis)):
             return result

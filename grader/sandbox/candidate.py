@@ -10,6 +10,8 @@ from grader.sandbox import messages as m
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.supervisor import Stopped, Worker
 
+_KEPT_BYTES = 16 << 20
+
 
 class Candidate:
     """Call `begin` before each exercise, and `close` at the end."""
@@ -21,7 +23,7 @@ class Candidate:
         self._open = m.Open(code, allowed, limits.output)
         self._limits = limits
         self._worker: Worker | None = None
-        self._oracle: Candidate | None = None
+        self._oracle: Oracle | None = None
         self._answered: tuple[str, ...] = ()
         self._asked = 0
         self._reusable = True
@@ -39,19 +41,15 @@ class Candidate:
         if self._worker and self._worker.alive:
             self._worker.restart_clock()
 
-    def answered_by(self, reference: Code, names: tuple[str, ...]) -> "Candidate":
-        """The same code, with calls to `names` answered by `reference` in a worker of its own."""
-        twin, oracle = (
-            Candidate(self._launcher, code, self._open.allowed, self._limits)
-            for code in (self._open.code, reference)
-        )
-        twin.deadline = oracle.deadline = self.deadline
-        twin._oracle, twin._answered = oracle, names
+    def answered_by(self, oracle: "Oracle", names: tuple[str, ...]) -> "Candidate":
+        """The same code in a throwaway worker, with its calls to `names` answered."""
+        twin = Candidate(self._launcher, self._open.code, self._open.allowed, self._limits)
+        twin.deadline, twin._oracle, twin._answered = self.deadline, oracle, names
         return twin
 
     def run(self, request: m.Run) -> tuple[m.Ran, str | None]:
         """Also returns the time limit that cut the calls short, if one did."""
-        worker = self._living()
+        worker = self.living_worker()
         request.answered = self._answered
         reply = worker.request(request, m.Ran, self._relay)
         if not self._reusable:
@@ -66,7 +64,7 @@ class Candidate:
         if self._oracle:
             self._oracle.close()
 
-    def _living(self) -> Worker:
+    def living_worker(self) -> Worker:
         if not (self._worker and self._worker.alive):
             self._start(())
         assert self._worker
@@ -81,17 +79,46 @@ class Candidate:
         return opened
 
     def _relay(self, ask: m.Ask) -> m.Answer:
-        worker = self._living()
+        worker = self.living_worker()
         self._asked += 1
         if self._oracle is None or ask.exercise not in self._answered:
             worker.stop(Status.CRASHED, "Your code asked the grader for an answer.")
         if self._asked > PREREQUISITE_CALLS or len(ask.arguments) > PREREQUISITE_BYTES:
             worker.stop(Status.TIMED_OUT, f"Too many or too large calls to {ask.exercise}.")
         try:
-            oracle = self._oracle._living()
-            before = oracle.cpu_used()
-            answer = oracle.request(ask, m.Answer)
+            answer, seconds = self._oracle.answer(ask, self.deadline)
         except Stopped as stopped:
             worker.stop(stopped.status, f"A call to {ask.exercise} could not be answered.")
-        worker.charge(oracle.cpu_used() - before)
+        worker.charge(seconds)
         return answer
+
+
+class Oracle:
+    """The reference, in a limited worker of its own that serves one student at most.
+
+    Students who call a prerequisite mostly pass it the same arguments, so answers are kept.
+    """
+
+    def __init__(self, reference: Candidate) -> None:
+        self._reference = reference
+        self._kept: dict[tuple[str, bytes], tuple[m.Answer, float]] = {}
+        self._room = _KEPT_BYTES
+
+    def answer(self, ask: m.Ask, deadline: float) -> tuple[m.Answer, float]:
+        """Also returns the CPU time that the answer took."""
+        key = ask.exercise, ask.arguments
+        if key in self._kept:
+            return self._kept[key]
+        self._reference.deadline = deadline
+        worker = self._reference.living_worker()
+        before = worker.cpu_used()
+        answer = worker.request(ask, m.Answer), worker.cpu_used() - before
+        self._room -= len(ask.arguments) + len(answer[0].value) + 300
+        if self._room < 0:
+            self._kept, self._room = {}, _KEPT_BYTES
+        elif answer[0].error is None:
+            self._kept[key] = answer
+        return answer
+
+    def close(self) -> None:
+        self._reference.close()

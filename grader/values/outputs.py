@@ -87,6 +87,8 @@ class OutputWriter:
         if depth < _MAX_DEPTH and isinstance(value, tuple | list | range):
             if len(value) > MAX_ELEMENTS:
                 return f"a {kind.__name__} of {len(value):,} items"
+            if (table := _as_table(value)) is not None:
+                return self._flatten(table, depth)
             items = [self._flatten(item, depth + 1) for item in value]
             return (len(items),) if all(item == () for item in items) else [True, *items]
         if depth < _MAX_DEPTH and isinstance(value, Mapping):
@@ -107,6 +109,20 @@ class OutputWriter:
             return f"an array of {array.dtype.name}"
         self._chunks.append(array.astype(np.float64).tobytes())
         return array.shape
+
+
+def _as_table(rows: Any) -> Floats | None:
+    """Lists of lists of numbers as one array, which is far quicker than item by item."""
+    first = rows[0] if rows else None
+    if type(first) is list and first:
+        first = first[0]
+    if type(rows) is not list or not isinstance(first, int | float | np.number):
+        return None
+    try:
+        table = np.array(rows)
+    except ValueError:
+        return None
+    return table.astype(np.float64, copy=False) if table.dtype.kind in "biuf" else None
 
 
 def outputs_of(*values: Any) -> Outputs:

@@ -1,0 +1,23 @@
+"""`python -m tests.benchmarks [peers] [interfaces] [scale]` prints the figures as Markdown."""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from grader.pipeline.lanes import cores
+from tests.benchmarks import suites
+
+environment = Path(__file__).parents[2] / ".venv-peers"
+print(
+    f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}, numpy {np.__version__}"
+)
+for name in sys.argv[1:] or ["peers", "interfaces", "scale"]:
+    with tempfile.TemporaryDirectory() as work:
+        os.environ["XDG_CACHE_HOME"] = f"{work}/cache"
+        print(f"\n| {name} | measured | ratio |\n|---|---|---|")
+        for row in getattr(suites, name)(Path(work), environment):
+            print(f"| {' | '.join(row)} |", flush=True)

@@ -1,0 +1,101 @@
+"""A class of distinct submissions, and our own checks in a form that any peer can run."""
+
+import json
+import pickle
+import random
+import time
+from pathlib import Path
+
+import numpy as np
+
+from grader.audit.answers import Answers
+from grader.cases.cache import plan_for
+from grader.course.layout import Course
+from grader.course.load import Loaded
+from grader.pipeline.simulate import as_notebook
+from grader.values.arguments import decode, invoke
+from grader.values.compare import agrees
+from grader.values.outputs import OutputReader, as_result
+
+
+class Workload:
+    def __init__(self, assignment="softmax", seed=0):
+        self.name = assignment
+        self.loaded = Loaded(Course.find().folders(assignment))
+        self.plan = plan_for(self.loaded, 0)
+        self._answers = Answers(self.loaded)
+        self._seed = seed
+
+    def sources(self, count):
+        """Each right style in turn. Every second one has one or two known mistakes."""
+        chance, styles = random.Random(self._seed), list(self._answers.right.values())
+        for number in range(count):
+            source = styles[number % len(styles)]
+            if number % 2:
+                drawn = chance.sample(self.loaded.mistakes, chance.choice([1, 2]))
+                source = self._answers.with_mistakes(
+                    source, {m.exercise: m for m in drawn}.values()
+                )
+            yield f"s{number:05}", f"{source}\n\nSTUDENT = {number}\n"
+
+    def write(self, folder, count, notebooks=False, output_bytes=0):
+        folder.mkdir(parents=True)
+        for student, source in self.sources(count):
+            if notebooks:
+                book = json.loads(as_notebook(source))
+                image = {"image/png": "A" * output_bytes}
+                if output_bytes:
+                    output = {"output_type": "display_data", "data": image, "metadata": {}}
+                    book["cells"][-1]["outputs"] = [output]
+                (folder / f"{student}.ipynb").write_text(json.dumps(book))
+            else:
+                (folder / f"{student}.py").write_text(source)
+        return folder
+
+    def write_checks(self, path):
+        """Our calls with their expected values ready made, so that a peer only compares.
+
+        Calls on which right answers differ, such as on a kink, are left out.
+        """
+        checks, styles = {}, [_defined_by(source) for source in self._answers.right.values()]
+        for name, plan in self.plan.exercises.items():
+            expected = OutputReader(plan.expected)
+            with np.errstate(all="ignore"):
+                seen = {
+                    place
+                    for place, call in enumerate(plan.calls)
+                    for style in styles
+                    if not agrees(as_result(invoke(style[name], decode(call))), expected[place])
+                }
+            for check in plan.checks:
+                places = [p for case in check.cases for p in case.calls if p not in seen]
+                seen.update(places)
+                if places:
+                    checks[name, check.name] = [
+                        (decode(plan.calls[p]), expected[p]) for p in places
+                    ]
+        Path(path).write_bytes(pickle.dumps(checks))
+        return list(checks)
+
+    def floor(self, count):
+        """CPU seconds for the students' calls alone, in this warm process."""
+        total = 0.0
+        for _, source in self.sources(count):
+            space = _defined_by(source)
+            for name, plan in self.plan.exercises.items():
+                function, calls = space[name], [decode(call) for call in plan.calls]
+                start = time.process_time()
+                with np.errstate(all="ignore"):
+                    for args in calls:
+                        try:
+                            invoke(function, args)
+                        except Exception:
+                            continue
+                total += time.process_time() - start
+        return total
+
+
+def _defined_by(source):
+    space = {}
+    exec(source, space)
+    return space
