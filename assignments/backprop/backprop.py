@@ -9,6 +9,8 @@ These hold for every function here:
 - Shapes are exact: "one number" is not an array of length 1, and (M,) is not (1, M).
 - No function changes its arguments. Gradients are derived by hand, not estimated.
 - Use only numpy and the standard library, with no threads or other processes.
+
+In the examples, lists of numbers stand for arrays.
 """
 
 import numpy as np

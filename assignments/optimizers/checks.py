@@ -310,12 +310,7 @@ def each_index_once(batches, n):
 
 def shuffled_order(f, n, batch_size, rng):
     """The indices of a valid epoch, end to end."""
-    try:
-        batches = f(n, batch_size, rng)
-    except Failure as misfit:
-        if "of type generator" in str(misfit):
-            misfit.cause = "You return a Python generator, as `yield` does. A list is due."
-        raise
+    batches = f(n, batch_size, rng)
     each_index_once(batches, n)
     return np.concatenate(batches).astype(int)
 

@@ -11,6 +11,8 @@ These hold for every function here:
 - All randomness comes from rng, a numpy Generator: the same state gives the same result.
   Draw from it in any way you like, since random results are judged by their distribution.
 - Use only numpy and the standard library, with no threads or other processes.
+
+In the examples, lists of numbers stand for arrays.
 """
 
 import numpy as np

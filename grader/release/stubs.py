@@ -24,7 +24,10 @@ class Stubs:
 
     @property
     def conventions(self) -> str:
-        return ast.get_docstring(self._tree) or self._loaded.assignment.title
+        text = ast.get_docstring(self._tree) or self._loaded.assignment.title
+        if any(exercise.examples for exercise in self._loaded.assignment.exercises.values()):
+            text += "\n\nIn the examples, lists of numbers stand for arrays."
+        return text
 
     @property
     def imports(self) -> str:

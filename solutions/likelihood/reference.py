@@ -6,8 +6,8 @@ These hold for every function here:
 - Each `_nll` is the mean over samples of the negative log-likelihood, with every constant included.
 - N and K may be 1, C is at least 2, and there may be 2,000 samples. Logarithms are natural.
 - Results stay accurate for logits and real targets up to +-1000, log rates and log variances up
-  to +-20, sigma from 1e-4 to 1e4, counts from 0 to 1,000 and probabilities down to 1e-300.
-  So do not clip, and do not add a small constant.
+  to +-20, sigma from 1e-4 to 1e4, counts from 0 to 1,000 and given probabilities down to
+  1e-300. A density that you compute may underflow to 0. Do not clip or add a small constant.
 - Shapes are exact: "one number" is not an array of length 1.
 - No function changes its arguments. Gradients are derived by hand, not estimated.
 - Use only numpy and the standard library, with no threads or other processes.

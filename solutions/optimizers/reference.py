@@ -7,8 +7,9 @@ These hold for every function here:
   step returns. The formulas of the steps apply to each element on its own.
 - lr and eps are positive and need not be small. Follow each formula exactly, and keep the defaults.
 - A gradient may be 0, tiny or as large as +-1000. Nothing is clipped or rounded.
-- No function changes its arguments or remembers anything between calls. A step returns its new
-  state, and the caller passes that to the next step.
+- When a function returns, its arguments hold the values that they came with, up to rounding.
+- No function remembers anything between calls. A step returns its new state, and the caller
+  passes that to the next step.
 - Use only numpy and the standard library, with no threads or other processes.
 """
 
@@ -175,8 +176,9 @@ def minibatches(n: int, batch_size: int, rng: np.random.Generator) -> list[np.nd
     batch has batch_size indices, except that the last holds what is left; none is empty. So
     minibatches(5, 2, rng) might give [[3, 0], [4, 1], [2]].
     n >= 1 and batch_size >= 1, and batch_size may exceed n.
-    Shuffle in any way that makes every order equally likely. All randomness comes from rng, a
-    numpy Generator, so the same generator state gives the same batches.
+    Shuffle in any way that makes every split equally likely; the order within a batch does not
+    matter. All randomness comes from rng, a numpy Generator, so the same generator state gives
+    the same batches.
     """
     order = rng.permutation(n)
     return [order[start : start + batch_size] for start in range(0, n, batch_size)]

@@ -4,8 +4,8 @@ These hold for every function here:
 
 - Arrays are float64 and rows are samples. Labels y are integers from 0 to C - 1.
 - N and D may be 1, and C is at least 2. Logarithms are natural.
-- Results stay finite and accurate for scores up to +-1000, whether given or computed from
-  weights, and also when rows differ that much.
+- Results stay accurate for scores up to +-1000, whether given or computed from weights, and
+  also when rows differ that much.
 - Shapes are exact: "one number" is not an array of length 1.
 - No function changes its arguments. Gradients are derived by hand, not estimated.
 - Use only numpy and the standard library, with no threads or other processes.

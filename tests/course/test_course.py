@@ -8,7 +8,7 @@ from grader.audit.answers import Answers
 from grader.course.layout import Course
 from grader.course.load import Loaded
 from grader.release.handout import generated_files
-from tests.support.grading import grade
+from tests.support.grading import REPO, grade
 
 NAMES = Course.find().names
 each_assignment = pytest.mark.parametrize("name", NAMES)
@@ -87,3 +87,9 @@ def test_a_hard_coded_default_is_caught(grader_for, name):
             fixed = f"right(*(({value}) if n == {place} else arg for n, arg in enumerate(args)))"
             result = grader.alone(exercise, f"def {exercise}(*args): return {fixed}")
             assert result.status == "failed", (exercise, plan.parameters[place])
+
+
+@each_assignment
+def test_answers_written_from_the_stubs_alone_get_full_marks(grader_for, name):
+    source = (REPO / "tests/course/from_stubs" / f"{name}.py").read_text()
+    assert grader_for(name).mark(source).score == 100
