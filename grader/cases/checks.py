@@ -62,6 +62,9 @@ class CheckBuilder:
         ):
             title = "Leaves its arguments unchanged."
             checks.append(CheckPlan("arguments_unchanged", title, "edge", "unchanged", []))
+        names = [check.name for check in checks]
+        if taken := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"{exercise.name} has two checks named {taken}; rename yours")
         return checks
 
     def _draw(self, mode: Mode, count: int, salt: str = "") -> list[Drawn]:

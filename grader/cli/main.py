@@ -1,5 +1,7 @@
 """The entry point: lists the subcommands, and turns errors into exit statuses."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Any
@@ -40,6 +42,9 @@ def main() -> None:
     """Grade numpy machine-learning exercises."""
     # Before numpy loads: the arrays are small, and the cores go to students.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and little garbage, and exiting needs no collection.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 for command in (

@@ -122,8 +122,6 @@ class Exercise:
         mode: Mode = "ordinary",
     ) -> Function:
         def add(function: Function) -> Function:
-            if any(check.name == function.__name__ for check in self.checks):
-                raise ValueError(f"{self.name} already has a check named {function.__name__}")
             self.checks.append(self._check(function, kind, inputs, cases, mode))
             return function
 

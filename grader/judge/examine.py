@@ -24,6 +24,12 @@ def unmarked(
     )
 
 
+def passes(sitting: Sitting) -> bool:
+    """Stops at the first miss, and explains nothing."""
+    checks = sitting.key.plan.checks
+    return not (sitting.unloadable or any(first_miss(sitting, check) for check in checks))
+
+
 def examine(sitting: Sitting, shrink: Shrink = "none") -> ExerciseResult:
     key = sitting.key
     if error := sitting.unloadable:
@@ -48,7 +54,7 @@ def examine(sitting: Sitting, shrink: Shrink = "none") -> ExerciseResult:
         for miss, passed in zip(outcomes, key.passes)
     ]
     result.status = _settle_status(result, sitting, misses)
-    result.hint = key.exercise.hint
+    result.hint, result.output = key.exercise.hint, sitting.printed
     if finding:
         result.mistake, result.diagnosis = finding.mistake, finding.sentence
     else:

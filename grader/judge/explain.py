@@ -47,7 +47,7 @@ def _inputs(call: bytes, parameters: tuple[str, ...]) -> dict[str, str]:
 
 
 def _heatmap(mismatch: Mismatch) -> Heatmap | None:
-    if mismatch.part is None or mismatch.part[1].size < 2:
+    if mismatch.part is None:
         return None
     path, got, wanted = mismatch.part
     errors = np.nan_to_num(np.abs(got - wanted) / (largest(wanted) or 1), nan=1).clip(0, 1)

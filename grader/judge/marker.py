@@ -12,7 +12,7 @@ from grader.cases.plan import Plan
 from grader.course.load import Loaded
 from grader.errors import GraderFault
 from grader.intake.submission import Submission
-from grader.judge.examine import Shrink, examine, unmarked
+from grader.judge.examine import Shrink, examine, passes, unmarked
 from grader.judge.key import Key
 from grader.judge.sitting import Sitting
 from grader.loading.source import Code
@@ -99,10 +99,7 @@ class Marker:
             outline = outlines[key.name]
             candidate.deadline = time.monotonic() + self._patience
             try:
-                result = self._sit(key, candidate, outline)
-                if result.status is not Status.PASSED:
-                    slipped.add(key.name)
-                    result = self._follow_through(key, candidate, outline, slipped, result)
+                result = self._mark_exercise(key, candidate, outline, slipped)
             except Exception as error:
                 candidate.close()
                 result = unmarked(key, Status.GRADER_FAULT, _fault(error))
@@ -112,23 +109,27 @@ class Marker:
             results.append(result)
         return results
 
-    def _sit(self, key: Key, candidate: Candidate, outline: Outline) -> ExerciseResult:
+    def _mark_exercise(
+        self, key: Key, candidate: Candidate, outline: Outline, slipped: set[str]
+    ) -> ExerciseResult:
+        """Adds the exercise to `slipped` unless it passes unaided."""
         if outline.stub:
+            slipped.add(key.name)
             return unmarked(key, Status.NOT_STARTED, "")
         candidate.begin(outline.plain)
         sitting = Sitting(key, candidate, self._limits)
-        result = examine(sitting, self._shrink)
-        result.output = sitting.printed if result.status is not Status.PASSED else ""
-        return result
+        if passes(sitting):
+            return examine(sitting)
+        slipped.add(key.name)
+        helped = self._follow_through(key, candidate, outline, slipped)
+        if helped and helped.status is Status.PASSED:
+            return helped
+        results = filter(None, [examine(sitting, self._shrink), helped])
+        return max(results, key=lambda result: (result.score, bool(result.diagnosis)))
 
     def _follow_through(
-        self,
-        key: Key,
-        first: Candidate,
-        outline: Outline,
-        slipped: set[str],
-        result: ExerciseResult,
-    ) -> ExerciseResult:
+        self, key: Key, first: Candidate, outline: Outline, slipped: set[str]
+    ) -> ExerciseResult | None:
         """One slip costs once: grades again with the faulty prerequisites answered correctly."""
         names = tuple(
             name
@@ -136,13 +137,12 @@ class Marker:
             if name in outline.reads and (name in slipped or name not in self._keys)
         )
         if not names or self._oracle is None:
-            return result
+            return None
         with closing(first.answered_by(self._oracle, names)) as candidate:
-            again = self._sit(key, candidate, outline)
-        if (again.score, bool(again.diagnosis)) <= (result.score, bool(result.diagnosis)):
-            return result
-        again.followed_through = list(names)
-        return again
+            candidate.begin(outline.plain)
+            result = examine(Sitting(key, candidate, self._limits))
+        result.followed_through = list(names)
+        return result
 
 
 def _fault(error: Exception) -> str:

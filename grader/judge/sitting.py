@@ -30,6 +30,7 @@ class Sitting:
         self.stop: NoResult | None = None  # why calls ceased before the end
         self.unloadable: m.Unloadable | None = None
         self.printed = ""
+        self.verdicts: dict[str, Any] = {}  # by check, so that none runs twice
         self._candidate = candidate
         self._limits = limits
         self._live_calls = 0

@@ -29,6 +29,13 @@ class Miss:
 
 
 def first_miss(sitting: Sitting, check: CheckPlan) -> Miss | None:
+    if check.name not in sitting.verdicts:
+        sitting.verdicts[check.name] = _judge(sitting, check)
+    verdict: Miss | None = sitting.verdicts[check.name]
+    return verdict
+
+
+def _judge(sitting: Sitting, check: CheckPlan) -> Miss | None:
     if check.method == "unchanged":
         return _changed_argument(sitting, check)
     always = check.method in ("live", "lines")

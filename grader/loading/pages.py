@@ -18,6 +18,7 @@ _FIRST_INDENT = re.compile(r"^([ \t]*)[^\s#]", re.M)
 _UNINDENTED = re.compile(r"^[^\s#]", re.M)
 _RUNS_ITS_BODY = {"time", "capture", "prun"}
 _SHOWN_WIDTH = 200
+_EXCERPT_LENGTH = 20_000
 
 
 class Page(Struct, frozen=True):
@@ -42,7 +43,9 @@ class Page(Struct, frozen=True):
     def locate(self, line: int, function: str = "") -> Location:
         text = "".join(self.original.split("\n", line)[line - 1 : line]).strip()
         shown = printable(text[:_SHOWN_WIDTH])
-        return Location(self.path, self.quoted_at or line, self.cell, shown, function)
+        return Location(
+            self.path, self.quoted_at or line, self.cell, shown, function[:_SHOWN_WIDTH]
+        )
 
     def excerpt(self, first: int, last: int, function: str) -> Excerpt:
         lines = self.original.split("\n", last)[first - 1 : last]
@@ -50,7 +53,7 @@ class Page(Struct, frozen=True):
             if self.text.split("\n")[first + len(lines) - 2 - self.offset].strip()[:1] not in "#":
                 break  # code that Colab commented out
             lines.pop()
-        return Excerpt(self.locate(first, function), printable("\n".join(lines)))
+        return Excerpt(self.locate(first, function), printable("\n".join(lines)[:_EXCERPT_LENGTH]))
 
 
 def pages_of(source: Source) -> Iterator[Page]:

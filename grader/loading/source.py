@@ -1,6 +1,10 @@
 """A student's code as text, and places in it."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+_Short = Annotated[str, Meta(max_length=20_000)]  # a worker could forge a far longer one
 
 
 class Cell(Struct, frozen=True):
@@ -31,11 +35,11 @@ class Code(Struct, frozen=True):
 class Location(Struct, frozen=True):
     """A line of the student's code, counted from 1 within its cell or script."""
 
-    file: str
+    file: _Short
     line: int
     cell: int | None = None
-    text: str = ""
-    function: str = ""
+    text: _Short = ""
+    function: _Short = ""
 
     def __str__(self) -> str:
         cell = f", cell {self.cell}" if self.cell else ""

@@ -19,7 +19,10 @@ from grader.sandbox import orders
 from grader.sandbox.frames import HEADER, frame, receive
 from grader.sandbox.launcher import ONE_THREAD
 
-_START = "import sys; sys.path[:] = sys.argv[3:]; from grader.sandbox.zygote import main; main()"
+_START = (
+    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[3:];"
+    "from grader.sandbox.zygote import main; main()"
+)
 # What an interpreter or its BLAS may need in order to start; nothing else is passed on.
 _PASSED_ON = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 

@@ -1,9 +1,11 @@
 """Everything that the grader and a worker say to each other."""
 
+from typing import Annotated
+
 from msgspec import Struct
 
 from grader.loading.source import Code, Excerpt, Location
-from grader.values.outputs import Outputs, Raised
+from grader.values.outputs import FEW, Outputs, Raised
 
 
 class _Message(Struct, tag=True, array_like=True):
@@ -53,12 +55,12 @@ class Unloadable(Struct):
 
 class Ran(_Message):
     outputs: Outputs
-    changed: list[tuple[int, int]] = []  # call and argument, for each that the code changed
+    changed: Annotated[list[tuple[int, int]], FEW] = []  # the call and the argument
     changed_to: Outputs = Outputs()
     printed: str = ""
     unloadable: Unloadable | None = None
     cut_short: Raised | None = None  # why later calls were not made
-    lines: list[int] = []
+    lines: Annotated[list[int], FEW] = []
 
 
 class Ask(_Message):

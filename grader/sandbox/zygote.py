@@ -7,6 +7,8 @@ import shutil
 import signal
 import socket
 import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -20,6 +22,7 @@ from grader.sandbox.syscalls import Filter, die_with_parent
 from grader.sandbox.worker import Service, prepare, quieten
 
 _OPEN_FILES = 16
+_compiled_filter = cache(Filter)
 
 
 class Zygote:
@@ -35,11 +38,12 @@ class Zygote:
         if setup.data:
             shutil.copytree(setup.data, root / "data", dirs_exist_ok=True)
         os.chdir(root / "scratch")
-        self._filter = Filter() if setup.sandbox else None
+        self._filter = _compiled_filter() if setup.sandbox else None
         self.mechanism = filesystem.confine(root, packages) if setup.sandbox else ""
         self._clear_scratch()
         quieten()
         gc.freeze()  # a collection would otherwise copy every page in each worker
+        gc.enable()
 
     def serve(self) -> None:
         try:
@@ -107,6 +111,8 @@ class Zygote:
 
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
+    with suppress(Exception):  # while the grader is still starting; an error recurs if it matters
+        _compiled_filter()
     try:
         setup = msgpack.decode(receive(control), type=orders.Setup)
     except EOFError:

@@ -1,5 +1,6 @@
 """Compares a result with what was expected: structure first, then values."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,9 @@ from grader.values.show import kind_of
 
 TOLERANCE = 1e-8
 FLOOR = 0.01  # results smaller than this are allowed the error of one this size
+
+_NUMBERS = (np.ndarray, np.generic)
+_maximum = np.maximum.reduce
 
 
 class Failure(AssertionError):
@@ -45,7 +49,7 @@ def conform(actual: Any, expected: Any) -> Any:
 
 def leaves(result: Any, path: str = "") -> Iterator[tuple[str, Floats]]:
     """Each array or number of a result, with its place, such as `[1]['W2']`."""
-    if isinstance(result, np.ndarray | np.generic):
+    if isinstance(result, _NUMBERS):
         yield path, np.asarray(result)
     elif isinstance(result, dict):
         for key, item in result.items():
@@ -56,44 +60,51 @@ def leaves(result: Any, path: str = "") -> Iterator[tuple[str, Floats]]:
 
 
 def largest(array: Floats) -> float:
-    return float(np.abs(array).max(initial=0.0, where=np.isfinite(array)))
+    """The largest finite magnitude."""
+    magnitudes = np.abs(array)
+    top = float(_maximum(magnitudes, None, initial=0.0))
+    return top if math.isfinite(top) else largest(magnitudes[np.isfinite(magnitudes)])
 
 
 def compare(actual: Any, expected: Any, tolerance: float = TOLERANCE, floor: float = FLOOR) -> None:
     """Raises `Mismatch` unless each error is within tolerance x its array's largest magnitude."""
     actual = conform(actual, expected)
-    for (path, got), (_, wanted) in zip(leaves(actual), leaves(expected)):
-        allowed = tolerance * max(largest(wanted), floor)
-        errors = np.abs(got - wanted)
-        wrong = ~((errors <= allowed) | (got == wanted))
-        if not wrong.any():
-            continue
-        index = np.unravel_index(np.where(wrong, errors, -1).argmax(), got.shape)
-        place = path + (str(list(map(int, index))) if index else "")
-        worst: str | None = (
-            f"{f'at {place}: ' if place else ''}expected {wanted[index]:.12g}, "
-            f"got {got[index]:.12g} (allowed error {allowed:.1g})"
-        )
+    for path, got, wanted, wrong, allowed in _wrong_parts(actual, expected, tolerance, floor):
+        index = np.unravel_index(np.where(wrong, np.abs(got - wanted), -1).argmax(), got.shape)
         where = f" in result{path}" if path else ""
         if got.size == 1:
-            worst = None
             message = f"Expected {wanted[index]:.12g}{where}, but got {got[index]:.12g}."
-        else:
-            count = int(wrong.sum())
-            message = f"{count} of {got.size} values{where} {'is' if count == 1 else 'are'} wrong."
+            raise Mismatch(message, actual, expected)
+        count = int(wrong.sum())
+        message = f"{count} of {got.size} values{where} {'is' if count == 1 else 'are'} wrong."
+        worst = (
+            f"at {path}{list(map(int, index))}: expected {wanted[index]:.12g}, "
+            f"got {got[index]:.12g} (allowed error {allowed:.1g})"
+        )
         raise Mismatch(message, actual, expected, worst, (path, got, wanted))
 
 
 def agrees(actual: Any, expected: Any, tolerance: float = TOLERANCE, floor: float = FLOOR) -> bool:
     try:
-        compare(actual, expected, tolerance, floor)
-    except Mismatch:
+        return not any(_wrong_parts(_conform(actual, expected, ""), expected, tolerance, floor))
+    except Failure:
         return False
-    return True
+
+
+def _wrong_parts(
+    actual: Any, expected: Any, tolerance: float, floor: float
+) -> Iterator[tuple[str, Floats, Floats, Any, float]]:
+    for (path, got), (_, wanted) in zip(leaves(actual), leaves(expected)):
+        allowed = tolerance * max(largest(wanted), floor)
+        errors = np.abs(got - wanted)
+        if not _maximum(errors, None, initial=0.0) <= allowed:
+            wrong = ~((errors <= allowed) | (got == wanted))
+            if wrong.any():
+                yield path, got, wanted, wrong, allowed
 
 
 def _conform(actual: Any, expected: Any, path: str) -> Any:
-    if isinstance(expected, np.ndarray | np.generic):
+    if isinstance(expected, _NUMBERS):
         fitted = _stacked(actual)
         if fitted is not None and fitted.shape == expected.shape:
             return fitted
@@ -118,7 +129,7 @@ def _conform(actual: Any, expected: Any, path: str) -> Any:
 
 def _stacked(result: Any) -> Any:
     """Nested sequences as one array, or None where they make none."""
-    if isinstance(result, np.ndarray | np.generic):
+    if isinstance(result, _NUMBERS):
         return result
     if type(result) is not tuple or not result:
         return None

@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from msgspec import DecodeError, Struct, msgpack
+from msgspec import DecodeError, Meta, Struct, msgpack
 from numpy.typing import NDArray
 
 from grader.loading.source import Location
@@ -21,7 +21,8 @@ from grader.loading.source import Location
 Floats = NDArray[np.float64]
 
 MAX_ELEMENTS = 500_000  # in one array
-MAX_LAYOUT_BYTES = 1 << 20
+MAX_LAYOUT_BYTES = 1 << 18
+FEW = Meta(max_length=100_000)  # checked before decoding, so a forged list cannot fill memory
 _MAX_DEPTH = 6
 _FLOAT64 = np.dtype(np.float64)
 _pack_float = struct.Struct("d").pack
@@ -46,7 +47,7 @@ class Raised(Struct, frozen=True):
 class Outputs(Struct, frozen=True):
     layouts: bytes = b"\x90"
     data: bytes = b""
-    errors: dict[int, Raised] = {}
+    errors: Annotated[dict[int, Raised], FEW] = {}
 
 
 class OutputWriter:
