@@ -1,5 +1,6 @@
 """From the paths on the command line to one entry for each student."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.intake.answer import read_submission, refusal
+from grader.intake.files import read_file
 from grader.intake.ids import make_unique
 from grader.intake.layout import Layout, Mode, Reader
 from grader.intake.limits import Unreadable
@@ -36,9 +38,20 @@ def read_class(
     students = [student for layout in layouts for student in layout.students]
     make_unique(students)
     students.sort(key=lambda student: student.identity.student)
+    homes = Counter(real.parent for real in distinct)
+    own_names = (f"{wanted.assignment}.py", f"{wanted.assignment}.ipynb")
+    # Elsewhere, the files beside a lone file are likely to be other students'.
+    at_home = {
+        layout.students[0].identity.student: real
+        for real, layout in zip(distinct, layouts)
+        if real.name in own_names and homes[real.parent] == 1 and real.is_file()
+    }
     return Intake(
         _describe(layouts),
-        [Entry(student.identity, partial(_read, student, reader)) for student in students],
+        [
+            Entry(each.identity, partial(_read, each, reader, at_home.get(each.identity.student)))
+            for each in students
+        ],
         single=len(layouts) == 1 and layouts[0].kind is None,
         skipped=[line for layout in layouts for line in layout.skipped],
     )
@@ -102,9 +115,11 @@ def _describe(layouts: list[Layout]) -> str:
     return " and ".join(readings)
 
 
-def _read(student: Student, reader: Reader) -> Submission:
+def _read(student: Student, reader: Reader, at_home: Path | None) -> Submission:
     if student.problem:
         submission = refusal(student.problem)
+    elif at_home and at_home.is_file():
+        submission = read_file(at_home, reader.wanted)
     else:
         submission = read_submission(student.files, reader.wanted, reader.name_encoding)
     return replace(submission, notes=(*map(one_line, student.notes), *submission.notes))
