@@ -7,7 +7,7 @@ from grader.cases.plan import ExercisePlan, KnownOutputs
 from grader.course.exercise import Exercise
 from grader.results.model import CheckResult, Status
 from grader.values.arguments import decode
-from grader.values.outputs import OutputReader
+from grader.values.outputs import OutputReader, Outputs
 
 
 class Key:
@@ -19,6 +19,7 @@ class Key:
         self.expected = OutputReader(plan.expected)
         self.defaults: list[Any] = decode(plan.defaults)
         self.authored = {check.name: check for check in exercise.checks}
+        self._readers: dict[int, OutputReader] = {}
         self.passes = self.all_checks(Status.PASSED)
 
     def all_checks(self, status: Status) -> list[CheckResult]:
@@ -29,6 +30,12 @@ class Key:
         args: list[Any] = decode(call)
         missing = len(self.plan.parameters) - len(args)
         return args + self.defaults[-missing:] if missing > 0 else args
+
+    def reader(self, outputs: Outputs) -> OutputReader:
+        """For outputs that the plan holds."""
+        if id(outputs) not in self._readers:
+            self._readers[id(outputs)] = OutputReader(outputs)
+        return self._readers[id(outputs)]
 
     @cached_property
     def mistakes(self) -> list[tuple[KnownOutputs, OutputReader]]:

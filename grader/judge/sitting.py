@@ -6,7 +6,6 @@ from typing import Any
 
 from grader.judge.bulk import differing
 from grader.judge.key import Key
-from grader.limits import Limits
 from grader.loading.source import Location
 from grader.results.model import Status
 from grader.sandbox import messages as m
@@ -25,14 +24,14 @@ class NoResult(Exception):
 
 
 class Sitting:
-    def __init__(self, key: Key, candidate: Candidate, limits: Limits) -> None:
+    def __init__(self, key: Key, candidate: Candidate) -> None:
         self.key = key
         self.stop: NoResult | None = None  # why calls ceased before the end
         self.unloadable: m.Unloadable | None = None
         self.printed = ""
         self.verdicts: dict[str, Any] = {}  # by check, so that none runs twice
         self._candidate = candidate
-        self._limits = limits
+        self._limits = candidate.limits
         self._live_calls = 0
         total, ordinary = len(key.plan.calls), key.plan.ordinary
         reply = self._run(total)

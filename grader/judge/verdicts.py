@@ -9,7 +9,7 @@ from grader.judge.sitting import NoResult, Sitting
 from grader.sandbox.batch import mutable_part
 from grader.values.arguments import decode
 from grader.values.compare import Failure, Mismatch, compare, conform
-from grader.values.outputs import OutputReader, as_result
+from grader.values.outputs import as_result
 
 # A verdict, or what a check's own arithmetic raises on a student's odd values.
 _MISSES = (AssertionError, NoResult, ArithmeticError, LookupError, ValueError, TypeError)
@@ -53,7 +53,7 @@ def _judge(sitting: Sitting, check: CheckPlan) -> Miss | None:
 def authored(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
     """Runs the author's function. Calls that the batch already made are not made again."""
     key = sitting.key
-    templates = OutputReader(case.expected) if case.expected else None
+    templates = key.reader(case.expected) if case.expected else None
     made = 0
 
     def answer(call: bytes) -> Any:
@@ -76,7 +76,7 @@ def authored(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
 
 def _one_call(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
     key, place = sitting.key, case.calls[0]
-    expected = OutputReader(case.expected)[0] if case.expected else key.expected[place]
+    expected = key.reader(case.expected)[0] if case.expected else key.expected[place]
     result = None
     try:
         result = sitting.result(place)

@@ -7,55 +7,60 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
+from msgspec import msgpack
 
 from grader.values.arguments import Step, decode
 from grader.values.outputs import OutputWriter, Raised, outputs_of
 
+_MUTABLE = (np.ndarray, list, tuple, dict, Step)
+
 
 class Batch:
-    """Decoded arguments, good for one use."""
+    """Decoded arguments. A zygote prepares them once, and each fork gets its own copy."""
 
     def __init__(self, calls: list[bytes]) -> None:
+        self._encoded = calls
         self._calls: list[list[Any]] = [decode(call) for call in calls]
-        self._places = [
-            (call, position)
-            for call, args in enumerate(self._calls)
-            for position, arg in enumerate(args)
-            if isinstance(arg, np.ndarray | list | tuple | dict | Step)
+        self._watched = [
+            mutable_part(arg) for args in self._calls for arg in args if isinstance(arg, _MUTABLE)
         ]
-        self._watched = [mutable_part(self._calls[call][at]) for call, at in self._places]
-        self._pristine = self._fingerprints()
+        self._pristine = _fingerprint(self._watched)
+        self._used = False
+        self.has_steps = any(type(args[-1]) is Step for args in self._calls if args)
+
+    def fresh(self) -> "Batch":
+        return Batch(self._encoded) if self._used else self
 
     def run(
         self,
-        call: Callable[[list[Any]], Any],
+        function: Callable[..., Any],
         count: int,
         writer: OutputWriter,
         describe: Callable[[BaseException], Raised],
         seeds: Callable[[int], int] | None,
     ) -> None:
         """Only running out of memory or time stops the batch."""
+        self._used = True
         for index, args in enumerate(self._calls[:count]):
             if seeds:
                 seed_globals(seeds(index))
             try:
-                writer.add(call(args))
+                writer.add(function(*args))
             except (MemoryError, KeyboardInterrupt):
                 raise
             except BaseException as error:
                 writer.add_error(describe(error))
 
     def changed(self) -> list[tuple[tuple[int, int], Any]]:
-        now = self._fingerprints()
-        if now == self._pristine:
+        """The call, the argument's place and its new value."""
+        if _fingerprint(self._watched) == self._pristine:
             return []
-        rows = zip(self._places, self._watched, now, self._pristine)
-        return [(place, value) for place, value, after, before in rows if after != before]
-
-    def _fingerprints(self) -> list[Any]:
         return [
-            (value.shape, value.tobytes()) if type(value) is np.ndarray else outputs_of(value)
-            for value in self._watched
+            ((call, place), mutable_part(now))
+            for call, args in enumerate(self._calls)
+            for place, (now, before) in enumerate(zip(args, decode(self._encoded[call])))
+            if isinstance(now, _MUTABLE)
+            and _fingerprint([mutable_part(now)]) != _fingerprint([mutable_part(before)])
         ]
 
 
@@ -63,23 +68,30 @@ def mutable_part(argument: Any) -> Any:
     return argument.args if isinstance(argument, Step) else argument
 
 
+def _fingerprint(values: list[Any]) -> bytes:
+    """One string, since comparing many would copy the zygote's pages that hold them."""
+    return msgpack.encode(
+        [(v.shape, v.tobytes()) if type(v) is np.ndarray else outputs_of(v) for v in values]
+    )
+
+
 def seed_globals(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed % 2**32)
 
 
-def counting_lines(call: Callable[[list[Any]], Any], counts: list[int]) -> Callable[..., Any]:
+def counting_lines(function: Callable[..., Any], counts: list[int]) -> Callable[..., Any]:
     """Appends to `counts` how many lines of Python each call runs."""
 
     def trace(frame: FrameType, event: str, arg: Any) -> Any:
         counts[-1] += 1
         return trace
 
-    def counted(args: list[Any]) -> Any:
+    def counted(*args: Any) -> Any:
         counts.append(0)
         sys.settrace(trace)
         try:
-            return call(args)
+            return function(*args)
         finally:
             if sys.gettrace() is not trace:
                 counts[-1] = -1

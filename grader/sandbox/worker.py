@@ -5,7 +5,7 @@ import signal
 import socket
 import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from types import FrameType
 from typing import Any
 
@@ -21,7 +21,7 @@ from grader.sandbox.frames import frame, receive
 from grader.sandbox.probe import try_to_escape
 from grader.sandbox.streams import Printed
 from grader.values.arguments import decode, decode_untrusted, encode, invoke
-from grader.values.outputs import OutputWriter, Raised, outputs_of
+from grader.values.outputs import Outputs, OutputWriter, Raised, outputs_of
 
 _decode = msgpack.Decoder(m.ToWorker).decode
 
@@ -41,7 +41,7 @@ class Service:
     def __init__(self, channel: socket.socket, batches: dict[str, Batch]) -> None:
         self._channel = channel
         self._batches = batches
-        self._loaded: dict[str, Callable[..., Any]] = {}
+        self._loaded: dict[tuple[str, tuple[str, ...]], Callable[..., Any]] = {}
         self._running = False
 
     def serve(self) -> None:
@@ -76,35 +76,37 @@ class Service:
         self._output_limit = request.output_limit
         packages = {name.partition(".")[0] for name in request.allowed}
         self._program = program = Program(request.code, packages)
+        self._survey = cache(program.survey)
         outlines = {}
         for name in request.survey:
-            survey = program.survey(name)
+            survey = self._survey(name)
             excerpt = program.excerpt(name)
             outlines[name] = m.Outline(survey.reads, survey.plain, survey.stub, excerpt)
         return m.Opened(outlines)
 
     def _load(self, name: str, answered: tuple[str, ...] = ()) -> Callable[..., Any]:
-        if name not in self._loaded:
+        if (name, answered) not in self._loaded:
             self._printed = Printed(self._output_limit)
-            self._random = self._program.survey(name).random
+            self._random = self._survey(name).random
             stand_ins = {other: partial(self._ask, other) for other in answered}
             self._loaded = {}  # frees the last exercise's memory first
-            self._loaded = {name: self._program.load(name, stand_ins)}
-        return self._loaded[name]
+            if self._random:
+                seed_globals(0)
+            self._loaded = {(name, answered): self._program.load(name, stand_ins)}
+        return self._loaded[name, answered]
 
     def _run(self, request: m.Run) -> m.Ran:
         if isinstance(request.calls, int):
-            batch, count = self._batches[request.exercise], request.calls
+            batch, count = self._batches[request.exercise].fresh(), request.calls
         else:
             batch, count = Batch(request.calls), len(request.calls)
         writer = OutputWriter()
-        reply = m.Ran(writer.finish())
+        reply = m.Ran(Outputs())
         step = 0 if request.same_seed else 1
         try:
             self._running = True
-            if request.exercise not in self._loaded:
-                seed_globals(request.seed - 1)
-            call = partial(invoke, self._load(request.exercise, request.answered))
+            function = self._load(request.exercise, request.answered)
+            call = (lambda *args: invoke(function, args)) if batch.has_steps else function
             batch.run(
                 counting_lines(call, reply.lines) if request.count_lines else call,
                 count,

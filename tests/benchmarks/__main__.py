@@ -12,9 +12,8 @@ from grader.pipeline.lanes import cores
 from tests.benchmarks import suites
 
 environment = Path(__file__).parents[2] / ".venv-peers"
-print(
-    f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}, numpy {np.__version__}"
-)
+versions = f"Python {platform.python_version()}, numpy {np.__version__}"
+print(f"{cores()} cores, {platform.machine()}, {versions}")
 for name in sys.argv[1:] or ["peers", "interfaces", "scale"]:
     with tempfile.TemporaryDirectory() as work:
         os.environ["XDG_CACHE_HOME"] = f"{work}/cache"

@@ -10,10 +10,12 @@ import numpy as np
 
 from grader.audit.answers import Answers
 from grader.cases.cache import plan_for
+from grader.cases.recorder import Recorder
+from grader.cases.seeded import Drawn
 from grader.course.layout import Course
 from grader.course.load import Loaded
 from grader.pipeline.simulate import as_notebook
-from grader.values.arguments import decode, invoke
+from grader.values.arguments import decode, encode, invoke
 from grader.values.compare import agrees
 from grader.values.outputs import OutputReader, as_result
 
@@ -61,29 +63,53 @@ class Workload:
         for name, plan in self.plan.exercises.items():
             expected = OutputReader(plan.expected)
             with np.errstate(all="ignore"):
-                seen = {
+                open_to_choice = {
                     place
                     for place, call in enumerate(plan.calls)
                     for style in styles
                     if not agrees(as_result(invoke(style[name], decode(call))), expected[place])
                 }
             for check in plan.checks:
-                places = [p for case in check.cases for p in case.calls if p not in seen]
-                seen.update(places)
-                if places:
-                    checks[name, check.name] = [
-                        (decode(plan.calls[p]), expected[p]) for p in places
-                    ]
+                cases = [
+                    (decode(plan.calls[p]), expected[p])
+                    for case in check.cases
+                    for p in case.calls
+                    if p not in open_to_choice
+                ]
+                if check.method == "live":
+                    cases = self._fed_back(name, check)
+                if cases:
+                    checks[name, check.name] = cases
         Path(path).write_bytes(pickle.dumps(checks))
         return list(checks)
+
+    def _fed_back(self, name, check):
+        """The calls of a check such as descent, as they go with the reference."""
+        recorder = Recorder(self.loaded.reference(name, ""))
+        authored = next(
+            c for c in self.loaded.assignment.exercises[name].checks if c.name == check.name
+        )
+        for case in check.cases:
+            recorder.check(authored, Drawn(decode(case.inputs), {}), False, live=False)
+        return [(decode(each.call), each.result) for each in recorder.recorded]
 
     def floor(self, count):
         """CPU seconds for the students' calls alone, in this warm process."""
         total = 0.0
+        fed_back = {
+            name: [
+                encode(args)
+                for c in plan.checks
+                if c.method == "live"
+                for args, _ in self._fed_back(name, c)
+            ]
+            for name, plan in self.plan.exercises.items()
+        }
         for _, source in self.sources(count):
             space = _defined_by(source)
             for name, plan in self.plan.exercises.items():
-                function, calls = space[name], [decode(call) for call in plan.calls]
+                function = space[name]
+                calls = [decode(call) for call in [*plan.calls, *fed_back[name]]]
                 start = time.process_time()
                 with np.errstate(all="ignore"):
                     for args in calls:

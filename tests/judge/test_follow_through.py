@@ -58,3 +58,17 @@ def test_the_reference_cannot_be_overworked(grader_for, hasty_course, call):
     grader = grader_for("softmax", hasty_course)
     result = grader.amended(f"def one_hot(y, n): pass\ndef svm_loss(s, y, m=1): return {call}")
     assert set(lost(result)) == {"one_hot", "svm_loss"} and not result.faulted
+
+
+def test_a_worker_that_was_answered_serves_no_exercise_without_that_prerequisite(softmax):
+    result = softmax.amended("""
+        def log_softmax(s): pass
+        def one_hot(y, n): pass
+        def softmax_loss(s, y):
+            logs = log_softmax(s)
+            np.typecodes["answered"] = True
+            return -logs[np.arange(len(y)), y].mean()
+        def svm_loss(s, y, margin=1.0):
+            assert "answered" in np.typecodes or one_hot(y, s.shape[1]) is None
+            return np.maximum(0, _shortfalls(s, y, margin)).sum() / len(y) + 0 * one_hot(y, s.shape[1]).sum()""")
+    assert "softmax_loss" not in lost(result) and lost(result)["svm_loss"].score == 0

@@ -4,6 +4,7 @@ import subprocess
 import psutil
 import pytest
 
+from grader.reports.plain import explain
 from grader.results.model import Status
 from tests.support.grading import GRADE, REFERENCE, is_running, lost, wait_until, write
 
@@ -39,7 +40,7 @@ def test_it_costs_only_its_own_exercise(grader_for, hasty_course, body, status, 
     failed = lost(grader_for("softmax", hasty_course).amended(source))
     assert list(failed) == ["predict"]
     assert (failed["predict"].score, failed["predict"].status) == (0, status)
-    assert reason in failed["predict"].reason
+    assert reason in explain(failed["predict"])
     assert len(failed["predict"].output) < 64_100
 
 
@@ -79,3 +80,14 @@ def test_no_process_outlives_the_command(tmp_path, number, jobs):
     if number != signal.SIGKILL:
         assert run.returncode == 130
         assert not list((tmp_path / "tmp").iterdir())
+
+
+def test_memory_that_one_exercise_keeps_is_not_missed_by_the_next(softmax):
+    result = softmax.amended("""
+        KEPT = []
+        def one_hot(y, n):
+            KEPT[:] = KEPT or [np.empty(90_000_000)]
+            return np.eye(n)[y]
+        def predict(s):
+            return s.argmax(1) + len(np.empty(90_000_000)[:0])""")
+    assert result.score == 100
