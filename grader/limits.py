@@ -7,7 +7,7 @@ class Limits(Struct, frozen=True):
     cpu: float = 2.0  # seconds
     wall: float = 10.0  # seconds asleep or waiting; time in the run queue is not counted
     memory: int = 1024  # MiB
-    output: int = 64_000  # characters of printing that are kept
+    output: int = 64_000  # bytes of printing that are kept
 
 
 SCRATCH_BYTES = 16 << 20

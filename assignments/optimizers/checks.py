@@ -352,7 +352,7 @@ def follows_the_generator(f, n, batch_size, rng):
         )
 
 
-@minibatches.sanity(cases=1)
+@minibatches.edge(cases=1)
 def tosses_a_fair_coin(f, _n, _batch_size, rng):
     """With two indices, each comes first about half of the time."""
     swaps = sum(shuffled_order(f, 2, 1, offspring(rng))[0] for _ in range(36))

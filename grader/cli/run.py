@@ -57,9 +57,9 @@ def demo(
     out: Path, assignment: str | None, students: int, course_dir: Path | None, no_sandbox: bool
 ) -> None:
     """Write a simulated class from the known mistakes, and grade it."""
+    from grader.audit.simulate import write_class
     from grader.course.layout import Course
     from grader.course.load import Loaded
-    from grader.pipeline.simulate import write_class
 
     course = Course.find(course_dir)
     choices = [

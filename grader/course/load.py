@@ -20,8 +20,8 @@ from grader.course.assignment import Assignment
 from grader.course.exercise import Function, origin_of
 from grader.course.layout import Folders
 from grader.course.mistakes import Mistake, mistakes_in
+from grader.course.wanted import Wanted
 from grader.errors import AuthorError
-from grader.intake.submission import Wanted
 from grader.loading.source import Code
 
 _packages = count()

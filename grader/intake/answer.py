@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from grader.course.wanted import Wanted
 from grader.intake import names, skim, tree
 from grader.intake.contents import read_cells
 from grader.intake.helpers import parts_of
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.platforms.recognise import recognise
 from grader.intake.search import Candidate, Search
-from grader.intake.submission import Submission, Wanted
+from grader.intake.submission import Submission
 from grader.intake.tree import File, Node
 from grader.loading.source import Code, Source
 from grader.text import one_line

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.course.wanted import Wanted
 from grader.errors import UsageError
 from grader.intake.answer import read_submission, refusal
 from grader.intake.files import read_file
@@ -14,7 +15,7 @@ from grader.intake.ids import make_unique
 from grader.intake.layout import Layout, Mode, Reader
 from grader.intake.limits import Unreadable
 from grader.intake.platforms.download import Student
-from grader.intake.submission import Entry, Intake, Submission, Wanted
+from grader.intake.submission import Entry, Intake, Submission
 from grader.intake.tree import Disk, Node
 from grader.text import one_line
 

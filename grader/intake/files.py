@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from grader.course.wanted import Wanted
 from grader.errors import UsageError
 from grader.intake.answer import refusal, submission_of
 from grader.intake.contents import read_cells
 from grader.intake.helpers import Modules
 from grader.intake.limits import Budget, Refused, Unreadable
-from grader.intake.submission import Submission, Wanted
+from grader.intake.submission import Submission
 from grader.intake.tree import Disk, File, Folder
 from grader.loading.source import Code, Source
 from grader.text import one_line

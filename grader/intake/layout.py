@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.course.wanted import Wanted
 from grader.errors import UsageError
 from grader.intake import limits, names, tree
 from grader.intake.answer import best_of
@@ -10,7 +11,6 @@ from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.platforms.download import Student
 from grader.intake.platforms.recognise import recognise
 from grader.intake.search import Search
-from grader.intake.submission import Wanted
 from grader.intake.tree import File, Folder, Node
 from grader.intake.zips import open_zip
 from grader.results.model import Identity

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from grader.course.wanted import Wanted
 from grader.intake import limits, names, skim, tree
 from grader.intake.helpers import Modules, Trail, parts_of
 from grader.intake.limits import Budget, Refused, Unreadable
-from grader.intake.submission import Wanted
 from grader.intake.tree import File, Folder, Node
 from grader.intake.zips import open_zip
 from grader.loading.source import Source

@@ -9,13 +9,6 @@ from grader.loading.source import Code
 from grader.results.model import Identity
 
 
-class Wanted(Struct, frozen=True):
-    """What an answer file looks like: the assignment's name and the names it should define."""
-
-    assignment: str
-    exercises: tuple[str, ...]
-
-
 class Submission(Struct, frozen=True):
     """One whole attempt. Either `code` or `problem` is set."""
 

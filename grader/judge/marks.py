@@ -22,7 +22,7 @@ def partial_score(sitting: Sitting, misses: list[Miss], minor: bool) -> float:
         earning = sum(check.method != "unchanged" for check in checks)
         missed = sum(miss.check.method != "unchanged" for miss in misses)
         share = WRONG_AT_MOST * (1 - missed / earning)
-        if share and is_blind(sitting):
+        if share and (is_blind(sitting) or _is_noise(sitting)):
             share = 0
     return math.floor(100 * sitting.key.points * share + 1e-6) / 100
 
@@ -31,6 +31,16 @@ def is_blind(sitting: Sitting) -> bool:
     """Is there no sign that the answer looks at its input's values?"""
     twins = sitting.key.plan.probes.twins
     return bool(twins) and not any(tells_apart(sitting.probed, pair) for pair in twins)
+
+
+def _is_noise(sitting: Sitting) -> bool:
+    """Results that differ for the very same input would pass for sight."""
+    probes = len(sitting.key.plan.probes.calls)
+    return (
+        bool(probes)
+        and not sitting.key.exercise.validator
+        and tells_apart(sitting.probed, (0, probes))
+    )
 
 
 def tells_apart(results: OutputReader | None, pair: tuple[int, int]) -> bool:

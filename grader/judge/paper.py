@@ -27,7 +27,7 @@ class Paper:
         self._candidate = candidate
         self._rules = rules
         self._results: dict[str, ExerciseResult] = {}
-        self._slipped: set[str] = set()  # did not pass unaided
+        self._slipped: set[str] = set()  # did not pass unaided, or passed with a slight error
         self._waiting: list[tuple[Sitting, tuple[str, ...]]] = []
         self._spent: dict[str, float] = {}
 
@@ -67,18 +67,29 @@ class Paper:
             return unmarked(key, Status.NOT_STARTED, "")
         self._candidate.begin(outline.plain)
         sitting = Sitting(key, self._candidate)
-        if not passes(sitting):
+        passed = passes(sitting)
+        # An error within this exercise's tolerance may exceed that of one which calls it.
+        inexact = not key.exercise.validator and any(
+            p < key.plan.ordinary for p in sitting.differing
+        )
+        if inexact or not passed:
             self._slipped.add(key.name)
-            names = tuple(
-                name
-                for name in key.exercise.uses
-                if name in outline.reads
-                and (name in self._slipped or name not in self._rules.set_exercises)
-            )
-            if names and self._rules.follow_through:
-                self._waiting.append((sitting, names))
-                return None
+        if not passed and self._rules.follow_through and (names := self._to_answer(key)):
+            self._waiting.append((sitting, names))
+            return None
         return examine(sitting, self._rules.shrink)
+
+    def _to_answer(self, key: Key) -> tuple[str, ...]:
+        """The faulty prerequisites that it calls, unless they are defined by it in turn."""
+        return tuple(
+            name
+            for name in key.exercise.uses
+            if name in self._outlines[key.name].reads
+            and (
+                name not in self._rules.set_exercises
+                or (name in self._slipped and key.name not in self._outlines[name].reads)
+            )
+        )
 
     def _followed_through(self, unaided: Sitting, names: tuple[str, ...]) -> ExerciseResult:
         """One slip costs once: grades again with the faulty prerequisites answered correctly."""

@@ -66,6 +66,8 @@ class Sitting:
         try:
             values = OutputReader(self._reply.changed_to)
         except Malformed:
+            values = None
+        if values is None or any(layout is False for layout in values.layouts):
             return [(0, 0, None)]
         places = self._reply.changed[: len(values)]
         calls = range(len(self.key.plan.calls))
@@ -73,11 +75,12 @@ class Sitting:
 
     @cached_property
     def probed(self) -> OutputReader | None:
-        """Results of the probes, with one seed so that noise does not pass for sight."""
-        stop, printed = self.stop, self.printed
-        reply = self._run(self.key.plan.probes.calls, same_seed=True)
+        """Results of the probes and of the first once more, all with one seed."""
+        stop, printed, calls = self.stop, self.printed, self.key.plan.probes.calls
+        calls = calls + calls[:1]
+        reply = self._run(calls, same_seed=True)
         self.stop, self.printed = stop, printed
-        return reply[1] if reply and len(reply[1]) == len(self.key.plan.probes.calls) else None
+        return reply[1] if reply and len(reply[1]) == len(calls) else None
 
     def _take(self, results: OutputReader | None, place: int) -> Any:
         if results is None or place >= len(results):
@@ -113,7 +116,9 @@ class Sitting:
 
     def _explain_stop(self, error: Raised, overrun: str | None) -> NoResult:
         if overrun:
-            return NoResult(Status.TIMED_OUT, overrun, error.location)
+            noisy = len(self.printed) > self._limits.output
+            advice = " Printing this much takes time too." if noisy else ""
+            return NoResult(Status.TIMED_OUT, overrun + advice, error.location)
         if error.kind == "MemoryError":
             message = (
                 f"Your code asked for more than the {self._limits.memory} MiB of memory it has."

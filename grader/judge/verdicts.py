@@ -5,14 +5,13 @@ from typing import Any
 
 from grader.cases.plan import Case, CheckPlan
 from grader.cases.subject import Subject
+from grader.errors import GraderFault
 from grader.judge.sitting import NoResult, Sitting
 from grader.sandbox.batch import mutable_part
 from grader.values.arguments import decode
 from grader.values.compare import Failure, Mismatch, compare, conform
 from grader.values.outputs import as_result
 
-# A verdict, or what a check's own arithmetic raises on a student's odd values.
-_MISSES = (AssertionError, NoResult, ArithmeticError, LookupError, ValueError, TypeError)
 _SPARE_LINES = 40  # numpy's own wrappers take other branches for other sizes
 
 
@@ -69,7 +68,9 @@ def authored(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
     subject = Subject(key.plan.parameters, key.defaults, answer)
     try:
         key.authored[check.name].run(subject, decode(case.inputs))
-    except _MISSES as error:
+    except (GraderFault, OSError):
+        raise
+    except Exception as error:  # a verdict, or the check itself failing on odd values
         return Miss(check, case, error, subject.last_call, subject.last_result, subject.curve)
     return None
 
@@ -86,7 +87,7 @@ def _one_call(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
             )
         else:
             compare(result, expected, check.tolerance, check.floor)
-    except _MISSES as error:
+    except Exception as error:
         return Miss(check, case, error, key.plan.calls[place], result)
     return None
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, cast
+from typing import Any, Literal
 
 from msgspec import msgpack
 
@@ -87,8 +87,8 @@ def grade_class(
         book.expect(
             [*(s.identity for s in store.summaries()), *(e.identity for e in intake.entries)]
         )
-        seed = course.settings.seed if request.seed is None else request.seed
-        graded = Graded(loaded, seed, _settle(request, course, store), intake, store)
+        seed, feedback = _settle(request, course, store)
+        graded = Graded(loaded, seed, feedback, intake, store)
         kept = store.get_note("cases")
         job = Job(loaded, plan_for(loaded, seed, kept), request.sandbox)
         if request.out and kept != (cases := encode_plan(job.plan)):
@@ -137,7 +137,7 @@ def _mark_new(
             yield result, pending.pop(result.student)
 
 
-def _settle(request: Request, course: Course, store: Store) -> Feedback:
+def _settle(request: Request, course: Course, store: Store) -> tuple[int, Feedback]:
     """An option that is forgotten on a regrade must not change the checks or reveal them."""
     if request.course_dir:
         store.put_note("course", bytes(course.root))
@@ -146,10 +146,14 @@ def _settle(request: Request, course: Course, store: Store) -> Feedback:
             f"{request.out} was graded with the course in {earlier.decode(errors='replace')}. "
             "Pass --course again, or choose another --out."
         )
-    if request.feedback:
-        store.put_note("feedback", request.feedback.encode())
-    chosen = store.get_note("feedback")
-    return cast(Feedback, chosen.decode()) if chosen else course.settings.feedback
+
+    def remembered(option: str) -> Any:
+        if (given := getattr(request, option)) is not None:
+            store.put_note(option, msgpack.encode(given))
+        note = store.get_note(option)
+        return msgpack.decode(note) if note else getattr(course.settings, option)
+
+    return remembered("seed"), remembered("feedback")
 
 
 def _stale(store: Store, job: Job) -> Iterator[str]:

@@ -38,7 +38,9 @@ def confine(root: Path, packages: list[Path]) -> str:
             importlib.import_module(name)
     stdlib = Path(os.__file__).parent
     readable = [path for path in stdlib.iterdir() if path.name not in _NOT_STDLIB] + packages
-    readable += [Path(entry) for entry in sys.path if Path(entry).name == "lib-dynload"]
+    # An optional import must find nothing, not a package that it may not read.
+    sys.path[:] = [str(stdlib), *(entry for entry in sys.path if Path(entry).name == "lib-dynload")]
+    readable += map(Path, sys.path[1:])
     readable = [path for path in readable if path.exists()]
     try:
         version = get_abi_version()

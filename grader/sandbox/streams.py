@@ -5,43 +5,55 @@ import io
 import sys
 from typing import Any, NoReturn
 
+import numpy as np
+
 _print = builtins.print
 
 
-class Printed(io.StringIO):
-    """Keeps the start of what an exercise prints."""
-
+class _Kept(io.BytesIO):
     def __init__(self, limit: int) -> None:
         super().__init__()
         self._room = limit
         self.cut = False
-        sys.stdout = sys.stderr = self
-        sys.stdin = _NoInput()
-        builtins.print = _print_unless_cut
 
-    def write(self, text: str) -> int:
-        kept = text[: self._room]
-        self._room -= len(kept)
-        super().write(kept)
-        if len(kept) < len(text) and not self.cut:
+    def write(self, data: Any, /) -> int:
+        kept = data[: self._room]
+        self._room -= super().write(kept)
+        if len(kept) < len(data) and not self.cut:
             self.cut = True
-            super().write("\n[output cut]")
-        return len(text)
+            super().write(b"\n[output cut]")
+            np.set_printoptions(threshold=0, edgeitems=1)  # f-strings format before `print` runs
+        return len(data)
+
+    def fileno(self) -> int:
+        return 1  # which leads nowhere
 
     def close(self) -> None:
         """Stays open, so that what was printed can be read."""
 
+
+class Printed:
+    """Keeps the start of what an exercise prints."""
+
+    def __init__(self, limit: int) -> None:
+        self._kept = _Kept(limit)
+        text = io.TextIOWrapper(self._kept, "utf-8", "replace", "\n", write_through=True)
+        sys.stdout = sys.stderr = text
+        sys.stdin = _NoInput()
+        builtins.print = _print_unless_cut
+        np.set_printoptions(threshold=1000, edgeitems=3)  # numpy's defaults
+
     def take(self) -> str:
-        text = self.getvalue()
-        self.seek(0)
-        self.truncate()
-        return text.encode(errors="replace").decode()
+        data = self._kept.getvalue()
+        self._kept.seek(0)
+        self._kept.truncate()
+        return data.decode(errors="replace")
 
 
 def _print_unless_cut(*values: Any, file: Any = None, **options: Any) -> None:
     # Formatting arrays that nobody will see could use up a right answer's time.
-    target = file or sys.stdout
-    if not (isinstance(target, Printed) and target.cut):
+    target = getattr(file or sys.stdout, "buffer", None)
+    if not (isinstance(target, _Kept) and target.cut):
         _print(*values, file=file, **options)
 
 

@@ -45,6 +45,7 @@ class Worker:
     def restart_clock(self) -> None:
         self._cpu_start = self._process.cpu_time()
         self._idle = 0.0
+        self._answered = False  # since the last look, so its waiting was for the grader
         self._checked = time.monotonic()
         self.overrun: str | None = None  # set once a time limit has passed
 
@@ -69,6 +70,7 @@ class Worker:
             if not (answer and isinstance(reply, m.Ask)):
                 self.stop(Status.CRASHED, MALFORMED)
             self._send(answer(reply))
+            self._answered = True
 
     def check_scratch(self) -> None:
         if self._process.overflowed_scratch():
@@ -129,7 +131,8 @@ class Worker:
         if now > self.deadline:
             self.stop(Status.TIMED_OUT, self.overrun or "Stopped at the time limit of this site.")
         # Waiting for a core is the machine's doing, and must change no mark.
-        self._idle += waited if self._asleep() else waited / 100
+        self._idle += waited if not self._answered and self._asleep() else waited / 100
+        self._answered = False
         cpu, wall = self._limits.cpu, self._limits.wall
         over_cpu, over_wall = self.cpu_used() - cpu, self._idle - wall
         if self.overrun and max(over_cpu, over_wall) > _GRACE:

@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import signal
+import tempfile
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 recvfrom sendto close dup lseek ftruncate fsync
@@ -46,7 +47,7 @@ class Filter:
             for mask, value in flags:
                 masked = seccomp.Arg(position, seccomp.MASKED_EQ, mask, value)
                 rules.add_rule(seccomp.ALLOW, name, masked)
-        with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+        with tempfile.TemporaryFile() as file:
             rules.export_bpf(file)
             file.seek(0)
             code = file.read()

@@ -4,7 +4,7 @@ import random
 import signal
 import socket
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from types import FrameType
 from typing import Any
@@ -138,12 +138,20 @@ class Service:
         answer = msgpack.decode(receive(self._channel), type=m.Answer)
         if answer.error is not None:
             raise ValueError(f"{name} cannot be called with these arguments ({answer.error})")
-        return decode(answer.value)
+        value, advanced = decode(answer.value)
+        for ours, theirs in zip(_generators(args, keywords), advanced):
+            ours.bit_generator.state = theirs.bit_generator.state
+        return value
 
     def _answer(self, request: m.Ask) -> m.Answer:
         """In the worker that holds the reference. Only an error's class goes back."""
         try:
             args, keywords = decode_untrusted(request.arguments)
-            return m.Answer(encode(self._load(request.exercise)(*args, **keywords)))
+            value = self._load(request.exercise)(*args, **keywords)
+            return m.Answer(encode([value, _generators(args, keywords)]))
         except Exception as error:
             return m.Answer(error=type(error).__name__)
+
+
+def _generators(args: Sequence[Any], keywords: dict[str, Any]) -> list[np.random.Generator]:
+    return [arg for arg in (*args, *keywords.values()) if isinstance(arg, np.random.Generator)]

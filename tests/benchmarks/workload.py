@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from grader.audit.answers import Answers
+from grader.audit.simulate import as_notebook
 from grader.cases.cache import plan_for
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn
 from grader.course.layout import Course
 from grader.course.load import Loaded
-from grader.pipeline.simulate import as_notebook
 from grader.values.arguments import decode, encode, invoke
 from grader.values.compare import agrees
 from grader.values.outputs import OutputReader, as_result

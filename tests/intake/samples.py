@@ -1,7 +1,7 @@
 """A small assignment, and short ways to read a class."""
 
+from grader.course.wanted import Wanted
 from grader.intake.classes import read_class
-from grader.intake.submission import Wanted
 from tests.intake.downloads import notebook, write
 
 WANTED = Wanted("softmax", ("softmax", "loss"))

@@ -35,7 +35,7 @@ def test_answers_defined_by_each_other_gain_nothing(softmax):
         import numpy as np
         def softmax(s): return np.exp(log_softmax(s))
         def log_softmax(s): return np.log(softmax(s))""")
-    assert result.exercises[0].score == 0
+    assert result.score == 0
 
 
 def test_an_undeclared_or_later_exercise_is_not_answered(softmax):
@@ -72,3 +72,21 @@ def test_a_worker_that_was_answered_serves_no_exercise_without_that_prerequisite
             assert "answered" in np.typecodes or one_hot(y, s.shape[1]) is None
             return np.maximum(0, _shortfalls(s, y, margin)).sum() / len(y) + 0 * one_hot(y, s.shape[1]).sum()""")
     assert "softmax_loss" not in lost(result) and lost(result)["svm_loss"].score == 0
+
+
+def test_an_error_too_small_to_cost_in_its_own_exercise_costs_in_no_other(softmax):
+    result = softmax.amended("""
+        def softmax(s):
+            e = np.exp(s - s.max(axis=1, keepdims=True))
+            return e / (e.sum(axis=1, keepdims=True) + 1e-9)""")
+    assert result.score == 100
+
+
+def test_an_answered_call_advances_the_students_generator(grader_for):
+    result = grader_for(
+        "regularizers"
+    ).amended("""
+        def dropout(x, p, rng, training=True): pass
+        def stochastic_depth(x, residual, p, rng, training=True):
+            return np.array([a + b * dropout(np.ones(1), p, rng, training)[1] for a, b in zip(x, residual)])""")
+    assert list(lost(result)) == ["dropout"]

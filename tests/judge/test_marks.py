@@ -18,6 +18,10 @@ def test_the_stub_is_not_started(softmax):
     [
         ("softmax", "np.full(a[0].shape, 1 / a[0].shape[1])"),
         ("softmax", "right(np.random.rand(*a[0].shape))"),
+        (
+            "softmax",
+            "right(vars(right).setdefault('r', np.random.default_rng(0)).random(a[0].shape))",
+        ),
         ("softmax_loss", "np.log(a[0].shape[1])"),
         ("softmax_loss", "2.04 if a[0].shape == (1, 3) else 0"),
         ("softmax_loss_grad", "np.zeros_like(a[0])"),
@@ -71,6 +75,9 @@ def test_a_clamp_is_named_and_costs_little(softmax, eps):
         "import warnings; warnings.warn('hm'); np.log(0 * s); return right(s)",
         "[print(s, row) for row in s for _ in range(20)]; return right(s)",
         "s += 1; s -= 1; return right(s)",
+        "[print(f'{s}') for _ in s.flat]; return right(s)",
+        "import sys; o = sys.stdout; o.reconfigure(errors='ignore'); o.buffer.write(b'x'); o.fileno(); return right(s)",
+        "import numpy.matlib; np.testing.assert_allclose(s, s); return right(s)",
         "open('log.txt', 'a').write('x'); return right(s)",
         "import statistics, decimal, hashlib, numpy.polynomial; return right(s)",
         "return np.asfortranarray(right(s)).astype(np.longdouble)",
@@ -178,3 +185,8 @@ def test_no_result_is_odd_enough_to_break_the_grader(grader_for, assignment, nam
             result.message,
         )
         assert result.score <= result.max_score / 2, answer
+
+
+def test_a_star_import_of_numpy_works_in_the_sandbox(softmax):
+    source = "from numpy import *\ndef predict(s): return argmax(s, 1)"
+    assert softmax.mark(source, ("predict",)).score == 5

@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing, suppress
 import psutil
 import pytest
 
-from grader.pipeline.simulate import write_class
+from grader.audit.simulate import write_class
 from tests.support.grading import (
     GRADE,
     REFERENCE,
@@ -182,7 +182,7 @@ def test_a_regrade_notices_each_change_and_keeps_overrides(tmp_path):
     )
     assert "2 unchanged" in regrade() and "seen in person" in (out / "reports/b.html").read_text()
     assert "unchanged" not in regrade("--seed", 1)
-    regrade()
+    assert "2 unchanged" in regrade()
     (folder / "b.py").write_text("def predict(s): return s.argmax(0)")
     said = regrade()
     assert "1 unchanged" in said and "Changed: b from 5 to 0 (predict)" in said

@@ -112,6 +112,9 @@ def test_one_exercise_its_hint_and_a_shrunk_counterexample(kit):
         [GRADE[0], "-m", "pytest", "-k", "rows_sum_to_one"], cwd=kit, capture_output=True, text=True
     )
     assert "scores = [[0, 0]]" in tested.stdout
+    write(kit, {"softmax.py": "def softmax(s): s + 1"})
+    tested = subprocess.run(tested.args, cwd=kit, capture_output=True, text=True)
+    assert "`return`" in tested.stdout and "grader fault" not in tested.stdout
 
 
 def test_watch_checks_again_after_a_save(kit, tmp_path):

@@ -76,6 +76,17 @@ def test_a_forged_reply_earns_nothing(softmax):
         assert (result.score, result.status) == (0, Status.CRASHED)
 
 
+def test_a_forged_report_of_changes_is_no_fault_of_the_grader(softmax):
+    source = """
+        import sys
+        def predict(scores):
+            worker = sys.modules["grader.sandbox.worker"]
+            worker.outputs_of = lambda *values: worker.Outputs(b"\\x91\\xc2")
+            scores *= -1
+            return right(scores)"""
+    assert softmax.alone("predict", source).status is Status.FAILED
+
+
 def test_nothing_is_left_for_the_next_student(softmax):
     leave = (
         "def predict(s):\n    open('note', 'w').write('x')\n    np.note = 1\n    return right(s)"
