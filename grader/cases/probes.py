@@ -7,10 +7,11 @@ from grader.cases.recorder import Recorder
 from grader.cases.seeded import derive_seed, draw_alike
 from grader.course.exercise import Inputs
 from grader.values.arguments import encode
-from grader.values.compare import agrees
+from grader.values.compare import agrees, leaves
 
 _TWINS = 4
 _PAIRS_AN_ARGUMENT = 3
+_PAIRS_IF_WHOLE = 8  # labels and counts often coincide by chance
 
 
 def draw_probes(inputs: Inputs, recorder: Recorder, seed: int) -> Probes:
@@ -24,6 +25,8 @@ def draw_probes(inputs: Inputs, recorder: Recorder, seed: int) -> Probes:
             one, two = (places.setdefault(encode(args), len(places)) for args in (first, second))
             pairs.append((one, two))
 
+    whole = all((array == array.round()).all() for _, array in leaves(recorder.recorded[0].result))
+    enough = _PAIRS_IF_WHOLE if whole else _PAIRS_AN_ARGUMENT
     previous = None
     for attempt in range(12):
         if not (alike := draw_alike(inputs, derive_seed(seed, "probe", attempt))):
@@ -33,10 +36,10 @@ def draw_probes(inputs: Inputs, recorder: Recorder, seed: int) -> Probes:
         if previous and not twins:  # no array varies, so the numbers are the input
             add(strangers, _TWINS, previous, base)
         previous = base
-        if attempt < 6 and not isinstance(recorder.reference, type):
+        if not isinstance(recorder.reference, type):
             for place, name in enumerate(recorder.parameters[: len(base)]):
                 varied = [*base[:place], other[place], *base[place + 1 :]]
-                add(arguments[name], _PAIRS_AN_ARGUMENT, base, varied)
+                add(arguments[name], enough, base, varied)
     return Probes(list(places), twins or strangers, arguments)
 
 

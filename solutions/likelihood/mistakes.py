@@ -177,6 +177,22 @@ def gaussian_errors_summed(mu, sigma, y):
     return np.log(sigma) + HALF_LOG_TAU + np.sum((y - mu) ** 2) / (2 * sigma**2)
 
 
+@mistake(
+    "gaussian_nll",
+    "You do not square the errors, so those of opposite signs cancel.",
+    vary={"sign": [1, -1]},
+)
+def gaussian_unsquared(mu, sigma, y, *, sign=1):
+    return HALF_LOG_TAU + np.log(sigma) + sign * np.mean(y - mu) / (2 * sigma**2)
+
+
+@mistake(
+    "gaussian_nll", "You count the log term N times but average the squared errors. Both are means."
+)
+def gaussian_normaliser_summed(mu, sigma, y):
+    return reference.gaussian_nll(mu, sigma, y) + (len(y) - 1) * (HALF_LOG_TAU + np.log(sigma))
+
+
 @mistake("gaussian_nll", DENSITY)
 def gaussian_of_density(mu, sigma, y):
     return -np.mean(np.log(density(mu, sigma**2, y)))
@@ -352,6 +368,15 @@ def log_variance_unhalved(outputs, y):
 def times_the_variance(outputs, y):
     mu, log_var = outputs.T
     return HALF_LOG_TAU + np.mean(log_var + (y - mu) ** 2 * np.exp(log_var)) / 2
+
+
+@mistake(
+    "heteroscedastic_nll",
+    "Your squared-error term is twice too large. The density's exponent has a 2 in its denominator.",
+)
+def varying_without_half(outputs, y):
+    errors = (y - outputs[:, 0]) ** 2 / np.exp(outputs[:, 1])
+    return reference.heteroscedastic_nll(outputs, y) + errors.mean() / 2
 
 
 @mistake(
@@ -720,6 +745,20 @@ def stirling(log_rate, y, *, above=1):
     return without_factorial(log_rate, y) + approximate.mean()
 
 
+@mistake(
+    "poisson_nll",
+    "You take the log of the count, where the log of its factorial belongs.",
+    vary={"shift": [0, 1]},
+)
+def log_of_count(log_rate, y, *, shift=0):
+    return np.mean(np.exp(log_rate) - y * log_rate + np.log(y + shift))
+
+
+@mistake("poisson_nll", "You add y! itself. Its logarithm belongs there.")
+def factorial_without_log(log_rate, y):
+    return np.mean(np.exp(log_rate) - y * log_rate + np.exp(log_factorials(y)))
+
+
 @mistake("poisson_nll", FACTORIAL, vary={"form": range(4)})
 def factorial_overflows(log_rate, y, *, form=0):
     forms = (
@@ -760,6 +799,15 @@ def without_exp(log_rate, y):
 @mistake("poisson_nll", "You multiply the count by the rate, where the log of rate**y is due.")
 def count_times_rate(log_rate, y):
     return np.mean(np.exp(log_rate) * (1 - y) + log_factorials(y))
+
+
+@mistake(
+    "poisson_nll",
+    "The rate's term or the count's has the wrong sign. Take the log of p(y), then negate every term.",
+    vary={"signs": [(1, 1), (-1, -1), (-1, 1)]},
+)
+def poisson_half_negated(log_rate, y, *, signs=(1, 1)):
+    return np.mean(signs[0] * np.exp(log_rate) + signs[1] * y * log_rate + log_factorials(y))
 
 
 @mistake("poisson_nll", GUARDED, minor=True, vary={"eps": EPSILONS[:7]})
@@ -822,6 +870,16 @@ def without_bessel(mu, kappa, y):
 
 @mistake(
     "von_mises_nll",
+    "Your normalising constant, or its Bessel factor, enters without its log.",
+    vary={"whole": [True, False]},
+)
+def normaliser_without_log(mu, kappa, y, *, whole=True):
+    normaliser = 2 * np.pi * np.i0(kappa) if whole else np.log(2 * np.pi) + np.i0(kappa)
+    return normaliser - kappa * np.mean(np.cos(y - mu))
+
+
+@mistake(
+    "von_mises_nll",
     "Your cosine term has the wrong sign, so the loss is highest where mu equals y.",
 )
 def cosine_negated(mu, kappa, y):
@@ -839,6 +897,14 @@ def circle_normaliser_negated(mu, kappa, y):
 @mistake("von_mises_nll", "Your cosine is not weighted by `kappa`.")
 def cosine_unweighted(mu, kappa, y):
     return cosine_only(mu, 1, y) + np.log(2 * np.pi * np.i0(kappa))
+
+
+@mistake(
+    "von_mises_nll",
+    "You add up the cosine terms but count the normaliser once. The loss is a mean (N = {N} here).",
+)
+def cosines_summed(mu, kappa, y):
+    return reference.von_mises_nll(mu, kappa, y) - (len(y) - 1) * kappa * np.mean(np.cos(y - mu))
 
 
 @mistake("von_mises_nll", DEGREES)
@@ -1091,6 +1157,11 @@ def entropy_added(q, p):
 @mistake("kl_divergence", "You divide one log by the other. The log of a quotient is a difference.")
 def quotient_of_logs(q, p):
     return np.sum(q[q > 0] * np.log(q[q > 0]) / np.log(p[q > 0]))
+
+
+@mistake("kl_divergence", "You weigh the ratios themselves. The log is missing.")
+def divergence_without_log(q, p):
+    return np.sum(q * q / p)
 
 
 @mistake("kl_divergence", BITS)

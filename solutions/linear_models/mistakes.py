@@ -121,6 +121,15 @@ def square_of_mean(theta, X, y):
 
 @mistake(
     "mse_loss",
+    "You average the errors or their sizes. Each one should be squared.",
+    vary={"size": [np.abs, np.positive, np.negative]},
+)
+def unsquared_errors(theta, X, y, *, size=np.abs):
+    return np.mean(size(output(theta, X) - y))
+
+
+@mistake(
+    "mse_loss",
     "You compare every prediction with every target: an (N, 1) array minus an (N,) one broadcasts to (N, N).",
 )
 def every_pair(theta, X, y):
@@ -192,6 +201,13 @@ def ridge_bias_penalised(theta, X, y, lam):
     return reference.ridge_loss(theta, X, y, lam) + lam / 2 * theta[0] ** 2
 
 
+@mistake(
+    "ridge_loss", "You penalise the bias too, and your penalty lacks this course's factor of 1/2."
+)
+def ridge_of_all_without_half(theta, X, y, lam):
+    return ridge_bias_penalised(theta, X, y, 2 * lam)
+
+
 @mistake("ridge_loss", NO_HALF)
 def ridge_without_half(theta, X, y, lam):
     return reference.ridge_loss(theta, X, y, 2 * lam)
@@ -225,6 +241,14 @@ def ridge_norm_unsquared(theta, X, y, lam):
 @mistake("ridge_loss_grad", BIAS_PENALISED)
 def ridge_slope_bias_penalised(theta, X, y, lam):
     return reference.mse_loss_grad(theta, X, y) + lam * theta
+
+
+@mistake(
+    "ridge_loss_grad",
+    "You penalise the bias too, and the penalty's part is twice too large: this course's L2 penalty has a factor of 1/2.",
+)
+def ridge_slope_of_all_without_half(theta, X, y, lam):
+    return ridge_slope_bias_penalised(theta, X, y, 2 * lam)
 
 
 @mistake("ridge_loss_grad", NO_HALF_SLOPE)
@@ -300,6 +324,26 @@ def fit_without_half(X, y, lam):
 )
 def fit_without_n(X, y, lam):
     return reference.ridge_fit(X, y, lam / len(y))
+
+
+@mistake(
+    "ridge_fit",
+    "Your penalty is weighted wrongly against the data. Set the gradient of ridge_loss to 0, and carry its factors of 2 and N through.",
+    vary={"weight": [(4, 0), (0.5, 0), (4, -1), (1, -2), (2, -2)]},
+)
+def fit_misweighted(X, y, lam, *, weight=(4, 0)):
+    factor, power = weight
+    return reference.ridge_fit(X, y, factor * lam * len(y) ** power)
+
+
+@mistake(
+    "ridge_fit",
+    "You add the penalty to every element of the matrix. It belongs on the diagonal alone.",
+    vary={"textbook": [True, False]},
+)
+def fit_without_identity(X, y, lam, *, textbook=True):
+    A = reference._with_ones(X)
+    return np.linalg.pinv(A.T @ A + (lam if textbook else len(y) * lam / 2)) @ A.T @ y
 
 
 @mistake("ridge_fit", BIAS_PENALISED)
@@ -593,6 +637,16 @@ def positives_only(theta, X, y):
 
 
 @mistake(
+    "logistic_loss",
+    "One of your two terms has the wrong sign. Check that the minus covers both.",
+    vary={"sign": [1, -1]},
+)
+def logistic_half_negated(theta, X, y, *, sign=1):
+    z = output(theta, X)
+    return sign * np.mean(y * np.logaddexp(0, -z) - (1 - y) * np.logaddexp(0, z))
+
+
+@mistake(
     "logistic_loss", "You treat p as the probability of the label 0. It is that of the label 1."
 )
 def labels_exchanged(theta, X, y):
@@ -652,6 +706,18 @@ def perceptron_slope(theta, X, y):
 @mistake("logistic_loss_grad", BIAS_SLOPE_ZERO)
 def logistic_bias_slope_zero(theta, X, y):
     return weights(reference.logistic_loss_grad(theta, X, y))
+
+
+@mistake(
+    "logistic_loss_grad", "Your sigmoid falls as the logit rises. Check the sign in its exponent."
+)
+def logistic_slope_mirrored(theta, X, y):
+    return reference.logistic_loss_grad(-theta, X, y)
+
+
+@mistake("logistic_loss_grad", NO_BIAS)
+def logistic_slope_without_bias(theta, X, y):
+    return reference.logistic_loss_grad(weights(theta), X, y)
 
 
 @mistake("logistic_loss_grad", INFINITE_RATIO)
@@ -762,6 +828,17 @@ def softmax_without_bias(Theta, X, y, lam):
 )
 def sigmoid_of_each(Theta, X, y, lam):
     return loss_from(-np.logaddexp(0, -output(Theta, X)), Theta, y, lam)
+
+
+@mistake(
+    "softmax_regression_loss",
+    "Your softmax normalises each column or the whole batch. Each row needs its own sum.",
+    vary={"axis": [0, None]},
+)
+def softmax_along_other_axis(Theta, X, y, lam, *, axis=0):
+    powers = np.exp(output(Theta, X))
+    picked = (powers / powers.sum(axis=axis))[np.arange(len(y)), y]
+    return -np.log(picked).mean() + lam / 2 * np.sum(Theta[1:] ** 2)
 
 
 @mistake("softmax_regression_loss", UNSHIFTED, vary={"split": [False, True]})
@@ -978,6 +1055,16 @@ def folds_summed(X, y, lams, k):
 )
 def last_fold_only(X, y, lams, k, *, divided=False):
     return fold_errors(X, y, lams, splits(y, k))[-1] / (k if divided else 1)
+
+
+@mistake(
+    "cross_validate_ridge",
+    "Each lam's result also takes in the errors of the lams before it. Start afresh for each one.",
+    vary={"mean": [True, False]},
+)
+def never_reset(X, y, lams, k, *, mean=True):
+    totals = np.cumsum(reference.cross_validate_ridge(X, y, lams, k))
+    return totals / np.arange(1, len(lams) + 1) if mean else totals
 
 
 @mistake(

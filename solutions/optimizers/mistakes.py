@@ -190,7 +190,7 @@ def looks_ahead(w, grad, v, lr, beta=0.9):
 
 @mistake(
     "nesterov_step",
-    "That is the step of plain momentum. Nesterov's looks one update further, from the new velocity.",
+    "Your step comes out as plain momentum's, as it also does if you look ahead with the old `v`. Nesterov's looks one update further, from the new velocity.",
 )
 def no_look_ahead(w, grad, v, lr, beta=0.9):
     return reference.momentum_step(w, grad, v, lr, beta)
@@ -423,6 +423,12 @@ def adam_no_power(w, grad, m, v, t, lr, beta1=0.9, beta2=0.999, eps=1e-8):
     return reference.adam_step(w, grad, m, v, 1, lr, beta1, beta2, eps)
 
 
+@mistake("adam_step", "You raise 1 - beta to the power `t`. Only beta is raised to it.")
+def adam_power_misplaced(w, grad, m, v, t, lr, beta1=0.9, beta2=0.999, eps=1e-8):
+    _, m, v = reference.adam_step(w, grad, m, v, t, lr, beta1, beta2, eps)
+    return w - lr * m / (1 - beta1) ** t / (np.sqrt(v / (1 - beta2) ** t) + eps), m, v
+
+
 @mistake(
     "adam_step",
     "You correct both moments with the same beta. Each is corrected with the one that averages it.",
@@ -624,6 +630,15 @@ def old_sign(w, grad, lr, lam):
 def never_negative(w, grad, lr, lam, *, mirrored=True):
     result = reference.proximal_l1_step(w, grad, lr, lam)
     return np.abs(result) if mirrored else np.maximum(result, 0)
+
+
+@mistake(
+    "proximal_l1_step",
+    "You take the largest value along axis 0: the second argument of np.max is an axis. Compare each element with 0.",
+)
+def largest_along_axis(w, grad, lr, lam):
+    stepped = w - lr * grad
+    return np.sign(stepped) * np.max(np.abs(stepped) - lr * lam, 0)
 
 
 @mistake(

@@ -77,6 +77,15 @@ def square_of_sum(W, lam):
 
 @mistake(
     "l2_penalty",
+    "You add up the weights without squaring them. Note that `*` multiplies and `**` raises to a power.",
+    vary={"factor": [1, 0.5]},
+)
+def l2_of_plain_sum(W, lam, *, factor=1):
+    return factor * lam * np.sum(W)
+
+
+@mistake(
+    "l2_penalty",
     "You add up magnitudes, which is L1 (lasso). L2 (ridge) adds up squares.",
     vary={"half": [0.5, 1]},
 )
@@ -257,6 +266,14 @@ def lam_on_l1_only(W, lam, l1_ratio):
     return reference.l1_penalty(W, lam * l1_ratio) + reference.l2_penalty(W, 1 - l1_ratio)
 
 
+@mistake(
+    "elastic_net_penalty",
+    "Brackets are missing around 1 - l1_ratio, so the 1 stands alone and the L2 part is subtracted.",
+)
+def ratio_unbracketed(W, lam, l1_ratio):
+    return l1_ratio * (reference.l1_penalty(W, lam) - reference.l2_penalty(W, lam)) + 1
+
+
 def mixed_gradient(W, lam, l1_ratio, l1_gradient):
     return l1_ratio * l1_gradient + (1 - l1_ratio) * lam * W
 
@@ -287,6 +304,24 @@ def gradient_lam_twice(W, lam, l1_ratio):
 @mistake("elastic_net_penalty_grad", UNWEIGHTED_L2)
 def gradient_full_l2(W, lam, l1_ratio):
     return lam * (l1_ratio * np.sign(W) + W)
+
+
+@mistake(
+    "elastic_net_penalty_grad",
+    "Your L1 part uses each weight's magnitude. The slope of a magnitude depends only on the sign.",
+)
+def magnitude_as_slope(W, lam, l1_ratio):
+    return lam * (l1_ratio * np.abs(W) + (1 - l1_ratio) * W)
+
+
+@mistake(
+    "elastic_net_penalty_grad",
+    "`lam` scales only one of your two parts. Each penalty holds it.",
+    vary={"on_l1": [True, False]},
+)
+def gradient_lam_once(W, lam, l1_ratio, *, on_l1=True):
+    first, second = (lam, 1) if on_l1 else (1, lam)
+    return l1_ratio * first * np.sign(W) + (1 - l1_ratio) * second * W
 
 
 @mistake("elastic_net_penalty_grad", SLOPE_AT_ZERO, vary={"side": [1, -1, None]})
@@ -570,6 +605,24 @@ def sigma_as_variance(W, sigma):
 
 
 @mistake(
+    "gaussian_prior_nll",
+    "Your constant is right, but you divide the squares by something other than twice the variance.",
+    vary={"divisor": [(1, 2), (2, 1), (4, 2), (2, 0)]},
+)
+def prior_misdivided(W, sigma, *, divisor=(1, 2)):
+    factor, power = divisor
+    return reference.gaussian_prior_nll(0 * W, sigma) + np.sum(W**2) / (factor * sigma**power)
+
+
+@mistake(
+    "gaussian_prior_nll",
+    "You multiply the squares by the variance. In `a / 2 * b`, Python does not divide by `b`.",
+)
+def prior_without_brackets(W, sigma):
+    return reference.gaussian_prior_nll(W * sigma**2, sigma)
+
+
+@mistake(
     "gaussian_prior_nll", "You average over the weights. Like a penalty, the prior's term is a sum."
 )
 def prior_averaged(W, sigma):
@@ -799,6 +852,24 @@ def whole_array(x, gamma, beta, eps=1e-5):
 @mistake("batch_norm", "You add `beta` before multiplying by `gamma`. Scale first, then shift.")
 def shift_then_scale(x, gamma, beta, eps=1e-5):
     return reference.batch_norm(x, gamma, gamma * beta, eps)
+
+
+@mistake("batch_norm", "You never subtract the mean, so your columns are not centred.")
+def uncentred(x, gamma, beta, eps=1e-5):
+    return gamma * x / np.sqrt(x.var(axis=0) + eps) + beta
+
+
+@mistake("batch_norm", "Your variance is a sum of squares. It is their mean over the batch.")
+def variance_summed(x, gamma, beta, eps=1e-5):
+    return gamma * (x - x.mean(axis=0)) / np.sqrt(len(x) * x.var(axis=0) + eps) + beta
+
+
+@mistake(
+    "batch_norm",
+    "You divide only the mean by the spread. Check the brackets around the difference.",
+)
+def difference_unbracketed(x, gamma, beta, eps=1e-5):
+    return gamma * (x - x.mean(axis=0) / np.sqrt(x.var(axis=0) + eps)) + beta
 
 
 def backward(dout, x, gamma, spread, by_mean=1, by_variance=1):

@@ -25,12 +25,18 @@ ADDED_EPS = (
 )
 CLIPPED = "You clip probabilities before the log, which caps the result for very small ones."
 SUMMED = "Your {0} is N times too large (N = {{N}} here). The loss is a mean, so divide by the number of samples."
+OTHER_AXES = {"axis": [0, None]}
+OTHER_AXIS = "Your softmax normalises each column or the whole batch. Each row needs its own sum."
 TRUE_CLASS = "The true class counts as one of its own rivals. The sum leaves out j = y."
 
 
 def naive(scores, shift=0):
     weights = np.exp(scores - shift)
     return weights / weights.sum(axis=1, keepdims=True)
+
+
+def normalised_along(scores, axis):
+    return np.exp(scores) / np.exp(scores).sum(axis=axis)
 
 
 def picked(table, y):
@@ -128,7 +134,10 @@ def columns_from_labels(y, num_classes):
     return np.eye(y.max() + 1)[y]
 
 
-@mistake("one_hot", "Indexing with `[:, y]` fills whole columns. Each row needs its own one.")
+@mistake(
+    "one_hot",
+    "Your ones fill whole columns, as happens with `[:, y]` or with rows that are all one list. Each row needs its own one.",
+)
 def whole_columns(y, num_classes):
     table = np.zeros((len(y), num_classes))
     table[:, y] = 1
@@ -153,6 +162,14 @@ def worst_class(scores):
 @mistake("predict", "On a tie you pick the highest index. The lowest should win.")
 def last_of_equals(scores):
     return scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1)
+
+
+@mistake(
+    "predict",
+    "Your search for the best score starts from 0, so a row of negative scores always gives class 0.",
+)
+def starts_from_zero(scores):
+    return np.maximum(scores, 0).argmax(axis=1)
 
 
 @mistake(
@@ -195,6 +212,21 @@ def mean_of_elements(probs, targets):
 )
 def hard_targets(probs, targets):
     return -np.log(picked(probs, targets.argmax(axis=1))).mean()
+
+
+@mistake(
+    "cross_entropy",
+    "That is the binary cross-entropy of each element. With a row for a distribution, there is no 1 - p term.",
+    vary={"per_element": [False, True]},
+)
+def binary_entropy(probs, targets, *, per_element=False):
+    terms = targets * np.log(probs) + (1 - targets) * np.log(1 - probs)
+    return -terms.mean() if per_element else -terms.sum() / len(probs)
+
+
+@mistake("cross_entropy", "You weigh the probabilities themselves. The log is missing.")
+def entropy_without_log(probs, targets):
+    return -np.sum(targets * probs) / len(probs)
 
 
 @mistake(
@@ -258,6 +290,24 @@ def log_of_mean(scores, y):
     return -np.log(picked(reference.softmax(scores), y).mean())
 
 
+@mistake(
+    "softmax_loss",
+    "You use only the true class's score. The normalising sum brings in every other class.",
+)
+def unnormalised(scores, y):
+    return -picked(scores, y).mean()
+
+
+@mistake("softmax_loss", "You average the probabilities themselves. The log is missing.")
+def loss_without_log(scores, y):
+    return -picked(reference.softmax(scores), y).mean()
+
+
+@mistake("softmax_loss", OTHER_AXIS, vary=OTHER_AXES)
+def loss_along_other_axis(scores, y, *, axis=0):
+    return -np.log(picked(normalised_along(scores, axis), y)).mean()
+
+
 @mistake("softmax_loss_grad", SUMMED.format("gradient"))
 def gradient_summed(scores, y):
     return reference.softmax_loss_grad(scores, y) * len(y)
@@ -297,6 +347,31 @@ def gradient_whole_columns(scores, y):
     grad = reference.softmax(scores)
     grad[:, y] -= 1
     return grad / len(y)
+
+
+@mistake(
+    "softmax_loss_grad",
+    "Only one of your two terms is divided by N. Check your brackets.",
+    vary={"first": [True, False]},
+)
+def gradient_half_averaged(scores, y, *, first=True):
+    probs, true = reference.softmax(scores), 1 - rivals(scores, y)
+    return probs / len(y) - true if first else probs - true / len(y)
+
+
+@mistake(
+    "softmax_loss_grad",
+    "Your gradient starts from the scores or their log-probabilities, where the probabilities belong.",
+    vary={"logs": [False, True]},
+)
+def gradient_without_softmax(scores, y, *, logs=False):
+    start = reference.log_softmax(scores) if logs else scores
+    return (start - 1 + rivals(scores, y)) / len(y)
+
+
+@mistake("softmax_loss_grad", OTHER_AXIS, vary=OTHER_AXES)
+def gradient_along_other_axis(scores, y, *, axis=0):
+    return (normalised_along(scores, axis) - 1 + rivals(scores, y)) / len(y)
 
 
 @mistake("svm_loss", TRUE_CLASS)
@@ -342,6 +417,26 @@ def no_hinge(scores, y, margin=1.0):
     return (shortfalls(scores, y, margin) * rivals(scores, y)).sum() / len(y)
 
 
+@mistake(
+    "svm_loss", "You add up a row's terms before cutting at 0. Each rival's term is cut on its own."
+)
+def hinge_of_sum(scores, y, margin=1.0):
+    return np.maximum(0, (shortfalls(scores, y, margin) * rivals(scores, y)).sum(axis=1)).mean()
+
+
+@mistake(
+    "svm_loss",
+    "You subtract the margin. A rival should cost something until it is beaten by that much.",
+)
+def margin_subtracted(scores, y, margin=1.0):
+    return reference.svm_loss(scores, y, -margin)
+
+
+@mistake("svm_loss", "You square each term, as the squared hinge loss does. This one is linear.")
+def squared_hinge(scores, y, margin=1.0):
+    return (np.maximum(0, shortfalls(scores, y, margin)) ** 2 * rivals(scores, y)).sum() / len(y)
+
+
 @mistake("svm_loss_grad", SUMMED.format("gradient"))
 def hinge_gradient_summed(scores, y, margin=1.0):
     return reference.svm_loss_grad(scores, y, margin) * len(y)
@@ -368,6 +463,15 @@ def pushed_once(scores, y, margin=1.0, *, always=True):
 @mistake("svm_loss_grad", TRUE_CLASS)
 def gradient_counts_true_class(scores, y, margin=1.0):
     return reference.svm_loss_grad(scores, y, margin) - (1 - rivals(scores, y)) / len(y)
+
+
+@mistake(
+    "svm_loss_grad",
+    "You use the size of each term as its slope. A term that is active has the same slope however large it is.",
+)
+def terms_as_slopes(scores, y, margin=1.0):
+    terms = np.maximum(0, shortfalls(scores, y, margin)) * rivals(scores, y)
+    return (terms - terms.sum(axis=1, keepdims=True) * (1 - rivals(scores, y))) / len(y)
 
 
 def penalised(data_loss, W, X, y, lam, in_loss, in_gradient):
@@ -480,6 +584,43 @@ def linear_clipped(W, X, y, lam, *, eps=1e-12):
     )
 
 
+@mistake(
+    "linear_softmax_loss",
+    "Your dW leaves out the true class's own term, so the labels never reach it.",
+)
+def linear_without_true_class(W, X, y, lam):
+    return through(reference.softmax_loss, no_true_class_term, W, X, y, lam)
+
+
+@mistake("linear_softmax_loss", OTHER_AXIS, vary=OTHER_AXES)
+def linear_along_other_axis(W, X, y, lam, *, axis=0):
+    return through(
+        lambda s, y: loss_along_other_axis(s, y, axis=axis),
+        lambda s, y: gradient_along_other_axis(s, y, axis=axis),
+        W,
+        X,
+        y,
+        lam,
+    )
+
+
 @mistake("linear_svm_loss", TRUE_CLASS)
 def linear_counts_true_class(W, X, y, lam):
     return through(counts_true_class, reference.svm_loss_grad, W, X, y, lam)
+
+
+@mistake(
+    "linear_svm_loss",
+    "In your dW the true class is pushed once per sample. It should be pushed once for each rival inside the margin.",
+    vary={"always": [True, False]},
+)
+def linear_pushed_once(W, X, y, lam, *, always=True):
+    return through(reference.svm_loss, lambda s, y: pushed_once(s, y, always=always), W, X, y, lam)
+
+
+@mistake(
+    "linear_svm_loss",
+    "Your dW leaves out the true class's column. Its score enters every term of its row.",
+)
+def linear_rivals_only(W, X, y, lam):
+    return through(reference.svm_loss, rivals_only, W, X, y, lam)

@@ -11,6 +11,8 @@ REFERENCE = """
     def squash(x): return np.logaddexp(0, x) + (x == 0)
     def both(x, w, lam): return np.sum(x @ w) + lam * np.sum(w**2), x.T @ x + lam * w @ w.T
     def parts(x): return {"low": x.min(axis=0), "high": x.max(axis=0)}
+    def step(w, g, rate): return w - rate**2 * np.tanh(g)
+    def pairwise(x): return np.column_stack([np.sin(x[:, 0]), x.sum(axis=1)])
 """
 CHECKS = """
     from grader.author import Assignment
@@ -22,7 +24,11 @@ CHECKS = """
     def model(d):
         N, D = d.size("N"), d.size("D")
         return d.floats(N, D), d.floats(D, 2), d.number(0.1, 2, edges=[0])
-    for name, inputs in dict(centre=table, blend=pair, squash=table, both=model, parts=table).items():
+    def moving(d):
+        shape = d.shape()
+        return d.floats(*shape), d.floats(*shape), d.number(0.1, 0.9)
+    every = dict(centre=table, blend=pair, squash=table, both=model, parts=table, step=moving, pairwise=table)
+    for name, inputs in every.items():
         assignment.exercise(name, inputs)
 """
 SLIPS = [
@@ -47,8 +53,70 @@ SLIPS = [
     ("squash(x)", "return np.logaddexp(0, x)", "zeros or ties"),
     ("both(x, w, lam)", "return right(x, w, lam)[::-1]", "wrong order"),
     ("both(x, w, lam)", "return right(x, w, lam)[0], 3 * right(x, w, lam)[1]", "Only result[1] is wrong"),
-    ("both(x, w, lam)", "return right(x, w, lam**2)", "right when `lam` is 0"),
+    ("both(x, w, lam)", "return right(x, w, lam**3 + lam)", "right when `lam` is 0"),
     ("parts(x)", "return {'low': x.min(0), 'high': x.mean(0)}", "Only result['high'] is wrong"),
+    # factors, offsets and functions
+    ("blend(a, b, t=0.25)", "return -right(a, b, t) * len(a)", "opposite sign and is N times too large"),
+    ("centre(x)", "return right(x) * len(x) / x.shape[1]", "N / D times"),
+    ("centre(x)", "return right(x) / np.log(2)", "base 2"),
+    ("centre(x)", "return np.abs(right(x))", "the magnitude of"),
+    ("blend(a, b, t=0.25)", "return right(a, b, t) + 3 * t", "multiple of `t`"),
+    ("blend(a, b, t=0.25)", "return round(right(a, b, t), 5)", "is rounded"),
+    ("blend(a, b, t=0.25)", "return right(a, b, t + 1e-6)", "close but not exact"),
+    ("centre(x)", "return np.roll(right(x), 1)", "right values in the wrong places"),
+    ("step(w, g, rate)", "return right(rate * w, g, rate)", "should scale with `w` has an extra factor of `rate`"),
+    # one term, region or line
+    ("both(x, w, lam)", "return right(x, w, lam / len(x))", "should scale with `lam` is N times too small"),
+    ("both(x, w, lam)", "return right(x, w, lam)[0], 2 * x.T @ x + lam * w @ w.T", "should not scale with `lam` is always 2 times"),
+    ("both(x, w, lam)", "return -right(x, w, lam)[0], np.sin(right(x, w, lam)[1])", "opposite sign. Look for a missing or extra minus. Then look at result[1]"),
+    ("pairwise(x)", "return right(x) * [-1, 1]", "only in its first column, where it has the right size but"),
+    ("centre(x)", "return np.where(right(x) < 0, x, right(x))", "only in elements that should be negative"),
+    ("centre(x)", "return x - x.max(axis=1, keepdims=True)", "one amount in each row"),
+    ("centre(x)", "return right(x) / x.std(axis=0)", "one factor in each column"),
+    # misread arguments and loops
+    ("blend(a, b, t=0.25)", "return right(a, b, 1 - t)", "`1 - t` in place of `t`"),
+    ("step(w, g, rate)", "return right(w, abs(g), rate)", "`abs(g)` in place of `g`"),
+    ("blend(a, b, t=0.25)", "return right(a[:1], b[:1], t) / len(a)", "Only the first row counts"),
+    ("blend(a, b, t=0.25)", "return right(a[:-1], b[:-1], t)", "The last row does not count"),
+    # forms
+    ("pairwise(x)", "return right(x).T", "shape (2, N) where an array of shape (N, 2) is due"),
+    ("centre(x)", "return right(x)[1:]", "shape (N - 1, D) where an array of shape (N, D) is due. It is right but for a missing first"),
+    ("both(x, w, lam)", "return right(x, w, lam)[0]", "item 0 alone"),
+    ("parts(x)", "return {'low': x.min(0), 'high': x.max(0, keepdims=True)}", "result['high'] is an array of shape (1, D)"),
+    # conditions and errors
+    ("step(w, g, rate)", "return right(w, g, rate) if w.ndim == 1 else np.sin(w + g * rate)", "right only when `w` has 1 axis"),
+    ("centre(x)", "return x - x.mean(axis=1)", "runs only when N equals D. You combine two arrays"),
+    ("both(x, w, lam)", "return right(x, w, lam)[0] + 0 / lam, right(x, w, lam)[1]", "not when `lam` is 0. You divide by zero"),
+    ("both(x, w, lam)", "return w @ x, 0", "matrix product"),
+    ("squash(x)", "return max(0, x)", "one true or false value"),
+    ("squash(x)", "import math; return math.exp(x)", "where one number is needed"),
+    ("squash(x)", "return x ^ 2", "not a power"),
+    ("squash(x)", "return x[x > 0 & x < 1]", "its own brackets"),
+    ("squash(x)", "return x.sort()[0]", "is None"),
+    ("squash(x)", "return x[len(x) / 2]", "other than integers"),
+    ("squash(x)", "return x.sum(axis=2)", "an axis that the value does not have"),
+    ("squash(x)", "return x[np.ones(99, bool)]", "boolean mask"),
+    ("squash(x)", "return x[len(x)]", "past the end"),
+    ("squash(x)", "return np.zeros(*x.shape)", "A shape is one tuple"),
+    ("squash(x)", "return np.concatenate([x, x[0]])", "pieces whose shapes"),
+    ("squash(x)", "return x.reshape(x.size + 1)", "reshape"),
+    ("squash(x)", "n, = x.shape", "unpack"),
+    ("squash(x)", "y = np.zeros(x.shape, int); y += x", "float array first"),
+    ("squash(x)", "return 0.5 * [x]", "a list or a tuple"),
+    ("squash(x)", "return np.random.default_rng().rand()", "`Generator`"),
+    ("squash(x)", "return np.softplus(x)", "its module does not have"),
+    ("squash(x)", "return x.exp()", "method or attribute"),
+    ("squash(x)", "y += x", "before it has a value"),
+    ("squash(x)", "return math.pi", "not defined"),
+    ("squash(x)", "return x(1 - x)", "not a function"),
+    ("squash(x)", "return x.size - x.max", "brackets missing"),
+    ("squash()", "return 0", "signature"),
+    ("squash(x)", "return {}['x']", "a key"),
+    ("squash(x)", "import math; return math.log(0)", "outside its domain"),
+    ("squash(x)", "return 10.0**999", "too large"),
+    ("squash(x)", "return x[:0].max()", "empty"),
+    ("squash(x)", "return np.linalg.inv(x[0])", "singular"),
+    ("squash(x)", "return squash(x)", "calls itself"),
 ]  # fmt: skip
 
 
@@ -71,3 +139,29 @@ def test_what_fits_nothing_is_shown_and_grouped_but_not_guessed_at(patterns):
     )
     assert first.diagnosis is None and first.first_failure.counterexample.worst
     assert first.behaviour == same.behaviour != other.behaviour
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "{'secret': x}",
+        "type('secret', (), {})()",
+        "np.zeros((0, 731))",
+        "(x,) * 731",
+        "right(x) * 0.731",
+        "right(x) + 731",
+        "getattr(x, 'secret')",
+    ],
+)
+def test_a_diagnosis_repeats_nothing_that_the_code_chose(patterns, answer):
+    diagnosis = patterns.alone("centre", f"def centre(x): return {answer}").diagnosis
+    assert diagnosis and "secret" not in diagnosis and "731" not in diagnosis
+
+
+def test_a_known_mistake_is_seen_beneath_a_missing_mean(grader_for):
+    source = """
+        def softmax_loss_grad(scores, y):
+            return right(scores, y) * len(y) * np.eye(scores.shape[1])[y]
+    """
+    diagnosis = grader_for("softmax").alone("softmax_loss_grad", source).diagnosis
+    assert "N times too large" in diagnosis and "Only the true class has a gradient" in diagnosis

@@ -1,70 +1,140 @@
 """Says when an answer goes wrong, or which of its inputs it does not look at."""
 
-from grader.judge.diagnosis.finding import Finding
-from grader.judge.diagnosis.patterns import Sample
+from collections.abc import Container, Iterator
+from itertools import combinations
+
+import numpy as np
+
+from grader.judge.diagnosis.errors import typical_error
+from grader.judge.diagnosis.finding import Finding, listed
+from grader.judge.diagnosis.samples import Sample, places_of, sample_at
 from grader.judge.marks import is_blind, tells_apart
-from grader.judge.sitting import NoResult, Sitting
+from grader.judge.sitting import Sitting
 from grader.judge.verdicts import Miss
-from grader.values.compare import agrees
+from grader.values.compare import agrees, leaves
 from grader.values.outputs import Raised
 
+# Zeros and ties come with short axes and boundary settings, so those are asked first.
 _EDGES = {
-    "shortest_axes": "an axis has length 1. Look for a `squeeze`, or an index that drops an axis",
-    "zeros_and_ties": "the input holds exact zeros or ties. See what the docstring asks there",
-    "boundary_settings": "a setting is at the very end of its range",
-    "extreme_values": "values are extreme. Look for a step that overflows or underflows",
+    "shortest_axes": (
+        "an axis has length 1",
+        "Look for a `squeeze`, an index that drops an axis, or a step that needs two values.",
+    ),
+    "boundary_settings": ("a setting is at the very end of its range", "Try that case by hand."),
+    "zeros_and_ties": ("the input holds exact zeros or ties", "See what the docstring asks there."),
+    "extreme_values": (
+        "values are extreme",
+        "Look for a step that overflows or underflows, or for a clip or a small added constant.",
+    ),
 }
-
-
-def samples_of(sitting: Sitting, places: list[int]) -> list[Sample] | None:
-    """None if a call gave no result."""
-    key, samples = sitting.key, []
-    for place in places:
-        try:
-            actual = sitting.result(place)
-        except NoResult:
-            return None
-        named = zip(key.plan.parameters, key.arguments(key.plan.calls[place]))
-        numbers = {name: value for name, value in named if type(value) in (int, float)}
-        samples.append(Sample(actual, key.expected[place], key.plan.sizes[place], numbers))
-    return samples
+_EACH_SIDE = 4  # cases that must bear a condition out, and as many its opposite
 
 
 def ignored_input(sitting: Sitting) -> Finding | None:
     plan, results = sitting.key.plan, sitting.probed
-    if results is None or any(isinstance(results[i], Raised) for i in range(len(results))):
+    if results is None or results.outputs.errors or not np.isfinite(results.data).all():
         return None
     if is_blind(sitting):
         return Finding("blind", "Your result does not depend on the values in its input.")
-    for name, pairs in plan.probes.arguments.items():
-        if len(pairs) > 1 and not any(tells_apart(results, pair) for pair in pairs):
-            advice = "Is it unused, or is a fixed value written in its place?"
-            return Finding(f"ignores {name}", f"Your result does not depend on `{name}`. {advice}")
-    return None
-
-
-def right_at_zero(sitting: Sitting) -> Finding | None:
-    """The fault lies in the term that a hyperparameter switches on."""
-    key = sitting.key
-    bounds = [
-        c for check in key.plan.checks if check.name == "boundary_settings" for c in check.cases
+    names = [
+        f"`{name}`"
+        for name, pairs in plan.probes.arguments.items()
+        # Two results of 0 may only lie on one flat stretch.
+        if len(pairs) > 2
+        and all(results.numbers(pair[0]).any() and not tells_apart(results, pair) for pair in pairs)
     ]
-    for sample in samples_of(sitting, [case.calls[0] for case in bounds]) or []:
-        zeros = [name for name, value in sample.numbers.items() if value == 0]
-        if len(zeros) == 1 and agrees(sample.actual, sample.expected, key.exercise.tolerance):
-            name = zeros[0]
-            sentence = (
-                f"Your result is right when `{name}` is 0, so look at how `{name}` enters it."
-            )
-            return Finding(f"unless {name} is 0", sentence)
+    advice = "Is it unused, or is a fixed value written in its place?"
+    advice = advice if len(names) == 1 else "Is a term missing, or are they not passed on?"
+    sentence = f"Your result does not depend on {listed(names, 'or')}. {advice}"
+    return Finding(f"ignores {listed(names)}", sentence) if names else None
+
+
+def only_when(sitting: Sitting, failing: Container[int]) -> str | None:
+    """What sets apart the ordinary calls that go well."""
+    places = places_of(sitting, "reference")
+    verdicts = [place not in failing for place in places]
+    if not _EACH_SIDE <= sum(verdicts) <= len(places) - _EACH_SIDE:
+        return None
+    traits = [list(_traits(sample_at(sitting, place))) for place in places]
+    shared = set.intersection(*(set(each) for each, verdict in zip(traits, verdicts) if verdict))
+    shared = shared.difference(*(each for each, verdict in zip(traits, verdicts) if not verdict))
+    return next((trait for trait in traits[verdicts.index(True)] if trait in shared), None)
+
+
+def right_only_when(sitting: Sitting) -> Finding | None:
+    condition = only_when(sitting, sitting.differing)
+    sentence = f"Your result is right only when {condition}. Try another case by hand."
+    return Finding(f"unless {condition}", sentence) if condition else None
+
+
+def right_at_a_bound(sitting: Sitting) -> Finding | None:
+    """The fault lies in a term that a setting of 0 or 1 switches off."""
+    if not sitting.differing.issuperset(places_of(sitting, "reference")):
+        return None  # it is right now and then, so a few right cases show nothing
+    groups: dict[str, list[Sample]] = {}
+    for place in places_of(sitting, "boundary_settings"):
+        sample = sample_at(sitting, place)
+        for name, value in sample.numbers.items():
+            if value in (0, 1) and isinstance(value, float):
+                groups.setdefault(f"{name} is {value:g}", []).append(sample)
+    for bound, samples in groups.items():
+        if any(map(_is_telling, samples)) and sitting.differing.isdisjoint(
+            s.place for s in samples
+        ):
+            sentence = f"Your result is right when {bound}, so look at the terms that vanish there."
+            return Finding(f"unless {bound}", sentence)
     return None
 
 
-def fragile(misses: list[Miss]) -> Finding | None:
+def fragile(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     """For an answer that is right on ordinary inputs."""
-    failed = [miss.check.name for miss in misses if miss.check.name in _EDGES]
-    # Zeros and ties come with short axes and boundary settings, so those are asked first.
-    if not failed or (len(failed) > 1 and "extreme_values" in failed):
+    failed = {miss.check.name: miss for miss in misses}
+    name = next((name for name in _EDGES if name in failed), None)
+    miss = failed[name] if name else misses[0]
+    place = miss.case.calls[-1] if miss.case.calls else None
+    result = None if place is None else sitting.results[place]
+    error = typical_error(result) if isinstance(result, Raised) else None
+    if name and place is not None:
+        when, advice = _EDGES[name]
+        zeros = [n for n, value in sample_at(sitting, place).numbers.items() if value == 0]
+        if name == "boundary_settings" and len(zeros) == 1:
+            when = f"{zeros[0]} is 0"
+        if name != "extreme_values" and "extreme_values" in failed:
+            when, advice = f"{when}, or when values are extreme", _EDGES["extreme_values"][1]
+    elif error or any(np.isnan(array).any() for _, array in leaves(result)):
+        when, advice = (
+            "the input is a special case",
+            "It gives nan; look for 0 / 0, 0 * inf or inf - inf.",
+        )
+    else:
         return None
-    name = next(n for n in ("shortest_axes", "boundary_settings", *failed) if n in failed)
-    return Finding(name, f"Right on ordinary inputs, but not when {_EDGES[name]}.")
+    sentence = (
+        f"Right on ordinary inputs, but not when {when}. {error.sentence if error else advice}"
+    )
+    return Finding(f"{when} {error.mistake}" if error else when, sentence)
+
+
+def _traits(sample: Sample) -> Iterator[str]:
+    sizes = {name: size for name, size in sample.sizes.items() if name.isidentifier()}
+    for (one, first), (two, second) in combinations(sizes.items(), 2):
+        yield from [f"{one} equals {two}"] * (first == second)
+        yield from [f"{one} is at most {two}"] * (first <= second)
+        yield from [f"{one} is at least {two}"] * (first >= second)
+    for name, value in sample.arguments.items():
+        if isinstance(value, bool):
+            yield f"`{name}` is {value}"
+        elif isinstance(value, np.ndarray):
+            yield f"`{name}` has {value.ndim} {'axis' if value.ndim == 1 else 'axes'}"
+            yield from [f"`{name}` has more than one axis"] * (value.ndim > 1)
+        elif type(value) is int and value > 0:
+            yield from (f"`{name}` divides {n}" for n, size in sizes.items() if size % value == 0)
+
+
+def _is_telling(sample: Sample) -> bool:
+    """Many mistakes vanish where an argument is all 0, or the result is 0 or just an argument."""
+    arrays = (value for value in sample.arguments.values() if isinstance(value, np.ndarray))
+    given = [array.ravel() for array in arrays if array.dtype == float]
+    return all(array.any() for array in given) and any(
+        array.any() and not any(agrees(array.ravel(), each) for each in given)
+        for _, array in leaves(sample.expected)
+    )

@@ -13,3 +13,7 @@ def with_sizes(sentence: str, sizes: dict[str, int]) -> str:
     for name, size in sizes.items():
         sentence = sentence.replace(f"{{{name}}}", str(size))
     return sentence
+
+
+def listed(names: list[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

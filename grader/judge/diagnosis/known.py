@@ -1,9 +1,11 @@
 """Matches a student's results against those of the known mistakes."""
 
+import math
 from typing import Any
 
 import numpy as np
 
+from grader.cases.mistakes import is_general
 from grader.judge.bulk import differing
 from grader.judge.diagnosis.finding import Finding, with_sizes
 from grader.judge.sitting import Sitting
@@ -23,7 +25,9 @@ def known_mistake(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     shown = next((miss.case.calls[0] for miss in misses if miss.check.kind == "reference"), 0)
     runner_up = None
     for mistake, outputs in sitting.key.mistakes:
-        apart = (place for place in differing(sitting.results, outputs))
+        if is_general(mistake) or _far_apart(sitting, outputs, shown):
+            continue
+        apart = differing(sitting.results, outputs)
         parting = next((p for p in apart if not _alike(sitting, outputs, p)), len(plan.calls))
         scope = min(parting, len(outputs), len(sitting.results))
         whole = scope == len(plan.calls)
@@ -38,10 +42,23 @@ def known_mistake(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     return runner_up
 
 
+def _far_apart(sitting: Sitting, mistake: OutputReader, place: int) -> bool:
+    """Rules most mistakes out at a glance, on one ordinary case."""
+    actual, known = (sum(map(abs, r.numbers(place).tolist())) for r in (sitting.results, mistake))
+    slack = max(sitting.key.exercise.tolerance, 1e-8) * len(mistake.numbers(place))
+    return math.isfinite(actual + known) and abs(actual - known) > slack * (known + 1)
+
+
 def _alike(sitting: Sitting, mistake: OutputReader, place: int) -> bool:
     actual, known = sitting.results[place], mistake[place]
     if _broke_down(actual) and _broke_down(known):
-        return True
+        raised = isinstance(actual, Raised) or isinstance(known, Raised)
+        if raised or place >= sitting.key.plan.ordinary:
+            return True
+        actual, known = (
+            np.nan_to_num(each.numbers(place), posinf=0, neginf=0)
+            for each in (sitting.results, mistake)
+        )
     if isinstance(actual, Raised) or isinstance(known, Raised):
         return type(actual) is type(known) and actual.kind == known.kind
     if known is None or actual is None:

@@ -1,180 +1,183 @@
-"""Relations between wrong and expected results that hold on every ordinary case."""
+"""Narrows wrong values down to a part, a region or a term of the result, and relates them there."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import permutations
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from grader.judge.diagnosis.finding import Finding
-from grader.values.compare import Mismatch, agrees, conform, largest, leaves
-from grader.values.outputs import Floats
-from grader.values.show import kind_of
+from grader.judge.diagnosis.finding import Finding, listed
+from grader.judge.diagnosis.pairs import ENOUGH, Mask, Pairs
+from grader.judge.diagnosis.relations import Relation, Units, factor, relation
+from grader.judge.diagnosis.samples import Sample
+from grader.values.compare import FLOOR, conform, largest, leaves
+from grader.values.outputs import Floats, OutputReader
+
+_MOST_PARTS = 8
 
 
-@dataclass(frozen=True)
-class Sample:
-    actual: Any
-    expected: Any
-    sizes: dict[str, int]
-    numbers: dict[str, float]  # the arguments that are single numbers
+class Patterns:
+    """For ordinary cases whose results have the right form."""
 
-
-def wrong_form(samples: list[Sample], tolerance: float) -> Finding | None:
-    if all(sample.actual is None for sample in samples):
-        return Finding("no_return", "Your function returns None. Is a `return` missing?")
-    if all(map(_fits, samples)):
-        return None
-    return _reordered(samples, tolerance) or _misshapen(samples, tolerance)
-
-
-def pattern(samples: list[Sample], tolerance: float) -> Finding | None:
-    """The samples are ordinary cases, of which at least one is wrong."""
-    try:
-        parts = [dict(leaves(conform(s.actual, s.expected))) for s in samples]
-    except Mismatch:
-        return wrong_form(samples, tolerance)
-    wanted = [dict(leaves(sample.expected)) for sample in samples]
-    paths = [path for path in wanted[0] if all(path in each for each in wanted)]
-    wrong = [
-        path
-        for path in paths
-        if not all(agrees(got[path], due[path], tolerance) for got, due in zip(parts, wanted))
-    ]
-    if not wrong:
-        return None
-    if found := _reordered(samples, tolerance):
-        return found
-    only = len(wrong) < len(paths) and all(len(each) == len(paths) for each in wanted)
-    subject = " and ".join(f"result{path}" for path in wrong) if only else "result"
-    opening = f"Only {subject} {'is' if len(wrong) == 1 else 'are'} wrong. " if only else ""
-    pairs = [
-        Sample(got[path], due[path], sample.sizes, sample.numbers)
-        for got, due, sample in zip(parts, wanted, samples)
-        for path in wrong
-    ]
-    for name, relation in _relations(pairs, tolerance):
-        return Finding(f"{name} {subject}", f"{opening}Your {subject} {relation}")
-    return Finding(f"only {subject}", opening + "The rest is right.") if only else None
-
-
-def _relations(pairs: list[Sample], tolerance: float) -> Iterator[tuple[str, str]]:
-    def holds(predict: Callable[[Sample], Floats], within: float = tolerance) -> bool:
-        return all(agrees(pair.actual, np.asarray(predict(pair)), within) for pair in pairs)
-
-    if holds(lambda p: -p.expected):
-        yield "sign", "has the right size but the opposite sign. Look for a missing or extra minus."
-    if holds(lambda p: p.expected.T):
-        yield "transposed", "is the transpose of the expected one. Check which axis is which."
-    if not all(np.isfinite(pair.actual).all() for pair in pairs):
-        yield (
-            "not finite",
-            "holds nan or inf on ordinary inputs. Look for 0 / 0, or a log or root of a negative number.",
+    def __init__(self, samples: list[Sample], tolerance: float) -> None:
+        self._units = Units(samples)
+        self._arrays = [
+            (owner, path, got, due)
+            for owner, s in enumerate(samples)
+            for (path, got), (_, due) in zip(
+                leaves(conform(s.actual, s.expected)), leaves(s.expected)
+            )
+        ]
+        owners, paths, actual, expected = zip(*self._arrays)
+        self._counts = [due.size for due in expected]
+        self._all = Pairs(
+            samples,
+            np.concatenate(actual, axis=None),
+            np.concatenate(expected, axis=None),
+            self._spread(owners),
+            self._spread([largest(due) for due in expected]),
         )
-        return
-    first = max(pairs[:4], key=lambda pair: largest(pair.expected))
-    for name in first.sizes:
-        here = f"({name} = {first.sizes[name]} here)" if len(name) < 4 else ""
-        size = name if here else f"({name})"
-        if holds(lambda p, n=name: p.expected * p.sizes.get(n, np.nan)):  # type: ignore[misc]
-            advice = "Is there a sum where a mean is due?"
-            yield f"times {name}", f"is {size} times too large {here}. {advice}".replace(" .", ".")
-        if holds(lambda p, n=name: p.expected / p.sizes.get(n, np.nan)):  # type: ignore[misc]
-            advice = "Is there a mean where a sum is due, or one division too many?"
-            yield f"over {name}", f"is {size} times too small {here}. {advice}".replace(" .", ".")
-    for name in first.numbers:
-        if holds(lambda p, n=name: p.expected / p.numbers.get(n, np.nan)):  # type: ignore[misc]
-            yield f"lacks {name}", f"lacks a factor of `{name}`."
-        if holds(lambda p, n=name: p.expected * p.numbers.get(n, np.nan)):  # type: ignore[misc]
-            yield f"extra {name}", f"has one factor of `{name}` too many."
-    factor = float(np.sum(first.actual * first.expected) / np.sum(first.expected**2))
-    if 0 < abs(factor) < np.inf and abs(factor - 1) > 1e-6 and holds(lambda p: p.expected * factor):
-        amount = _tidy(factor)
-        yield f"times {amount}", f"is always {amount} times the expected one. Check its constants."
-    offset = float(np.mean(first.actual - first.expected))
-    if abs(offset) > 1e-6 and holds(lambda p: p.expected + offset):
-        amount = f"{abs(offset):.6g} too {'high' if offset > 0 else 'low'}"
-        yield amount, f"is always {amount}. Look for a constant term that is missing or extra."
-    if holds(lambda p: p.expected, 1e-5) and all(
-        np.array_equal(p.actual, p.actual.astype(np.float32)) for p in pairs
-    ):
-        yield "float32", "has only float32 precision. Keep every array in float64."
-    if all(np.array_equal(p.actual, np.trunc(p.expected)) for p in pairs):
-        yield "integer", "is cut to whole numbers. Is it stored in an integer array?"
+        off = np.abs(self._all.actual - self._all.expected)
+        self._wrong = ~(off <= tolerance * np.maximum(self._all.scale, FLOOR))
+        self._wrong &= self._all.actual != self._all.expected
+        names = list(dict.fromkeys(paths))
+        fixed = len(names) <= _MOST_PARTS and len(paths) == len(names) * len(samples)
+        places = self._spread(paths)
+        nowhere = np.zeros_like(self._wrong)
+        parts = {f"result{n}": places == n for n in names} if fixed else {"result": ~nowhere}
+        self._parts = {name: part for name, part in parts.items() if self._wrong[part].any()}
+        self._some = len(self._parts) < len(parts)
+        self._within: Mask = np.any([nowhere, *self._parts.values()], axis=0)  # the wrong parts
+        self._subject = listed(list(self._parts)) if self._some else "result"
 
+    def whole(self) -> Finding | None:
+        """One relation that accounts for every wrong value."""
+        pairs = self._all.only(self._within)
+        if not np.isfinite(pairs.actual[np.isfinite(pairs.expected)]).all():
+            advice = "Look for 0 / 0, or a log or root of a negative number."
+            return self._finding("not finite", f"holds nan or inf on ordinary inputs. {advice}")
+        if pairs.fit(pairs.expected) and (pairs.actual == pairs.actual.astype(np.float32)).all():
+            return self._finding("float32", "has only float32 precision. Keep arrays in float64.")
+        close = (np.abs(pairs.actual - pairs.expected) <= 0.005).all()
+        if close and pairs.actual.any() and (pairs.actual == pairs.actual.round(8)).all():
+            return self._finding("rounded", "is rounded. Return every digit.")
+        found = relation(pairs, self._units)
+        return self._finding(*found) if found else None
 
-def _tidy(factor: float) -> str:
-    fraction = Fraction(factor).limit_denominator(12)
-    return str(fraction) if abs(fraction - factor) < 1e-9 * abs(factor) else f"{factor:.6g}"
+    def nearly_right(self) -> bool:
+        error = np.abs(self._all.actual - self._all.expected)
+        return bool((error <= 1e-4 * np.maximum(self._all.scale, 1)).all())
 
-
-def _reordered(samples: list[Sample], tolerance: float) -> Finding | None:
-    count = len(samples[0].expected) if type(samples[0].expected) is tuple else 0
-    if not 2 <= count <= 4 or any(type(s.actual) is not tuple for s in samples):
+    def term(self, argument: str, without: OutputReader) -> Finding | None:
+        """`without` holds the first calls' results, less the term proportional to `argument`."""
+        places = [sample.place for sample in self._all.samples]
+        early = np.array(places)[self._all.owner] < len(without)
+        rest = np.full(len(early), np.nan)
+        rest[early] = np.concatenate([without.numbers(p) for p in places if p < len(without)])
+        # A later part is often the state from which an earlier one is worked out.
+        for name, part in {
+            self._subject: self._within,
+            **dict(reversed(self._parts.items())),
+        }.items():
+            kept = part & early
+            if np.isfinite(rest[kept]).all() and (
+                found := self._scaled_term(kept, rest[kept], argument)
+            ):
+                sentence = f"The part of your {name} that {found[0]} scale with `{argument}`"
+                return Finding(f"{sentence} {found[1].name}", f"{sentence} {found[1].predicate}")
         return None
-    for order in list(permutations(range(count)))[1:]:
-        if all(
-            len(s.actual) == count
-            and agrees(tuple(s.actual[i] for i in order), s.expected, tolerance)
-            for s in samples
-        ):
-            sentence = "You return the right values in the wrong order. See the docstring's order."
-            return Finding("swapped_results", sentence)
-    return None
 
-
-def _misshapen(samples: list[Sample], tolerance: float) -> Finding | None:
-    sample = next((s for s in samples if not _fits(s)), samples[0])
-    actual, expected = sample.actual, sample.expected
-    if any(_fits(s) for s in samples if _is_oblong(s)):
-        return None
-    if type(actual) is type(expected) is tuple and len(actual) == len(expected):
-        keys: Any = range(len(actual))
-    elif type(actual) is type(expected) is dict and actual.keys() == expected.keys():
-        keys = list(actual)
-    else:
-        return _shape_sentence(samples, sample, tolerance, "result")
-    for key in keys:
-        try:
-            parts = [Sample(s.actual[key], s.expected[key], s.sizes, s.numbers) for s in samples]
-        except (LookupError, TypeError):
+    def _scaled_term(self, kept: Mask, rest: Floats, argument: str) -> tuple[str, Relation] | None:
+        pairs = self._all.only(kept)
+        if pairs.cases(~pairs.near(pairs.expected)) < ENOUGH or pairs.fit(0):
             return None
-        if misfit := next((part for part in parts if not _fits(part)), None):
-            return _shape_sentence(parts, misfit, tolerance, f"result[{key!r}]")
-    return None
+        for which, other in (("should", rest), ("should not", pairs.expected - rest)):
+            term = pairs.less(other)
+            found = Relation("missing", "is missing.") if term.fit(0) else factor(term, self._units)
+            if found and (other is rest or f"`{argument}`" not in found.name):
+                return which, found
+        return None
+
+    def region(self) -> tuple[Finding | None, bool]:
+        """The elements to which the wrong values keep, and whether it says how they are wrong."""
+        if len(self._parts) != 1 or self._all.cases(self._wrong) < ENOUGH:
+            return None, False
+        for name, region in self._regions():
+            outside = self._within & ~region
+            if self._all.cases(outside) >= ENOUGH and not self._wrong[outside].any():
+                found = relation(self._all.only(self._within & region), self._units)
+                opening = f"Your {self._subject} is wrong only {name}"
+                more = f", where it {found.predicate}" if found else "."
+                return Finding(f"{opening} {found and found.name}", opening + more), bool(found)
+        return self._by_line(), False
+
+    def each_part(self) -> Finding | None:
+        """Parts that are wrong in different ways."""
+        for name, part in self._parts.items() if len(self._parts) > 1 else ():
+            if found := relation(self._all.only(part), self._units):
+                others = listed([other for other in self._parts if other != name])
+                sentence = f"Your {name} {found.predicate} Then look at {others}."
+                return Finding(f"{found.name} {name} and more", sentence)
+        return None
+
+    def wrong_parts(self) -> Finding | None:
+        if not self._some or not self._parts:
+            return None
+        verb = "is" if len(self._parts) == 1 else "are"
+        return Finding(f"only {self._subject}", f"Only {self._subject} {verb} wrong.")
+
+    def _finding(self, name: str, predicate: str) -> Finding:
+        only = self.wrong_parts()
+        subject = "Your result" if not only else "It" if len(self._parts) == 1 else "Each"
+        opening = f"{only.sentence} " if only else ""
+        return Finding(f"{name} {self._subject}", f"{opening}{subject} {predicate}")
+
+    def _regions(self) -> Iterator[tuple[str, Mask]]:
+        shapes = [due.shape for *_, due in self._faulty]
+        axes = {len(shape) for shape in shapes}
+        if axes in ({1}, {2}):
+            for axis, line in enumerate(["element"] if axes == {1} else ["row", "column"]):
+                index, length = self._along(axis)
+                yield f"in its first {line}", index == 0
+                yield f"in its last {line}", index == length - 1
+                yield f"in its second {line}", index == 1
+                yield f"after its first {line}", index > 0
+        for sign, word in ((-1, "negative"), (1, "positive"), (0, "0")):
+            yield f"in elements that should be {word}", np.sign(self._all.expected) == sign
+
+    def _by_line(self) -> Finding | None:
+        """Each row or column is off by a factor or an amount of its own."""
+        tables = [(got, due) for *_, got, due in self._faulty if due.ndim == 2]
+        if len(tables) < len(self._faulty) or sum(min(d.shape) > 2 for _, d in tables) < ENOUGH:
+            return None
+        for axis, line in ((1, "row"), (0, "column")):
+            if all(_level(got - due, axis) for got, due in tables):
+                fault = f"Check the term that a whole {line} shares."
+                return self._finding(
+                    f"{line} offset", f"is off by one amount in each {line}. {fault}"
+                )
+            if all(got.all() and _level(due / got, axis) for got, due in tables):
+                fault = f"Check what a whole {line} is multiplied or divided by."
+                return self._finding(
+                    f"{line} factor", f"is off by one factor in each {line}. {fault}"
+                )
+        return None
+
+    @cached_property
+    def _faulty(self) -> list[tuple[int, str, Floats, Floats]]:
+        return [each for each in self._arrays if f"result{each[1]}" in self._parts]
+
+    def _along(self, axis: int) -> tuple[Any, Any]:
+        """Each element's index on an axis of its own array, and that axis's length."""
+        shapes = [(*due.shape, 1, 1) for *_, due in self._arrays]
+        strides = self._spread([np.prod(shape[axis + 1 :]) for shape in shapes])
+        lengths = self._spread([shape[axis] for shape in shapes])
+        starts = self._spread(np.cumsum(self._counts) - self._counts)
+        return (np.arange(len(starts)) - starts) // strides % lengths, lengths
+
+    def _spread(self, by_array: Any) -> Any:
+        return np.repeat(by_array, self._counts)
 
 
-def _shape_sentence(samples: list[Sample], shown: Sample, tolerance: float, name: str) -> Finding:
-    def holds(mend: Callable[[Any, Any], Any]) -> bool:
-        return all(
-            isinstance(s.actual, np.ndarray | np.generic)
-            and isinstance(s.expected, np.ndarray | np.generic)
-            and s.actual.size > 0
-            and agrees(mend(s.actual, s.expected), s.expected, tolerance)
-            for s in samples
-        )
-
-    fact = f"Your {name} is {kind_of(shown.actual)} where {kind_of(shown.expected)} is due."
-    if holds(lambda got, due: got.reshape(due.shape) if got.size == due.size else None):
-        advice = "The values are right; check `keepdims` and any reshape."
-        return Finding("reshape", f"{fact} {advice}")
-    if holds(lambda got, due: got.T):
-        return Finding("transposed", f"{fact} It is the transpose of the expected one.")
-    if holds(lambda got, due: np.mean(got)) or holds(lambda got, due: np.sum(got)):
-        return Finding("unreduced", f"{fact} The terms are right, but they are not yet combined.")
-    return Finding(f"shape of {name}", fact)
-
-
-def _fits(sample: Sample) -> bool:
-    try:
-        conform(sample.actual, sample.expected)
-    except Mismatch:
-        return False
-    return True
-
-
-def _is_oblong(sample: Sample) -> bool:
-    """Square cases hide a wrong shape, so their fitting is no evidence against one."""
-    return len(set(sample.sizes.values())) == len(sample.sizes) > 1
+def _level(table: Floats, axis: int) -> bool:
+    return bool((np.ptp(table, axis=axis) <= 1e-7 * np.abs(table).max(axis=axis) + 1e-12).all())
