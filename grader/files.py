@@ -1,6 +1,7 @@
 """Writes that leave either the old file or the new one, never half of either."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -10,6 +11,9 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
         with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
         partial.replace(path)
-    except BaseException:
-        partial.unlink(missing_ok=True)
+    except BaseException as error:
+        with suppress(OSError):
+            partial.unlink()
+        if isinstance(error, OSError):
+            error.filename = str(path)
         raise

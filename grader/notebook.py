@@ -32,7 +32,7 @@ class Report:
         return captured.get()
 
 
-def check(*exercises: str) -> Report | None:
+def check(*exercises: object) -> Report | None:
     """Runs the public checks on these exercises, or on all, as the kernel last defined them.
 
     The cells that were run are loaded as in real grading, in another process, so an endless loop
@@ -43,9 +43,10 @@ def check(*exercises: str) -> Report | None:
         raise RuntimeError("check() works in a notebook. In a terminal, run `grade check`.")
     history = enumerate(shell.history_manager.input_hist_raw)
     source = Source("this notebook", tuple(Cell(text, run) for run, text in history if text))
+    names = [getattr(each, "__name__", str(each)) for each in exercises]
     try:
         checker = _checker(Path.cwd())
-        result = checker.check(with_helpers(source, Path.cwd()), exercises)
+        result = checker.check(with_helpers(source, Path.cwd()), names)
     except UsageError as error:
         print(error)
         return None

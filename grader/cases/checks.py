@@ -1,6 +1,6 @@
 """Turns an exercise's declarations into checks with cases."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,8 @@ from grader.course.draw import Mode
 from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs, origin_of
 from grader.course.load import Loaded
 from grader.results.model import Kind
-from grader.values.compare import FLOOR, agrees, compare, conform
+from grader.values.arguments import Step
+from grader.values.compare import FLOOR, Mismatch, compare, conform
 from grader.values.outputs import as_result, outputs_of
 
 REFERENCE_CASES = 50
@@ -92,15 +93,18 @@ class CheckBuilder:
         check.cases[:0] = self._dense_cases
         yield check
         required = len(self._recorder.parameters) - len(self._recorder.defaults)
-        if self._recorder.defaults and not isinstance(self._recorder.reference, type):
-            drawn = [Drawn(d.args[:required], d.sizes) for d in self._draw("ordinary", 4, "bare")]
+        if self._recorder.defaults:
+            drawn = [
+                Drawn([a for n, a in enumerate(d.args) if n < required or type(a) is Step], d.sizes)
+                for d in self._draw("ordinary", 4, "bare")
+            ]
             title = "Right when the optional arguments are left out."
             yield self._values("default_arguments", title, "reference", drawn)
 
     def _example(self, example: Example, number: int) -> CheckPlan:
         with self._loaded.authors_code(example.origin):
-            like = [*self._dense[0].args, *[None] * len(example.args)]
-            case = self._recorder.call(Drawn(list(map(_typed, example.args, like)), {}), False)
+            typed = _all_typed(example.args, self._dense[0].args)
+            case = self._recorder.call(Drawn(typed, {}), False)
             result = self._recorder.recorded[-1].result
             gives = conform(as_result(example.gives), result)
             compare(result, gives, example.tolerance, floor=1.0)
@@ -124,12 +128,19 @@ class CheckBuilder:
             result = self._recorder.recorded[place].result
             numeric = estimate(drawn.args, result)
             # A case where the differences are off, as on a kink, would be unfair.
-            if agrees(result, numeric, gradients.NUMERIC_TOLERANCE / 10, floor=1.0):
-                cases.append(Case([place], True, expected=outputs_of(numeric)))
+            try:
+                compare(result, numeric, gradients.NUMERIC_TOLERANCE / 10, floor=1.0)
+            except Mismatch as mismatch:
+                gap = f"{mismatch} {mismatch.worst or ''}".strip()
+                continue
+            cases.append(Case([place], True, expected=outputs_of(numeric)))
             if len(cases) == 4:
                 break
         else:
-            raise ValueError("the reference's gradient disagrees with central differences")
+            raise ValueError(
+                f"the reference's gradient is not what central differences give ({gap}). If it is "
+                "right, list its arguments in order in wrt=, and name dout with upstream="
+            )
         title = "The gradient matches central differences of the reference."
         tolerance = gradients.NUMERIC_TOLERANCE
         return CheckPlan(f"gradient{suffix}", title, "gradient", "values", cases, tolerance, 1.0)
@@ -173,6 +184,16 @@ class CheckBuilder:
                 simple = self._from_hypothesis(check.inputs)
                 cases += [self._recorder.check(check, each, False, live) for each in simple]
         return CheckPlan(check.name, check.title, check.kind, "live" if live else "function", cases)
+
+
+def _all_typed(args: Sequence[Any], drawn: Sequence[Any]) -> list[Any]:
+    steps = {like.name: like.args for like in drawn if isinstance(like, Step)}
+    return [
+        Step(arg.name, *_all_typed(arg.args, steps.get(arg.name, ())))
+        if isinstance(arg, Step)
+        else _typed(arg, like)
+        for arg, like in zip(args, [*drawn, *[None] * len(args)])
+    ]
 
 
 def _typed(value: Any, like: Any) -> Any:

@@ -10,6 +10,7 @@ from grader.cases.plan import ExercisePlan
 from grader.cases.probes import draw_probes
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn, derive_seed
+from grader.cases.vetting import vet
 from grader.course.exercise import Exercise, Inputs
 from grader.course.load import Loaded
 from grader.values.arguments import encode
@@ -46,6 +47,8 @@ def _draw(
     mistakes: bool,
 ) -> ExercisePlan:
     recorder = Recorder(loaded.reference(exercise.name, exercise.origin))
+    known = [made for made in loaded.mistakes if made.exercise == exercise.name]
+    vet(exercise, recorder.reference, known)
     checks = CheckBuilder(loaded, exercise, recorder, seed, from_hypothesis).build()
     if not list(leaves(first := recorder.recorded[0].result)):
         raise TypeError(f"{exercise.name} must return numbers, but returns {kind_of(first)}")
@@ -57,7 +60,6 @@ def _draw(
             case.calls = [new_place[old] for old in case.calls]
     batch = [recorder.recorded[old] for old in order]
     calls = [each.call for each in batch]
-    known = [made for made in loaded.mistakes if made.exercise == exercise.name]
     return ExercisePlan(
         recorder.parameters,
         encode(recorder.defaults),

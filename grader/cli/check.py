@@ -53,6 +53,8 @@ def check(
             require_exercise(kit.loaded, hint)
             click.echo(kit.loaded.assignment.exercises[hint].hint or f"{hint} has no hint.")
             return
+        if file and not file.exists() and str(file) in kit.loaded.assignment.exercises:
+            file, only = None, (*only, str(file))
         path = file or (Path() if kit.loaded.folders.private else kit.loaded.folders.public)
         checker = Checker(kit, launcher)
 

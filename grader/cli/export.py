@@ -16,7 +16,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument(
     "kind",
     metavar="FORMAT",
-    type=click.Choice([*_PLATFORMS, "csv", "grades", "history"], case_sensitive=False),
+    type=click.Choice([*_PLATFORMS, "csv", "history"], case_sensitive=False),
 )
 @click.argument(
     "folders", metavar="FOLDER...", nargs=-1, required=True, type=click.Path(path_type=Path)
@@ -41,7 +41,6 @@ def export(
       brightspace          an import file, from --sheet or --points
       moodle, blackboard   an import file, from --sheet
       csv                  one table across several folders
-      grades               the folder's grades.csv, brought up to date
       history              the scores that regrades replaced
     """
     from grader.reports.export import Export
@@ -59,7 +58,7 @@ def export(
     if kind in _PLATFORMS:
         content = job.upload(kind, column, points)
     else:
-        content = {"csv": job.course, "grades": job.grades, "history": job.history}[kind]()
+        content = {"csv": job.course, "history": job.history}[kind]()
     click.echo(one_line(f"Wrote {out}: {content}."))
 
 

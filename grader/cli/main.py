@@ -22,7 +22,11 @@ class _Commands(click.Group):
             raise
         except UsageError as error:
             _stop(str(error), 2)
-        except (GraderFault, OSError) as error:
+        except (PermissionError, NotADirectoryError, IsADirectoryError, FileExistsError) as error:
+            _stop(f"Cannot use {error.filename}: {error.strerror}. Choose another place.", 2)
+        except OSError as error:
+            _stop(f"{error.strerror or error}. {error.filename or ''}", 3)
+        except GraderFault as error:
             _stop(str(error), 3)
         except KeyboardInterrupt:
             _stop("Interrupted.", 130)

@@ -44,7 +44,7 @@ def release(
     """Build the student kit, or a bundle for a hosted platform."""
     from msgspec import convert
 
-    from grader.course.layout import Course
+    from grader.course.layout import PUBLIC_CASES, Course
     from grader.release import bundles, packing
     from grader.student.kit import Manifest
 
@@ -63,3 +63,5 @@ def release(
         files = packing.student_kit(course, assignment)
     packing.write_release(files, out)
     click.echo(f"Wrote {out}. {_NEXT[target]}")
+    if target in ("gradescope", "prairielearn") and course.settings.seed == 0:
+        click.echo(f"Note: {PUBLIC_CASES}", err=True)

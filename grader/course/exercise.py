@@ -33,7 +33,8 @@ class Check:
         return " ".join((self.function.__doc__ or self.name.replace("_", " ")).split())
 
     def run(self, subject: Function, inputs: Sequence[Any]) -> None:
-        self.function(subject, *inputs[: self.arity])
+        if self.function(subject, *inputs[: self.arity]) is not None:
+            raise TypeError(f"{self.name} returns a value, which is ignored; use assert or close")
 
 
 @dataclass(frozen=True)
@@ -145,4 +146,7 @@ def caller() -> str:
 
 
 def origin_of(function: Function) -> str:
-    return f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+    """For a class, the place of its first method."""
+    parts = vars(function).values() if isinstance(function, type) else [function]
+    codes = (part.__code__ for part in parts if hasattr(part, "__code__"))
+    return next((f"{c.co_filename}, line {c.co_firstlineno}" for c in codes), function.__name__)

@@ -12,13 +12,18 @@ from grader.errors import AuthorError, UsageError
 from grader.results.model import Feedback
 
 ENGINE = Path(__file__).parents[1]
+INSTALLED_COURSE = ENGINE / "bundled"
+PUBLIC_CASES = (
+    "The cases of seed 0 are public. For marks that count, make a course with `grade init` and "
+    "pass --course."
+)
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
     """`course.toml`."""
 
+    seed: int
     format: int = 1
-    seed: int = 0
     feedback: Feedback = "all"
 
 
@@ -52,13 +57,26 @@ class Course:
     root: Path
 
     @classmethod
+    def bundled(cls) -> "Course":
+        root = INSTALLED_COURSE if INSTALLED_COURSE.is_dir() else ENGINE.parent
+        if not (root / "solutions").is_dir():
+            raise UsageError("This install has no bundled course. Name one with --course DIR.")
+        return cls(root.resolve())
+
+    @classmethod
     def find(cls, root: Path | None = None) -> "Course":
         """The course in `root`, or the bundled one."""
         if root is None:
-            root = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parent
-            if not (root / "solutions").is_dir():
-                raise UsageError("This install has no bundled course. Name one with --course DIR.")
-        elif not (root / "assignments").is_dir():
+            # Not taken unasked: a course's files run unconfined, and this may be a student's.
+            here = (Path.cwd(), *Path.cwd().parents)
+            if near := next((f for f in here if (f / "course.toml").exists()), None):
+                raise UsageError(f"You are inside a course. To use it, pass --course {near}.")
+            return cls.bundled()
+        if not root.is_dir():
+            raise UsageError(
+                f"There is no course at {root.resolve()}. Check --course or LOSSGRADE_COURSE."
+            )
+        if not (root / "assignments").is_dir():
             raise UsageError(f"{root} has no assignments folder. Make a course with `grade init`.")
         return cls(root.resolve())
 
@@ -70,12 +88,13 @@ class Course:
     def settings(self) -> Settings:
         path = self.root / "course.toml"
         if not path.exists():
-            return Settings()
+            return Settings(seed=0)
         try:
             settings = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings)
         except (msgspec.DecodeError, UnicodeError) as error:
-            raise AuthorError(f"{path}: {error}") from error
-        if settings.format > Settings().format:
+            advice = 'It holds `seed = NUMBER` and `feedback = "all"`, `"diagnosis"` or `"score"`.'
+            raise AuthorError(f"{path}: {error}. {advice}") from error
+        if settings.format > 1:
             raise UsageError(f"{path} is from a later lossgrade. Upgrade lossgrade to use it.")
         return settings
 

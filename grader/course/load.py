@@ -85,7 +85,7 @@ class Loaded:
         except AuthorError:
             raise
         except SyntaxError as error:
-            raise AuthorError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
+            raise AuthorError(f"{error.filename}, line {error.lineno or 1}: {error.msg}") from error
         except Exception as error:
             place = self._place(error) or origin or self.folders.public
             if isinstance(error, AssertionError):
@@ -119,7 +119,9 @@ class Loaded:
             module.__file__ = str(path)
             vars(module)["__builtins__"] = {**vars(builtins), "__import__": self._import}
             sys.modules[module.__name__] = vars(self._package)[name] = module
-            code = compile(path.read_bytes(), path, "exec", dont_inherit=True, optimize=0)
+            if b"\0" in (source := path.read_bytes()):
+                raise AuthorError(f"{path} is not UTF-8 text. Save it as that.")
+            code = compile(source, path, "exec", dont_inherit=True, optimize=0)
             exec(code, vars(module))
         found: ModuleType = vars(self._package)[name]
         return found

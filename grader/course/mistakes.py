@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.course.exercise import Function
@@ -43,12 +43,14 @@ def mistake(
 
     def mark(function: Function) -> Function:
         made = Mistake(exercise, sentence, function, minor, vary or {})
-        vars(function).setdefault("mistakes", []).append(made)
+        function.mistakes = [*vars(function).get("mistakes", ()), made]  # type: ignore[attr-defined]
         return function
 
     return mark
 
 
 def mistakes_in(module: ModuleType) -> list[Mistake]:
-    functions = dict.fromkeys(v for v in vars(module).values() if hasattr(v, "__code__"))
-    return [made for function in functions for made in getattr(function, "mistakes", ())]
+    functions = dict.fromkeys(
+        v for v in vars(module).values() if isinstance(v, FunctionType | type)
+    )
+    return [made for function in functions for made in vars(function).get("mistakes", ())]

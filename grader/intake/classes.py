@@ -16,7 +16,7 @@ from grader.intake.layout import Layout, Mode, Reader
 from grader.intake.limits import Unreadable
 from grader.intake.platforms.download import Student
 from grader.intake.submission import Entry, Intake, Submission
-from grader.intake.tree import Disk, Node
+from grader.intake.tree import Disk, Node, holds_results
 from grader.text import one_line
 
 
@@ -35,6 +35,10 @@ def read_class(
     if not paths:
         raise UsageError("Name a file, folder or zip of submissions.")
     distinct = {_existing(path): path for path in paths}
+    for real, path in distinct.items():
+        if holds_results(str(real)) or (exclude and real == exclude.resolve()):
+            message = f"{path} is an output folder. Keep submissions and --out in separate folders."
+            raise UsageError(one_line(message))
     layouts = [_layout(path, disk, reader, len(distinct) == 1) for path in distinct.values()]
     students = [student for layout in layouts for student in layout.students]
     make_unique(students)

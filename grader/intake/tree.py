@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 from grader.intake import limits, names
@@ -106,13 +107,22 @@ class Disk:
     def _scan(self, path: str) -> list[Node]:
         try:
             with os.scandir(path) as found:
-                return [self._child(item) for item in found if item.path != self.exclude]
+                return [self._child(item) for item in found if not self._is_output(item)]
         except OSError as error:
             raise Unreadable(f"cannot be listed ({error.strerror})") from error
+
+    def _is_output(self, item: "os.DirEntry[str]") -> bool:
+        return item.path == self.exclude or (item.is_dir() and holds_results(item.path))
 
     def _child(self, item: "os.DirEntry[str]") -> Node:
         node = self.node(item.name, item.path, item.is_dir(follow_symlinks=False))
         return link(node.name) if item.is_symlink() else node
+
+
+def holds_results(folder: str) -> bool:
+    """Is it the output folder of some run, and not also somebody's work?"""
+    marked = all(os.access(f"{folder}/{name}", os.F_OK) for name in ("results.db", "overrides.csv"))
+    return marked and not any(path.suffix in names.CODE for path in Path(folder).iterdir())
 
 
 def _open(path: str) -> BinaryIO:

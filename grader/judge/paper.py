@@ -64,7 +64,12 @@ class Paper:
         outline = self._outlines[key.name]
         if outline.stub:
             self._slipped.add(key.name)
-            return unmarked(key, Status.NOT_STARTED, "")
+            if not (outline.buries_work and outline.excerpt):
+                return unmarked(key, Status.NOT_STARTED, "")
+            message = (
+                "This empty stub comes after your answer, and so replaces it. Delete the stub."
+            )
+            return unmarked(key, Status.NOT_STARTED, message, outline.excerpt.start)
         self._candidate.begin(outline.plain)
         sitting = Sitting(key, self._candidate)
         passed = passes(sitting)

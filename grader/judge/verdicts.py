@@ -8,7 +8,7 @@ from grader.cases.subject import Subject
 from grader.errors import GraderFault
 from grader.judge.sitting import NoResult, Sitting
 from grader.sandbox.batch import mutable_part
-from grader.values.arguments import decode
+from grader.values.arguments import Step, decode
 from grader.values.compare import Failure, Mismatch, compare, conform
 from grader.values.outputs import as_result
 
@@ -112,13 +112,17 @@ def _changed_argument(sitting: Sitting, check: CheckPlan) -> Miss | None:
     for place, position, after in sitting.changed:
         args = decode(plan.calls[place])
         position %= len(args)
-        name = plan.parameters[position] if position < len(plan.parameters) else "a step's argument"
+        argument = args[position]
+        if isinstance(argument, Step):
+            name = f"an argument of `{argument.name}`"
+        else:
+            name = f"`{[*plan.parameters, 'args'][min(position, len(plan.parameters))]}`"
         try:
-            compare(after, as_result(mutable_part(args[position])))
+            compare(after, as_result(mutable_part(argument)))
         except Mismatch as mismatch:
-            mismatch.args = (f"`{name}` was changed by the call.",)
+            mismatch.args = (f"The call changed {name}.",)
             mismatch.cause = (
-                f"Your code changes `{name}` in place, so the caller's copy changes too. "
+                f"Your code changes {name} in place, so the caller's copy changes too. "
                 "Operators such as `-=` and assignments to `[...]` write into the array; "
                 "make a new one instead."
             )

@@ -31,6 +31,7 @@ class Survey(Struct, frozen=True):
     plain: bool  # the needed code visibly leaves the interpreter and shared modules alone
     random: bool  # it may use the global generators
     stub: bool  # the definition does nothing
+    buries_work: bool = False  # and it replaces an earlier one that does something
 
 
 class Program:
@@ -53,7 +54,9 @@ class Program:
         plain = all(is_plain(library, statement) for _, statement in plan)
         random = not plain or any(is_random(library, statement) for _, statement in plan)
         definition = self._definition(name)
-        return Survey(reads, plain, random, bool(definition and is_stub(definition)))
+        stub = bool(definition and is_stub(definition))
+        earlier = (s for s in library.main.binders(name) if s.function and not is_stub(s))
+        return Survey(reads, plain, random, stub, stub and any(earlier))
 
     def load(self, name: str, replace: Mapping[str, Callable[..., Any]] = {}) -> Callable[..., Any]:
         """Runs what the exercise needs in a fresh namespace, with `replace` bound there."""

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from msgspec import msgpack
 
 from grader.cases.cache import encode_plan, plan_for
-from grader.course.layout import Course, digest
+from grader.course.layout import PUBLIC_CASES, Course, digest
 from grader.course.load import Loaded
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
@@ -24,6 +24,7 @@ from grader.results.model import Feedback, SubmissionResult
 from grader.results.store import Store
 from grader.results.summary import Change
 from grader.sandbox.launcher import Launcher
+from grader.text import one_line
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ def grade_class(
     with ExitStack() as stack:
         folder = request.out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         store = stack.enter_context(Store.open(folder, loaded.name))
+        _refuse_a_namesake(request, intake, store)
         book = Gradebook.load(folder, loaded.assignment.points, request.roster)
         book.expect(
             [*(s.identity for s in store.summaries()), *(e.identity for e in intake.entries)]
@@ -94,6 +96,7 @@ def grade_class(
         if request.out and kept != (cases := encode_plan(job.plan)):
             store.put_note("cases", cases)
         publisher = Publisher(request.out, store, loaded, graded.feedback, request.simulated)
+        store.put_note("cautions", b"The last run did not finish, so students may be missing.")
         progress(intake, 0)
         for done, (result, fingerprint) in enumerate(_mark_new(request, job, graded, launcher), 1):
             if change := store.put(result, fingerprint):
@@ -103,7 +106,9 @@ def grade_class(
                 publisher.write_page(result, book.mark(summary), fingerprint)
             progress(intake, done + graded.reused)
         graded.marks = book.marks(store.summaries())
-        graded.notices = [*intake.skipped, *book.warnings, *_stale(store, job)]
+        stale = list(_stale(store, job))
+        store.put_note("cautions", "\n".join(map(one_line, stale)).encode())
+        graded.notices = [*intake.skipped, *book.warnings, *stale, *_doubts(request, graded)]
         graded.first_to_fix = publisher.finish(graded.marks, graded.notices)
         yield graded
 
@@ -154,6 +159,26 @@ def _settle(request: Request, course: Course, store: Store) -> tuple[int, Feedba
         return msgpack.decode(note) if note else getattr(course.settings, option)
 
     return remembered("seed"), remembered("feedback")
+
+
+def _refuse_a_namesake(request: Request, intake: Intake, store: Store) -> None:
+    """Every student's file may be called `<assignment>.py`, so that id does not say whose it is."""
+    if intake.single and intake.entries[0].identity.student == request.assignment:
+        path = request.paths[0].resolve()
+        if store.get_note("unnamed") not in (None, bytes(path)):
+            raise UsageError(
+                f"{request.out} holds another submission under the id {request.assignment}. "
+                "Rename this one, or put it in a folder, named after its student."
+            )
+        store.put_note("unnamed", bytes(path))
+
+
+def _doubts(request: Request, graded: Graded) -> Iterator[str]:
+    if graded.seed == 0 and request.out and not request.simulated:
+        yield PUBLIC_CASES
+    scores = [mark.raw_score for mark in graded.marks if mark.raw_score is not None]
+    if len(scores) > 1 and not any(scores):
+        yield f"Everyone scored 0. Are these submissions for {request.assignment}?"
 
 
 def _stale(store: Store, job: Job) -> Iterator[str]:

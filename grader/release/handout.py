@@ -63,8 +63,10 @@ def _sections(loaded: Loaded) -> Iterator[tuple[str, str | None]]:
     placed = pieces[1::2]
     for name in placed:
         if placed.count(name) > 1 or not loaded.assignment.declares(name):
-            line = text[: text.rindex(f"{name} -->" if f"{name} -->" in text else name)].count("\n")
-            raise AuthorError(f"{path}, line {line + 1}: {name} is placed twice or not declared.")
+            last = max(marker.start() for marker in _MARKER.finditer(text) if marker[1] == name)
+            line = text.count("\n", 0, last)
+            fault = "is placed twice" if placed.count(name) > 1 else "is not an exercise"
+            raise AuthorError(f"{path}, line {line + 1}: {name} {fault}.")
     for name in (name for name in exercises if name not in placed):
         pieces += [name, ""]
     for prose, name in zip(pieces[::2], [*pieces[1::2], ""]):

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from grader.cases.cache import plan_for
-from grader.course.layout import Course
+from grader.course.layout import INSTALLED_COURSE, Course
 from grader.course.load import Loaded
 from grader.errors import UsageError
 from grader.files import write_atomically
@@ -29,9 +29,9 @@ def make_course(root: Path, empty: bool) -> None:
     if root.exists() and (not root.is_dir() or any(p.name != ".git" for p in root.iterdir())):
         raise UsageError(f"{root} is not empty. Name a new folder.")
     files = templates("course") | {f"ci/{name}": data for name, data in engine_wheel().items()}
-    for name in [] if empty else Course.find().names:
+    for name in [] if empty else Course.bundled().names:
         files |= {
-            key: path.read_bytes() for key, path in Course.find().folders(name).files().items()
+            key: path.read_bytes() for key, path in Course.bundled().folders(name).files().items()
         }
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     for side in ("assignments", "solutions"):
@@ -59,6 +59,8 @@ def add_assignment(course: Course, name: str) -> list[Path]:
 
 def rebuild(course: Course, name: str) -> list[Path]:
     """Draws the cases too, so that an author's error shows now."""
+    if course.root == INSTALLED_COURSE.resolve():
+        raise UsageError("Name your own course with --course DIR. `grade init DIR` makes one.")
     loaded = Loaded(course.folders(name))
     plan_for(loaded, course.settings.seed)
     files = {loaded.folders.public / file: text for file, text in generated_files(loaded).items()}

@@ -10,7 +10,6 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, OVERRIDES, ROSTER
 from grader.gradebook.roster import read_roster
 from grader.reports.course_csv import write_course_csv
-from grader.reports.grades_csv import write_grades_csv
 from grader.reports.history_csv import write_history_csv
 from grader.reports.lms.filled import fill_in
 from grader.reports.lms.fresh import from_marks
@@ -36,11 +35,6 @@ class Export(Struct, frozen=True):
         if self.out.exists() and any(s and s.exists() and s.samefile(self.out) for s in sources):
             raise UsageError(f"The export would overwrite {self.out}. Choose another --out file.")
 
-    def grades(self) -> str:
-        assignment, exercises, marks = self._marked(self.folders[0])
-        write_grades_csv(self.out, marks, exercises)
-        return f"the marks for {assignment}"
-
     def history(self) -> str:
         with Store.read(self.folders[0]) as store:
             write_history_csv(self.out, store.replaced())
@@ -48,10 +42,10 @@ class Export(Struct, frozen=True):
 
     def course(self) -> str:
         marked = {f: self._marked(f) for f in dict.fromkeys(f.resolve() for f in self.folders)}
-        names = [name for name, _, _ in marked.values()]
+        names = [name for name, _ in marked.values()]
         columns = {
             name if names.count(name) == 1 else f"{name} ({folder})": marks
-            for folder, (name, _, marks) in marked.items()
+            for folder, (name, marks) in marked.items()
         }
         for warning in write_course_csv(self.out, columns):
             self.warn(warning)
@@ -59,7 +53,7 @@ class Export(Struct, frozen=True):
 
     def upload(self, kind: str, column: str | None, points: float | None) -> str:
         platform, sheet, roster = PLATFORMS[kind], self.sheet, self.folders[0] / ROSTER
-        assignment, _, marks = self._marked(self.folders[0])
+        assignment, marks = self._marked(self.folders[0])
         if sheet is None and roster.exists() and platform.layout(read_roster(roster)).grades:
             sheet = roster
         if sheet:
@@ -79,12 +73,12 @@ class Export(Struct, frozen=True):
             f"in the column {upload.column!r}"
         )
 
-    def _marked(self, folder: Path) -> tuple[str, list[str], list[Mark]]:
+    def _marked(self, folder: Path) -> tuple[str, list[Mark]]:
         with Store.read(folder) as store:
-            points = store.points()
-            book = Gradebook(folder, points)
+            book = Gradebook(folder, store.points())
+            cautions = (store.get_note("cautions") or b"").decode().splitlines()
             marks = book.marks(store.summaries())
         doubts = [f"{m.identity.student}: {doubt}" for m in marks for doubt in m.attention]
-        for warning in dict.fromkeys(book.warnings + doubts):
+        for warning in dict.fromkeys(cautions + book.warnings + doubts):
             self.warn(f"{store.assignment}: {warning}" if len(self.folders) > 1 else warning)
-        return store.assignment, list(points), marks
+        return store.assignment, marks

@@ -31,6 +31,7 @@ class Outline(Struct, array_like=True):
     reads: frozenset[str]
     plain: bool  # cannot alter the interpreter, so its worker may take the next exercise
     stub: bool
+    buries_work: bool
     excerpt: Excerpt | None
 
 

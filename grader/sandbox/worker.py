@@ -81,7 +81,9 @@ class Service:
         for name in request.survey:
             survey = self._survey(name)
             excerpt = program.excerpt(name)
-            outlines[name] = m.Outline(survey.reads, survey.plain, survey.stub, excerpt)
+            outlines[name] = m.Outline(
+                survey.reads, survey.plain, survey.stub, survey.buries_work, excerpt
+            )
         return m.Opened(outlines)
 
     def _load(self, name: str, answered: tuple[str, ...] = ()) -> Callable[..., Any]:

@@ -26,7 +26,7 @@ def find_kit(
     if not (assignment or course_dir) and (kit := Kit.near(folder) or Kit.near(Path())):
         return kit
     try:
-        course = Course.find(course_dir)
+        course = Course.find(course_dir) if course_dir else Course.bundled()
     except UsageError:
         if course_dir:
             raise

@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from grader.reports.plain import explain
+from grader.reports.plain import explain, headline
 from grader.results.model import Status, SubmissionResult
 from grader.sandbox.launcher import start_launcher
 from grader.student.checker import Checker
 from grader.student.kit import Kit
+from grader.text import one_line
 
 
 def public_tests(test_file: str) -> Callable[[str, str], None]:
@@ -31,7 +32,8 @@ def public_tests(test_file: str) -> Callable[[str, str], None]:
         whole = next(each for each in result().exercises if each.name == exercise)
         own = next(each for each in whole.checks if each.name == check)
         if own.status is not Status.PASSED:
-            account = result().problem or explain(replace(whole, checks=[own]))
-            pytest.fail(f"{own.status.label}\n{account}", pytrace=False)
+            shown = replace(whole, checks=[own])
+            account = result().problem or explain(shown)
+            pytest.fail(f"{one_line(headline(shown))}\n{account}", pytrace=False)
 
     return test

@@ -30,7 +30,7 @@ LAYERS = {
 
         class Scale:
             """Multiplies by a gain."""
-            def __init__(self, gain):
+            def __init__(self, gain=1.5):
                 self.gain = gain
             def forward(self, x):
                 """Returns gain * x**2."""
@@ -40,6 +40,13 @@ LAYERS = {
                 """Returns dx for the last forward."""
                 return 2 * self.gain * self.x * dout
         ''',
+    "solutions/layers/mistakes.py": """
+        from grader.author import mistake
+        from . import reference
+        @mistake("Scale", "You square the gain.")
+        class Squared(reference.Scale):
+            def __init__(self, gain=1.5): self.gain = gain**2
+        """,
     "assignments/layers/data/weight.txt": "2.5",
     "assignments/layers/checks.py": """
         from grader.author import Assignment, step
@@ -51,7 +58,9 @@ LAYERS = {
         assignment.exercise("gelu", table, points=2, tolerance=1e-3).vectorised()
         assignment.exercise("weigh", table)
         assignment.exercise("dropped", table, points=0)
-        assignment.exercise("Scale", script).gradient(of="forward", upstream="backward")
+        scale = assignment.exercise("Scale", script)
+        scale.gradient(of="forward", upstream="backward")
+        scale.example(2, step("forward", [[3]]), gives=([[18]],))
         """,
 }
 
@@ -108,6 +117,10 @@ def test_packages_data_weights_tolerances_classes_and_vectorising(course):
         assert grader.alone("gelu", near).score == 50
         looped = grader.alone("gelu", "def gelu(x): return [right(row) for row in x]")
         assert looped.score <= 25 and "loops in Python" in looped.diagnosis
+        other_default = lost(grader.mark(grader.reference.replace("gain=1.5", "gain=1")))
+        assert "Keep the defaults" in other_default["Scale"].diagnosis
+        doubled = lost(grader.mark(grader.reference.replace("gain = gain", "gain = gain**2")))
+        assert doubled["Scale"].diagnosis == "You square the gain."
         forgetful = lost(grader.mark(grader.reference.replace("2 * self.gain", "self.gain")))
         assert forgetful["Scale"].diagnosis.startswith("Only result[1] is wrong")
         assert (
@@ -145,3 +158,25 @@ def test_an_authors_error_names_its_file_and_line(tmp_path, file, old, new, mess
     edit(path, old, new)
     (error,) = grade("build", "--course", tmp_path, status=2).stderr.splitlines()
     assert f"{file}, line {line}: " in error and message in error
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("assignments/softmax/checks.py", "    close(f(s).sum(axis=1), 1)", "    return f(s).sum() > 0", "use assert"),
+        ("assignments/softmax/checks.py", "d.integers(N, below=C), C", "np.random.randint(C, size=99), C", "from `d`"),
+        ("assignments/softmax/checks.py", "d.integers(N, below=C), C", "[d.integers(N, below=C), C]", "a tuple"),
+        ("solutions/softmax/mistakes.py", "def fixed_margin(scores, y, margin=1.0)", "def fixed_margin(scores, y)", "must take"),
+        ("solutions/softmax/reference.py", "    return scores.argmax", "    scores += 1\n    return scores.argmax", "changes its"),
+    ],
+)  # fmt: skip
+def test_an_authors_silent_slip_is_caught(tmp_path, file, old, new, message):
+    edit(copy_of_softmax(tmp_path) / file, old, new)
+    (error,) = grade("build", "--course", tmp_path, status=2).stderr.splitlines()
+    assert message in error and f"{file}, line " in error
+
+
+def test_the_public_course_is_never_used_in_place_of_ones_own(course):
+    assert "pass --course" in grade("list", cwd=course / "assignments", status=2).stderr
+    write(course, {"course.toml": 'feedback = "all"', "assignments/x/checks.py": ""})
+    assert "seed" in grade("audit", "--course", course, status=2).stderr

@@ -132,3 +132,32 @@ def test_the_demo_is_labelled_and_really_graded(tmp_path, hasty_course):
 def test_list():
     assert re.match(r"softmax +11 exercises", grade("list").stdout)
     assert re.search(r"softmax_loss +12 points", grade("list", "softmax").stdout)
+
+
+def test_output_folders_never_become_students(small_class):
+    grade("run", "softmax", small_class, "--out", small_class / "first")
+    assert list(graded("softmax", small_class, "--out", small_class / "second")) == [
+        "007",
+        "b",
+        "c",
+    ]
+    for arguments in ([small_class, "--out", small_class], [small_class, small_class / "first"]):
+        assert "output folder" in grade("run", "softmax", *arguments, status=2).stderr
+
+
+def test_one_late_softmax_py_never_replaces_another(tmp_path):
+    write(tmp_path, {"a/softmax.py": REFERENCE, "b/softmax.py": SUMMED})
+    for _ in range(2):
+        assert (
+            "are public"
+            in grade("run", "softmax", "a/softmax.py", "--out", "out", cwd=tmp_path).stderr
+        )
+    refused = grade("run", "softmax", "b/softmax.py", "--out", "out", cwd=tmp_path, status=2)
+    assert "named after its student" in refused.stderr
+
+
+def test_an_export_warns_of_results_from_other_cases(small_class, tmp_path):
+    grade("run", "softmax", small_class, "--out", "out", cwd=tmp_path)
+    assert "earlier" not in grade("export", "csv", "out", cwd=tmp_path).stderr
+    grade("run", "softmax", small_class / "b.py", "--out", "out", "--seed", 1, cwd=tmp_path)
+    assert "earlier course, seed" in grade("export", "csv", "out", cwd=tmp_path).stderr

@@ -5,7 +5,10 @@ from click.testing import CliRunner
 
 from grader.cli.export import export
 from grader.errors import UsageError
+from grader.gradebook.book import Gradebook
+from grader.reports.grades_csv import write_grades_csv
 from grader.results.store import Store
+from grader.results.summary import summarise
 from tests.gradebook import sheets
 from tests.results.samples import FAULT, result
 
@@ -136,9 +139,9 @@ def test_without_a_sheet(exported):
         ("canvas", {"sheet": sheets.CANVAS, "options": ["--points", "21"]}, "out of 20"),
         ("canvas", {"sheet": sheets.CANVAS.replace("okoro", "x")}, "no mark to export"),
         ("canvas", {"sheet": sheets.CANVAS, "options": ["--out", "sheet.csv"]}, "overwrite"),
-        ("grades", {"options": ["--out", "out/results.db"]}, "overwrite"),
-        ("grades", {"options": ["--out", "absent/x.csv"]}, "Cannot write"),
-        ("grades", {"options": ["other"]}, "one folder"),
+        ("history", {"options": ["--out", "out/results.db"]}, "overwrite"),
+        ("history", {"options": ["--out", "absent/x.csv"]}, "Cannot write"),
+        ("history", {"options": ["other"]}, "one folder"),
         ("csv", {"options": ["other"]}, "holds no results"),
     ],
 )
@@ -148,9 +151,14 @@ def test_refusals(exported, tmp_path, kind, given, message):
     assert not (tmp_path / "made.csv").exists()
 
 
-def test_grades_csv_holds_text_as_text(exported, tmp_path):
+def test_grades_csv_holds_text_as_text(tmp_path):
     names = ["=1+1", " @x", "\t-2+3", "a;=b", "김민수\x1b[0m", "Jo-Ann"]
-    lines, _ = exported("grades", *(result(f"00{i}", name=n) for i, n in enumerate(names)))
+    summaries = [summarise(result(f"00{i}", name=n)) for i, n in enumerate(names)]
+    points = summaries[0].exercises
+    write_grades_csv(
+        tmp_path / "made.csv", Gradebook(tmp_path, points).marks(summaries), list(points)
+    )
+    lines = (tmp_path / "made.csv").read_text("utf-8-sig").splitlines()
     assert (tmp_path / "made.csv").read_bytes().startswith(b"\xef\xbb\xbfstudent,")
     rows = list(csv.DictReader(lines))
     assert [r["name"] for r in rows] == [

@@ -190,3 +190,9 @@ def test_no_result_is_odd_enough_to_break_the_grader(grader_for, assignment, nam
 def test_a_star_import_of_numpy_works_in_the_sandbox(softmax):
     source = "from numpy import *\ndef predict(s): return argmax(s, 1)"
     assert softmax.mark(source, ("predict",)).score == 5
+
+
+def test_a_stub_that_replaces_an_answer_is_pointed_out(softmax):
+    source = "def predict(s): return s.argmax(1)\ndef predict(s):\n    raise NotImplementedError"
+    result = softmax.mark(source, ("predict",)).exercises[0]
+    assert "replaces it" in result.message and result.location.line == 2
