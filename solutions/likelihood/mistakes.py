@@ -213,6 +213,11 @@ def gaussian_padded(mu, sigma, y, *, eps=1e-8, pad=np.add):
     return reference.gaussian_nll(mu, np.sqrt(pad(sigma**2, eps)), y)
 
 
+@mistake("gaussian_nll", PADDED_VARIANCE, minor=True, vary=NUDGES)
+def gaussian_log_padded(mu, sigma, y, *, eps=1e-8):
+    return np.log(2 * np.pi * sigma**2 + eps) / 2 + np.mean((y - mu) ** 2) / (2 * sigma**2)
+
+
 @mistake(
     "gaussian_nll_grad",
     "Your dsigma is the gradient for the variance. It should be for the standard deviation.",
@@ -1198,3 +1203,8 @@ def divergence_with_eps(q, p, *, eps=1e-12, on_q=1):
 @mistake("kl_divergence", GUARDED, minor=True, vary={**CLAMPS, "on_q": [1, 0]})
 def divergence_clipped(q, p, *, eps=1e-12, on_q=1):
     return reference.kl_divergence(np.maximum(q, on_q * eps), np.maximum(p, eps))
+
+
+@mistake("kl_divergence", PADDED_ZEROS, minor=True, vary={**NUDGES, "twice": [False, True]})
+def ratio_with_eps(q, p, *, eps=1e-8, twice=False):
+    return np.sum(q * np.log(q / (p + twice * eps) + eps))

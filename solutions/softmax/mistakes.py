@@ -6,7 +6,9 @@ from grader.author import mistake
 
 from . import reference
 
-CLAMPS = {"eps": [1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16, 1e-20, 1e-30, 1e-300]}
+CLAMPS = {"eps": [1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16, 1e-20, 1e-30, 1e-300]}
+PADDINGS = {"eps": [1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10], "shift": [True, False]}
+PADDED_SUM = "You add a small constant to the sum that you divide by, so a row no longer sums to 1. Once a row is shifted by its maximum, that sum cannot be 0."
 UNSHIFTED = (
     "Right on ordinary scores, but exp overflows or underflows on large ones. "
     "Adding a constant to a row changes nothing, so you can shift each row first."
@@ -90,6 +92,12 @@ def one_denominator(scores):
 def dropped_axis(scores, *, keep=True):
     weights = np.exp(scores - scores.max(axis=1, keepdims=keep))
     return weights / weights.sum(axis=1)
+
+
+@mistake("softmax", PADDED_SUM, minor=True, vary=PADDINGS)
+def padded_sum(scores, *, eps=1e-6, shift=True):
+    weights = np.exp(scores - shift * scores.max(axis=1, keepdims=True))
+    return weights / (weights.sum(axis=1, keepdims=True) + eps)
 
 
 @mistake("log_softmax", UNSHIFTED, vary={"split": [True, False]})
@@ -321,6 +329,11 @@ def gradient_unshifted(scores, y):
 @mistake("softmax_loss_grad", GLOBAL_SHIFT)
 def gradient_global_shift(scores, y):
     return gradient_unshifted(scores - scores.max(), y)
+
+
+@mistake("softmax_loss_grad", PADDED_SUM, minor=True, vary=PADDINGS)
+def gradient_padded_sum(scores, y, *, eps=1e-6, shift=True):
+    return (padded_sum(scores, eps=eps, shift=shift) - 1 + rivals(scores, y)) / len(y)
 
 
 @mistake(

@@ -66,7 +66,7 @@ class Patterns:
 
     def nearly_right(self) -> bool:
         error = np.abs(self._all.actual - self._all.expected)
-        return bool((error <= 1e-4 * np.maximum(self._all.scale, 1)).all())
+        return bool((error <= 1e-3 * np.maximum(self._all.scale, FLOOR)).all())
 
     def term(self, argument: str, without: OutputReader) -> Finding | None:
         """`without` holds the first calls' results, less the term proportional to `argument`."""
