@@ -479,7 +479,7 @@ def valid_rows(out, x, residual, p, rng, training):
         refute(
             not rows_from(x + residual),
             "With training=False, the result must be x + residual.",
-            "When not training, every row adds the branch as it is. In this course all the "
+            "Your result is wrong when `training` is False. In this course all the "
             "skipping and scaling happens in training.",
         )
         return

@@ -3,11 +3,13 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from grader.cases.plan import ExercisePlan, KnownOutputs
 from grader.course.exercise import Exercise
 from grader.results.model import CheckResult, Status
 from grader.values.arguments import decode
-from grader.values.outputs import OutputReader, Outputs
+from grader.values.outputs import Floats, OutputReader, Outputs
 
 
 class Key:
@@ -40,3 +42,18 @@ class Key:
     @cached_property
     def mistakes(self) -> list[tuple[KnownOutputs, OutputReader]]:
         return [(m, OutputReader(m.outputs, self.expected)) for m in self.plan.mistakes]
+
+    @cached_property
+    def leeway(self) -> Floats | None:
+        """For each ordinary number, how far off a minor mistake may put it."""
+        ordinary = slice(self.plan.ordinary)
+        expected = self.expected.data[: self.expected.offsets[self.plan.ordinary]]
+        errors = [
+            np.abs(outputs.data[: len(expected)] - expected)
+            for mistake, outputs in self.mistakes
+            if mistake.minor and outputs.layouts[ordinary] == self.expected.layouts[ordinary]
+        ]
+        if not errors:
+            return None
+        worst = np.nan_to_num(errors, posinf=0).max(axis=0)
+        return np.asarray(2 * worst + 1e-12 * (1 + np.abs(expected)))

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from grader.judge.sitting import Sitting
 from grader.judge.verdicts import Miss
 from grader.values.compare import agrees
@@ -14,7 +16,7 @@ FRAGILE_AT_LEAST, FRAGILE_AT_MOST = 0.6, 0.95
 def partial_score(sitting: Sitting, misses: list[Miss], minor: bool) -> float:
     """For an answer that missed something. A `minor` mistake counts as failing at the edges."""
     checks = sitting.key.plan.checks
-    if minor or not any(miss.case.ordinary for miss in misses):
+    if minor or not any(miss.case.ordinary for miss in misses) or _is_slight(sitting):
         passed = 1 - len(misses) / len(checks)
         share = FRAGILE_AT_LEAST + (FRAGILE_AT_MOST - FRAGILE_AT_LEAST) * passed
     else:
@@ -25,6 +27,16 @@ def partial_score(sitting: Sitting, misses: list[Miss], minor: bool) -> float:
         if share and (is_blind(sitting) or _is_noise(sitting)):
             share = 0
     return math.floor(100 * sitting.key.points * share + 1e-6) / 100
+
+
+def _is_slight(sitting: Sitting) -> bool:
+    """Is every ordinary result as near as the minor mistakes get, whatever its own constant?"""
+    key, leeway = sitting.key, sitting.key.leeway
+    ordinary = slice(key.plan.ordinary)
+    if leeway is None or sitting.results.layouts[ordinary] != key.expected.layouts[ordinary]:
+        return False
+    errors = np.abs(sitting.results.data[: len(leeway)] - key.expected.data[: len(leeway)])
+    return bool(np.all(errors <= leeway))
 
 
 def is_blind(sitting: Sitting) -> bool:

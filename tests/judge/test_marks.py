@@ -69,6 +69,12 @@ def test_a_clamp_is_named_and_costs_little(softmax, eps):
     assert "small constant" in result.diagnosis
 
 
+@pytest.mark.parametrize("eps", [2e-9, 2e-8, 1.19e-7, 5e-7])
+def test_a_clamp_that_no_author_listed_costs_as_little(softmax, eps):
+    result = softmax.alone("cross_entropy", f"def cross_entropy(p, t): return right(p + {eps}, t)")
+    assert 6 <= result.score <= 9.5
+
+
 @pytest.mark.parametrize(
     "body",
     [
