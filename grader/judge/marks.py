@@ -16,7 +16,7 @@ FRAGILE_AT_LEAST, FRAGILE_AT_MOST = 0.6, 0.95
 def partial_score(sitting: Sitting, misses: list[Miss], minor: bool) -> float:
     """For an answer that missed something. A `minor` mistake counts as failing at the edges."""
     checks = sitting.key.plan.checks
-    if minor or not any(miss.case.ordinary for miss in misses) or _is_slight(sitting):
+    if minor or not any(miss.case.ordinary for miss in misses) or _is_slight(sitting, misses):
         passed = 1 - len(misses) / len(checks)
         share = FRAGILE_AT_LEAST + (FRAGILE_AT_MOST - FRAGILE_AT_LEAST) * passed
     else:
@@ -29,8 +29,10 @@ def partial_score(sitting: Sitting, misses: list[Miss], minor: bool) -> float:
     return math.floor(100 * sitting.key.points * share + 1e-6) / 100
 
 
-def _is_slight(sitting: Sitting) -> bool:
+def _is_slight(sitting: Sitting, misses: list[Miss]) -> bool:
     """Is every ordinary result as near as the minor mistakes get, whatever its own constant?"""
+    if any(miss.check.kind == "gradient" for miss in misses):
+        return False  # a numerical estimate is as near as that
     key, leeway = sitting.key, sitting.key.leeway
     ordinary = slice(key.plan.ordinary)
     if leeway is None or sitting.results.layouts[ordinary] != key.expected.layouts[ordinary]:
