@@ -24,6 +24,7 @@ from grader.values.arguments import decode, decode_untrusted, encode, invoke
 from grader.values.outputs import Outputs, OutputWriter, Raised, outputs_of
 
 _decode = msgpack.Decoder(m.ToWorker).decode
+_decode_answer = msgpack.Decoder(m.Answer).decode
 
 
 def quieten() -> None:
@@ -51,17 +52,22 @@ class Service:
                 request = _decode(receive(self._channel))
             except EOFError:
                 return
-            match request:
-                case m.Run():
-                    self._send(self._run(request))
-                case m.Open():
-                    self._send(self._open(request))
-                case m.Ask():
-                    self._send(self._answer(request))
-                case m.Probe():
-                    self._send(m.Probed(try_to_escape(request.canary)))
-                case m.Preload():
-                    self._batches = prepare(request)
+            if reply := self.handle(request):
+                self._send(reply)
+
+    def handle(self, request: m.ToWorker) -> m.FromWorker | None:
+        match request:
+            case m.Run():
+                return self._run(request)
+            case m.Open():
+                return self._open(request)
+            case m.Ask():
+                return self._answer(request)
+            case m.Probe():
+                return m.Probed(try_to_escape(request.canary))
+            case m.Preload():
+                self._batches = prepare(request)
+        return None
 
     def _send(self, message: object) -> None:
         self._channel.sendall(frame(message))
@@ -136,12 +142,12 @@ class Service:
         return Raised(kind, *self._program.describe(error))
 
     def _ask(self, name: str, /, *args: Any, **keywords: Any) -> Any:
-        self._send(m.Ask(name, encode([list(args), keywords])))
-        answer = msgpack.decode(receive(self._channel), type=m.Answer)
+        self._send(m.Ask(name, encode([[*args], keywords])))
+        answer = _decode_answer(receive(self._channel))
         if answer.error is not None:
             raise ValueError(f"{name} cannot be called with these arguments ({answer.error})")
         value, advanced = decode(answer.value)
-        for ours, theirs in zip(_generators(args, keywords), advanced):
+        for ours, theirs in zip(_generators(args, keywords) if advanced else (), advanced):
             ours.bit_generator.state = theirs.bit_generator.state
         return value
 

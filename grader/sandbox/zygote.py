@@ -17,8 +17,9 @@ from msgspec import msgpack
 from grader.limits import SCRATCH_BYTES
 from grader.sandbox import filesystem, orders
 from grader.sandbox.frames import HEADER, frame, receive
-from grader.sandbox.messages import Preload
+from grader.sandbox.messages import Open, Preload
 from grader.sandbox.syscalls import Filter, die_with_parent
+from grader.sandbox.warm_up import REHEARSAL
 from grader.sandbox.worker import Service, prepare, quieten
 
 _OPEN_FILES = 16
@@ -111,6 +112,12 @@ class Zygote:
 
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
+    streams = sys.stdin, sys.stdout, sys.stderr
+    for request in REHEARSAL:
+        if isinstance(request, Open):
+            service = Service(control, {})
+        service.handle(request)
+    sys.stdin, sys.stdout, sys.stderr = streams
     with suppress(Exception):  # while the grader is still starting; an error recurs if it matters
         _compiled_filter()
     try:

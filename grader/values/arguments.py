@@ -10,6 +10,8 @@ import numpy as np
 from msgspec import msgpack
 
 _ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP = range(6)
+_PLAIN = {type(None), bool, int, float, str}
+_NUMPY = (np.ndarray, np.generic)
 
 
 class Formula:
@@ -68,7 +70,9 @@ def _compiled(text: str) -> CodeType:
 
 
 def _pack(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, _NUMPY):
         if value.dtype.kind not in "biufc":
             raise TypeError(f"an array of {value.dtype} cannot be passed")
         fields = msgpack.encode((value.dtype.str, value.shape, value.tobytes()))
@@ -83,8 +87,6 @@ def _pack(value: Any) -> Any:
         return msgpack.Ext(_FORMULA, encode([value.text, value.values]))
     if isinstance(value, Step):
         return msgpack.Ext(_STEP, encode([value.name, *value.args]))
-    if value is None or isinstance(value, int | float | str):
-        return value
     if isinstance(value, np.random.Generator):
         bits: Any = value.bit_generator
         state = bits.state["state"]

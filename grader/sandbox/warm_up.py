@@ -1,0 +1,27 @@
+"""A rehearsal in the zygote, so that no worker pays for a first use of numpy or of the loader."""
+
+import numpy as np
+
+from grader.loading.source import Code
+from grader.sandbox import messages as m
+from grader.values.arguments import encode
+
+_SOURCE = '''
+import math
+import numpy as np
+
+def helper(x, y):
+    """Rehearses."""
+    z = np.exp(x - x.max(axis=1, keepdims=True)) * np.where(x > 0, np.abs(x), 1) ** 2
+    z[np.arange(len(y)), y] += np.log(np.sqrt(np.maximum(z, 1)).sum(axis=1)).mean()
+    return z
+
+def rehearsal(x, y, rate=0.5):
+    rows = [[math.exp(value) for value in row] for row in x.tolist()]
+    return -np.sum(helper(x, y) @ x.T) / len(y) + np.mean(rate * np.eye(3)[y] == x), rows
+'''
+
+REHEARSAL: list[m.Open | m.Run] = [
+    m.Open(Code.of_script("rehearsal.py", _SOURCE), ("numpy",), 100, ("rehearsal",)),
+    m.Run("rehearsal", [encode([np.ones((2, 3)), np.arange(2)])] * 3, 1),
+] * 8  # Python specialises code after a few runs
