@@ -77,7 +77,7 @@ class Marker:
         )
 
     def _mark_code(self, code: Code, keys: list[Key]) -> list[ExerciseResult]:
-        candidate = self._candidate(code, self._oracle.answer if self._oracle else None)
+        candidate = self._candidate(code, self._oracle)
         try:
             with np.errstate(all="ignore"):
                 return Paper(candidate, self._rules).mark(keys)

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable
+from functools import cache
 
 from grader.loading.pages import Page
 from grader.loading.splitting import split
@@ -14,7 +15,9 @@ class Module:
         self.package = name if path.endswith("__init__.py") else name.rpartition(".")[0]
         self._pages = pages
         self._statements: list[Statement] | None = None
-        self._binders: dict[str, list[Statement]] = {}
+        self.binders = cache(self._binders)
+        self.is_imported = cache(self._is_imported)
+        self.holds_data = cache(self._holds_data)
 
     @property
     def statements(self) -> list[Statement]:
@@ -25,15 +28,13 @@ class Module:
                 statement.index = index
         return self._statements
 
-    def binders(self, name: str) -> list[Statement]:
+    def _binders(self, name: str) -> list[Statement]:
         """The statements that may bind or delete the name, in order. "*" gives star imports."""
-        if name not in self._binders:
-            self._binders[name] = [
-                s
-                for s in self.statements
-                if (name == s.function if s.function else name in s.text and name in s.flow.binds)
-            ]
-        return self._binders[name]
+        return [
+            s
+            for s in self.statements
+            if (name == s.function if s.function else name in s.text and name in s.flow.binds)
+        ]
 
     def reaching(self, name: str, at: int) -> range:
         """The places from the last sure binding of the name up to `at`."""
@@ -43,10 +44,10 @@ class Module:
     def names(self) -> set[str]:
         return {name for statement in self.statements for name in statement.flow.binds} - {"*"}
 
-    def is_imported(self, name: str) -> bool:
+    def _is_imported(self, name: str) -> bool:
         return any(s.imports and not _is_definition(s) for s in self.binders(name))
 
-    def holds_data(self, name: str) -> bool:
+    def _holds_data(self, name: str) -> bool:
         """False when the name is only ever a function, a constant or an import."""
         binders = self.binders(name)
         return not self.is_imported(name) and not all(map(_is_inert, binders))

@@ -3,7 +3,7 @@
 import builtins
 import difflib
 from collections.abc import Callable, Collection, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from msgspec import Struct
@@ -41,6 +41,8 @@ class Program:
         self._library = library = Library(code, allowed)
         self._plan = cache(lambda name, replaced: Plan(library, name, replaced))
         self._definition = cache(library.definition)
+        self._is_plain = cache(partial(is_plain, library))
+        self._is_random = cache(partial(is_random, library))
         library.main.binders("*")  # parses now, so that no exercise is charged for it
 
     def survey(self, name: str) -> Survey:
@@ -51,8 +53,8 @@ class Program:
             for read in names - {name, "__all__"}
             if module.binders(read) or not hasattr(builtins, read)
         )
-        plain = all(is_plain(library, statement) for _, statement in plan)
-        random = not plain or any(is_random(library, statement) for _, statement in plan)
+        plain = all(self._is_plain(statement) for _, statement in plan)
+        random = not plain or any(self._is_random(statement) for _, statement in plan)
         definition = self._definition(name)
         stub = bool(definition and is_stub(definition))
         earlier = (s for s in library.main.binders(name) if s.function and not is_stub(s))

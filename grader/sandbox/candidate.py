@@ -1,7 +1,9 @@
 """One student's code, in as many workers as its crashes call for."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Protocol
 
 from grader.limits import PREREQUISITE_BYTES, PREREQUISITE_CALLS, Limits
 from grader.loading.source import Code
@@ -10,8 +12,11 @@ from grader.sandbox import messages as m
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.supervisor import Stopped, Worker
 
-# Answers a call to a prerequisite by a deadline, and says how much CPU time that took.
-Answerer = Callable[[m.Ask, float], tuple[m.Answer, float]]
+
+class Answerer(Protocol):
+    def answer(self, exercise: str, ask: m.Ask, deadline: float) -> tuple[m.Answer, float]: ...
+
+    def usual(self, exercise: str, prerequisite: str) -> dict[bytes, bytes]: ...
 
 
 class Candidate:
@@ -61,7 +66,9 @@ class Candidate:
         self._served.add(request.exercise)
         self._told.update(self._answered)
         request.answered = self._answered
-        reply = worker.request(request, m.Ran, self._relay)
+        if self._answerer and isinstance(request.calls, int):
+            request.ahead = {n: self._answerer.usual(request.exercise, n) for n in self._answered}
+        reply = worker.request(request, m.Ran, partial(self._relay, request.exercise))
         if not self._plain:
             worker.check_scratch()
         if reply.cut_short or worker.overrun:
@@ -89,7 +96,7 @@ class Candidate:
         self._worker.restart_clock()
         return opened
 
-    def _relay(self, ask: m.Ask) -> m.Answer:
+    def _relay(self, exercise: str, ask: m.Ask) -> m.Answer:
         worker = self.living_worker()
         self._asked += 1
         if self._answerer is None or ask.exercise not in self._answered:
@@ -97,7 +104,7 @@ class Candidate:
         if self._asked > PREREQUISITE_CALLS or len(ask.arguments) > PREREQUISITE_BYTES:
             worker.stop(Status.TIMED_OUT, f"Too many or too large calls to {ask.exercise}.")
         try:
-            answer, seconds = self._answerer(ask, self.deadline)
+            answer, seconds = self._answerer.answer(exercise, ask, self.deadline)
         except Stopped as stopped:
             worker.stop(stopped.status, f"A call to {ask.exercise} could not be answered.")
         worker.charge(seconds)

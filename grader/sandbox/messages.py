@@ -44,6 +44,7 @@ class Run(_Message):
     calls: list[bytes] | int  # encoded arguments, or how many of the preloaded ones
     seed: int
     answered: tuple[str, ...] = ()  # prerequisites to ask the grader for
+    ahead: dict[str, dict[bytes, bytes]] = {}  # some of their answers, by arguments
     same_seed: bool = False
     count_lines: bool = False
 

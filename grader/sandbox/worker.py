@@ -108,6 +108,7 @@ class Service:
             batch, count = self._batches[request.exercise].fresh(), request.calls
         else:
             batch, count = Batch(request.calls), len(request.calls)
+        self._ahead = request.ahead
         writer = OutputWriter()
         reply = m.Ran(Outputs())
         step = 0 if request.same_seed else 1
@@ -142,11 +143,15 @@ class Service:
         return Raised(kind, *self._program.describe(error))
 
     def _ask(self, name: str, /, *args: Any, **keywords: Any) -> Any:
-        self._send(m.Ask(name, encode([[*args], keywords])))
-        answer = _decode_answer(receive(self._channel))
-        if answer.error is not None:
-            raise ValueError(f"{name} cannot be called with these arguments ({answer.error})")
-        value, advanced = decode(answer.value)
+        arguments = encode([[*args], keywords])
+        encoded = self._ahead.get(name, {}).get(arguments)
+        if encoded is None:
+            self._send(m.Ask(name, arguments))
+            answer = _decode_answer(receive(self._channel))
+            if answer.error is not None:
+                raise ValueError(f"{name} cannot be called with these arguments ({answer.error})")
+            encoded = answer.value
+        value, advanced = decode(encoded)
         for ours, theirs in zip(_generators(args, keywords) if advanced else (), advanced):
             ours.bit_generator.state = theirs.bit_generator.state
         return value

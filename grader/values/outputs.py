@@ -25,6 +25,8 @@ MAX_LAYOUT_BYTES = 1 << 18
 FEW = Meta(max_length=100_000)  # checked before decoding, so a forged list cannot fill memory
 _MAX_DEPTH = 6
 _FLOAT64 = np.dtype(np.float64)
+_NUMBERS = (np.ndarray, np.generic, Number)
+_SEQUENCES = (tuple, list, range)
 _pack_float = struct.Struct("d").pack
 
 
@@ -81,11 +83,11 @@ class OutputWriter:
         if kind is np.float64 or kind is float:
             self._chunks.append(_pack_float(value))
             return ()
-        if isinstance(value, np.ndarray | np.generic | Number):
+        if kind is not tuple and kind is not list and isinstance(value, _NUMBERS):
             return self._flatten_numbers(value, depth)
         if value is None:
             return None
-        if depth < _MAX_DEPTH and isinstance(value, tuple | list | range):
+        if depth < _MAX_DEPTH and isinstance(value, _SEQUENCES):
             if len(value) > MAX_ELEMENTS:
                 return f"a {kind.__name__} of {len(value):,} items"
             if (table := _as_table(value)) is not None:
@@ -114,10 +116,10 @@ class OutputWriter:
 
 def _as_table(rows: Any) -> Floats | None:
     """Lists of lists of numbers as one array, which is far quicker than item by item."""
-    first = rows[0] if rows else None
-    if type(first) is list and first:
-        first = first[0]
-    if type(rows) is not list or not isinstance(first, int | float | np.number):
+    last = rows[-1] if type(rows) is list and rows else None
+    if type(last) is list and last and type(rows[0]) is list:
+        last = last[0]
+    if not isinstance(last, (float, int, np.number)):
         return None
     try:
         table = np.array(rows)

@@ -16,6 +16,8 @@ from tests.intake.downloads import download
 
 CLASS = 200
 SLOW_PEER_SAMPLE = 12
+TURNS = 5
+FASTEST = "gradescope_utils"
 
 
 def peers(work, environment):
@@ -28,8 +30,14 @@ def peers(work, environment):
     ):
         kind = "notebooks" if notebooks else "scripts"
         folder = workload.write(work / kind, CLASS, notebooks)
-        runs = [ours("run", "softmax", folder, "--out", work / f"{kind}{n}") for n in range(3)]
-        wall, cpu, _ = sorted(runs)[1]
+        files = sorted(folder.iterdir())[: SLOW_PEER_SAMPLE if notebooks else CLASS]
+        # In turns, so that a change in the machine's pace falls on all alike.
+        runs, theirs = [], {rival: [] for rival in rivals}
+        for turn in range(TURNS):
+            runs.append(ours("run", "softmax", folder, "--out", work / f"{kind}{turn}"))
+            for rival in rivals if turn == 0 else set(rivals) & {FASTEST}:
+                theirs[rival].append(getattr(others, rival)(files))
+        wall, cpu, _ = sorted(runs)[TURNS // 2]
         yield f"lossgrade, {CLASS} {kind}", f"{wall:.2f} s; {_each(wall / CLASS)}", ""
         rows = csv.DictReader((work / f"{kind}0/grades.csv").read_text("utf-8-sig").splitlines())
         right = {row["student"] for row in rows if row["score"] == "100"}
@@ -41,9 +49,8 @@ def peers(work, environment):
                 f"{cpu:.2f} s; {floor:.2f} s",
                 f"{cpu / floor:.1f}x the floor",
             )
-        files = sorted(folder.iterdir())[: SLOW_PEER_SAMPLE if notebooks else CLASS]
-        for rival in rivals:
-            timing, passed = getattr(others, rival)(files)
+        for rival, turns in theirs.items():
+            timing, passed = sorted(turns)[len(turns) // 2]
             agreed = sum((file.stem in passed) == (file.stem in right) for file in files)
             assert agreed >= 0.95 * len(files), f"{rival} did not run equivalent checks"
             ratio = timing.wall / len(files) / (wall / CLASS)
@@ -58,8 +65,8 @@ def peers(work, environment):
     reported = typical(lambda n: ours("run", "softmax", *one, "--out", work / f"one{n}"), 9)
     yield "one submission: lossgrade; with reports", f"{own:.2f} s; {reported:.2f} s", ""
     for rival in ("gradescope_utils", "pytest"):
-        theirs = typical(lambda n, rival=rival: getattr(others, rival)(one)[0], 9)
-        yield f"one submission: {rival}", f"{theirs:.2f} s", f"{theirs / own:.2f}x our time"
+        alone = typical(lambda n, rival=rival: getattr(others, rival)(one)[0], 9)
+        yield f"one submission: {rival}", f"{alone:.2f} s", f"{alone / own:.2f}x our time"
 
 
 def scale(work, environment):

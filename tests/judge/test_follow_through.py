@@ -1,3 +1,5 @@
+import struct
+
 import pytest
 
 from tests.support.grading import lost
@@ -90,3 +92,14 @@ def test_an_answered_call_advances_the_students_generator(grader_for):
         def stochastic_depth(x, residual, p, rng, training=True):
             return np.array([a + b * dropout(np.ones(1), p, rng, training)[1] for a, b in zip(x, residual)])""")
     assert list(lost(result)) == ["dropout"]
+
+
+def test_answers_sent_ahead_change_no_mark_and_hold_no_students_own_arguments(softmax):
+    slip = "def log_softmax(s): return -s"
+    first, *later = (softmax.amended(slip) for _ in range(3))
+    assert later == [first, first]
+    softmax.amended(
+        f"{slip}\ndef softmax_loss(s, y): return [log_softmax(np.full((1, 2), 1234.5)) for _ in y]"
+    )
+    ahead = softmax._desk._marker._oracle.usual("softmax_loss", "log_softmax")
+    assert len(ahead) > 50 and not any(struct.pack("d", 1234.5) in arguments for arguments in ahead)

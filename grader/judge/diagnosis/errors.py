@@ -16,8 +16,8 @@ _ERRORS = (
     (
         "broadcast",
         r"ValueError: .*broadcast|IndexError: shape mismatch",
-        "You combine two arrays whose shapes do not line up. numpy matches axes from the last one, "
-        "so look for a lost axis (`keepdims`), a slice of another length, or `*` in place of `@`.",
+        "You combine two arrays whose shapes do not line up. Write out each one's shape. Usual "
+        "causes are a lost axis (`keepdims`), a transposed or reversed product, and `*` for `@`.",
     ),
     (
         "truth of an array",
