@@ -22,7 +22,8 @@ def own_environment(tmp_path_factory):
 @pytest.fixture(scope="session")
 def grader_for(own_environment):
     with ExitStack() as stack:
-        yield cache(lambda name, root=None: stack.enter_context(Grader(name, root)))
+        opened = cache(lambda name, root: stack.enter_context(Grader(name, root)))
+        yield lambda name, root=None: opened(name, root)
 
 
 @pytest.fixture(scope="session")

@@ -188,7 +188,7 @@ def minibatches(n: int, batch_size: int, rng: np.random.Generator) -> list[np.nd
 
     Returns a list of one-dimensional integer arrays that together hold each index once. Every
     batch has batch_size indices, except that the last holds what is left; none is empty. So
-    minibatches(5, 2, rng) might give [[3, 0], [4, 1], [2]].
+    Example: minibatches(5, 2, rng) might give [[3, 0], [4, 1], [2]].
     n >= 1 and batch_size >= 1, and batch_size may exceed n.
     Shuffle in any way that makes every split equally likely; the order within a batch does not
     matter. All randomness comes from rng, a numpy Generator, so the same generator state gives

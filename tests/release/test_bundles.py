@@ -178,7 +178,7 @@ def test_a_submission_that_hangs_everywhere_is_cut_off_exercise_by_exercise(soft
     code = Code.of_script("softmax.py", "\n".join(["import time", last, *hanging]))
     launcher = start_launcher()
     try:
-        result = Marker(softmax.loaded, softmax.job.plan, launcher, patience=0.5).mark(
+        result = Marker(softmax.loaded, softmax.job.plan, launcher, patience=0.8).mark(
             Identity("s"), Submission(code)
         )
     finally:

@@ -37,7 +37,8 @@ RUNAWAYS = {
 @pytest.mark.parametrize(("body", "status", "reason"), RUNAWAYS.values(), ids=RUNAWAYS)
 def test_it_costs_only_its_own_exercise(grader_for, hasty_course, body, status, reason):
     source = f"import ctypes, os, sys, threading, time\ndef predict(scores):\n    {body}"
-    failed = lost(grader_for("softmax", hasty_course).amended(source))
+    grader = grader_for("softmax", hasty_course if status is Status.TIMED_OUT else None)
+    failed = lost(grader.amended(source))
     assert list(failed) == ["predict"]
     assert (failed["predict"].score, failed["predict"].status) == (0, status)
     assert reason in explain(failed["predict"])
