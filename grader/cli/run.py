@@ -39,7 +39,7 @@ def run(
     no_sandbox: bool,
     **fields: Any,
 ) -> None:
-    """Grade submissions: files, folders, zips or a course site's download."""
+    """Grade files, folders, zips or a course site's download."""
     _grade(
         {**fields, "mode": mode or "auto", "sandbox": not no_sandbox}, as_json, fail_under, junit
     )

@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,7 +70,7 @@ class Course:
         if root is None:
             # Not taken unasked: a course's files run unconfined, and this may be a student's.
             here = (Path.cwd(), *Path.cwd().parents)
-            if near := next((f for f in here if (f / "course.toml").exists()), None):
+            if near := next((f for f in here if os.access(f / "course.toml", os.F_OK)), None):
                 raise UsageError(f"You are inside a course. To use it, pass --course {near}.")
             return cls.bundled()
         if not root.is_dir():

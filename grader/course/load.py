@@ -76,8 +76,9 @@ class Loaded:
     @contextmanager
     def authors_code(self, origin: str | None = None) -> Iterator[None]:
         """Runs it beside its data, and turns its errors into one line with the place."""
-        previous = Path.cwd()
-        os.chdir(self.folders.public)
+        previous = Path.cwd() if self.folders.data else None
+        if previous:
+            os.chdir(self.folders.public)
         try:
             with warnings.catch_warnings(), np.errstate(all="ignore"), redirect_stdout(sys.stderr):
                 warnings.simplefilter("ignore")
@@ -92,7 +93,8 @@ class Loaded:
                 raise AuthorError(f"{place}: the reference fails this. {error}") from error
             raise AuthorError(f"{place}: {type(error).__name__}: {error}") from error
         finally:
-            os.chdir(previous)
+            if previous:
+                os.chdir(previous)
 
     def _place(self, error: Exception) -> str | None:
         roots = (self.folders.public, self.folders.private)

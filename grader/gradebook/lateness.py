@@ -23,7 +23,9 @@ def lateness(who: Identity, rule: Deadline, extension: Extension | None) -> Late
     due = max(filter(None, (rule.due, extended)), default=None)
     submitted = extension.submitted if extension else None
     if not submitted and who.submitted_at:
-        submitted = datetime.fromisoformat(who.submitted_at.replace("Z", "+00:00"))
+        from dateutil.parser import isoparse
+
+        submitted = isoparse(who.submitted_at)
     if due and submitted:
         return _by_time(submitted, due, rule)
     if who.late:

@@ -79,10 +79,14 @@ class Paper:
         )
         if inexact or not passed:
             self._slipped.add(key.name)
-        if not passed and self._rules.follow_through and (names := self._to_answer(key)):
+        names = () if passed else self._to_answer(key)
+        if names and self._rules.follow_through:
             self._waiting.append((sitting, names))
             return None
-        return examine(sitting, self._rules.shrink)
+        result = examine(sitting, self._rules.shrink)
+        if names and not result.message:
+            result.message = f"It calls `{names[0]}`, which may be the cause. Look at that first."
+        return result
 
     def _to_answer(self, key: Key) -> tuple[str, ...]:
         """The faulty prerequisites that it calls, unless they are defined by it in turn."""

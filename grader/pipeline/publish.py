@@ -26,7 +26,9 @@ class Publisher:
         self._feedback, self._simulated = feedback, simulated
         self._stamps: dict[str, str] = msgpack.decode(store.get_note("pages") or b"\x80")
         store.put_note("pages", b"")  # a run that is killed leaves no claim about any page
-        design = (p.read_bytes() for p in sorted(ENGINE.glob("reports/html/**/*.*[!c]")))
+        design = (
+            p.read_bytes() for p in sorted(ENGINE.glob("reports/**/*.*")) if p.suffix != ".pyc"
+        )
         self._style = digest([f"{feedback} {simulated}".encode(), *design]).encode()
         if out:
             (out / "reports").mkdir(exist_ok=True)

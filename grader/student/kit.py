@@ -1,5 +1,6 @@
 """An assignment packed with its drawn cases: a student's kit, or the inside of a bundle."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,4 +53,6 @@ class Kit:
     def near(cls, folder: Path) -> "Kit | None":
         """The kit in this folder or one above it."""
         folders = (folder.resolve(), *folder.resolve().parents)
-        return next((cls.open(each) for each in folders if (each / MANIFEST).exists()), None)
+        return next(
+            (cls.open(each) for each in folders if os.access(each / MANIFEST, os.F_OK)), None
+        )

@@ -99,7 +99,7 @@ def test_it_works_without_fork(kit, student_bin, shell, tmp_path):
     )
     said = shell(f"PYTHONPATH={tmp_path / 'site'} grade check --all", kit, student_bin, status=1)
     assert re.search(r"predict +timed out", said) and re.search(r"svm_loss +crashed", said)
-    assert "8 of 11 exercises passed" in said
+    assert "8 of 11 exercises passed" in said and "It calls `svm_loss`" in said
 
 
 def test_one_exercise_its_hint_and_a_shrunk_counterexample(kit):
