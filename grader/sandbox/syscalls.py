@@ -6,6 +6,7 @@ import fcntl
 import os
 import signal
 import tempfile
+from contextlib import suppress
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 recvfrom sendto close dup lseek ftruncate fsync
@@ -36,6 +37,8 @@ class Filter:
         import pyseccomp as seccomp
 
         rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+        with suppress(OSError):  # a tree loads faster than a list; libseccomp 2.5 can make one
+            rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
         for name in _ALLOWED.split():
             rules.add_rule(seccomp.ALLOW, name)
         for command in _FCNTL:

@@ -68,6 +68,7 @@ LAYERS = {
 @pytest.fixture
 def course(tmp_path):
     grade("init", tmp_path / "course", "--empty")
+    write(tmp_path, {"course/course.toml": "seed = 20270102"})  # so that the tests repeat
     return tmp_path / "course"
 
 
@@ -105,7 +106,10 @@ def test_the_pages_example_gets_diagnoses_an_audit_a_kit_and_reports(course, tmp
 def test_init_copies_the_course_with_a_seed_of_its_own(course, tmp_path):
     grade("init", tmp_path / "full")
     assert grade("list", "--course", tmp_path / "full").stdout == grade("list").stdout
-    assert (tmp_path / "full/course.toml").read_text() != (course / "course.toml").read_text()
+    grade("init", tmp_path / "other", "--empty")
+    assert (tmp_path / "full/course.toml").read_text() != (
+        tmp_path / "other/course.toml"
+    ).read_text()
     assert "not empty" in grade("init", course, status=2).stderr
 
 
