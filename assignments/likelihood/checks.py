@@ -117,6 +117,12 @@ def only_the_errors_matter(f, mu, sigma, y):
     close(f(mu + 1, sigma, y + 1), f(mu, sigma, y), tol=1e-6)
 
 
+@gaussian_nll.edge
+def many_points(f):
+    """Accurate for 2,000 samples."""
+    close(f(np.zeros(2000), 1.0, np.zeros(2000)), np.log(2 * np.pi) / 2)
+
+
 gaussian_nll_grad = assignment.exercise(
     "gaussian_nll_grad",
     gaussian,
@@ -179,6 +185,12 @@ bernoulli_nll.example([0.8, 0.3], [1, 0], gives=0.6127, tol=1e-4)
 def starts_at_log_2(f, logits, y):
     """Logits of 0 give a loss of log 2."""
     close(f(np.zeros_like(logits), y), np.log(2))
+
+
+@bernoulli_nll.edge
+def many_samples(f):
+    """Accurate for 2,000 samples."""
+    close(f(np.zeros(2000), np.arange(2000) % 2), np.log(2))
 
 
 bernoulli_nll_grad = assignment.exercise(

@@ -202,6 +202,14 @@ def small_weights_give_log_c(f, W, X, y):
     close(f(1e-5 * W, X, y, 0.0)[0], np.log(W.shape[1]), tol=1e-3)
 
 
+@linear_softmax_loss.edge
+def large_scores_that_lie_close(f):
+    """Accurate when the scores of each row lie together, near 1000 or -1000."""
+    W = np.array([[999.0, 1000.0]])
+    close(f(W, np.array([[1.0]]), np.array([0]), 0.0)[0], np.log(1 + np.e))
+    close(f(W, np.array([[1.0], [-1.0]]), np.array([0, 1]), 0.0)[0], np.log(1 + np.e))
+
+
 linear_svm_loss = assignment.exercise(
     "linear_svm_loss",
     linear_off_the_kink,

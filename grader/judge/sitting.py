@@ -33,6 +33,7 @@ class Sitting:
         self._candidate = candidate
         self._limits = candidate.limits
         self._live_calls = 0
+        self._last = key.expected  # a reply mostly has the layout of the one before
         total, ordinary = len(key.plan.calls), key.plan.ordinary
         reply = self._run(total)
         if reply is None and ordinary < total:
@@ -96,7 +97,7 @@ class Sitting:
         request = m.Run(self.key.name, calls, self.key.plan.seed + offset, **options)
         try:
             reply, overrun = self._candidate.run(request)
-            results = OutputReader(reply.outputs, self.key.expected)
+            results = self._last = OutputReader(reply.outputs, self._last)
             asked = calls if isinstance(calls, int) else len(calls)
             excused = reply.cut_short or reply.unloadable
             if len(results) > asked or (len(results) < asked and not excused):

@@ -28,6 +28,8 @@ class Miss:
 
 
 def first_miss(sitting: Sitting, check: CheckPlan) -> Miss | None:
+    if not sitting.differing and check.method in ("values", "accepts", "function"):
+        return None
     if check.name not in sitting.verdicts:
         sitting.verdicts[check.name] = _judge(sitting, check)
     verdict: Miss | None = sitting.verdicts[check.name]
@@ -38,8 +40,6 @@ def _judge(sitting: Sitting, check: CheckPlan) -> Miss | None:
     if check.method == "unchanged":
         return _changed_argument(sitting, check)
     always = check.method in ("live", "lines")
-    if not (always or sitting.differing):
-        return None
     judge = {"values": _one_call, "accepts": _one_call, "lines": _lines}.get(check.method, authored)
     for case in check.cases:
         if always or not sitting.differing.isdisjoint(case.calls):

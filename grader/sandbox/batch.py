@@ -3,6 +3,7 @@
 import random
 import sys
 from collections.abc import Callable
+from operator import attrgetter
 from types import FrameType
 from typing import Any
 
@@ -13,6 +14,7 @@ from grader.values.arguments import Step, decode
 from grader.values.outputs import OutputWriter, Raised, outputs_of
 
 _MUTABLE = (np.ndarray, list, tuple, dict, Step)
+_shape, _bytes = attrgetter("shape"), np.ndarray.tobytes
 
 
 class Batch:
@@ -70,9 +72,13 @@ def mutable_part(argument: Any) -> Any:
 
 def _fingerprint(values: list[Any]) -> bytes:
     """One string, since comparing many would copy the zygote's pages that hold them."""
-    return msgpack.encode(
-        [(v.shape, v.tobytes()) if type(v) is np.ndarray else outputs_of(v) for v in values]
+    arrays = [value for value in values if type(value) is np.ndarray]
+    others = (
+        [outputs_of(v) for v in values if type(v) is not np.ndarray]
+        if len(arrays) < len(values)
+        else []
     )
+    return msgpack.encode((list(map(_shape, arrays)), b"".join(map(_bytes, arrays)), others))
 
 
 def seed_globals(seed: int) -> None:

@@ -179,6 +179,7 @@ def completes_the_cross_entropy(f, q, p):
 def zeros_in_q_add_nothing(f):
     """An outcome with q = 0 adds nothing, even where p = 0."""
     close(f(np.array([1.0, 0.0, 0.0]), np.array([0.5, 0.5, 0.0])), np.log(2))
+    close(f(np.array([1.0, 0.0]), np.array([0.5, 0.5])), np.log(2))
 
 
 @checks.kl_divergence.edge

@@ -21,11 +21,10 @@ LOG_OF_ZERO = (
     "You take the log of a probability that has already underflowed to 0. "
     "Work with log-probabilities throughout."
 )
-ADDED_EPS = (
-    "You add a small constant inside the log. That avoids infinity, but it shifts every value "
-    "and caps the large ones."
+CLAMPED = (
+    "You guard the log with a small constant or a clip. That avoids infinity, but it caps the "
+    "result for very small probabilities."
 )
-CLIPPED = "You clip probabilities before the log, which caps the result for very small ones."
 SUMMED = "Your {0} is N times too large (N = {{N}} here). The loss is a mean, so divide by the number of samples."
 OTHER_AXES = {"axis": [0, None]}
 OTHER_AXIS = "Your softmax normalises each column or the whole batch. Each row needs its own sum."
@@ -118,12 +117,12 @@ def log_of_softmax(scores):
     return np.log(reference.softmax(scores))
 
 
-@mistake("log_softmax", ADDED_EPS, minor=True, vary=CLAMPS)
+@mistake("log_softmax", CLAMPED, minor=True, vary=CLAMPS)
 def log_with_eps(scores, *, eps=1e-12):
     return np.log(reference.softmax(scores) + eps)
 
 
-@mistake("log_softmax", CLIPPED, minor=True, vary=CLAMPS)
+@mistake("log_softmax", CLAMPED, minor=True, vary=CLAMPS)
 def log_clipped(scores, *, eps=1e-12):
     return np.log(np.maximum(reference.softmax(scores), eps))
 
@@ -188,12 +187,12 @@ def zero_times_log_zero(probs, targets):
     return -np.sum(targets * np.log(probs)) / len(probs)
 
 
-@mistake("cross_entropy", ADDED_EPS, minor=True, vary=CLAMPS)
+@mistake("cross_entropy", CLAMPED, minor=True, vary=CLAMPS)
 def entropy_with_eps(probs, targets, *, eps=1e-12):
     return reference.cross_entropy(probs + eps, targets)
 
 
-@mistake("cross_entropy", CLIPPED, minor=True, vary=CLAMPS)
+@mistake("cross_entropy", CLAMPED, minor=True, vary=CLAMPS)
 def entropy_clipped(probs, targets, *, eps=1e-12):
     return reference.cross_entropy(np.maximum(probs, eps), targets)
 
@@ -268,12 +267,12 @@ def loss_of_probabilities(scores, y, *, masked=False):
     return -(logs * (1 - rivals(scores, y)) if masked else picked(logs, y)).sum() / len(y)
 
 
-@mistake("softmax_loss", ADDED_EPS, minor=True, vary=CLAMPS)
+@mistake("softmax_loss", CLAMPED, minor=True, vary=CLAMPS)
 def loss_with_eps(scores, y, *, eps=1e-8):
     return -picked(log_with_eps(scores, eps=eps), y).mean()
 
 
-@mistake("softmax_loss", CLIPPED, minor=True, vary=CLAMPS)
+@mistake("softmax_loss", CLAMPED, minor=True, vary=CLAMPS)
 def loss_clipped(scores, y, *, eps=1e-12):
     return -picked(log_clipped(scores, eps=eps), y).mean()
 
@@ -583,14 +582,14 @@ def linear_of_probabilities(W, X, y, lam):
     return through(loss_of_probabilities, reference.softmax_loss_grad, W, X, y, lam)
 
 
-@mistake("linear_softmax_loss", ADDED_EPS, minor=True, vary=CLAMPS)
+@mistake("linear_softmax_loss", CLAMPED, minor=True, vary=CLAMPS)
 def linear_with_eps(W, X, y, lam, *, eps=1e-8):
     return through(
         lambda s, y: loss_with_eps(s, y, eps=eps), reference.softmax_loss_grad, W, X, y, lam
     )
 
 
-@mistake("linear_softmax_loss", CLIPPED, minor=True, vary=CLAMPS)
+@mistake("linear_softmax_loss", CLAMPED, minor=True, vary=CLAMPS)
 def linear_clipped(W, X, y, lam, *, eps=1e-12):
     return through(
         lambda s, y: loss_clipped(s, y, eps=eps), reference.softmax_loss_grad, W, X, y, lam
