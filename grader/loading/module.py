@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 
 from grader.loading.pages import Page
 from grader.loading.splitting import split
@@ -36,6 +36,11 @@ class Module:
             if (name == s.function if s.function else name in s.text and name in s.flow.binds)
         ]
 
+    @cached_property
+    def acts(self) -> bool:
+        """False when it only imports and defines, so that no statement can change a global."""
+        return not all(map(_only_defines, self.statements))
+
     def reaching(self, name: str, at: int) -> range:
         """The places from the last sure binding of the name up to `at`."""
         sure = [s.index for s in self.binders(name) if s.index < at and name in s.flow.surely]
@@ -55,6 +60,17 @@ class Module:
 
 def _is_definition(statement: Statement) -> bool:
     return isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+
+
+def _only_defines(statement: Statement) -> bool:
+    if statement.function:
+        return not statement.flow.calls
+    match statement.node:
+        case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Assign([ast.Name()], ast.Constant()):
+            return True
+    return False
 
 
 def _is_inert(statement: Statement) -> bool:

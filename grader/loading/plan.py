@@ -31,8 +31,9 @@ class Plan:
         while size < (size := len(self._needs) + len(self._included)):
             while self._pending:
                 self._meet(*self._pending.pop())
-            for module, statement, when in [*self._calls(), *self._patches()]:
-                self._include(module, statement, when)
+            if any(module.acts for module in self.statements):
+                for module, statement, when in [*self._calls(), *self._patches()]:
+                    self._include(module, statement, when)
             if len(self.statements) > 1:
                 self._across_modules()
 
@@ -56,7 +57,8 @@ class Plan:
         if not reaching:
             return
         self._covered[key] = at
-        for statement in (*module.binders(name), *self._library.effects(module).changers(name)):
+        changers = self._library.effects(module).changers(name) if module.acts else ()
+        for statement in (*module.binders(name), *changers):
             if statement.index in reaching:
                 self._include(module, statement, when)
         for star in module.binders("*"):

@@ -20,13 +20,12 @@ _shape, _bytes = attrgetter("shape"), np.ndarray.tobytes
 class Batch:
     """Decoded arguments. A zygote prepares them once, and each fork gets its own copy."""
 
-    def __init__(self, calls: list[bytes]) -> None:
+    def __init__(self, calls: list[bytes], watch: bool = True) -> None:
         self._encoded = calls
         self._calls: list[list[Any]] = [decode(call) for call in calls]
-        self._watched = [
-            mutable_part(arg) for args in self._calls for arg in args if isinstance(arg, _MUTABLE)
-        ]
-        self._pristine = _fingerprint(self._watched)
+        every = (arg for args in self._calls for arg in args) if watch else ()
+        self._watched = [mutable_part(arg) for arg in every if isinstance(arg, _MUTABLE)]
+        self._pristine = _fingerprint(self._watched) if watch else b""
         self._used = False
         self.has_steps = any(type(args[-1]) is Step for args in self._calls if args)
 
@@ -55,7 +54,7 @@ class Batch:
 
     def changed(self) -> list[tuple[tuple[int, int], Any]]:
         """The call, the argument's place and its new value."""
-        if _fingerprint(self._watched) == self._pristine:
+        if not self._watched or _fingerprint(self._watched) == self._pristine:
             return []
         return [
             ((call, place), mutable_part(now))

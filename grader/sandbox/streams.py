@@ -36,12 +36,13 @@ class Printed:
     """Keeps the start of what an exercise prints."""
 
     def __init__(self, limit: int) -> None:
+        if _is_cut(sys.stdout):
+            np.set_printoptions(threshold=1000, edgeitems=3)  # back to numpy's defaults
         self._kept = _Kept(limit)
         text = io.TextIOWrapper(self._kept, "utf-8", "replace", "\n", write_through=True)
         sys.stdout = sys.stderr = text
         sys.stdin = _NoInput()
         builtins.print = _print_unless_cut
-        np.set_printoptions(threshold=1000, edgeitems=3)  # numpy's defaults
 
     def take(self) -> str:
         data = self._kept.getvalue()
@@ -52,9 +53,13 @@ class Printed:
 
 def _print_unless_cut(*values: Any, file: Any = None, **options: Any) -> None:
     # Formatting arrays that nobody will see could use up a right answer's time.
-    target = getattr(file or sys.stdout, "buffer", None)
-    if not (isinstance(target, _Kept) and target.cut):
+    if not _is_cut(file or sys.stdout):
         _print(*values, file=file, **options)
+
+
+def _is_cut(stream: object) -> bool:
+    kept = getattr(stream, "buffer", None)
+    return isinstance(kept, _Kept) and kept.cut
 
 
 class _NoInput(io.StringIO):

@@ -107,7 +107,7 @@ class Service:
         if isinstance(request.calls, int):
             batch, count = self._batches[request.exercise].fresh(), request.calls
         else:
-            batch, count = Batch(request.calls), len(request.calls)
+            batch, count = Batch(request.calls, watch=False), len(request.calls)
         self._ahead = request.ahead
         writer = OutputWriter()
         reply = m.Ran(Outputs())

@@ -44,6 +44,7 @@ class Zygote:
         self._clear_scratch()
         quieten()
         gc.freeze()  # a collection would otherwise copy every page in each worker
+        gc.set_threshold(20_000)
         gc.enable()
 
     def serve(self) -> None:
