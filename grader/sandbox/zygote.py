@@ -78,8 +78,7 @@ class Zygote:
         os.kill(pid, signal.SIGKILL)
         _, status = os.waitpid(pid, 0)
         self._workers.remove(pid)
-        if not self._workers:
-            self._clear_scratch()
+        self._clear_scratch()
         return os.waitstatus_to_exitcode(status)
 
     def _clear_scratch(self) -> None:

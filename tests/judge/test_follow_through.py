@@ -103,3 +103,15 @@ def test_answers_sent_ahead_change_no_mark_and_hold_no_students_own_arguments(so
     )
     ahead = softmax._desk._marker._oracle.usual("softmax_loss", "log_softmax")
     assert len(ahead) > 50 and not any(struct.pack("d", 1234.5) in arguments for arguments in ahead)
+
+
+def test_files_left_during_follow_through_cost_no_later_exercise(softmax):
+    result = softmax.amended("""
+        def one_hot(y, n): pass
+        def softmax_loss(s, y):
+            one_hot(y, 77).sum()  # no earlier answer fits, so the reference's worker starts
+            for n in range(99): open(f"f{n}", "w").close()
+        def svm_loss(s, y, margin=1.0):
+            open("log", "w").close()
+            return np.maximum(0, _shortfalls(s, y, margin)).sum() / one_hot(y, s.shape[1]).sum()""")
+    assert set(lost(result)) == {"one_hot", "softmax_loss"}
