@@ -68,10 +68,14 @@ def student_kit(course: Course, name: str) -> Files:
     return files | written | templates("kit", **values)
 
 
-def write_release(files: Files, out: Path) -> None:
-    """Never overwrites: the folder may hold a student's work, or a private bundle."""
+def require_empty(out: Path) -> None:
+    """Nothing is overwritten: the folder may hold a student's work, a course or a bundle."""
     if out.exists() and (not out.is_dir() or any(p.name != ".git" for p in out.iterdir())):
-        raise UsageError(f"{out} is not empty. Name a new folder, or remove it first.")
+        raise UsageError(f"{out} is not empty. Name a new folder.")
+
+
+def write_release(files: Files, out: Path) -> None:
+    require_empty(out)
     write_files(files, out)
 
 

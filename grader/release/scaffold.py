@@ -11,7 +11,7 @@ from grader.course.load import Loaded
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.release.handout import generated_files
-from grader.release.packing import templates, write_files
+from grader.release.packing import require_empty, templates, write_files
 from grader.release.wheel import engine_wheel
 
 _SETTINGS = """\
@@ -26,8 +26,7 @@ feedback = "all"
 
 
 def make_course(root: Path, empty: bool) -> None:
-    if root.exists() and (not root.is_dir() or any(p.name != ".git" for p in root.iterdir())):
-        raise UsageError(f"{root} is not empty. Name a new folder.")
+    require_empty(root)
     files = templates("course") | {f"ci/{name}": data for name, data in engine_wheel().items()}
     for name in [] if empty else Course.bundled().names:
         files |= {
