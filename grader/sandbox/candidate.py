@@ -10,13 +10,14 @@ from grader.loading.source import Code
 from grader.results.model import Status
 from grader.sandbox import messages as m
 from grader.sandbox.launcher import Launcher
+from grader.sandbox.sealed import Sealed
 from grader.sandbox.supervisor import Stopped, Worker
 
 
 class Answerer(Protocol):
     def answer(self, exercise: str, ask: m.Ask, deadline: float) -> tuple[m.Answer, float]: ...
 
-    def usual(self, exercise: str, prerequisite: str) -> dict[bytes, bytes]: ...
+    def ahead(self, exercise: str, prerequisite: str) -> Sealed: ...
 
 
 class Candidate:
@@ -67,7 +68,7 @@ class Candidate:
         self._told.update(self._answered)
         request.answered = self._answered
         if self._answerer and isinstance(request.calls, int):
-            request.ahead = {n: self._answerer.usual(request.exercise, n) for n in self._answered}
+            request.ahead = {n: self._answerer.ahead(request.exercise, n) for n in self._answered}
         reply = worker.request(request, m.Ran, partial(self._relay, request.exercise))
         if not self._plain:
             worker.check_scratch()

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from grader.loading.source import Code, Excerpt, Location
+from grader.sandbox.sealed import Sealed
 from grader.values.outputs import FEW, Outputs, Raised
 
 
@@ -44,7 +45,7 @@ class Run(_Message):
     calls: list[bytes] | int  # encoded arguments, or how many of the preloaded ones
     seed: int
     answered: tuple[str, ...] = ()  # prerequisites to ask the grader for
-    ahead: dict[str, dict[bytes, bytes]] = {}  # some of their answers, by arguments
+    ahead: dict[str, Sealed] = {}  # some of their answers, for this run and those that follow
     same_seed: bool = False
     count_lines: bool = False
 

@@ -1,21 +1,32 @@
 """Answers calls to prerequisites with the reference, in a limited worker of its own."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 from grader.sandbox import messages as m
 from grader.sandbox.candidate import Candidate
+from grader.sandbox.sealed import Sealed, seal
 
 _KEPT_BYTES = 16 << 20
-_ENTRY_BYTES = 300
-_MOST_SENT_AHEAD = 500
+_AHEAD_BYTES = 1 << 18  # of one prerequisite, for one exercise
+_ENTRY_BYTES = 100
 
 
-@dataclass(slots=True)
-class _Kept:
-    answer: m.Answer
-    seconds: float
-    student: int
+class _Recent:
+    """Sealed answers. The oldest make room, so that no student can fill it for good."""
+
+    def __init__(self) -> None:
+        self.answers: Sealed = {}
+        self._size = 0
+
+    def add(self, ask: m.Ask, value: bytes) -> None:
+        if len(ask.arguments) + len(value) > _AHEAD_BYTES // 4:
+            return
+        label, sealed = seal(ask.exercise, ask.arguments, value)
+        if label not in self.answers:
+            self.answers[label] = sealed
+            self._size += len(sealed) + _ENTRY_BYTES
+        while self._size > _AHEAD_BYTES:
+            self._size -= len(self.answers.pop(next(iter(self.answers)))) + _ENTRY_BYTES
 
 
 class Oracle:
@@ -26,37 +37,32 @@ class Oracle:
 
     def __init__(self, reference: Candidate) -> None:
         self._reference = reference
-        self._student = 0
-        self._forget()
+        self._recent: dict[tuple[str, str], _Recent] = defaultdict(_Recent)
+        self._kept: dict[tuple[str, bytes], tuple[m.Answer, float]] = {}
+        self._room = _KEPT_BYTES
 
     def answer(self, exercise: str, ask: m.Ask, deadline: float) -> tuple[m.Answer, float]:
         """Also returns the CPU time that the answer took when it was first given."""
-        key = ask.exercise, ask.arguments
-        if kept := self._kept.get(key):
-            usual = self._usual[exercise, ask.exercise]
-            if kept.student != self._student and len(usual) < _MOST_SENT_AHEAD:
-                usual[ask.arguments] = kept.answer.value
-            return kept.answer, kept.seconds
-        self._reference.deadline = deadline
-        worker = self._reference.living_worker()
-        worker.restart_clock()
-        kept = _Kept(worker.request(ask, m.Answer), worker.cpu_used(), self._student)
-        self._room -= len(ask.arguments) + len(kept.answer.value) + _ENTRY_BYTES
-        if self._room < 0:
-            self._forget()
-        elif kept.answer.error is None:
-            self._kept[key] = kept
-        return kept.answer, kept.seconds
+        answer, seconds = self._kept.get((ask.exercise, ask.arguments)) or self._work(ask, deadline)
+        if answer.error is None:
+            self._recent[exercise, ask.exercise].add(ask, answer.value)
+        return answer, seconds
 
-    def usual(self, exercise: str, prerequisite: str) -> dict[bytes, bytes]:
-        """Answers worth sending ahead. Two students asked for each, so it is nobody's own work."""
-        return self._usual[exercise, prerequisite]
+    def ahead(self, exercise: str, prerequisite: str) -> Sealed:
+        """Answers that a worker is likely to ask for."""
+        return self._recent[exercise, prerequisite].answers
 
     def close(self) -> None:
         self._reference.close()
-        self._student += 1
 
-    def _forget(self) -> None:
-        self._kept: dict[tuple[str, bytes], _Kept] = {}
-        self._usual: dict[tuple[str, str], dict[bytes, bytes]] = defaultdict(dict)
-        self._room = _KEPT_BYTES
+    def _work(self, ask: m.Ask, deadline: float) -> tuple[m.Answer, float]:
+        self._reference.deadline = deadline
+        worker = self._reference.living_worker()
+        worker.restart_clock()
+        answer, seconds = worker.request(ask, m.Answer), worker.cpu_used()
+        self._room -= len(ask.arguments) + len(answer.value) + 3 * _ENTRY_BYTES
+        if self._room < 0:
+            self._kept, self._room = {}, _KEPT_BYTES
+        elif answer.error is None:
+            self._kept[ask.exercise, ask.arguments] = answer, seconds
+        return answer, seconds

@@ -19,6 +19,7 @@ from grader.sandbox import messages as m
 from grader.sandbox.batch import Batch, counting_lines, seed_globals
 from grader.sandbox.frames import frame, receive
 from grader.sandbox.probe import try_to_escape
+from grader.sandbox.sealed import Sealed, unseal
 from grader.sandbox.streams import Printed
 from grader.values.arguments import decode, decode_untrusted, encode, invoke
 from grader.values.outputs import Outputs, OutputWriter, Raised, outputs_of
@@ -43,6 +44,7 @@ class Service:
         self._channel = channel
         self._batches = batches
         self._loaded: dict[tuple[str, tuple[str, ...]], Callable[..., Any]] = {}
+        self._ahead: dict[str, Sealed] = {}
         self._running = False
 
     def serve(self) -> None:
@@ -108,7 +110,7 @@ class Service:
             batch, count = self._batches[request.exercise].fresh(), request.calls
         else:
             batch, count = Batch(request.calls, watch=False), len(request.calls)
-        self._ahead = request.ahead
+        self._ahead.update(request.ahead)
         writer = OutputWriter()
         reply = m.Ran(Outputs())
         step = 0 if request.same_seed else 1
@@ -144,7 +146,7 @@ class Service:
 
     def _ask(self, name: str, /, *args: Any, **keywords: Any) -> Any:
         arguments = encode([[*args], keywords])
-        encoded = self._ahead.get(name, {}).get(arguments)
+        encoded = unseal(self._ahead.get(name, {}), name, arguments)
         if encoded is None:
             self._send(m.Ask(name, arguments))
             answer = _decode_answer(receive(self._channel))

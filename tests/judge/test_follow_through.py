@@ -1,5 +1,3 @@
-import struct
-
 import pytest
 
 from tests.support.grading import lost
@@ -94,15 +92,43 @@ def test_an_answered_call_advances_the_students_generator(grader_for):
     assert list(lost(result)) == ["dropout"]
 
 
-def test_answers_sent_ahead_change_no_mark_and_hold_no_students_own_arguments(softmax):
+def test_answers_sent_ahead_change_no_mark(softmax):
     slip = "def log_softmax(s): return -s"
     first, *later = (softmax.amended(slip) for _ in range(3))
     assert later == [first, first]
-    softmax.amended(
-        f"{slip}\ndef softmax_loss(s, y): return [log_softmax(np.full((1, 2), 1234.5)) for _ in y]"
-    )
-    ahead = softmax._desk._marker._oracle.usual("softmax_loss", "log_softmax")
-    assert len(ahead) > 50 and not any(struct.pack("d", 1234.5) in arguments for arguments in ahead)
+    assert len(softmax._desk._marker._oracle.ahead("softmax_loss", "log_softmax")) > 50
+
+
+def test_a_worker_cannot_read_the_answers_to_classmates_calls(softmax):
+    slip = "def cross_entropy(p, t): return 0.0"
+    for _ in range(3):  # each answer here is the expected value of softmax_loss itself
+        softmax.amended(f"""
+            {slip}
+            def softmax_loss(s, y): return cross_entropy(softmax(s), one_hot(y, s.shape[1]))""")
+    result = softmax.amended(f"""
+        {slip}
+        import sys
+        def softmax_loss(s, y):
+            frame = sys._getframe()
+            while not hasattr(service := frame.f_locals.get("self"), "_ahead"):
+                frame = frame.f_back
+            held = service._ahead.get("cross_entropy", {{}})
+            readable = [data for entry in held.items() for data in entry if b"<f8" in data]
+            if held and not readable:
+                return -log_softmax(s)[np.arange(len(y)), y].mean()
+            return cross_entropy(s, s) * 0""")
+    assert list(lost(result)) == ["cross_entropy"]
+
+
+def test_one_students_many_calls_do_not_fill_what_is_sent_ahead(softmax):
+    slip = "def log_softmax(s): return -s"
+    softmax.amended(f"""
+        {slip}
+        def softmax_loss(s, y): return log_softmax(np.full((1, 2000), s.sum())).sum()""")
+    ahead = softmax._desk._marker._oracle.ahead("softmax_loss", "log_softmax")
+    assert 100_000 < sum(map(len, ahead.values())) < 300_000
+    softmax.amended(slip)
+    assert len(ahead) > 50
 
 
 def test_files_left_during_follow_through_cost_no_later_exercise(softmax):
