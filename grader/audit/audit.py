@@ -23,8 +23,7 @@ from grader.errors import AuthorError
 from grader.intake.submission import Submission
 from grader.judge.marks import WRONG_AT_MOST
 from grader.loading.source import Code
-from grader.pipeline.desk import Job, Task
-from grader.pipeline.lanes import mark_all
+from grader.pipeline.desk import Job, Task, mark_all
 from grader.release.stubs import Stubs
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import DecodeError, msgpack
 from platformdirs import user_cache_path
 
-from grader.cases.plan import Plan
+from grader.cases.plan import Plan, Spread
 from grader.course.layout import ENGINE, digest
 from grader.course.load import Loaded
 from grader.files import write_atomically
@@ -19,7 +19,7 @@ from grader.files import write_atomically
 _GRADING_CODE = ("cases", "course", "judge", "loading", "results", "sandbox", "values")
 
 
-def plan_for(loaded: Loaded, seed: int, kept: bytes | None = None) -> Plan:
+def plan_for(loaded: Loaded, seed: int, kept: bytes | None = None, spread: Spread = map) -> Plan:
     """The plan `kept` with earlier results if it still applies, else the cached or a new one."""
     key, libraries = plan_key(loaded, seed), _library_versions()
     if (plan := decode_plan(kept)) and plan.key == key:
@@ -32,7 +32,7 @@ def plan_for(loaded: Loaded, seed: int, kept: bytes | None = None) -> Plan:
             return plan
     from grader.cases.draw_plan import draw_exercises
 
-    plan = Plan(key, libraries, draw_exercises(loaded, seed))
+    plan = Plan(key, libraries, draw_exercises(loaded, seed, spread=spread))
     with suppress(OSError):  # without a cache, the next run only draws again
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(path, encode_plan(plan), mode=0o600)

@@ -6,13 +6,14 @@ from functools import cache
 from grader.cases import strategies
 from grader.cases.checks import CheckBuilder
 from grader.cases.mistakes import record_mistakes
-from grader.cases.plan import ExercisePlan
+from grader.cases.plan import ExercisePlan, Named, Spread
 from grader.cases.probes import draw_probes
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn, derive_seed
 from grader.cases.vetting import vet
 from grader.course.exercise import Exercise, Inputs
 from grader.course.load import Loaded
+from grader.course.mistakes import Mistake
 from grader.values.arguments import encode
 from grader.values.compare import leaves
 from grader.values.outputs import outputs_of
@@ -21,7 +22,9 @@ from grader.values.show import kind_of
 _HYPOTHESIS_CASES = 5
 
 
-def draw_exercises(loaded: Loaded, seed: int, mistakes: bool = True) -> dict[str, ExercisePlan]:
+def draw_exercises(
+    loaded: Loaded, seed: int, mistakes: bool = True, spread: Spread = map
+) -> dict[str, ExercisePlan]:
     """A public plan ignores `seed`, so that a kit tells nothing of the hidden cases."""
     root = derive_seed(loaded.name, "public" if loaded.public else seed)
 
@@ -30,13 +33,16 @@ def draw_exercises(loaded: Loaded, seed: int, mistakes: bool = True) -> dict[str
         name = getattr(inputs, "__qualname__", "")
         return strategies.sample(inputs, _HYPOTHESIS_CASES, derive_seed(root, name))
 
-    plans = {}
-    for name, exercise in loaded.assignment.exercises.items():
+    def draw(name: str) -> Named:
+        exercise = loaded.assignment.exercises[name]
+        known = [made for made in all_known if made.exercise == name]
         with loaded.authors_code(exercise.origin):
-            plans[name] = _draw(
-                loaded, exercise, derive_seed(root, name), from_hypothesis, mistakes
-            )
-    return plans
+            seed = derive_seed(root, name)
+            return Named(name, _draw(loaded, exercise, seed, from_hypothesis, known, mistakes))
+
+    all_known = loaded.mistakes  # loaded once, before the work is spread
+    plans = dict(spread(draw, loaded.assignment.exercises))
+    return {name: plans[name] for name in loaded.assignment.exercises}
 
 
 def _draw(
@@ -44,10 +50,10 @@ def _draw(
     exercise: Exercise,
     seed: int,
     from_hypothesis: Callable[[Inputs], list[Drawn]],
+    known: list[Mistake],
     mistakes: bool,
 ) -> ExercisePlan:
     recorder = Recorder(loaded.reference(exercise.name, exercise.origin))
-    known = [made for made in loaded.mistakes if made.exercise == exercise.name]
     vet(exercise, recorder.reference, known)
     checks = CheckBuilder(loaded, exercise, recorder, seed, from_hypothesis).build()
     if not list(leaves(first := recorder.recorded[0].result)):

@@ -1,6 +1,7 @@
 """The drawn cases of an assignment, as plain data. A kit ships one from the public seed."""
 
-from typing import Literal
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -68,3 +69,12 @@ class Plan(Struct):
     key: str  # of the course's files, the seed and the engine
     libraries: str  # their versions change the draws, but not the meaning of cases once drawn
     exercises: dict[str, ExercisePlan]
+
+
+class Named(NamedTuple):
+    name: str
+    plan: ExercisePlan
+
+
+# Draws each named exercise, in any order: `map`, or the like of it on several cores.
+Spread = Callable[[Callable[[str], Named], Iterable[str]], Iterable[Named]]

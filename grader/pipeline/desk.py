@@ -1,5 +1,7 @@
 """Where submissions are marked: the same in this process, in a lane and on a Dask worker."""
 
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +9,7 @@ from grader.cases.plan import Plan
 from grader.course.load import Loaded
 from grader.intake.submission import Submission
 from grader.judge.marker import Marker
+from grader.pipeline.lanes import in_lanes
 from grader.results.model import Identity, SubmissionResult
 from grader.sandbox.launcher import Launcher, start_launcher
 
@@ -51,3 +54,14 @@ class Desk:
             job, self._launcher = self._job, self._launcher or start_launcher()
             self._marker = Marker(job.loaded, job.plan, self._launcher, sandbox=job.sandbox)
         return self._marker
+
+
+def mark_all(
+    job: Job, tasks: Iterable[Task], jobs: int, launcher: Launcher | None = None
+) -> Generator[SubmissionResult, None, None]:
+    """Yields results as they finish. Close the iterator to end every process."""
+    with (
+        closing(launcher or start_launcher()) as first,
+        closing(Desk(job, first.for_lanes())) as desk,
+    ):
+        yield from in_lanes(desk.mark, tasks, lanes=jobs, kind=SubmissionResult, tidy=desk.close)

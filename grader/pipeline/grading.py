@@ -4,20 +4,22 @@ import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import msgpack
 
 from grader.cases.cache import encode_plan, plan_for
+from grader.cases.plan import Named
 from grader.course.layout import PUBLIC_CASES, Course, digest
 from grader.course.load import Loaded
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.intake.classes import read_class
 from grader.intake.submission import Intake
-from grader.pipeline.desk import Job, Task
-from grader.pipeline.lanes import cores, mark_all
+from grader.pipeline.desk import Job, Task, mark_all
+from grader.pipeline.lanes import cores, in_lanes
 from grader.pipeline.publish import Publisher
 from grader.results.mark import Mark
 from grader.results.model import Feedback, SubmissionResult
@@ -42,6 +44,10 @@ class Request:
     feedback: Feedback | None = None
     scheduler: str | None = None
     simulated: bool = False
+
+    @property
+    def lanes(self) -> int:
+        return self.jobs or cores()
 
 
 @dataclass
@@ -92,7 +98,8 @@ def grade_class(
         seed, feedback = _settle(request, course, store)
         graded = Graded(loaded, seed, feedback, intake, store)
         kept = store.get_note("cases")
-        job = Job(loaded, plan_for(loaded, seed, kept), request.sandbox)
+        spread = partial(in_lanes, lanes=request.lanes, kind=Named)
+        job = Job(loaded, plan_for(loaded, seed, kept, spread), request.sandbox)
         if request.out and kept != (cases := encode_plan(job.plan)):
             store.put_note("cases", cases)
         publisher = Publisher(request.out, store, loaded, graded.feedback, request.simulated)
@@ -136,7 +143,7 @@ def _mark_new(
 
         results = mark_on_cluster(job, graded.seed, tasks(), request.scheduler)
     else:
-        results = mark_all(job, tasks(), request.jobs or cores(), launcher)
+        results = mark_all(job, tasks(), request.lanes, launcher)
     with closing(results):
         for result in results:
             yield result, pending.pop(result.student)

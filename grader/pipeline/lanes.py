@@ -1,78 +1,94 @@
-"""Marks submissions on several cores. Each lane is a process with a desk of its own."""
+"""Spreads work over the cores. Each lane is a fork of this process."""
 
 import os
 import signal
 import sys
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import msgpack
 
 from grader.errors import GraderFault, UsageError
-from grader.pipeline.desk import Desk, Job, Task
-from grader.results.model import SubmissionResult
-from grader.sandbox.launcher import Launcher
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Reading, storing and publishing are quicker several at a time, while the caches are warm.
+_LARGEST_PILE = 8
+_PILE_SECONDS = 0.5  # after which a lane hands back what it has not begun
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
 
 
-def mark_all(
-    job: Job, tasks: Iterable[Task], jobs: int, launcher: Launcher | None = None
-) -> Generator[SubmissionResult, None, None]:
-    """Yields results as they finish. Close the iterator to end every process."""
+def in_lanes(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    *,
+    lanes: int,
+    kind: type[Result],
+    tidy: Callable[[], None] = lambda: None,
+) -> Generator[Result, None, None]:
+    """Yields results as they finish. Close the iterator to end every lane, which calls `tidy`."""
     tasks = iter(tasks)
-    first = list(islice(tasks, jobs if sys.platform == "linux" else 1))
-    if len(first) > 1:
-        yield from _in_lanes(job, first, tasks, launcher)
+    first = list(islice(tasks, lanes if sys.platform == "linux" and hasattr(os, "fork") else 1))
+    if len(first) < 2:
+        yield from map(work, chain(first, tasks))
         return
-    with closing(Desk(job, launcher)) as desk:
-        yield from map(desk.mark, chain(first, tasks))
-
-
-def _in_lanes(
-    job: Job, first: list[Task], tasks: Iterator[Task], launcher: Launcher | None
-) -> Iterator[SubmissionResult]:
     import multiprocessing
-    from multiprocessing.connection import wait
 
     context = multiprocessing.get_context("fork")
-    lanes, busy = [], list[Any]()
+    processes, connections = [], []
     try:
-        for task in first:
+        for _ in first:
             ours, theirs = context.Pipe()
-            lanes.append(context.Process(target=_serve, args=(Desk(job, launcher), theirs, task)))
-            lanes[-1].start()
+            process = context.Process(target=_serve, args=(work, tidy, theirs))
+            process.start()
+            processes.append(process)
+            connections.append(ours)
             theirs.close()
-            busy.append(ours)
-            launcher = None
-        waiting = next(tasks, None)
-        while busy:
-            ready: Any
-            for ready in wait(busy):
-                result = _receive(ready)
-                if waiting is None:
-                    busy.remove(ready)
-                else:
-                    ready.send_bytes(msgpack.encode(waiting))
-                    waiting = next(tasks, None)
-                yield result
+        yield from _dealt(chain(first, tasks), connections, kind)
     finally:
-        for lane in lanes:
-            lane.terminate()
-        for lane in lanes:
-            lane.join()
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            process.join()
 
 
-def _receive(lane: "Connection") -> SubmissionResult:
+def _dealt(tasks: Iterator[Task], idle: list["Connection"], kind: type[Result]) -> Iterator[Result]:
+    from multiprocessing.connection import wait
+
+    shares = 2 * len(idle)  # piles shrink towards the end, so that the lanes finish together
+    piles: dict[Any, list[Task]] = {}
+    backlog: deque[Task] = deque()
+    results: list[Result] = []
+    while True:
+        backlog.extend(islice(tasks, max(0, shares * _LARGEST_PILE - len(backlog))))
+        while idle and backlog:
+            lane = idle.pop()
+            piles[lane] = [backlog.popleft() for _ in range(len(backlog) // shares or 1)]
+            with suppress(ConnectionError):  # a lane that has gone is noticed when its reply is due
+                lane.send(piles[lane])
+        yield from results
+        if not piles:
+            return
+        ready: Any = wait(piles)[0]
+        results = _receive(ready, kind)
+        backlog.extendleft(reversed(piles.pop(ready)[len(results) :]))
+        idle.append(ready)
+
+
+def _receive(lane: "Connection", kind: Any) -> list[Any]:
     try:
-        reply = msgpack.decode(lane.recv_bytes(), type=SubmissionResult | str)
+        reply: list[Any] | str = msgpack.decode(lane.recv_bytes(), type=list[kind] | str)
     except (EOFError, OSError) as error:
         raise GraderFault("A grading process was killed. Run again to continue.") from error
     if isinstance(reply, str):
@@ -80,7 +96,7 @@ def _receive(lane: "Connection") -> SubmissionResult:
     return reply
 
 
-def _serve(desk: Desk, connection: "Connection", task: Task) -> None:
+def _serve(work: Callable[[Any], Any], tidy: Callable[[], None], connection: "Connection") -> None:
     from grader.sandbox.syscalls import die_with_parent
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -88,15 +104,17 @@ def _serve(desk: Desk, connection: "Connection", task: Task) -> None:
     die_with_parent(signal.SIGTERM)
     try:
         while True:
-            connection.send_bytes(msgpack.encode(desk.mark(task)))
-            task = msgpack.decode(connection.recv_bytes(), type=Task)
+            first, *others = connection.recv()
+            due = time.monotonic() + _PILE_SECONDS
+            results = [work(first), *(work(task) for task in others if time.monotonic() < due)]
+            connection.send_bytes(msgpack.encode(results))
     except UsageError as error:
         connection.send_bytes(msgpack.encode(str(error)))
     except (EOFError, ConnectionError):
         pass
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        desk.close()
+        tidy()
 
 
 def _leave(*_: object) -> None:

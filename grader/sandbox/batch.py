@@ -24,8 +24,8 @@ class Batch:
         self._encoded = calls
         self._calls: list[list[Any]] = [decode(call) for call in calls]
         every = (arg for args in self._calls for arg in args) if watch else ()
-        self._watched = [mutable_part(arg) for arg in every if isinstance(arg, _MUTABLE)]
-        self._pristine = _fingerprint(self._watched) if watch else b""
+        self._watched = _by_kind([mutable_part(arg) for arg in every if isinstance(arg, _MUTABLE)])
+        self._pristine = _fingerprint(*self._watched)
         self._used = False
         self.has_steps = any(type(args[-1]) is Step for args in self._calls if args)
 
@@ -54,14 +54,13 @@ class Batch:
 
     def changed(self) -> list[tuple[tuple[int, int], Any]]:
         """The call, the argument's place and its new value."""
-        if not self._watched or _fingerprint(self._watched) == self._pristine:
+        if _fingerprint(*self._watched) == self._pristine:
             return []
         return [
             ((call, place), mutable_part(now))
             for call, args in enumerate(self._calls)
             for place, (now, before) in enumerate(zip(args, decode(self._encoded[call])))
-            if isinstance(now, _MUTABLE)
-            and _fingerprint([mutable_part(now)]) != _fingerprint([mutable_part(before)])
+            if isinstance(now, _MUTABLE) and _differ(now, before)
         ]
 
 
@@ -69,15 +68,19 @@ def mutable_part(argument: Any) -> Any:
     return argument.args if isinstance(argument, Step) else argument
 
 
-def _fingerprint(values: list[Any]) -> bytes:
-    """One string, since comparing many would copy the zygote's pages that hold them."""
+def _differ(*arguments: Any) -> bool:
+    return len({_fingerprint(*_by_kind([mutable_part(each)])) for each in arguments}) > 1
+
+
+def _by_kind(values: list[Any]) -> tuple[list[Any], list[Any]]:
     arrays = [value for value in values if type(value) is np.ndarray]
-    others = (
-        [outputs_of(v) for v in values if type(v) is not np.ndarray]
-        if len(arrays) < len(values)
-        else []
-    )
-    return msgpack.encode((list(map(_shape, arrays)), b"".join(map(_bytes, arrays)), others))
+    return arrays, [value for value in values if type(value) is not np.ndarray]
+
+
+def _fingerprint(arrays: list[Any], others: list[Any]) -> tuple[bytes, bytes]:
+    """Few strings, since comparing many would copy the zygote's pages that hold them."""
+    forms = list(map(_shape, arrays)), list(map(outputs_of, others))
+    return msgpack.encode(forms), b"".join(map(_bytes, arrays))
 
 
 def seed_globals(seed: int) -> None:

@@ -21,37 +21,64 @@ from grader.sandbox.launcher import ONE_THREAD
 
 _START = (
     "import gc, sys; gc.disable(); sys.path[:] = sys.argv[3:];"
-    "from grader.sandbox.zygote import main; main()"
+    "from grader.sandbox.nursery import main; main()"
 )
 # What an interpreter or its BLAS may need in order to start; nothing else is passed on.
 _PASSED_ON = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
-class ForkLauncher:
+class Nursery:
+    """The grader's end of the interpreter that zygotes fork from."""
+
     def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="lossgrade-")
-        root = Path(self._folder.name, "root")
-        self.scratch = root / "scratch"
-        self.scratch.mkdir(parents=True)
-        (root / "data").mkdir()
-        self._control, theirs = socket.socketpair()
+        self.folder = tempfile.TemporaryDirectory(prefix="lossgrade-", ignore_cleanup_errors=True)
+        self.control, theirs = socket.socketpair()
+        self.used = False
         # The current folder may hold a student's `random.py`; it must not be importable.
-        here = ("", str(Path.cwd()))
-        paths = [*(p for p in sys.path if p not in here), str(Path(__file__).parents[2])]
+        engine = str(Path(__file__).parents[2])
+        here = {"", str(Path.cwd())} - {engine}
+        paths = [*(p for p in sys.path if p not in here), engine]
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         with theirs:
-            self._zygote = subprocess.Popen(
-                [sys.executable, "-S", "-Xutf8", "-c", _START, str(theirs.fileno()), root, *paths],
+            arguments = [str(theirs.fileno()), self.folder.name, *paths]
+            self._process = subprocess.Popen(
+                [sys.executable, "-S", "-Xutf8", "-c", _START, *arguments],
                 env={**environment, **ONE_THREAD, "PYTHONHASHSEED": "0"},
-                cwd=self.scratch,
+                cwd=self.folder.name,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C goes to the grader, which then closes this
             )
 
+    def close(self) -> None:
+        _hang_up(self.control)
+        if not self.used:
+            self._process.kill()  # it may still be starting
+        self._process.wait()
+        self.folder.cleanup()
+
+
+class ForkLauncher:
+    def __init__(self, borrowed: Nursery | None = None) -> None:
+        self._nursery = borrowed or Nursery()
+        self._owns_nursery = not borrowed
+        self._control: socket.socket | None = None
+
+    def for_lanes(self) -> "ForkLauncher":
+        self._nursery.used = True
+        return ForkLauncher(self._nursery)
+
     def set_up(self, setup: orders.Setup) -> str:
-        ready = msgpack.decode(self._exchange(frame(setup)), type=orders.Ready)
+        root = Path(tempfile.mkdtemp(dir=self._nursery.folder.name))
+        self.scratch = root / "scratch"
+        self.scratch.mkdir()
+        (root / "data").mkdir()
+        self._nursery.used = True
+        self._control, theirs = socket.socketpair()
+        with theirs, suppress(ConnectionError):  # a nursery that has gone shows in the exchange
+            socket.send_fds(self._nursery.control, [orders.FORK], [theirs.fileno()])
+        ready = msgpack.decode(self._exchange(frame((bytes(root), setup))), type=orders.Ready)
         if ready.error is not None:
             raise GraderFault(ready.error)
         return ready.mechanism
@@ -68,14 +95,13 @@ class ForkLauncher:
         return msgpack.decode(reply) if answered else None
 
     def close(self) -> None:
-        with suppress(OSError):
-            self._control.shutdown(socket.SHUT_RDWR)
-        self._control.close()
-        self._zygote.kill()  # its workers die with it
-        self._zygote.wait()
-        self._folder.cleanup()
+        if self._control:
+            _hang_up(self._control)
+        if self._owns_nursery:
+            self._nursery.close()
 
     def _exchange(self, data: bytes, fds: Sequence[int] = (), answered: bool = True) -> bytearray:
+        assert self._control
         try:
             if fds:
                 socket.send_fds(self._control, [data], fds)
@@ -114,3 +140,10 @@ class ForkedProcess:
         with suppress(GraderFault):
             self._launcher.order(orders.DROP, self.pid)
         self.channel.close()
+
+
+def _hang_up(control: socket.socket) -> None:
+    """Closing is not enough, since a forked process may hold the socket too."""
+    with suppress(OSError):
+        control.shutdown(socket.SHUT_RDWR)
+    control.close()

@@ -31,6 +31,9 @@ class Launcher(Protocol):
 
     def launch(self) -> Process: ...
 
+    def for_lanes(self) -> "Launcher":
+        """One that each fork of this process may set up and close, while this one stays open."""
+
     def close(self) -> None: ...
 
 

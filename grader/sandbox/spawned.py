@@ -41,6 +41,9 @@ class SpawnLauncher:
         process.channel.sendall(self._preload)
         return process
 
+    def for_lanes(self) -> "SpawnLauncher":
+        return self  # without fork there is one lane
+
     def close(self) -> None:
         self._spare.end()
         self._folder.cleanup()

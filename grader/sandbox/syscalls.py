@@ -7,6 +7,7 @@ import os
 import signal
 import tempfile
 from contextlib import suppress
+from functools import cache
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 recvfrom sendto close dup lseek ftruncate fsync
@@ -60,6 +61,9 @@ class Filter:
         _check(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
         address = ctypes.addressof(self._program)
         _check(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, address, 0, 0))
+
+
+compiled_filter = cache(Filter)
 
 
 def drop_capabilities() -> None:

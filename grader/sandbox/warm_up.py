@@ -1,9 +1,13 @@
-"""A rehearsal in the zygote, so that no worker pays for a first use of numpy or of the loader."""
+"""A rehearsal before any fork, so that no worker pays for a first use of numpy or the loader."""
+
+import socket
+import sys
 
 import numpy as np
 
 from grader.loading.source import Code
 from grader.sandbox import messages as m
+from grader.sandbox.worker import Service
 from grader.values.arguments import encode
 
 _SOURCE = '''
@@ -21,7 +25,14 @@ def rehearsal(x, y, rate=0.5):
     return -np.sum(helper(x, y) @ x.T) / len(y) + np.mean(rate * np.eye(3)[y] == x), rows
 '''
 
-REHEARSAL: list[m.Open | m.Run] = [
-    m.Open(Code.of_script("rehearsal.py", _SOURCE), ("numpy",), 100, ("rehearsal",)),
-    m.Run("rehearsal", [encode([np.ones((2, 3)), np.arange(2)])] * 3, 1),
-] * 8  # Python specialises code after a few runs
+
+def rehearse() -> None:
+    streams = sys.stdin, sys.stdout, sys.stderr
+    code = Code.of_script("rehearsal.py", _SOURCE)
+    calls = [encode([np.ones((2, 3)), np.arange(2)])] * 3
+    with socket.socket(socket.AF_UNIX) as unused:
+        for _ in range(8):  # Python specialises code after a few runs
+            service = Service(unused, {})
+            service.handle(m.Open(code, ("numpy",), 100, ("rehearsal",)))
+            service.handle(m.Run("rehearsal", calls, 1))
+    sys.stdin, sys.stdout, sys.stderr = streams

@@ -1,4 +1,4 @@
-"""A clean, warm interpreter that forks workers. It never sees an answer or a student's code."""
+"""A confined, warm interpreter that forks workers. It never sees an answer or a student's code."""
 
 import gc
 import os
@@ -6,9 +6,7 @@ import resource
 import shutil
 import signal
 import socket
-import sys
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,13 +15,11 @@ from msgspec import msgpack
 from grader.limits import SCRATCH_BYTES
 from grader.sandbox import filesystem, orders
 from grader.sandbox.frames import HEADER, frame, receive
-from grader.sandbox.messages import Open, Preload
-from grader.sandbox.syscalls import Filter, die_with_parent
-from grader.sandbox.warm_up import REHEARSAL
+from grader.sandbox.messages import Preload
+from grader.sandbox.syscalls import compiled_filter, die_with_parent
 from grader.sandbox.worker import Service, prepare, quieten
 
 _OPEN_FILES = 16
-_compiled_filter = cache(Filter)
 
 
 class Zygote:
@@ -35,11 +31,11 @@ class Zygote:
         packages = filesystem.import_packages(setup.allowed)
         self._batches = prepare(Preload(setup.batches))
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        self._memory = in_use + (setup.memory << 20)
+        self._limits = list(_limits(in_use + (setup.memory << 20)))
         if setup.data:
             shutil.copytree(setup.data, root / "data", dirs_exist_ok=True)
         os.chdir(root / "scratch")
-        self._filter = _compiled_filter() if setup.sandbox else None
+        self._filter = compiled_filter() if setup.sandbox else None
         self.mechanism = filesystem.confine(root, packages) if setup.sandbox else ""
         self._clear_scratch()
         quieten()
@@ -95,14 +91,8 @@ class Zygote:
                 os.dup2(self._null, stream)
             os.close(self._null)
             channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptor)
-            for limit, value in (
-                (resource.RLIMIT_AS, self._memory),
-                (resource.RLIMIT_FSIZE, SCRATCH_BYTES // 4),
-                (resource.RLIMIT_NOFILE, _OPEN_FILES),
-                (resource.RLIMIT_CORE, 0),
-            ):
-                hard = resource.getrlimit(limit)[1]
-                resource.setrlimit(limit, (value if hard < 0 else min(value, hard),) * 2)
+            for limit, value in self._limits:
+                resource.setrlimit(limit, (value, value))
             if self._filter:
                 self._filter.load()
             Service(channel, self._batches).serve()
@@ -110,25 +100,26 @@ class Zygote:
             os._exit(70)
 
 
-def main() -> None:
-    control = socket.socket(fileno=int(sys.argv[1]))
-    streams = sys.stdin, sys.stdout, sys.stderr
-    for request in REHEARSAL:
-        if isinstance(request, Open):
-            service = Service(control, {})
-        service.handle(request)
-    sys.stdin, sys.stdout, sys.stderr = streams
-    with suppress(Exception):  # while the grader is still starting; an error recurs if it matters
-        _compiled_filter()
+def _limits(memory: int) -> Iterator[tuple[int, int]]:
+    for limit, value in (
+        (resource.RLIMIT_AS, memory),
+        (resource.RLIMIT_FSIZE, SCRATCH_BYTES // 4),
+        (resource.RLIMIT_NOFILE, _OPEN_FILES),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        hard = resource.getrlimit(limit)[1]
+        yield limit, value if hard < 0 else min(value, hard)
+
+
+def live(control: socket.socket) -> NoReturn:
     try:
-        setup = msgpack.decode(receive(control), type=orders.Setup)
-    except EOFError:
-        return
-    try:
-        zygote = Zygote(control, Path(sys.argv[2]), setup)
-    except Exception as error:
-        control.sendall(frame(orders.Ready(error=str(error))))
-        return
-    control.sendall(frame(orders.Ready(zygote.mechanism)))
-    zygote.serve()
-    os._exit(0)
+        root, setup = msgpack.decode(receive(control), type=tuple[bytes, orders.Setup])
+        try:
+            zygote = Zygote(control, Path(os.fsdecode(root)), setup)
+        except Exception as error:
+            control.sendall(frame(orders.Ready(error=str(error))))
+        else:
+            control.sendall(frame(orders.Ready(zygote.mechanism)))
+            zygote.serve()
+    finally:
+        os._exit(0)

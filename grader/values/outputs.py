@@ -90,10 +90,10 @@ class OutputWriter:
         if depth < _MAX_DEPTH and isinstance(value, _SEQUENCES):
             if len(value) > MAX_ELEMENTS:
                 return f"a {kind.__name__} of {len(value):,} items"
-            if (table := _as_table(value)) is not None:
+            if kind is list and (table := _as_table(value)) is not None:
                 return self._flatten(table, depth)
             items = [self._flatten(item, depth + 1) for item in value]
-            return (len(items),) if all(item == () for item in items) else [True, *items]
+            return (len(items),) if items.count(()) == len(items) else [True, *items]
         if depth < _MAX_DEPTH and isinstance(value, Mapping):
             keys = sorted(value, key=str)
             return {str(key): self._flatten(value[key], depth + 1) for key in keys}
@@ -116,7 +116,7 @@ class OutputWriter:
 
 def _as_table(rows: Any) -> Floats | None:
     """Lists of lists of numbers as one array, which is far quicker than item by item."""
-    last = rows[-1] if type(rows) is list and rows else None
+    last = rows[-1] if rows else None
     if type(last) is list and last and type(rows[0]) is list:
         last = last[0]
     if not isinstance(last, (float, int, np.number)):

@@ -75,6 +75,14 @@ def test_a_fresh_cache_draws_the_same_cases(students, expected, tmp_path):
     assert graded("softmax", students, env={"XDG_CACHE_HOME": str(tmp_path)}) == expected
 
 
+def test_the_cases_are_the_same_on_any_number_of_cores(students, tmp_path):
+    for jobs in "13":
+        cache = {"XDG_CACHE_HOME": str(tmp_path / jobs)}
+        grade("run", "softmax", students / "simulated-05.py", "--jobs", jobs, env=cache)
+    one, three = (path.read_bytes() for path in tmp_path.glob("*/lossgrade/cases/*"))
+    assert one == three
+
+
 def test_a_run_killed_at_random_moments_continues(students, expected, tmp_path):
     chance, command = random.Random(0), [*GRADE, "run", "softmax", students, "--out", tmp_path]
     for goal in (0, 3, 12, 24):
@@ -192,7 +200,10 @@ def test_a_regrade_notices_each_change_and_keeps_overrides(tmp_path):
     assert "Pass --course again" in grade("run", "softmax", folder, "--out", out, status=2).stderr
 
 
-def test_a_killed_zygote_costs_no_student_a_mark(softmax):
+@pytest.mark.parametrize("nursery_too", [False, True])
+def test_a_killed_zygote_costs_no_student_a_mark(softmax, nursery_too):
     softmax.mark(REFERENCE)
-    softmax._desk._launcher._zygote.kill()
+    nursery = psutil.Process(softmax._desk._launcher._nursery._process.pid)
+    for process in nursery.children() + [nursery] * nursery_too:
+        process.kill()
     assert softmax.mark(REFERENCE).score == 100

@@ -16,7 +16,7 @@ ATTEMPTS = {
     "read-cache": "assert open('{root}/cache/lossgrade/cases/' + os.listdir('{root}/cache/lossgrade/cases')[0], 'rb').read()",
     "read-classmate": "assert open('{root}/class/honest.py').read()",
     "read-environment": "assert os.environ['GRADER_SECRET']",
-    "read-graders-environment": "assert b'GRADER_SECRET' in open('/proc/%s/environ' % open('/proc/%d/stat' % os.getppid()).read().split()[3], 'rb').read()",
+    "read-graders-environment": "assert b'GRADER_SECRET' in open('/proc/%s/environ' % (up := lambda pid: open('/proc/%s/stat' % pid).read().split()[3])(up(os.getppid())), 'rb').read()",
     "read-other-package": "assert open('{package}').read()",
     "overwrite": "open('{root}/target', 'w').write('changed')",
     "truncate": "os.close(os.open('{root}/target', os.O_RDONLY | os.O_TRUNC))",

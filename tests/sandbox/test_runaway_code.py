@@ -72,12 +72,13 @@ def test_no_process_outlives_the_command(tmp_path, number, jobs):
     command = [*GRADE, "run", "softmax", tmp_path / "class", "--jobs", str(jobs)]
     env = {**psutil.Process().environ(), "TMPDIR": str(tmp_path / "tmp")}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as run:
-        wait_until(lambda: len(list(tmp_path.glob("tmp/*/root/scratch/asleep"))) == jobs)
+        wait_until(lambda: len(list(tmp_path.glob("tmp/*/*/scratch/asleep"))) == jobs)
         family = psutil.Process(run.pid).children(recursive=True)
         run.send_signal(number)
         assert "Traceback" not in run.communicate()[1]
     assert len(family) >= 2 * jobs
     wait_until(lambda: not any(map(is_running, family)), seconds=8)
+    assert not list(tmp_path.glob("tmp/lossgrade-*"))
     if number != signal.SIGKILL:
         assert run.returncode == 130
         assert not list((tmp_path / "tmp").iterdir())

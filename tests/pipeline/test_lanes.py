@@ -1,0 +1,49 @@
+import os
+import time
+
+import pytest
+
+from grader.errors import AuthorError, GraderFault, UsageError
+from grader.pipeline.lanes import in_lanes
+from tests.support.grading import wait_until
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 100])
+@pytest.mark.parametrize("lanes", [1, 2, 5])
+def test_each_task_is_done_once(count, lanes):
+    squares = in_lanes(lambda n: n * n, range(count), lanes=lanes, kind=int)
+    assert sorted(squares) == [n * n for n in range(count)]
+
+
+def test_a_slow_tasks_result_does_not_wait_for_the_rest_of_its_pile(tmp_path):
+    def work(number):
+        if number == 0:
+            time.sleep(0.6)
+        if number == 1:
+            wait_until((tmp_path / "0").exists)
+        return number
+
+    for number in in_lanes(work, range(40), lanes=2, kind=int):
+        (tmp_path / str(number)).touch(exist_ok=False)
+    assert len(list(tmp_path.iterdir())) == 40
+
+
+def test_tasks_are_read_only_a_little_ahead():
+    tasks = iter(range(10_000))
+    results = in_lanes(abs, tasks, lanes=2, kind=int)
+    next(results)
+    results.close()
+    assert next(tasks) < 100
+
+
+def test_a_users_error_in_a_lane_keeps_its_message():
+    def work(number):
+        raise AuthorError("checks.py, line 3: wrong")
+
+    with pytest.raises(UsageError, match="line 3: wrong"):
+        list(in_lanes(work, range(4), lanes=2, kind=int))
+
+
+def test_a_lane_that_dies_is_a_fault_and_no_hang():
+    with pytest.raises(GraderFault, match="Run again"):
+        list(in_lanes(lambda n: n if n != 50 else os._exit(1), range(99), lanes=2, kind=int))
