@@ -17,7 +17,6 @@ from tests.intake.downloads import download
 CLASS = 200
 SLOW_PEER_SAMPLE = 12
 TURNS = 5
-FASTEST = "gradescope_utils"
 
 
 def peers(work, environment):
@@ -32,34 +31,27 @@ def peers(work, environment):
         folder = workload.write(work / kind, CLASS, notebooks)
         files = sorted(folder.iterdir())[: SLOW_PEER_SAMPLE if notebooks else CLASS]
         # In turns, so that a change in the machine's pace falls on all alike.
-        runs, theirs = [], {rival: [] for rival in rivals}
+        runs, floors, theirs = [], [], {rival: [] for rival in rivals}
         for turn in range(TURNS):
             runs.append(ours("run", "softmax", folder, "--out", work / f"{kind}{turn}"))
-            for rival in rivals if turn == 0 else set(rivals) & {FASTEST}:
+            floors += [] if notebooks else [workload.floor(CLASS)]
+            for rival in () if notebooks and turn else rivals:
                 theirs[rival].append(getattr(others, rival)(files))
-        wall, cpu, _ = sorted(runs)[TURNS // 2]
+        wall = median(run.wall for run in runs)
         yield f"lossgrade, {CLASS} {kind}", f"{wall:.2f} s; {_each(wall / CLASS)}", ""
         rows = csv.DictReader((work / f"{kind}0/grades.csv").read_text("utf-8-sig").splitlines())
         right = {row["student"] for row in rows if row["score"] == "100"}
         assert len(right) == CLASS // 2
-        if not notebooks:
-            floor = workload.floor(CLASS)
-            yield (
-                "CPU time: ours; the calls alone",
-                f"{cpu:.2f} s; {floor:.2f} s",
-                f"{cpu / floor:.1f}x the floor",
-            )
+        if floors:
+            cpu = [run.cpu for run in runs]
+            measured = f"{median(cpu):.2f} s; {median(floors):.2f} s"
+            yield "CPU time: ours; the calls alone", measured, _ratios(cpu, floors)
         for rival, turns in theirs.items():
-            timing, passed = sorted(turns)[len(turns) // 2]
-            agreed = sum((file.stem in passed) == (file.stem in right) for file in files)
+            agreed = sum((file.stem in turns[0][1]) == (file.stem in right) for file in files)
             assert agreed >= 0.95 * len(files), f"{rival} did not run equivalent checks"
-            ratio = timing.wall / len(files) / (wall / CLASS)
+            each = [timing.wall / len(files) for timing, _ in turns]
             label = f"{rival}, {len(files)} {kind} ({agreed} verdicts agree)"
-            yield (
-                label,
-                f"{timing.wall:.1f} s; {_each(timing.wall / len(files))}",
-                f"{ratio:.1f}x slower",
-            )
+            yield label, _each(median(each)), _ratios(each, [run.wall / CLASS for run in runs])
     one = [work / "scripts/s00000.py"]
     own = typical(lambda n: ours("run", "softmax", *one), 9)
     reported = typical(lambda n: ours("run", "softmax", *one, "--out", work / f"one{n}"), 9)
@@ -151,3 +143,10 @@ def _after_a_save(kit):
 
 def _each(seconds):
     return f"{1000 * seconds:.1f} ms each"
+
+
+def _ratios(ones, others):
+    """The median of the turns' ratios, and their range."""
+    ratios = sorted(one / other for one, other in zip(ones, others))
+    spread = f" ({ratios[0]:.1f} to {ratios[-1]:.1f})" if len(ratios) > 1 else ""
+    return f"{median(ratios):.1f}x{spread}"
