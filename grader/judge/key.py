@@ -33,6 +33,9 @@ class Key:
         missing = len(self.plan.parameters) - len(args)
         return args + self.defaults[-missing:] if missing > 0 else args
 
+    def leaves_out(self, call: bytes) -> bool:
+        return len(decode(call)) < len(self.plan.parameters)
+
     def reader(self, outputs: Outputs) -> OutputReader:
         """For outputs that the plan holds."""
         if id(outputs) not in self._readers:

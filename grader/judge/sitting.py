@@ -11,6 +11,7 @@ from grader.results.model import Status
 from grader.sandbox import messages as m
 from grader.sandbox.candidate import Candidate
 from grader.sandbox.supervisor import MALFORMED, Stopped
+from grader.values.arguments import encode
 from grader.values.outputs import Malformed, OutputReader, Outputs, Raised
 
 
@@ -77,9 +78,18 @@ class Sitting:
     @cached_property
     def probed(self) -> OutputReader | None:
         """Results of the probes and of the first once more, all with one seed."""
-        stop, printed, calls = self.stop, self.printed, self.key.plan.probes.calls
-        calls = calls + calls[:1]
-        reply = self._run(calls, same_seed=True)
+        calls = self.key.plan.probes.calls
+        return self._aside(calls + calls[:1])
+
+    def with_defaults_given(self, place: int) -> Any:
+        """The result of a call in the batch, made again with no argument left out."""
+        call = encode(self.key.arguments(self.key.plan.calls[place]))
+        return self._take(self._aside([call], place), 0)
+
+    def _aside(self, calls: list[bytes], offset: int = 0) -> OutputReader | None:
+        """Calls that no check makes, so that what they print or suffer is not reported."""
+        stop, printed = self.stop, self.printed
+        reply = self._run(calls, offset, same_seed=True)
         self.stop, self.printed = stop, printed
         return reply[1] if reply and len(reply[1]) == len(calls) else None
 

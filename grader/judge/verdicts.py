@@ -1,11 +1,13 @@
 """Runs one check against a sitting, and stops at its smallest failing case."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from grader.cases.plan import Case, CheckPlan
 from grader.cases.subject import Subject
 from grader.errors import GraderFault
+from grader.judge.key import Key
 from grader.judge.sitting import NoResult, Sitting
 from grader.sandbox.batch import mutable_part
 from grader.values.arguments import Step, decode
@@ -76,11 +78,17 @@ def authored(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
 
 
 def _one_call(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
-    key, place = sitting.key, case.calls[0]
+    return judge_result(sitting.key, check, case, sitting.result)
+
+
+def judge_result(
+    key: Key, check: CheckPlan, case: Case, result_at: Callable[[int], Any]
+) -> Miss | None:
+    """For a case of one call."""
+    place, result = case.calls[0], None
     expected = key.reader(case.expected)[0] if case.expected else key.expected[place]
-    result = None
     try:
-        result = sitting.result(place)
+        result = result_at(place)
         if check.method == "accepts" and key.exercise.validator:
             key.exercise.validator.run(
                 conform(result, expected), key.arguments(key.plan.calls[place])

@@ -59,6 +59,7 @@ SLIPS = [
     ("blend(a, b, t=0.25)", "return -right(a, b, t) * len(a)", "opposite sign and is N times too large"),
     ("centre(x)", "return right(x) * len(x) / x.shape[1]", "N / D times"),
     ("centre(x)", "return right(x) / np.log(2)", "base 2"),
+    ("centre(x)", "return right(x) // 1", "`//` where `/` is meant"),
     ("centre(x)", "return np.abs(right(x))", "the magnitude of"),
     ("blend(a, b, t=0.25)", "return right(a, b, t) + 3 * t", "multiple of `t`"),
     ("blend(a, b, t=0.25)", "return round(right(a, b, t), 5)", "is rounded"),
@@ -165,3 +166,17 @@ def test_a_known_mistake_is_seen_beneath_a_missing_mean(grader_for):
     """
     diagnosis = grader_for("softmax").alone("softmax_loss_grad", source).diagnosis
     assert "N times too large" in diagnosis and "Only the true class has a gradient" in diagnosis
+
+
+@pytest.mark.parametrize(
+    ("default", "scale", "diagnosis"),
+    [("False", "1 - p", "Keep the defaults"), ("True", "1", "scales them up")],
+)
+def test_a_changed_default_is_told_from_the_mistake_that_it_mimics(
+    grader_for, default, scale, diagnosis
+):
+    source = f"""
+        def dropout(x, p, rng, training={default}):
+            mask = (rng.random(x.shape) >= p) / ({scale}) if training else np.ones(x.shape)
+            return x * mask, mask"""
+    assert diagnosis in grader_for("regularizers").alone("dropout", source).diagnosis

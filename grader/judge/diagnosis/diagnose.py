@@ -35,7 +35,9 @@ def diagnose(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     about_values = [miss for miss in misses if miss.check.method not in ("unchanged", "lines")]
     found = None
     if about_values:
-        found = known_mistake(sitting, about_values) or _named_by_a_check(about_values)
+        found = known_mistake(sitting, about_values)
+        found = found or (_DEFAULTS if conditions.changed_default(sitting, about_values) else None)
+        found = found or _named_by_a_check(about_values)
         found = found or (None if sitting.stop else _general(sitting, about_values))
     return found or _named_by_a_check(misses)
 

@@ -35,6 +35,7 @@ _FUNCTIONS: tuple[tuple[str, Callable[[Floats], Floats], str], ...] = (
     ("1 minus", lambda due: 1 - due, "Are two cases exchanged, or a comparison reversed?"),
     ("the positive part of", lambda due: np.maximum(due, 0), "Negative values are cut to 0."),
     ("the whole part of", np.trunc, "Is it stored in an integer array, or is there a `//`?"),
+    ("the floor of", np.floor, "Is there a `//` where `/` is meant?"),
 )
 
 
