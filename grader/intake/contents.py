@@ -42,7 +42,7 @@ class _Notebook(msgspec.Struct):
 def read_cells(file: File, budget: Budget) -> tuple[Cell, ...]:
     budget.spend(1, "files that may hold code")
     data = file.read(budget).removeprefix(codecs.BOM_UTF8)
-    cells = _cells(data, names.suffix(file.name) == ".ipynb")
+    cells = _cells(data, names.suffix(file.name) == ".ipynb", budget)
     size = sum(len(cell.text) for cell in cells)
     _limit(size, limits.CODE_CHARACTERS, "characters of code")
     budget.spend(size, "characters of code")
@@ -54,7 +54,7 @@ def _limit(amount: int, most: int, of: str) -> None:
         raise Unreadable(f"is over the limit of {most:,} {of}")
 
 
-def _cells(data: bytes, named_notebook: bool) -> tuple[Cell, ...]:
+def _cells(data: bytes, named_notebook: bool, budget: Budget) -> tuple[Cell, ...]:
     head = data[:200]
     for signature, kind in _NOT_CODE.items():
         if re.match(signature, head):
@@ -65,7 +65,9 @@ def _cells(data: bytes, named_notebook: bool) -> tuple[Cell, ...]:
         _limit(sum(map(data.count, b"{[,")), limits.JSON_VALUES, "values in a notebook")
     if head.lstrip().startswith(b"{"):
         with contextlib.suppress(ValueError, msgspec.DecodeError, RecursionError):
-            return _code_cells(msgspec.json.decode(data, type=_Notebook))
+            return _code_cells(msgspec.json.decode(data, type=_Notebook), budget)
+    _limit(len(data), limits.TEXT_BYTES, "bytes for a script or an irregular notebook")
+    budget.spend(len(data), "bytes in scripts and irregular notebooks")
     text = decode(data)
     if "\0" in text:
         raise Unreadable("is not a text file")
@@ -73,16 +75,17 @@ def _cells(data: bytes, named_notebook: bool) -> tuple[Cell, ...]:
         return (Cell(_with_newlines(text)),)
     try:
         # Jupyter itself writes NaN and lone surrogates, which only this slower parser takes.
-        return _code_cells(msgspec.convert(json.loads(text, strict=False), _Notebook))
+        return _code_cells(msgspec.convert(json.loads(text, strict=False), _Notebook), budget)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
-        cause = "it holds a git merge conflict" if "\n<<<<<<< " in f"\n{text}" else error
+        cause = "it holds a git merge conflict" if "\n<<<<<<< " in f"\n{text}" else str(error)
         raise Unreadable(f"is a damaged notebook ({cause})") from error
 
 
-def _code_cells(notebook: _Notebook) -> tuple[Cell, ...]:
+def _code_cells(notebook: _Notebook, budget: Budget) -> tuple[Cell, ...]:
     if notebook.cells is None and notebook.worksheets is None:
         raise Unreadable("is JSON, but not a notebook")
     cells = notebook.cells or [cell for sheet in notebook.worksheets or () for cell in sheet.cells]
+    budget.spend(len(cells), "notebook cells")
     _limit(len(cells), limits.CELLS, "cells")
     return tuple(
         Cell(_source(cell), number)

@@ -5,6 +5,7 @@ FILE_BYTES = 256 * MIB
 CODE_CHARACTERS = 4_000_000  # in one file, without a notebook's outputs
 CELLS = 20_000
 JSON_VALUES = 10_000_000  # in one notebook; each can cost far more memory than its bytes
+TEXT_BYTES = 100 * MIB  # of anything but well-formed UTF-8 JSON, which is far quicker to read
 ZIP_DEPTH = 4
 FOLDER_DEPTH = 40
 INDEX_BYTES = 16 * MIB  # a zip's list of names
@@ -14,6 +15,8 @@ TOTALS = {
     "files that may hold code": 2_000,
     "places to look for imported modules": 500_000,
     "characters of code": 20_000_000,
+    "notebook cells": 1_000_000,
+    "bytes in scripts and irregular notebooks": TEXT_BYTES,
     "bytes when unpacked": 1024 * MIB,
 }
 

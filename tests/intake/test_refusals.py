@@ -71,7 +71,28 @@ def test_a_bad_file_gets_its_cause_and_the_rest_are_read(tmp_path, name, content
 def test_each_total_is_enforced(tmp_path, monkeypatch, total):
     monkeypatch.setitem(limits.TOTALS, total, 1)
     files = {"a.zip": zipped({"softmax.py": "import u\n" + WORK, "u.py": ""})}
+    files["b.ipynb"] = notebook("a = 1", "b = 2")
     assert submit(tmp_path, files).problem == f"The submission is over the limit of 1 {total}."
+
+
+@pytest.mark.parametrize(
+    ("total", "content"),
+    [
+        ("notebook cells", '{"cells": [{}' + ",{}" * 20_000 + "]}"),
+        ("bytes in scripts and irregular notebooks", "{" + " " * 20_000),
+    ],
+    ids=["too many cells", "damaged"],
+)
+def test_the_work_on_an_unreadable_file_counts_too(tmp_path, monkeypatch, total, content):
+    monkeypatch.setitem(limits.TOTALS, total, 50_000)
+    files = {"a.zip": zipped({f"{n}.ipynb": content for n in range(3)})}
+    assert f"limit of 50,000 {total}" in submit(tmp_path, files).problem
+
+
+def test_a_large_irregular_file_is_passed_over_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_BYTES", 10_000)
+    found = submit(tmp_path, {"softmax.py": WORK, "data.py": "d = {}" + " " * 10_000})
+    assert text_of(found) == WORK and "limit of 10,000 bytes" in " ".join(found.notes)
 
 
 def test_a_zip_with_a_huge_index_is_refused(tmp_path):
