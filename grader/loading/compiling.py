@@ -4,7 +4,6 @@ import __future__
 
 import ast
 import re
-import warnings
 from types import CodeType
 from typing import Any
 
@@ -32,10 +31,9 @@ def compile_node(node: ast.stmt, filename: str) -> CodeType:
 
 
 def _compile(source: str | ast.Module, filename: str, flags: int) -> Any:
+    """The compiler's warnings go unseen, as all do in a worker."""
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return compile(source, filename, "exec", flags, dont_inherit=True, optimize=0)
+    return compile(source, filename, "exec", flags, dont_inherit=True, optimize=0)
 
 
 def tidy(statement: ast.stmt) -> None:

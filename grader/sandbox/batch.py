@@ -2,7 +2,8 @@
 
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from operator import attrgetter
 from types import FrameType
 from typing import Any
@@ -23,9 +24,8 @@ class Batch:
     def __init__(self, calls: list[bytes], watch: bool = True) -> None:
         self._encoded = calls
         self._calls: list[list[Any]] = [decode(call) for call in calls]
-        every = (arg for args in self._calls for arg in args) if watch else ()
-        self._watched = _by_kind([mutable_part(arg) for arg in every if isinstance(arg, _MUTABLE)])
-        self._pristine = _fingerprint(*self._watched)
+        self._watched = _by_kind(chain.from_iterable(self._calls)) if watch else None
+        self._pristine = self._watched and _fingerprint(*self._watched)
         self._used = False
         self.has_steps = any(type(args[-1]) is Step for args in self._calls if args)
 
@@ -54,13 +54,14 @@ class Batch:
 
     def changed(self) -> list[tuple[tuple[int, int], Any]]:
         """The call, the argument's place and its new value."""
-        if _fingerprint(*self._watched) == self._pristine:
+        if not self._watched or _fingerprint(*self._watched) == self._pristine:
             return []
         return [
             ((call, place), mutable_part(now))
             for call, args in enumerate(self._calls)
             for place, (now, before) in enumerate(zip(args, decode(self._encoded[call])))
-            if isinstance(now, _MUTABLE) and _differ(now, before)
+            if isinstance(now, _MUTABLE)
+            and _fingerprint(*_by_kind([now])) != _fingerprint(*_by_kind([before]))
         ]
 
 
@@ -68,11 +69,9 @@ def mutable_part(argument: Any) -> Any:
     return argument.args if isinstance(argument, Step) else argument
 
 
-def _differ(*arguments: Any) -> bool:
-    return len({_fingerprint(*_by_kind([mutable_part(each)])) for each in arguments}) > 1
-
-
-def _by_kind(values: list[Any]) -> tuple[list[Any], list[Any]]:
+def _by_kind(arguments: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+    """What a call could change: the arrays, and the rest."""
+    values = [mutable_part(each) for each in arguments if isinstance(each, _MUTABLE)]
     arrays = [value for value in values if type(value) is np.ndarray]
     return arrays, [value for value in values if type(value) is not np.ndarray]
 

@@ -202,3 +202,15 @@ def test_a_stub_that_replaces_an_answer_is_pointed_out(softmax):
     source = "def predict(s): return s.argmax(1)\ndef predict(s):\n    raise NotImplementedError"
     result = softmax.mark(source, ("predict",)).exercises[0]
     assert "replaces it" in result.message and result.location.line == 2
+
+
+def test_turning_warnings_into_errors_spoils_no_other_exercise(softmax):
+    result = softmax.amended("""
+        def one_hot(y, n):
+            import warnings
+            warnings.simplefilter("error")
+            return np.eye(n)[y]
+        def predict(s):
+            import math
+            return s.argmax(1) if "\\d" is not 1 else math.nan""")
+    assert result.score == 100
