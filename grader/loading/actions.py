@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 from msgspec import Struct
 
 from grader.loading.compiling import Function
@@ -89,6 +90,8 @@ class Actions:
         if name in _CHANGES_FIRST_ARGUMENT:
             self.changed.add(arguments.get(0, ()))
         self.changed.add(arguments.get("out", ()))
+        if isinstance(ufunc := vars(np).get(name), np.ufunc):
+            self.changed.add(arguments.get(ufunc.nin, ()))  # `out`, by position
 
 
 def path_of(node: ast.AST) -> Path:
@@ -101,6 +104,8 @@ def path_of(node: ast.AST) -> Path:
             case ast.Subscript(value):
                 pass
             case ast.Call(ast.Attribute(value, method)) if method in _GIVES_A_VIEW:
+                pass
+            case ast.Call(ast.Name("vars"), [value]):
                 pass
             case _:
                 return ()

@@ -37,9 +37,16 @@ def _compile(source: str | ast.Module, filename: str, flags: int) -> Any:
 
 
 def tidy(statement: ast.stmt) -> None:
-    """Removes annotations, and the imports that a function makes but never uses."""
+    """Removes annotations but those of `@f.register`, and a function's unused imports."""
+    dispatching = {
+        argument
+        for node in ast.walk(statement)
+        if isinstance(node, Function)
+        and any(getattr(decorator, "attr", "") == "register" for decorator in node.decorator_list)
+        for argument in (*node.args.posonlyargs, *node.args.args)
+    }
     for node in ast.walk(statement):
-        if isinstance(node, ast.arg):
+        if isinstance(node, ast.arg) and node not in dispatching:
             node.annotation = None
         elif isinstance(node, Function):
             node.returns = None

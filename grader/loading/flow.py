@@ -96,6 +96,7 @@ class Flow:
         self.calls |= bool(node.decorator_list)
         if isinstance(node, ast.ClassDef):
             self._visit_all([*node.bases, *node.keywords])
+            self.calls |= bool(node.bases or node.keywords)  # __init_subclass__, or a metaclass
             self._scope(node.body)
         else:
             self._visit(node.args)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from grader.loading.actions import path_of
 from grader.loading.compiling import bound_by
+from grader.loading.influences import influences
 from grader.loading.library import Library
 from grader.loading.module import Module
 from grader.loading.statements import Statement
@@ -32,7 +33,11 @@ class Plan:
             while self._pending:
                 self._meet(*self._pending.pop())
             if any(module.acts for module in self.statements):
-                for module, statement, when in [*self._calls(), *self._patches()]:
+                for module, statement, when in [
+                    *self._calls(),
+                    *self._patches(),
+                    *self._influences(),
+                ]:
                     self._include(module, statement, when)
             if len(self.statements) > 1:
                 self._across_modules()
@@ -118,6 +123,11 @@ class Plan:
                 named = len(path) > 1 and any(path[-1] in s.uses.names for _, s in self)
                 if named and start <= statement.index < at:
                     yield module, statement, when
+
+    def _influences(self) -> Iterator[tuple[Module, Statement, int]]:
+        mentioned = {name for _, statement in self for name in statement.uses.names}
+        for module in self.statements:
+            yield from ((module, statement, _END) for statement in influences(module, mentioned))
 
     def _across_modules(self) -> None:
         """What is reached as `helper.name`, and what sets up a helper's globals."""

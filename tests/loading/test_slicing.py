@@ -27,6 +27,15 @@ SEVENS = {
     "argument": "T = []\ndef fill(n, t): t.append(n)\nfill(7, T)\n" + F,
     "read-only argument": "T = [7]\ndef run(w, t):\n    w[0] = forever(t)\nrun([], T)\n" + F,
     "numpy in place": "import numpy as np\nT = np.zeros(1)\nnp.copyto(T, 7)\n" + F,
+    "out by position": "import numpy as np\nT = np.array([49.0])\nnp.sqrt(T, T)\n" + F,
+    "input by position": "import numpy as np\nT = [7]\nnp.add(forever(), T)\n" + F,
+    "vars": "class C: pass\nc = C()\nvars(c).update(v=7)\ndef f(): return c.v",
+    "subclass hook": "T = []\nclass A:\n    def __init_subclass__(c): T.append(7)\n"
+    "class B(A): pass\n" + F,
+    "subclasses": "class A: pass\nclass B(A): k = 7\ndef f(): return A.__subclasses__()[0].k",
+    "unused subclass": "class A: k = 7\nclass B(A): j = forever()\ndef f(): return A.k",
+    "dispatch": "from functools import singledispatch\n@singledispatch\ndef g(x): return 0\n"
+    "@g.register\ndef _(x: int): return 7\ndef f(): return g(1)",
     "own method": "class C:\n    def set(self, v): self.v = v\nc = C()\nc.set(7)\n"
     "def f(): return c.v",
     "function attribute": "def f(): return f.k\nf.k = 7",
