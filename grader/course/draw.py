@@ -21,6 +21,7 @@ Item = TypeVar("Item")
 Mode = Literal["ordinary", "large", "thin", "ties", "bounds", "extreme", "simple"]
 
 _GRID = np.array([0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 3.0, -3.0])
+_ALL_ZERO = {1: 1, 3: 2, 4: 3}  # in these cases of `ties`, which array alone is all 0
 
 
 class Rejected(Exception):
@@ -149,7 +150,7 @@ class Draw:
         self.special = True
         self._arrays_seen += 1
         picks = np.asarray(self._values.integers(min(options, 3 + self._index), size=shape))
-        if self._index == 0 or (self._index == 1 and self._arrays_seen == 1):
+        if self._index == 0 or _ALL_ZERO.get(self._index) == self._arrays_seen:
             picks[...] = 0
         elif self._index == 2 and picks.ndim == 2:
             picks[:, 0] = picks[0, 0]

@@ -23,6 +23,8 @@ def zero_is_impossible(f):
 def tiny_factors_count(f):
     """A tiny probability counts in full."""
     close(f(np.array([1e-300, 1e-299, 1.0])), -599 * np.log(10))
+    # This product is not yet 0, but has lost its digits.
+    close(f(np.array([1e-162, 1e-161])), -323 * np.log(10))
 
 
 @checks.gaussian_nll.sanity
@@ -44,6 +46,12 @@ def minimises_the_loss(f, mu, y):
     assert variance > 0, "The variance is not positive."
     below, at, above = (gaussian_loss(mu, share * variance, y) for share in (0.99, 1, 1.01))
     assert at < min(below, above), "Another variance gives a lower loss."
+
+
+@checks.variance_mle.edge
+def near_misses_count(f):
+    """The variance is 0 only if mu equals y exactly."""
+    close(f(np.full(2, 1000.0), 1000 + np.array([1, -1]) / 256), 2.0**-16, tol=1e-3, floor=0)
 
 
 @checks.heteroscedastic_nll.sanity(inputs=checks.gaussian)
@@ -187,4 +195,5 @@ def zeros_in_p_cost_infinity(f):
     """An outcome with p = 0 and q > 0 gives infinity, and a tiny p counts in full."""
     q = np.array([0.5, 0.5])
     close(f(q, np.array([1.0, 0.0])), np.inf)
+    close(f(np.array([1.0, 1e-20]), np.array([1.0, 0.0])), np.inf)
     close(f(q, np.array([1.0, 1e-300])), 150 * np.log(10) - np.log(2))

@@ -70,6 +70,21 @@ tiny_gradients(checks.adam_step, 2, 1, 0.5)
 tiny_gradients(checks.adamw_step, 2, 1, 0.5, 0.1)
 
 
+def zero_gradient(exercise, states, *settings):
+    @exercise.edge
+    def coasts(f):
+        """With a gradient of 0, the rest of the step still happens."""
+        args = np.ones(2), np.zeros(2), *[np.full(2, 4.0)] * states, *settings
+        close(f(*args), getattr(reference, exercise.name)(*args))
+
+
+for step in (checks.momentum_step, checks.nesterov_step, checks.rmsprop_step):
+    zero_gradient(step, 1, 0.5)
+zero_gradient(checks.adam_step, 2, 3, 0.5)
+zero_gradient(checks.adamw_step, 2, 3, 0.5, 0.1)
+zero_gradient(checks.proximal_l1_step, 0, 0.5, 0.1)
+
+
 @checks.adamw_step.sanity(cases=2)
 def no_decay_is_adam(f, w, grad, m, v, t, lr, _lam, beta1, beta2, eps):
     """With lam = 0 the step is that of Adam."""
@@ -128,7 +143,7 @@ def ignores_what_follows(f):
 def any_sign_and_size(f):
     """Right for negative and huge losses, and for the smallest improvements."""
     curve = np.array([3.0, 2.0, 4.0, 1.0, 2.0, 3.0, 0.0])
-    for losses in (curve - 10, curve - 2, 1e30 * curve, 1 + 1e-13 * curve):
+    for losses in (curve - 10, curve - 2, curve - 1, 1e30 * curve, 1 + 1e-13 * curve):
         close(f(losses, 2), (3, 5))
 
 
@@ -143,3 +158,9 @@ def converges_on_a_quadratic(f):
 def takes_every_step(f):
     """Takes every step, however small the gradient."""
     close(f(formula("lambda w: 1e-12 * w"), np.ones(2), 5e11, 3), 0.125)
+
+
+@checks.gradient_descent.edge
+def gradient_may_be_the_weights(f):
+    """Right when grad_fn returns the very array that it is given."""
+    close(f(formula("lambda w: w"), np.array([8.0, -16.0]), 0.25, 2), [4.5, -9])

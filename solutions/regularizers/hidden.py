@@ -56,6 +56,12 @@ def subgradient_on_a_tie(f):
         )
 
 
+@checks.max_norm_penalty_grad.edge
+def a_near_tie_is_no_tie(f):
+    """The largest magnitude takes the whole slope, however close the next one is."""
+    close(f(np.array([999.999, -1000.0]), 2.0), [0, -2])
+
+
 @checks.max_norm_project.sanity(cases=2)
 def idempotent(f, W, radius):
     """Projecting twice is the same as projecting once."""
@@ -73,6 +79,12 @@ def spares_short_columns(f):
 def descends_the_penalised_loss(f, W, grad, lr, lam):
     """Equals a plain step on the loss plus the L2 penalty."""
     close(f(W, grad, lr, lam), f(W, grad + lam * W, lr, 0.0))
+
+
+@checks.weight_decay_step.edge
+def decays_without_a_gradient(f):
+    """The weights decay also where the gradient is 0, even past 0."""
+    close(f(np.array([1.0, -2.0]), np.zeros(2), 2.0, 1.5), [-2, 4])
 
 
 @checks.gaussian_prior_nll.property
@@ -99,6 +111,21 @@ def skips_nothing_at_zero(f, _, rngs):
     """With p = 0 every row adds the branch."""
     x = checks.waves(30, 2)
     close(f(x, 2 + x, 0.0, rngs[0]), 2 + 2 * x)
+
+
+@checks.dropout.edge(inputs=checks.trial, cases=1)
+def may_drop_everything(f, _, rngs):
+    """With p near 1, every unit may be dropped."""
+    assert not all(f(np.ones(2), 0.9999, rng)[1].any() for rng in rngs[:3]), (
+        "A unit is always kept."
+    )
+
+
+@checks.stochastic_depth.edge(inputs=checks.trial, cases=1)
+def may_skip_everything(f, _, rngs):
+    """With p near 1, every row may skip the branch."""
+    x = np.zeros((2, 2))
+    assert not all(f(x, x + 1, 0.9999, rng).any() for rng in rngs[:3]), "A row is always kept."
 
 
 @checks.batch_norm.edge

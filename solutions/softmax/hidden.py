@@ -16,7 +16,17 @@ def ignores_a_shift(f, s):
 @checks.log_softmax.edge
 def finite_past_underflow(f):
     """Stays accurate where the softmax underflows to 0."""
-    close(f(np.array([[0.0, -800.0], [1000.0, -1000.0]])), [[0, -800], [0, -2000]])
+    # At -744 the softmax is not yet 0, but has lost its digits.
+    scores = np.array([[0.0, -744.0], [0.0, -800.0], [1000.0, -1000.0]])
+    close(f(scores), [[0, -744], [0, -800], [0, -2000]])
+
+
+@checks.predict.edge
+def ties_and_near_ties(f):
+    """The lowest index wins an exact tie, and the highest score wins a near one."""
+    patterns = np.arange(16)[:, None] >> np.arange(4) & 1
+    for scores in (patterns, np.tile(patterns, 5), 1e-5 * patterns - 1000):
+        close(f(scores.astype(float)), patterns.argmax(axis=1))
 
 
 @checks.one_hot.edge
@@ -34,7 +44,8 @@ def zero_targets_add_nothing(f):
 @checks.cross_entropy.edge
 def impossible_targets_cost_infinity(f):
     """A probability of 0 under a positive target gives infinity."""
-    close(f(np.array([[1.0, 0.0]]), np.array([[0.5, 0.5]])), np.inf)
+    for target in (0.5, 1e-20):
+        close(f(np.array([[1.0, 0.0]]), np.array([[1 - target, target]])), np.inf)
 
 
 @checks.softmax_loss.property
@@ -83,6 +94,13 @@ def subgradient_for_weights(f):
     loss, dW = f(np.array([[2, 1, 1.5, 0]]), np.ones((1, 1)), np.array([0]), 0.0)
     close(loss, 0.5)
     assert_subgradient(dW[0])
+
+
+@checks.linear_svm_loss.edge
+def penalty_past_the_margins(f):
+    """Once every margin is exceeded, the penalty and its gradient remain."""
+    W = 3 * np.eye(2)
+    close(f(W, np.eye(2), np.arange(2), 0.5), (4.5, W / 2))
 
 
 @checks.linear_softmax_loss.sanity(cases=2)

@@ -1,0 +1,31 @@
+"""Answers that are wrong only on inputs which drawn cases seldom hold."""
+
+import pytest
+
+from grader.results.model import Status
+
+SUBTLE = [
+    ("softmax", "predict(s)", "np.isclose(s, s.max(1, keepdims=True)).argmax(1)"),
+    ("softmax", "predict(s)", "right(np.maximum(s, -999))"),
+    ("softmax", "predict(s)", "right(s) if s.shape[1] < 17 else s.shape[1] - 1 - right(s[:, ::-1])"),
+    ("softmax", "log_softmax(s)", "np.where((p := np.exp(right(s))) > 0, np.log(p), right(s))"),
+    ("softmax", "cross_entropy(p, t)", "right(p, t * (t > 1e-15))"),
+    ("softmax", "linear_svm_loss(W, X, y, lam)", "(r := right(W, X, y, lam))[0], r[1] * (right(W, X, y, 0)[0] > 0)"),
+    ("regularizers", "max_norm_penalty_grad(W, lam)", "lam * np.sign(W) * (m := np.isclose(abs(W), abs(W).max())) / m.sum()"),
+    ("regularizers", "weight_decay_step(W, g, lr, lam)", "right(W, g, lr, lam) if g.any() else W"),
+    ("regularizers", "dropout(x, p, rng, training=True)", "(x / (1 - p), 0 * x + 1 / (1 - p)) if not (r := right(x, p, rng, training))[1].any() else r"),
+    ("regularizers", "stochastic_depth(x, r, p, rng, training=True)", "x + r / (1 - p) if ((out := right(x, r, p, rng, training)) == x).all() else out"),
+    ("likelihood", "log_likelihood(p)", "np.log(p.prod()) if p.prod() else right(p)"),
+    ("likelihood", "variance_mle(mu, y)", "0 if np.allclose(mu, y) else right(mu, y)"),
+    ("likelihood", "kl_divergence(q, p)", "right(q * (q > 1e-15), p)"),
+    ("optimizers", "rmsprop_step(w, g, c, *rest)", "right(w, g, c, *rest) if g.any() else (w, c)"),
+    ("optimizers", "early_stopping(v, n)", "right(np.where(v == 0, 2.0 * abs(v).max(), v), n)"),
+    ("optimizers", "gradient_descent(f, w, lr, n)", "right(lambda v: (g := f(v)).__imul__(lr), w.copy(), 1, n)"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("assignment", "signature", "result"), SUBTLE)
+def test_it_loses_some_marks(grader_for, assignment, signature, result):
+    name = signature.partition("(")[0]
+    exercise = grader_for(assignment).alone(name, f"def {signature}: return {result}")
+    assert exercise.status is Status.FAILED and 0.3 < exercise.score / exercise.max_score <= 0.95
