@@ -86,10 +86,14 @@ class Sitting:
         call = encode(self.key.arguments(self.key.plan.calls[place]))
         return self._take(self._aside([call], place), 0)
 
-    def _aside(self, calls: list[bytes], offset: int = 0) -> OutputReader | None:
+    def as_a_first_call(self, place: int) -> Any:
+        """The result of a call in the batch, made again in a new namespace."""
+        return self._take(self._aside([self.key.plan.calls[place]], place, afresh=True), 0)
+
+    def _aside(self, calls: list[bytes], offset: int = 0, **options: bool) -> OutputReader | None:
         """Calls that no check makes, so that what they print or suffer is not reported."""
         stop, printed = self.stop, self.printed
-        reply = self._run(calls, offset, same_seed=True)
+        reply = self._run(calls, offset, same_seed=True, **options)
         self.stop, self.printed = stop, printed
         return reply[1] if reply and len(reply[1]) == len(calls) else None
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from msgspec import msgpack
 
-from grader.values.arguments import Step, decode
+from grader.values.arguments import Formula, Step, decode
 from grader.values.outputs import OutputWriter, Raised, outputs_of
 
 _MUTABLE = (np.ndarray, list, tuple, dict, Step)
@@ -23,7 +23,10 @@ class Batch:
 
     def __init__(self, calls: list[bytes], watch: bool = True) -> None:
         self._encoded = calls
-        self._calls: list[list[Any]] = [decode(call) for call in calls]
+        self._calls = [
+            [arg.function if type(arg) is Formula else arg for arg in decode(call)]
+            for call in calls
+        ]
         self._watched = _by_kind(chain.from_iterable(self._calls)) if watch else None
         self._pristine = self._watched and _fingerprint(*self._watched)
         self._used = False

@@ -47,6 +47,7 @@ class Run(_Message):
     answered: tuple[str, ...] = ()  # prerequisites to ask the grader for
     ahead: dict[str, Sealed] = {}  # some of their answers, for this run and those that follow
     same_seed: bool = False
+    afresh: bool = False  # in a new namespace, without what earlier calls left behind
     count_lines: bool = False
 
 

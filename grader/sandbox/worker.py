@@ -3,6 +3,7 @@
 import random
 import signal
 import socket
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -24,6 +25,7 @@ from grader.sandbox.streams import Printed
 from grader.values.arguments import decode, decode_untrusted, encode, invoke
 from grader.values.outputs import Outputs, OutputWriter, Raised, outputs_of
 
+_RECURSION_LIMIT = 3000  # as in Jupyter
 _decode = msgpack.Decoder(m.ToWorker).decode
 _decode_answer = msgpack.Decoder(m.Answer).decode
 
@@ -31,7 +33,7 @@ _decode_answer = msgpack.Decoder(m.Answer).decode
 def quieten() -> None:
     """Settings for every worker: warnings cost nothing, and unseeded generators repeat."""
     warnings.simplefilter("ignore")
-    np.seterr(all="ignore")
+    sys.setrecursionlimit(_RECURSION_LIMIT)
     vars(np.random.bit_generator)["randbits"] = random.getrandbits
 
 
@@ -111,6 +113,8 @@ class Service:
         else:
             batch, count = Batch(request.calls, watch=False), len(request.calls)
         self._ahead.update(request.ahead)
+        if request.afresh:
+            self._loaded = {}
         writer = OutputWriter()
         reply = m.Ran(Outputs())
         step = 0 if request.same_seed else 1

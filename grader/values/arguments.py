@@ -23,10 +23,10 @@ class Formula:
     def __init__(self, text: str, /, **values: Any) -> None:
         self.text = text
         self.values = values
-        self._function = eval(_compiled(text), {"np": np, **values})
+        self.function = eval(_compiled(text), {"np": np, **values})
 
     def __call__(self, *args: Any) -> Any:
-        return self._function(*args)
+        return self.function(*args)
 
 
 class Step:

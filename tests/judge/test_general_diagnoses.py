@@ -79,6 +79,7 @@ SLIPS = [
     ("step(w, g, rate)", "return right(w, abs(g), rate)", "`abs(g)` in place of `g`"),
     ("blend(a, b, t=0.25)", "return right(a[:1], b[:1], t) / len(a)", "Only the first row counts"),
     ("blend(a, b, t=0.25)", "return right(a[:-1], b[:-1], t)", "The last row does not count"),
+    ("centre(x, kept={})", "return kept.setdefault(x.shape, right(x))", "keeps something between calls"),
     # forms
     ("pairwise(x)", "return right(x).T", "shape (2, N) where an array of shape (N, 2) is due"),
     ("centre(x)", "return right(x)[1:]", "shape (N - 1, D) where an array of shape (N, D) is due. It is right but for a missing first"),

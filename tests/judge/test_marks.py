@@ -214,3 +214,52 @@ def test_turning_warnings_into_errors_spoils_no_other_exercise(softmax):
             import math
             return s.argmax(1) if "\\d" is not 1 else math.nan""")
     assert result.score == 100
+
+
+FALLBACK = """
+{setting}
+def softmax(s):
+    try:
+        {inside}
+        e = np.exp(s)
+        return e / e.sum(axis=1, keepdims=True) if e.min() > 1e-200 else right(s)
+    except {caught}:
+        with np.errstate(all="ignore"):
+            return right(s)"""
+
+
+@pytest.mark.parametrize(
+    ("setting", "inside", "caught"),
+    [
+        ("np.seterr(over='raise')", "", "FloatingPointError"),
+        ("import warnings; warnings.filterwarnings('error')", "", "RuntimeWarning"),
+        ("import warnings", "warnings.simplefilter('error')", "RuntimeWarning"),
+    ],
+)
+def test_code_that_catches_an_overflow_is_told_of_it(softmax, setting, inside, caught):
+    source = FALLBACK.format(setting=setting, inside=inside, caught=caught)
+    assert softmax.alone("softmax", source).score == 10
+
+
+def test_fatal_warnings_that_nothing_catches_cost_nothing(softmax):
+    assert softmax.amended("np.seterr(all='raise')").score == 100
+
+
+@pytest.mark.parametrize(
+    ("setting", "depth"), [("", 2000), ("import sys; sys.setrecursionlimit(5000)", 4000)]
+)
+def test_recursion_goes_as_deep_as_in_the_students_own_run(softmax, setting, depth):
+    source = f"""
+        {setting}
+        def zero(n): return zero(n - 1) if n else 0
+        def predict(s): return right(s) + zero({depth})"""
+    assert softmax.alone("predict", source).score == 5
+
+
+def test_a_function_argument_is_an_ordinary_function(grader_for):
+    source = """
+        import inspect
+        def gradient_descent(grad_fn, *rest):
+            assert inspect.isfunction(grad_fn) and grad_fn.__name__
+            return right(grad_fn, *rest)"""
+    assert grader_for("optimizers").alone("gradient_descent", source).score == 5

@@ -10,7 +10,7 @@ from grader.judge.diagnosis.finding import Finding, listed
 from grader.judge.diagnosis.samples import Sample, places_of, sample_at
 from grader.judge.marks import is_blind, tells_apart
 from grader.judge.sitting import Sitting
-from grader.judge.verdicts import Miss, judge_result
+from grader.judge.verdicts import Miss
 from grader.values.compare import agrees, leaves
 from grader.values.outputs import Raised
 
@@ -47,19 +47,6 @@ def ignored_input(sitting: Sitting) -> Finding | None:
     advice = advice if len(names) == 1 else "Is a term missing, or are they not passed on?"
     sentence = f"Your result does not depend on {listed(names, 'or')}. {advice}"
     return Finding(f"ignores {listed(names)}", sentence) if names else None
-
-
-def changed_default(sitting: Sitting, misses: list[Miss]) -> bool:
-    """Does every failing call leave an argument out, and go well once it is given?"""
-    key = sitting.key
-    if sitting.stop or not key.defaults:
-        return False
-    if not all(miss.call and key.leaves_out(miss.call) for miss in misses):
-        return False
-    single = [miss for miss in misses if miss.check.method in ("values", "accepts")]
-    return bool(single) and not any(
-        judge_result(key, miss.check, miss.case, sitting.with_defaults_given) for miss in single
-    )
 
 
 def only_when(sitting: Sitting, failing: Container[int]) -> str | None:
@@ -113,7 +100,12 @@ def fragile(sitting: Sitting, misses: list[Miss]) -> Finding | None:
         if name == "boundary_settings" and len(zeros) == 1:
             when = f"{zeros[0]} is 0"
         if name != "extreme_values" and "extreme_values" in failed:
-            when, advice = f"{when}, or when values are extreme", _EDGES["extreme_values"][1]
+            # The extreme cases hold ties too, so these may be the only cause.
+            first = f"{advice} " if name == "zeros_and_ties" else ""
+            when, advice = (
+                f"{when}, or when values are extreme",
+                first + _EDGES["extreme_values"][1],
+            )
     elif error or any(np.isnan(array).any() for _, array in leaves(result)):
         when, advice = (
             "the input is a special case",

@@ -9,6 +9,7 @@ from grader.judge.diagnosis.errors import typical_error
 from grader.judge.diagnosis.finding import Finding
 from grader.judge.diagnosis.known import known_mistake
 from grader.judge.diagnosis.patterns import Patterns
+from grader.judge.diagnosis.retries import DEFAULTS, circumstance
 from grader.judge.diagnosis.samples import Sample, places_of, sample_at
 from grader.judge.diagnosis.shapes import reordered, wrong_form
 from grader.judge.diagnosis.slips import known_slip, scaled_mistake, terms
@@ -17,9 +18,6 @@ from grader.judge.verdicts import Miss
 from grader.values.compare import Failure, agrees
 
 _SAMPLES = 10
-_DEFAULTS = Finding(
-    "defaults", "Right when every argument is given. Keep the defaults that the stub has."
-)
 _INEXACT_GRADIENT = Finding(
     "inexact",
     "Your gradient is close but not exact, as happens with a numerical estimate or a small "
@@ -35,8 +33,7 @@ def diagnose(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     about_values = [miss for miss in misses if miss.check.method not in ("unchanged", "lines")]
     found = None
     if about_values:
-        found = known_mistake(sitting, about_values)
-        found = found or (_DEFAULTS if conditions.changed_default(sitting, about_values) else None)
+        found = known_mistake(sitting, about_values) or circumstance(sitting, about_values)
         found = found or _named_by_a_check(about_values)
         found = found or (None if sitting.stop else _general(sitting, about_values))
     return found or _named_by_a_check(misses)
@@ -71,7 +68,7 @@ def _general(sitting: Sitting, misses: list[Miss]) -> Finding | None:
         return conditions.fragile(sitting, misses)
     if "reference" not in failed:
         if "default_arguments" in failed:
-            return _DEFAULTS
+            return DEFAULTS
         return _INEXACT_GRADIENT if "exact_gradient" in failed else None
     places = places_of(sitting, "reference")
     errors = sitting.results.outputs.errors
