@@ -4,12 +4,14 @@ import __future__
 
 import ast
 import re
+from collections.abc import Callable
 from types import CodeType
 from typing import Any
 
 # What the compiler raises for bad input. Deep nesting gives either of the last two.
 BAD_CODE = (SyntaxError, ValueError, RecursionError, MemoryError)
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+ATTEMPT = "<attempt>"  # the name of `attempt` among a student's builtins
 _MARKERS = re.compile(r"\b(ClassVar|InitVar|KW_ONLY)\b")  # annotations that dataclasses act on
 
 
@@ -37,24 +39,35 @@ def _compile(source: str | ast.Module, filename: str, flags: int) -> Any:
 
 
 def tidy(statement: ast.stmt) -> None:
-    """Removes annotations but those of `@f.register`, and a function's unused imports."""
-    dispatching = {
-        argument
-        for node in ast.walk(statement)
-        if isinstance(node, Function)
-        and any(getattr(decorator, "attr", "") == "register" for decorator in node.decorator_list)
-        for argument in (*node.args.posonlyargs, *node.args.args)
-    }
-    for node in ast.walk(statement):
-        if isinstance(node, ast.arg) and node not in dispatching:
-            node.annotation = None
-        elif isinstance(node, Function):
-            node.returns = None
+    """Makes annotations harmless, and removes the imports that a function makes but never uses."""
+    for node in list(ast.walk(statement)):
+        if isinstance(node, Function):
+            # Only a decorator, such as `@f.register` or a type checker, reads them.
+            for argument in ast.iter_child_nodes(node.args):
+                if isinstance(argument, ast.arg):
+                    argument.annotation = _attempted(argument.annotation, node)
+            node.returns = _attempted(node.returns, node)
         elif isinstance(node, ast.AnnAssign) and not _MARKERS.search(ast.dump(node.annotation)):
             node.annotation = ast.copy_location(ast.Constant(None), node.annotation)
     for node in ast.walk(statement):
         if isinstance(node, Function):
             _drop_unused_imports(node, _names_used(node))
+
+
+def _attempted(annotation: ast.expr | None, function: Function) -> ast.expr | None:
+    if annotation is None or not function.decorator_list:
+        return None
+    later = ast.Lambda(ast.arguments([], [], None, [], [], None, []), annotation)
+    call = ast.Call(ast.Name(ATTEMPT, ast.Load()), [later], [])
+    return ast.fix_missing_locations(ast.copy_location(call, annotation))
+
+
+def attempt(annotation: Callable[[], object]) -> object:
+    """An annotation may name a module that cannot be imported here."""
+    try:
+        return annotation()
+    except Exception:
+        return object
 
 
 def _names_used(function: ast.AST) -> set[str]:

@@ -6,6 +6,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from grader.loading.compiling import ATTEMPT, attempt
 from grader.loading.library import Library
 from grader.loading.module import Module
 from grader.loading.plan import Plan
@@ -59,6 +60,7 @@ class Run:
             "__import__": partial(self._import, module),
             "display": _display,
             "get_ipython": _Shell(),
+            ATTEMPT: attempt,
             FAILURES: failures,
         }
         for statement in sorted(self._plan.statements.get(module, ()), key=lambda s: s.index):

@@ -36,6 +36,9 @@ SEVENS = {
     "unused subclass": "class A: k = 7\nclass B(A): j = forever()\ndef f(): return A.k",
     "dispatch": "from functools import singledispatch\n@singledispatch\ndef g(x): return 0\n"
     "@g.register\ndef _(x: int): return 7\ndef f(): return g(1)",
+    "annotations that a decorator reads": "import torch\nK = 7\n"
+    "def typed(g): return lambda: g.__annotations__['k']\n"
+    "@typed\ndef f(k: K, x: torch.Tensor, *rest: Nope) -> Nope: pass",
     "own method": "class C:\n    def set(self, v): self.v = v\nc = C()\nc.set(7)\n"
     "def f(): return c.v",
     "function attribute": "def f(): return f.k\nf.k = 7",
