@@ -15,3 +15,4 @@ SCRATCH_FILES = 64
 REPLY_BYTES = 32 << 20
 PREREQUISITE_BYTES = 4 << 20  # the arguments of one answered call
 PREREQUISITE_CALLS = 20_000
+RELAY_SECONDS = 0.0005  # allowed on top for each, since relaying is not the student's doing

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Protocol
 
-from grader.limits import PREREQUISITE_BYTES, PREREQUISITE_CALLS, Limits
+from grader.limits import PREREQUISITE_BYTES, PREREQUISITE_CALLS, RELAY_SECONDS, Limits
 from grader.loading.source import Code
 from grader.results.model import Status
 from grader.sandbox import messages as m
@@ -108,5 +108,5 @@ class Candidate:
             answer, seconds = self._answerer.answer(exercise, ask, self.deadline)
         except Stopped as stopped:
             worker.stop(stopped.status, f"A call to {ask.exercise} could not be answered.")
-        worker.charge(seconds)
+        worker.charge(seconds - RELAY_SECONDS)
         return answer

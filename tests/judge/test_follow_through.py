@@ -141,3 +141,12 @@ def test_files_left_during_follow_through_cost_no_later_exercise(softmax):
             open("log", "w").close()
             return np.maximum(0, _shortfalls(s, y, margin)).sum() / one_hot(y, s.shape[1]).sum()""")
     assert set(lost(result)) == {"one_hot", "softmax_loss"}
+
+
+def test_relaying_many_small_calls_is_not_charged(grader_for, hasty_course):
+    result = grader_for("softmax", hasty_course).amended("""
+        def one_hot(y, n): pass
+        def svm_loss(s, y, margin=1.0):
+            rows = [one_hot(y[:1], s.shape[1] + n) for n in range(150)]
+            return np.maximum(0, _shortfalls(s, y, margin)).sum() / len(y) * rows[0].sum()""")
+    assert list(lost(result)) == ["one_hot"]
