@@ -33,11 +33,8 @@ class Plan:
             while self._pending:
                 self._meet(*self._pending.pop())
             if any(module.acts for module in self.statements):
-                for module, statement, when in [
-                    *self._calls(),
-                    *self._patches(),
-                    *self._influences(),
-                ]:
+                found = [*self._calls(), *self._patches(), *self._influences()]
+                for module, statement, when in found:
                     self._include(module, statement, when)
             if len(self.statements) > 1:
                 self._across_modules()

@@ -102,10 +102,8 @@ def fragile(sitting: Sitting, misses: list[Miss]) -> Finding | None:
         if name != "extreme_values" and "extreme_values" in failed:
             # The extreme cases hold ties too, so these may be the only cause.
             first = f"{advice} " if name == "zeros_and_ties" else ""
-            when, advice = (
-                f"{when}, or when values are extreme",
-                first + _EDGES["extreme_values"][1],
-            )
+            when += ", or when values are extreme"
+            advice = first + _EDGES["extreme_values"][1]
     elif error or any(np.isnan(array).any() for _, array in leaves(result)):
         when, advice = (
             "the input is a special case",

@@ -20,7 +20,8 @@ _STATE = Finding(
 def circumstance(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     key = sitting.key
     single = [miss for miss in misses if miss.check.method in ("values", "accepts")]
-    if sitting.stop or not single:
+    # The mark rests on the probes, so they go before a retry can use up the time.
+    if sitting.stop or not single or sitting.probed is None:
         return None
 
     def cured_by(retry: Callable[[int], Any]) -> bool:
