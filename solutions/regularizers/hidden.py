@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.author import close
+from grader.author import close, likely
 
 from . import checks
 
@@ -126,6 +126,27 @@ def may_skip_everything(f, _, rngs):
     """With p near 1, every row may skip the branch."""
     x = np.zeros((2, 2))
     assert not all(f(x, x + 1, 0.9999, rng).any() for rng in rngs[:3]), "A row is always kept."
+
+
+def assert_rare(dropped, p):
+    assert likely(dropped.sum(), dropped.size, p), (
+        f"With p = {p}, {dropped.sum()} of {dropped.size} were dropped. Is p rounded?"
+    )
+
+
+@checks.dropout.edge(inputs=checks.trial, cases=1)
+def chances_finer_than_a_percent(f, _, rngs):
+    """p need not be a whole percentage."""
+    for p in (0.0001, 0.9999):
+        assert_rare(f(np.ones(2500), p, rngs[0])[1] == 0, p)
+
+
+@checks.stochastic_depth.edge(inputs=checks.trial, cases=1)
+def row_chances_finer_than_a_percent(f, _, rngs):
+    """p need not be a whole percentage."""
+    x = np.zeros((2500, 1))
+    for p in (0.0001, 0.9999):
+        assert_rare(f(x, x + 1, p, rngs[0]) == 0, p)
 
 
 @checks.batch_norm.edge

@@ -35,6 +35,21 @@ def keeps_absent_classes(f, y, C):
     close(f(y, C + 2)[:, C:], 0)
 
 
+LAST_OF_MANY = np.eye(1, 300, 299)  # its label does not fit in 8 bits
+
+
+@checks.one_hot.edge
+def encodes_many_classes(f):
+    """Works for hundreds of classes."""
+    close(f(np.array([299]), 300), LAST_OF_MANY)
+
+
+@checks.predict.edge
+def predicts_among_many_classes(f):
+    """Works for hundreds of classes."""
+    close(f(LAST_OF_MANY), [299])
+
+
 @checks.cross_entropy.edge
 def zero_targets_add_nothing(f):
     """A target of 0 adds nothing, even at a probability of 0."""
