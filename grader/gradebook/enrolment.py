@@ -21,6 +21,7 @@ class Member(Struct):
     overrides: list[Override] = []
     extension: Extension | None = None
     attention: list[str] = []
+    matched_by_name: bool = False
 
 
 class Enrolment:
@@ -72,6 +73,7 @@ class Enrolment:
             if (row := pairing.row.get(index)) is not None:
                 member.identity = _joined(member.identity, listed[row])
                 member.person = Person.of(member.identity)
+                member.matched_by_name = pairing.evidence[index] is Evidence.NAME
                 if others := [identities[i].student for i in pairing.claims[row] if i != index]:
                     doubt = f"Is the same student on the roster as {', '.join(others)}."
             elif index in pairing.unclear:

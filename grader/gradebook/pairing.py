@@ -9,14 +9,28 @@ from grader.gradebook.people import Directory, Evidence, Person
 class Pairing:
     """Students and rows are known by their positions."""
 
-    def __init__(self, students: Sequence[Person], directory: Directory) -> None:
+    def __init__(
+        self, students: Sequence[Person], directory: Directory, one_numbering: bool = False
+    ) -> None:
         self.claims: dict[int, list[int]] = {}  # by row; several where one student has two entries
         self.evidence: dict[int, Evidence] = {}  # by student, for those with a row
         self.row: dict[int, int] = {}  # by student, for those with a row of their own
         self.unclear: dict[int, list[int]] = {}  # by student, the rows that they might be
         offers: dict[int, dict[int, Evidence]] = defaultdict(dict)
-        for student, person in enumerate(students):
-            rows = directory.rows_of(person)
+        found = [directory.rows_of(person) for person in students]
+        # Moodle numbers each assignment afresh. Within one, another number is another student.
+        one_numbering = one_numbering or any(
+            person.platform == "moodle" and Evidence.NUMBER in rows.values()
+            for person, rows in zip(students, found)
+        )
+        for student, (person, rows) in enumerate(zip(students, found)):
+            if one_numbering and person.platform == "moodle" and person.number:
+                rows = {
+                    row: evidence
+                    for row, evidence in rows.items()
+                    if evidence is Evidence.GROUP
+                    or directory.people[row].number in ("", person.number)
+                }
             if len(rows) > 1 and Evidence.GROUP not in rows.values():
                 self.unclear[student] = sorted(rows)
                 continue

@@ -42,7 +42,9 @@ def read_roster(path: Path) -> Roster:
 
 
 def is_canvas(table: Table) -> bool:
-    return table.column("student") == 0 and table.column("id") == 1 and _has(table, "section")
+    in_order = table.column("student") == 0 and table.column("id") == 1
+    headings = all(_has(table, name) for name in ("student", "id", "section"))
+    return headings and (in_order or _has(table, "sis user id", "sis login id"))
 
 
 def is_moodle(table: Table) -> bool:
@@ -79,8 +81,9 @@ class _Columns:
                 self.name = [student]
             else:
                 self.ids.insert(0, student)
+        self.number = table.column("id")
         if self.canvas:
-            self.ids.remove(1)
+            self.ids = [column for column in self.ids if column != self.number]
         if self.moodle and self.name == [None] and not _has(table, "identifier"):
             self.name = [1]
 
@@ -92,7 +95,7 @@ class _Columns:
         ids = tuple(dict.fromkeys(filter(None, (parse_id(row[i], row.place) for i in self.ids))))
         name = " ".join(" ".join(row[i] for i in self.name).split())
         if self.canvas:  # rows without an ID hold points possible and posting policies
-            number = parse_id(row[1], row.place)
+            number = parse_id(row[self.number], row.place)
             real = number and name != "Student, Test"
             return Person(ids, name, "canvas", number) if real else None
         if self.moodle and (participant := _PARTICIPANT.fullmatch(row[0])):

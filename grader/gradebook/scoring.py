@@ -55,6 +55,7 @@ def mark_of(
         missing=summary is None,
         adjustments=tuple(adjustments),
         attention=tuple(attention),
+        matched_by_name=member.matched_by_name,
     )
 
 

@@ -14,6 +14,7 @@ class Mark(Struct, frozen=True):
     missing: bool = False  # on the roster, with no submission
     adjustments: tuple[str, ...] = ()  # for the student: each penalty or override, in a sentence
     attention: tuple[str, ...] = ()  # for the instructor: what needs a person
+    matched_by_name: bool = False  # to the roster, whose ids `identity` has taken on
 
 
 def is_under(score: float | None, max_score: float, percent: float | None) -> bool:

@@ -104,6 +104,36 @@ def test_a_moodle_group_gives_each_member_its_grade(exported):
     assert [line.split(",")[4] for line in lines[1:]] == ["20", "20"]
 
 
+def test_a_moodle_mark_never_goes_to_a_namesake_with_another_number(exported):
+    other = result("7399", name="Mina Okoro", platform="moodle")
+    kim = result("7313", name="김민수", platform="moodle")
+    with pytest.raises(UsageError, match="no mark to export"):
+        exported("moodle", other, roster=sheets.MOODLE)
+    lines, warnings = exported("moodle", kim, roster=sheets.MOODLE)
+    assert [line.split(",")[0] for line in lines[1:]] == ["Participant 7313"]
+    assert "7399: Is not on the roster" in warnings
+
+
+@pytest.mark.parametrize("given", [{"sheet": sheets.BRIGHTSPACE}, {"options": ["--points", "5"]}])
+def test_a_match_by_name_is_reported_also_when_the_roster_made_it(exported, given):
+    mina = result("61207", name="Mina Okoro", platform="brightspace")
+    _, warnings = exported("brightspace", mina, roster="id,name\n0042117,Mina Okoro\n", **given)
+    assert "Matched by name alone: 61207" in warnings
+
+
+def test_a_canvas_sheet_with_its_columns_moved(exported):
+    rows = csv.reader(sheets.CANVAS.splitlines())
+    moved = "\n".join("\t".join(reversed(row)) for row in rows)
+    assert exported("canvas", MINA, roster=moved)[0] == FILLED["canvas", sheets.CANVAS]
+
+
+def test_another_folders_overrides_are_not_overwritten(exported, tmp_path):
+    store_in(tmp_path / "other")
+    (tmp_path / "other/overrides.csv").write_text("mine")
+    with pytest.raises(UsageError, match="overwrite"):
+        exported("csv", MINA, options=["--out", "other/overrides.csv"])
+
+
 def test_zeros_that_a_spreadsheet_dropped_are_put_back(exported):
     lines, _ = exported(
         "brightspace", result("0042117"), sheet=sheets.BRIGHTSPACE.replace("#00", "")
@@ -111,11 +141,16 @@ def test_zeros_that_a_spreadsheet_dropped_are_put_back(exported):
     assert lines[1] == "0042117,#mokoro,20,#"
 
 
-def test_a_column_with_grades_is_never_guessed(exported):
+def test_a_column_is_never_guessed(exported):
     sheet = sheets.CANVAS.replace("Softmax", "Softmax quiz")
     with pytest.raises(UsageError, match="--column one of 'Quiz .11.', 'Softmax quiz .12.'"):
         exported("canvas", MINA, sheet=sheet)
-    assert exported("canvas", sheet=sheet.replace("17.00", ""))[0][1].endswith(",14.67")
+    with pytest.raises(UsageError, match="--column"):
+        exported("canvas", sheet=sheet.replace("17.00", ""))
+    with pytest.raises(UsageError, match="--column"):
+        exported(
+            "brightspace", roster=sheets.BRIGHTSPACE.replace("Softmax", "Knn").replace(",17", ",")
+        )
     assert exported("canvas", sheet=sheet, options=["--column", "quiz"])[0][1].endswith(",3.67")
 
 

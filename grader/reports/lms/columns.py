@@ -21,15 +21,14 @@ def maximum(text: str) -> float | None:
 
 
 def choose(columns: Sequence[Column], sheet: Table, wanted: str | None, assignment: str) -> Column:
-    """A guess is taken only where it is the one candidate and has no grades to overwrite."""
+    """Never a guess: an empty column may be another assignment's, whatever its name holds."""
     name = squash(wanted or assignment)
     exact = [c for c in columns if name in (squash(c.title), squash(sheet.header[c.index]))]
     if len(exact) == 1:
         return exact[0]
     similar = [c for c in columns if name in squash(sheet.header[c.index])]
-    guesses = similar if similar or wanted else columns
-    if len(guesses) == 1 and (wanted or not any(row[guesses[0].index] for row in sheet.rows)):
-        return guesses[0]
+    if wanted and len(similar) == 1:
+        return similar[0]
     headings = ", ".join(repr(sheet.header[c.index]) for c in columns)
     raise UsageError(
         f"Say which column of {sheet.header.place.path} is for {assignment}: "

@@ -12,7 +12,7 @@ from grader.gradebook.roster import read_roster
 from grader.gradebook.table import Row, parse_number
 from grader.reports.lms.columns import choose
 from grader.reports.lms.platforms import Layout, Platform
-from grader.reports.lms.upload import Upload, scaled
+from grader.reports.lms.upload import BY_NAME, Upload, scaled
 from grader.reports.spreadsheet import Cell, Verbatim
 from grader.results.mark import Mark
 
@@ -30,7 +30,7 @@ def fill_in(
     if not layout.grades:
         raise UsageError(
             f"{path} has no {platform.name} grade column. Give --sheet {platform.download}, "
-            "with its headings and their order unchanged."
+            "with its headings unchanged."
         )
     own = platform.name == "Moodle"  # a worksheet is for one assignment
     column = layout.grades[0] if own else choose(layout.grades, sheet.table, wanted, assignment)
@@ -43,9 +43,9 @@ def fill_in(
     # Those without a mark take part, so that their rows cannot go to a namesake.
     marks = [mark for mark in marks if not mark.missing or mark.score is not None]
     students = [Person.of(mark.identity) for mark in marks]
-    pairing = Pairing(students, Directory(sheet.people))
-    notes = _unmatched(students, pairing)
-    order = sorted({*layout.kept, column.index})
+    pairing = Pairing(students, Directory(sheet.people), one_numbering=own)
+    notes = _unmatched(marks, pairing)
+    order = list(dict.fromkeys([*layout.kept, column.index]))
     header: list[Cell] = [Verbatim(sheet.table.header[i]) for i in order]
     upload = Upload([header + list(layout.last or ())[:1]], heading, most)
     for index, (row, listed) in enumerate(zip(sheet.table.rows, sheet.people)):
@@ -78,15 +78,16 @@ def fill_in(
     return upload
 
 
-def _unmatched(students: Sequence[Person], pairing: Pairing) -> defaultdict[str, list[str]]:
+def _unmatched(marks: Sequence[Mark], pairing: Pairing) -> defaultdict[str, list[str]]:
     notes = defaultdict(list)
-    for index, student in enumerate(students):
+    for index, mark in enumerate(marks):
+        student, evidence = Person.of(mark.identity), pairing.evidence.get(index)
         if index in pairing.unclear:
             notes["Left out, as namesakes cannot be told apart"].append(str(student))
-        elif index not in pairing.evidence:
+        elif evidence is None:
             notes["Not in the sheet, so not exported"].append(str(student))
-        elif pairing.evidence[index] is Evidence.NAME:
-            notes["Matched by name alone"].append(str(student))
+        elif evidence is Evidence.NAME or (mark.matched_by_name and evidence != Evidence.NUMBER):
+            notes[BY_NAME].append(str(student))
     return notes
 
 

@@ -6,7 +6,7 @@ from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.gradebook.people import Person
 from grader.reports.lms.platforms import BRIGHTSPACE_END, Platform
-from grader.reports.lms.upload import Upload, scaled
+from grader.reports.lms.upload import BY_NAME, Upload, scaled
 from grader.reports.spreadsheet import Cell
 from grader.results.mark import Mark
 
@@ -32,7 +32,7 @@ def from_marks(
     else:
         heading = f"{title} Points Grade"
         upload = Upload([["OrgDefinedId", "Username", heading, BRIGHTSPACE_END[0]]], heading, most)
-    unknown = []
+    unknown, by_name = [], []
     for mark in marks:
         if mark.score is None:
             continue
@@ -46,6 +46,10 @@ def from_marks(
         row: list[Cell] = [number, login, grade, BRIGHTSPACE_END[1]]
         upload.rows.append([student.name, own, number, login, "", grade] if canvas else row)
         upload.count += 1
+        if mark.matched_by_name and not own:
+            by_name.append(str(student))
+    if by_name:
+        upload.warnings.append(f"{BY_NAME}: {some_of(by_name, 50)}.")
     if unknown:
         upload.warnings.append(
             f"Left out, with no id that {platform.name} imports by (give --sheet "

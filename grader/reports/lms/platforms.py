@@ -31,14 +31,16 @@ def _canvas(sheet: Roster) -> Layout:
     table = sheet.table
     if not is_canvas(table):
         return Layout([])
-    kept = list(range(table.columns(["section"])[0] + 1))
-    possible = next((r for r in sheet.other_rows if r[0].casefold() == "points possible"), None)
+    ids = ["sis user id", "sis login id"]
+    kept = table.columns(["student", "id", *ids, "integration id", "root account", "section"])
+    labels = {row[kept[0]].casefold(): row for row in sheet.other_rows}
+    possible = labels.get("points possible")
     grades = [
         Column(i, title[1], maximum(possible[i]) if possible else None)
-        for i in range(len(kept), len(table.header.cells))
+        for i in range(len(table.header.cells))
         if (title := re.fullmatch(r"(.*?) ?\(\d+\)", table.header[i]))
     ]
-    return Layout(grades, kept, [0], table.columns(["sis user id", "sis login id"]))
+    return Layout(grades, kept, kept[:1], table.columns(ids))
 
 
 def _moodle(sheet: Roster) -> Layout:

@@ -5,6 +5,8 @@ from msgspec import Struct
 from grader.reports.spreadsheet import Cell
 from grader.results.mark import Mark
 
+BY_NAME = "Matched by name alone"
+
 
 class Upload(Struct):
     rows: list[list[Cell]]
