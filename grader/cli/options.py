@@ -6,6 +6,18 @@ from typing import Any
 
 import click
 
+from grader.errors import UsageError
+
+
+def _only_over_xml(context: click.Context, option: click.Parameter, path: Path | None) -> Any:
+    """`grade check --junit softmax.py` must not replace the student's work."""
+    if path and path.is_file() and path.suffix != ".xml" and path.read_bytes()[:5] not in b"<?xml":
+        raise UsageError(
+            f"--junit would overwrite {path}. Follow it with a name such as junit.xml."
+        )
+    return path
+
+
 course = click.option(
     "--course",
     "course_dir",
@@ -23,7 +35,9 @@ no_sandbox = click.option(
     is_flag=True,
     help="Keep only the separate process and the limits. For code that you trust.",
 )
-junit = click.option("--junit", type=Path, metavar="FILE", help="Write JUnit XML here.")
+junit = click.option(
+    "--junit", type=Path, metavar="FILE", callback=_only_over_xml, help="Write JUnit XML here."
+)
 feedback = click.option(
     "--feedback",
     type=click.Choice(["all", "diagnosis", "score"]),

@@ -26,12 +26,10 @@ class Gradebook:
             roster = folder / files.ROSTER
         self._points = exercises
         self._deadline = read_deadline(folder / files.DEADLINE)
+        self._overrides = read_overrides(folder / files.OVERRIDES, exercises)
         self._enrolment = Enrolment(
             read_roster(roster).people if roster else [],
-            [
-                *read_overrides(folder / files.OVERRIDES, exercises),
-                *read_extensions(folder / files.EXTENSIONS, self._deadline),
-            ],
+            [*self._overrides, *read_extensions(folder / files.EXTENSIONS, self._deadline)],
         )
         self._expected: dict[Identity, Member] = {}
         self._notices: list[str] = []
@@ -47,6 +45,16 @@ class Gradebook:
         if roster and (backup := files.keep_roster(folder, roster)):
             book._notices.append(f"The earlier roster is now {backup}.")
         return book
+
+    def reweighted(self, before: Mapping[str, float]) -> list[str]:
+        """Warnings about overrides that may have been written for the points as they were."""
+        return [
+            f"{o.place}: {o.exercise} was worth {old:g} and is now worth {new:g}. "
+            f"Check the score of {o.score:g}, or give it as a percentage."
+            for o in self._overrides
+            if o.exercise in before and o.score and not o.is_share
+            if (old := before[o.exercise]) != (new := self._points[o.exercise])
+        ]
 
     def expect(self, identities: Iterable[Identity]) -> None:
         """Names the whole class, so that `mark` can tell namesakes apart as `marks` does."""

@@ -27,6 +27,7 @@ class Override(Struct, frozen=True):
     score: float | None  # None for a comment alone, and where excused
     excused: bool
     comment: str
+    is_share: bool = False  # the score was written as a percentage
 
     @property
     def decides(self) -> bool:
@@ -68,7 +69,7 @@ def _override(place: Place, record: dict[str, str], points: Mapping[str, float])
             f"{text!r} is not a score for {exercise or 'the total'}. "
             f"Write the new score, from 0 to {most:g}."
         )
-    return Override(place, student, exercise, score, False, comment)
+    return Override(place, student, exercise, score, False, comment, text.endswith("%"))
 
 
 def _exercise(text: str, points: Mapping[str, float], place: Place) -> str:

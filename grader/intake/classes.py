@@ -9,12 +9,15 @@ from msgspec.structs import replace
 
 from grader.course.wanted import Wanted
 from grader.errors import UsageError
+from grader.intake import names
 from grader.intake.answer import read_submission, refusal
+from grader.intake.attempts import latest_of
 from grader.intake.files import read_file
 from grader.intake.ids import make_unique
-from grader.intake.layout import Layout, Mode, Reader
+from grader.intake.layout import Layout, Mode, Reader, layout_of
 from grader.intake.limits import Unreadable
-from grader.intake.platforms.download import Student
+from grader.intake.platforms.download import Student, has_code
+from grader.intake.platforms.recognise import recognise
 from grader.intake.submission import Entry, Intake, Submission
 from grader.intake.tree import Disk, Node, holds_results
 from grader.text import one_line
@@ -39,26 +42,36 @@ def read_class(
         if holds_results(str(real)) or (exclude and real == exclude.resolve()):
             message = f"{path} is an output folder. Keep submissions and --out in separate folders."
             raise UsageError(one_line(message))
-    layouts = [_layout(path, disk, reader, len(distinct) == 1) for path in distinct.values()]
-    students = [student for layout in layouts for student in layout.students]
-    make_unique(students)
+        if exclude and real in exclude.resolve().parents and _holds_work(exclude):
+            message = f"{exclude} holds a submission. Choose another --out folder."
+            raise UsageError(one_line(message))
+    by_path = _layouts(list(distinct.values()), disk, reader)
+    layouts = list(by_path.values())
+    students = latest_of({str(path): layout.students for path, layout in by_path.items()})
+    shared_ids = make_unique(students)
     students.sort(key=lambda student: student.identity.student)
     homes = Counter(real.parent for real in distinct)
     own_names = (f"{wanted.assignment}.py", f"{wanted.assignment}.ipynb")
     # Elsewhere, the files beside a lone file are likely to be other students'.
     at_home = {
-        layout.students[0].identity.student: real
-        for real, layout in zip(distinct, layouts)
-        if real.name in own_names and homes[real.parent] == 1 and real.is_file()
+        by_path[path].students[0].identity.student: real
+        for real, path in distinct.items()
+        if real.name in own_names and homes[real.parent] == 1 and real.is_file() and path in by_path
     }
+    entries = [
+        Entry(
+            each.identity,
+            partial(_read, each, reader, at_home.get(each.identity.student)),
+            partial(has_code, each.files),
+        )
+        for each in students
+    ]
     return Intake(
         _describe(layouts),
-        [
-            Entry(each.identity, partial(_read, each, reader, at_home.get(each.identity.student)))
-            for each in students
-        ],
+        entries,
         single=len(layouts) == 1 and layouts[0].kind is None,
         skipped=[line for layout in layouts for line in layout.skipped],
+        shared_ids=shared_ids,
     )
 
 
@@ -87,10 +100,35 @@ def _outermost(exclude: Path, paths: Sequence[Path]) -> Path:
     return exclude
 
 
-def _layout(path: Path, disk: Disk, reader: Reader, alone: bool) -> Layout:
+def _holds_work(folder: Path) -> bool:
+    return any(path.suffix in (*names.CODE, ".zip") for path in folder.rglob("*"))
+
+
+def _layouts(paths: list[Path], disk: Disk, reader: Reader) -> dict[Path, Layout]:
+    """Paths with a platform's names, as from `download/*`, are read together as its download."""
+    roots = {_root(path, disk): path for path in paths}
+    layouts = {}
+    if reader.mode != "single" and (download := recognise(list(roots))):
+        paperwork = [node for node in download.rest if names.is_paperwork(node.name)]
+        first = next(path for node, path in roots.items() if node not in download.rest)
+        layouts[first] = layout = layout_of(download, paperwork)
+        if len(paths) == len(layout.students) == 1 and reader.mode == "auto":
+            layout.kind = None
+        roots = {node: roots[node] for node in download.rest if node not in paperwork}
+    alone = len(paths) == 1
+    return layouts | {
+        path: _layout(path, root, disk, reader, alone) for root, path in roots.items()
+    }
+
+
+def _root(path: Path, disk: Disk) -> Node:
     real = path.resolve()
     name = real.name if path.name in ("", "..") else path.name
-    root: Node = disk.node(name or "submission", str(real), real.is_dir())
+    return disk.node(name or "submission", str(real), real.is_dir())
+
+
+def _layout(path: Path, root: Node, disk: Disk, reader: Reader, alone: bool) -> Layout:
+    real = path.resolve()
     try:
         layout = reader.layout(root)
         cause = "holds no submissions"

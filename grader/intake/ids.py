@@ -9,8 +9,9 @@ from grader.intake.names import fold
 from grader.intake.platforms.download import Student
 
 
-def make_unique(students: list[Student]) -> None:
-    """A shared id gives way to the entry's longer name, and failing that gets a number."""
+def make_unique(students: list[Student]) -> dict[str, list[str]]:
+    """A shared id gives way to a longer name, or else gets a number. Returns what each became."""
+    became: dict[str, tuple[str, list[str]]] = {}
     uses = Counter(fold(student.identity.student) for student in students)
     clashing = [student for student in students if uses[fold(student.identity.student)] > 1]
     taken = {key for key, number in uses.items() if number == 1}
@@ -23,7 +24,9 @@ def make_unique(students: list[Student]) -> None:
         free = (name for group in (options, numbered) for name in group if fold(name) not in taken)
         student.identity = replace(student.identity, student=next(free))
         taken.add(fold(student.identity.student))
+        became.setdefault(fold(shared), (shared, []))[1].append(student.identity.student)
         student.notes += (
             f"{uses[fold(shared)]} entries have the id {shared}. They were graded apart, this one"
             f" as {student.identity.student}.",
         )
+    return dict(became.values())

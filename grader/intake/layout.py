@@ -1,6 +1,7 @@
 """Decides whether a folder or zip is a platform's download, one submission or a class."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal
 
 from grader.course.wanted import Wanted
@@ -8,7 +9,7 @@ from grader.errors import UsageError
 from grader.intake import limits, names, tree
 from grader.intake.answer import best_of
 from grader.intake.limits import Budget, Refused, Unreadable
-from grader.intake.platforms.download import Student
+from grader.intake.platforms.download import Download, Student
 from grader.intake.platforms.recognise import recognise
 from grader.intake.search import Search
 from grader.intake.tree import File, Folder, Node
@@ -30,6 +31,12 @@ class Layout:
 
 def id_of(node: Node) -> str:
     return names.stem(node.name) if isinstance(node, File) else node.name
+
+
+def layout_of(download: Download, beside: list[Node]) -> Layout:
+    plain = _class_of(beside)
+    kind = f"a {download.platform} download"
+    return Layout(download.students + plain.students, kind, plain.skipped)
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class Reader:
             if len(plain.students) != 1 or not _is_container(plain.students[0].files):
                 if (wrappers or self.mode == "auto") and self._is_one(root, wrappers, nodes):
                     return self._lone(root, wrappers)
+                self._refuse_sections(root, plain)
                 return plain
             skipped += plain.skipped
             wrappers.append(plain.students[0].files)
@@ -66,9 +74,7 @@ class Reader:
                 nodes = self._open(wrappers[-1])
             except Unreadable:  # reading it as a submission gives the cause
                 return self._lone(root, wrappers)
-        plain = _class_of(download.rest)
-        kind = f"a {download.platform} download"
-        return Layout(download.students + plain.students, kind, plain.skipped)
+        return layout_of(download, download.rest)
 
     def _open(self, node: Node) -> list[Node]:
         if isinstance(node, File):
@@ -102,6 +108,27 @@ class Reader:
             )
             raise UsageError(one_line(message))
         return not rival
+
+    def _refuse_sections(self, root: Node, layout: Layout) -> None:
+        folders = [student.files for student in layout.students]
+        if self.mode == "auto" and folders and all(map(self._is_class, folders)):
+            message = (
+                f"Each entry in {root.name}, such as {folders[0].name}, holds several submissions."
+                " Name each as a path if they are classes, or add --class if they are students."
+            )
+            raise UsageError(one_line(message))
+
+    def _is_class(self, node: Node) -> bool:
+        try:
+            nodes = self._open(node) if _is_container(node) else []
+            if len(nodes) == 1 and _is_container(nodes[0]):
+                nodes = self._open(nodes[0])
+        except Unreadable:
+            return False
+        assignment = names.fold(self.wanted.assignment)
+        entries = {names.original(each.name)[0]: each for each in nodes}
+        found = filter(self._is_submission, entries.values())
+        return assignment not in entries and len(list(islice(found, 2))) == 2
 
     def _used_by(self, files: list[Node], nodes: list[Node]) -> set[str]:
         """The names among `nodes` of the best of `files` and of what it imports."""

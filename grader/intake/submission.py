@@ -23,6 +23,7 @@ class Entry:
 
     identity: Identity
     read: Callable[[], Submission]
+    has_code: Callable[[], bool]  # by the files' names
 
 
 @dataclass(frozen=True)
@@ -33,3 +34,4 @@ class Intake:
     entries: list[Entry]
     single: bool = False  # read as one submission, not as a class
     skipped: list[str] = field(default_factory=list)  # what belongs to no student, and why
+    shared_ids: dict[str, list[str]] = field(default_factory=dict)  # with the ids given instead

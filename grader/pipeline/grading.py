@@ -18,9 +18,10 @@ from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.intake.classes import read_class
 from grader.intake.submission import Intake
+from grader.pipeline import earlier
 from grader.pipeline.desk import Job, Task, mark_all
 from grader.pipeline.lanes import cores, in_lanes
-from grader.pipeline.publish import Publisher
+from grader.pipeline.publish import Publisher, refuse_a_folder_in_use
 from grader.results.mark import Mark
 from grader.results.model import Feedback, SubmissionResult
 from grader.results.store import Store
@@ -89,9 +90,11 @@ def grade_class(
     )
     with ExitStack() as stack:
         folder = request.out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        refuse_a_folder_in_use(folder)
         store = stack.enter_context(Store.open(folder, loaded.name))
-        _refuse_a_namesake(request, intake, store)
+        earlier.refuse_an_unclear_id(intake, store, request.paths[0])
         book = Gradebook.load(folder, loaded.assignment.points, request.roster)
+        reweighted = book.reweighted(store.points())
         book.expect(
             [*(s.identity for s in store.summaries()), *(e.identity for e in intake.entries)]
         )
@@ -113,9 +116,11 @@ def grade_class(
                 publisher.write_page(result, book.mark(summary), fingerprint)
             progress(intake, done + graded.reused)
         graded.marks = book.marks(store.summaries())
-        stale = list(_stale(store, job))
-        store.put_note("cautions", "\n".join(map(one_line, stale)).encode())
-        graded.notices = [*intake.skipped, *book.warnings, *stale, *_doubts(request, graded)]
+        cautions = [*reweighted, *earlier.cautions(intake, store, job.plan.key)]
+        store.put_note("cautions", "\n".join(map(one_line, cautions)).encode())
+        graded.notices += [*intake.skipped, *book.warnings, *cautions]
+        if seed == 0 and request.out and not request.simulated:
+            graded.notices.append(PUBLIC_CASES)
         graded.first_to_fix = publisher.finish(graded.marks, graded.notices)
         yield graded
 
@@ -126,9 +131,14 @@ def _mark_new(
     stored = graded.store.fingerprints()
     pending: dict[str, str] = {}
     terms = f"{job.plan.libraries} {job.sandbox}".encode()
+    if passed := earlier.passed_over(graded.intake, graded.store):
+        who = some_of(sorted(passed))
+        graded.notices.append(f"These keep their stored attempt, the latest with code: {who}.")
 
     def tasks() -> Iterator[Task]:
         for entry in graded.intake.entries:
+            if entry.identity.student in passed:
+                continue
             task = Task(entry.identity, entry.read())
             fingerprint = f"{job.plan.key} {digest([terms, msgpack.encode(task)])}"
             if stored.get(entry.identity.student) == fingerprint:
@@ -153,9 +163,9 @@ def _settle(request: Request, course: Course, store: Store) -> tuple[int, Feedba
     """An option that is forgotten on a regrade must not change the checks or reveal them."""
     if request.course_dir:
         store.put_note("course", bytes(course.root))
-    elif earlier := store.get_note("course"):
+    elif used := store.get_note("course"):
         raise UsageError(
-            f"{request.out} was graded with the course in {earlier.decode(errors='replace')}. "
+            f"{request.out} was graded with the course in {used.decode(errors='replace')}. "
             "Pass --course again, or choose another --out."
         )
 
@@ -166,32 +176,3 @@ def _settle(request: Request, course: Course, store: Store) -> tuple[int, Feedba
         return msgpack.decode(note) if note else getattr(course.settings, option)
 
     return remembered("seed"), remembered("feedback")
-
-
-def _refuse_a_namesake(request: Request, intake: Intake, store: Store) -> None:
-    """Every student's file may be called `<assignment>.py`, so that id does not say whose it is."""
-    if intake.single and intake.entries[0].identity.student == request.assignment:
-        path = request.paths[0].resolve()
-        if store.get_note("unnamed") not in (None, bytes(path)):
-            raise UsageError(
-                f"{request.out} holds another submission under the id {request.assignment}. "
-                "Rename this one, or put it in a folder, named after its student."
-            )
-        store.put_note("unnamed", bytes(path))
-
-
-def _doubts(request: Request, graded: Graded) -> Iterator[str]:
-    if graded.seed == 0 and request.out and not request.simulated:
-        yield PUBLIC_CASES
-    scores = [mark.raw_score for mark in graded.marks if mark.raw_score is not None]
-    if len(scores) > 1 and not any(scores):
-        yield f"Everyone scored 0. Are these submissions for {request.assignment}?"
-
-
-def _stale(store: Store, job: Job) -> Iterator[str]:
-    fingerprints = store.fingerprints().items()
-    if old := sorted(who for who, mark in fingerprints if not mark.startswith(job.plan.key)):
-        yield (
-            "These were not in this run, and keep results from an earlier course, seed or "
-            f"version of the grader: {some_of(old)}."
-        )

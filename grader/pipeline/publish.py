@@ -7,13 +7,24 @@ from msgspec import msgpack
 
 from grader.course.layout import ENGINE, digest
 from grader.course.load import Loaded
+from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.reports.grades_csv import write_grades_csv
 from grader.reports.plain import headline
+from grader.results import database
 from grader.results.feedback import for_student
 from grader.results.mark import Mark
 from grader.results.model import Feedback, SubmissionResult
 from grader.results.store import Store
+
+
+def refuse_a_folder_in_use(out: Path) -> None:
+    """Files with the names of ours, in a folder that no run has written to, are someone's own."""
+    if (out / database.NAME).exists() or (out / database.LOCK).exists():
+        return
+    for pattern in ("grades.csv", "index.html", "reports/*.html"):
+        if taken := next(out.glob(pattern), None):
+            raise UsageError(f"{taken} could be overwritten. Move it, or choose another --out.")
 
 
 class Publisher:

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.errors import GraderFault, UsageError
 from grader.results.model import FORMAT
 
-NAME = "results.db"
+NAME, LOCK = "results.db", ".lock"
 _APPLICATION = int.from_bytes(b"loss", "big")
 # Summaries lie apart from results, so that listing a class reads few pages.
 _TABLES = (
@@ -77,7 +77,7 @@ def _locked(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True)
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise UsageError(f"Cannot keep results in {folder}. Choose another --out folder.")
-    with _connected(folder / ".lock", "mode=rwc") as lock:
+    with _connected(folder / LOCK, "mode=rwc") as lock:
         try:
             lock.executescript(
                 "PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN IMMEDIATE"

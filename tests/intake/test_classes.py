@@ -47,6 +47,15 @@ def test_an_answer_beside_other_submissions_needs_an_option(tmp_path, other):
     assert list(read(tmp_path, mode="class")) == ["ann", "softmax"]
 
 
+@pytest.mark.parametrize("entry", ["{}/softmax.py", "{}.py"])
+def test_a_folder_of_sections_is_not_a_class_of_two(tmp_path, entry):
+    write(tmp_path, {f"{s}/{entry.format(s + n)}": WORK for s in "ab" for n in "xy"})
+    with pytest.raises(UsageError, match="Name each as a path"):
+        listed(tmp_path)
+    assert list(read(*tmp_path.iterdir())) == ["ax", "ay", "bx", "by"]
+    assert list(read(write(tmp_path, {"c/softmax.py": WORK}))) == ["a", "b", "c"]
+
+
 def test_a_dot_takes_the_name_of_the_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path / "ann", {"softmax.py": WORK}))
     assert list(read(Path())) == ["ann"]
@@ -79,6 +88,12 @@ def test_files_never_get_classmates_as_helpers(tmp_path):
 def test_the_output_folder_is_left_out(tmp_path):
     write(tmp_path, {"a.py": WORK, "b.py": WORK, "out/softmax/report.html": ""})
     assert list(read(tmp_path, exclude=tmp_path / "out/softmax")) == ["a", "b"]
+
+
+def test_a_students_folder_cannot_be_the_output_folder(tmp_path):
+    write(tmp_path, {"a/src/softmax.py": WORK, "b.py": WORK})
+    with pytest.raises(UsageError, match="holds a submission"):
+        listed(tmp_path, exclude=tmp_path / "a")
 
 
 @pytest.mark.parametrize(

@@ -193,5 +193,15 @@ def test_a_download_inside_a_folder(tmp_path):
 def test_a_download_is_never_graded_as_one_student(tmp_path, platform):
     for section in "ab":
         download(platform, {"501": RIGHT[0], "502": RIGHT[0]}, tmp_path / f"{section}.zip")
-    assert "download with 2 students" in read(tmp_path)["a"].problem
-    assert list(read(*sorted(tmp_path.iterdir()))) == ["501~1", "501~2", "502~1", "502~2"]
+    assert "download with 2 students" in read(tmp_path, mode="class")["a"].problem
+    with pytest.raises(UsageError, match="holds several submissions. Name each as a path"):
+        listed(tmp_path)
+
+
+@pytest.mark.parametrize("platform", sorted(set(PLATFORMS) - {"plain", "gradescope"}))
+def test_a_downloads_entries_may_be_given_as_paths(tmp_path, platform):
+    write(tmp_path, entries(platform, {"501": RIGHT[0], "502": RIGHT[0]}, late=["502"]))
+    whole = [entry.identity for entry in listed(tmp_path).entries]
+    assert [entry.identity for entry in listed(*tmp_path.iterdir()).entries] == whole
+    assert [entry.identity for entry in listed(*tmp_path.glob("*502*")).entries] == whole[1:]
+    assert read(*tmp_path.iterdir()) == read(tmp_path)

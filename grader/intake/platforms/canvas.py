@@ -56,5 +56,5 @@ def _is_plausible(found: list[Name], strays: int) -> bool:
         and len({name.attachment or name.user for name in found}) > half
         and len({(name.user, name.file) for name in found}) > half
         and len(users) > len({(name.user, name.name) for name in found}) / 2
-        and (len(users) > 1 or len(found) == 1 or len(found) <= 5 and len(found[0].user) > 2)
+        and (len(users) > 1 or len(found) <= 5 and len(found[0].user) > 2)
     )

@@ -55,15 +55,16 @@ def latest(attempts: Mapping[str, list[Node]]) -> tuple[str, Folder, tuple[str, 
     times = sorted(attempts, reverse=True)
     if len(times) == 1:
         return times[0], gather(attempts[times[0]]), ()
-    with_code = (t for t in times if _has_code(gather(attempts[t])))
+    with_code = (t for t in times if has_code(gather(attempts[t])))
     time = next(with_code, times[0])
     which = "the latest" if time == times[0] else "the latest that holds code"
     note = f"Of {len(times)} attempts, took {which}, from {time.replace('T', ' ')}."
     return time, gather(attempts[time]), (note,)
 
 
-def _has_code(attempt: Folder) -> bool:
+def has_code(attempt: Node) -> bool:
     try:
-        return any(map(may_hold_code, attempt.children()))
+        nodes = attempt.children() if isinstance(attempt, Folder) else [attempt]
+        return any(map(may_hold_code, nodes))
     except Unreadable:
         return True  # so that reading it reports the cause

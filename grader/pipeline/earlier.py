@@ -1,0 +1,65 @@
+"""What the results that a folder holds already mean for this run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.gradebook.book import some_of
+from grader.intake.attempts import time_apart
+from grader.intake.submission import Intake
+from grader.results.store import Store
+from grader.text import one_line
+
+
+def refuse_an_unclear_id(intake: Intake, store: Store, path: Path) -> None:
+    """A lone submission must not take another student's row, or add a row for nobody."""
+    if not intake.single:
+        return
+    who, stored = intake.entries[0].identity, [each.identity for each in store.summaries()]
+    if who.platform == "canvas" and stored and all(s.platform != "canvas" for s in stored):
+        message = (
+            f"{path} is named like Canvas's file of user {who.student}, but the results in --out"
+            " are not from Canvas. Add --single to take its whole name as the id."
+        )
+        raise UsageError(one_line(message))
+    if who.student == store.assignment:  # as every student's file may be called
+        place = bytes(path.resolve())
+        others = any(each.student != who.student for each in stored)
+        if others or store.get_note("unnamed") not in (None, place):
+            message = (
+                f"The --out folder holds other results, and {path} does not say whose it is."
+                " Give a file or a folder that is named after its student."
+            )
+            raise UsageError(one_line(message))
+        store.put_note("unnamed", place)
+
+
+def passed_over(intake: Intake, store: Store) -> set[str]:
+    """Students whose stored attempt still counts: the given one is older, or holds no code."""
+    students = set()
+    for entry in intake.entries:
+        who = entry.identity
+        stored = store.summary(who.student) if who.submitted_at else None
+        later = stored and not stored.problem and time_apart(who, stored.identity)
+        if later and (later < 0 or not entry.has_code()):
+            students.add(who.student)
+    return students
+
+
+def cautions(intake: Intake, store: Store, key: str) -> Iterator[str]:
+    """Reasons not to upload the folder's marks as they are. `key` is that of today's checks."""
+    fingerprints = store.fingerprints()
+    if old := sorted(who for who, mark in fingerprints.items() if not mark.startswith(key)):
+        yield (
+            "These were not graded in this run, and keep results from an earlier course, seed or "
+            f"version of the grader: {some_of(old)}."
+        )
+    given = {entry.identity.student for entry in intake.entries}
+    for shared, apart in intake.shared_ids.items():
+        note = f"{len(apart)} entries have the id {shared}, and were graded as {some_of(apart)}."
+        if shared in fingerprints and shared not in given:
+            note += f" The row {shared} is from an earlier run: excuse it in overrides.csv."
+        yield note
+    scores = [s.score for s in store.summaries() if s.identity.student in given and not s.faulted]
+    if len(scores) > 1 and not any(scores):
+        yield f"Everyone in the last run scored 0. Are those submissions for {store.assignment}?"
