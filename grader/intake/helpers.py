@@ -11,6 +11,7 @@ from grader.loading.source import Cell, Source
 
 Trail = tuple[Folder, ...]  # from the submission's root down to a folder
 Parts = tuple[str, ...]
+_MODULE = re.compile(r"\.(py(\.txt)?|ipynb)\Z", re.IGNORECASE)  # `%run` takes a notebook
 
 
 def parts_of(trail: Trail) -> Parts:
@@ -85,7 +86,11 @@ class Modules:
         nodes = [n for n in self._index(folder).get(names.fold(word), ()) if isinstance(n, kind)]
         return max(
             nodes,
-            key=lambda node: (node.name in (word, f"{word}.py"), names.original(node.name)[1]),
+            key=lambda node: (
+                node.name in (word, f"{word}.py"),
+                names.suffix(node.name) != ".ipynb",
+                names.original(node.name)[1],
+            ),
             default=None,
         )
 
@@ -97,7 +102,7 @@ class Modules:
             except Unreadable:
                 nodes = []
             for node in nodes:
-                if isinstance(node, Folder) or re.search(r"(?i)\.py(\.txt)?\Z", node.name):
+                if isinstance(node, Folder) or _MODULE.search(node.name):
                     index.setdefault(names.original(node.name)[0], []).append(node)
         return self._folders[folder]
 

@@ -16,6 +16,7 @@ _IMPORT = re.compile(
     r"\bfrom[ \t]+([\w.]{1,200})[ \t]+import\b[ \t]*(\([^()]*\)|(?:\\\n|[^\n;#])*)"
     r"|\bimport[ \t]+((?:\\\n|[^\n;#])*)"
 )
+_RUN = re.compile(r"(?:%run|run_line_magic\('run',) +'?(?:-i +)?(?:\./)?([\w/]{1,200})")
 
 
 def definitions(cells: tuple[Cell, ...], exercises: Collection[str]) -> dict[str, bool]:
@@ -52,6 +53,8 @@ def _has_work(after_name: str, indent: int) -> bool:
 def imports(cells: tuple[Cell, ...]) -> Iterator[tuple[str, list[str]]]:
     """Each module that is imported, with its leading dots, and the names taken from it."""
     for cell in cells:
+        if "run" in cell.text:
+            yield from ((path.replace("/", "."), ["*"]) for path in _RUN.findall(cell.text))
         for module, taken, plain in _IMPORT.findall(_restore_exported_cells(cell.text)):
             items = re.sub(r"#.*", "", taken or plain).split(",")
             words = [word[0] for item in items if (word := re.search(r"[\w.]+|\*", item))]

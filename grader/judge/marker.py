@@ -87,4 +87,5 @@ class Marker:
                 self._oracle.close()
 
     def _candidate(self, code: Code, answerer: Answerer | None = None) -> Candidate:
-        return Candidate(self._launcher, code, self._allowed, self._limits, answerer)
+        names = tuple(self._keys)
+        return Candidate(self._launcher, code, self._allowed, names, self._limits, answerer)

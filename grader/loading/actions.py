@@ -13,12 +13,14 @@ _CHANGES_ITSELF = {
     *("append", "appendleft", "extend", "insert", "remove", "pop", "popitem", "clear", "sort"),
     *("reverse", "update", "setdefault", "add", "discard", "subtract", "difference_update"),
     *("intersection_update", "fill", "resize", "put", "setflags", "register", "__setitem__"),
+    *("add_argument", "set_defaults", "read_string", "read_dict"),
 }
 _CHANGES_FIRST_ARGUMENT = {
     *("setattr", "delattr", "fill_diagonal", "copyto", "put", "place", "putmask", "at"),
     *("put_along_axis", "shuffle", "heappush", "heappop", "heapify", "insort"),
 }
 _GIVES_A_VIEW = {"get", "setdefault", "values", "items", "reshape", "ravel", "view"}
+_PASSES_ITEMS_ON = {("enumerate",), ("zip",), ("reversed",)}
 
 
 class Call(Struct):
@@ -118,5 +120,8 @@ def _held(node: ast.expr) -> Iterator[str]:
     if isinstance(node, ast.List | ast.Tuple | ast.Dict):
         for item in node.values if isinstance(node, ast.Dict) else node.elts:
             yield from _held(item)
+    elif isinstance(node, ast.Call) and path_of(node.func) in _PASSES_ITEMS_ON:
+        for argument in node.args:
+            yield from _held(argument)
     else:
         yield from path_of(node)[:1]

@@ -52,6 +52,7 @@ def tidy(statement: ast.stmt) -> None:
     for node in ast.walk(statement):
         if isinstance(node, Function):
             _drop_unused_imports(node, _names_used(node))
+            _defer_imports(node.body)
 
 
 def _attempted(annotation: ast.expr | None, function: Function) -> ast.expr | None:
@@ -92,6 +93,20 @@ def _drop_unused_imports(parent: ast.AST, used: set[str]) -> None:
                     block[index] = ast.copy_location(ast.Pass(), node)
             elif not isinstance(node, ast.ClassDef):
                 _drop_unused_imports(node, used)
+
+
+def _defer_imports(block: list[ast.stmt]) -> None:
+    """Moves an import into the branches that alone use it, such as `if plot:`."""
+    for index, node in enumerate(block):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = set(map(bound_by, node.names))
+            users = [other for other in block if names & _names_used(other)]
+            branches = [user for user in users if isinstance(user, ast.If)]
+            outside = (part for user in branches for part in (user.test, *user.orelse))
+            if users and users == branches and not any(names & _names_used(p) for p in outside):
+                for branch in branches:
+                    branch.body.insert(0, node)
+                block[index] = ast.copy_location(ast.Pass(), node)
 
 
 def bound_by(alias: ast.alias) -> str:

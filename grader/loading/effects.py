@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
-from grader.loading.actions import Actions, Call, Path
+from grader.loading.actions import Actions, Call, Path, path_of
 from grader.loading.compiling import Function
 from grader.loading.module import Module
 from grader.loading.statements import Statement
@@ -134,7 +134,7 @@ class Effects:
         return names
 
     def _arguments_changed(self, call: Call) -> Iterator[Path]:
-        for function in self._functions.get(call.name, ()):
+        for function in self.functions.get(call.name, ()):
             if function not in self._parameters_changed:
                 self._parameters_changed[function] = set()  # ends a recursion
                 body = Actions(function.body, deep=True)
@@ -142,14 +142,15 @@ class Effects:
                 self._parameters_changed[function] = changed
             changed = self._parameters_changed[function]
             names = [argument.arg for argument in (*function.args.posonlyargs, *function.args.args)]
-            if names[:1] in (["self"], ["cls"]) and names.pop(0) in changed and call.receiver:
+            is_method = function in self._methods
+            if is_method and names and names.pop(0) in changed and call.receiver:
                 yield call.receiver
             for key, path in call.arguments.items():
                 if (dict(enumerate(names)).get(key) if isinstance(key, int) else key) in changed:
                     yield path
 
     @cached_property
-    def _functions(self) -> dict[str, list[Function]]:
+    def functions(self) -> dict[str, list[Function]]:
         """Functions and methods, by name."""
         found: dict[str, list[Function]] = {}
         for statement in self._module.statements:
@@ -158,3 +159,14 @@ class Effects:
                 if isinstance(member, Function):
                     found.setdefault(member.name, []).append(member)
         return found
+
+    @cached_property
+    def _methods(self) -> set[Function]:
+        """Those whose first parameter is their object or their class."""
+        plain = {statement.node for statement in self._module.statements}
+        return {
+            function
+            for found in self.functions.values()
+            for function in set(found) - plain
+            if ("staticmethod",) not in map(path_of, function.decorator_list)
+        }

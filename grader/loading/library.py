@@ -5,19 +5,26 @@ import sys
 from collections.abc import Collection, Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
 from grader.loading.effects import Effects
-from grader.loading.module import Module
+from grader.loading.module import Module, is_definition
 from grader.loading.pages import Page, pages_of
 from grader.loading.source import Code
 from grader.loading.statements import Statement
+from grader.loading.training import Training
 
 
 class Library:
-    def __init__(self, code: Code, allowed: Collection[str]) -> None:
-        self.allowed = frozenset(allowed)
+    def __init__(self, code: Code, allowed: Collection[str], exercises: Collection[str]) -> None:
+        self.allowed, self.exercises = frozenset(allowed), exercises
         self.effects = cache(Effects)
+        self.trains = cache(self._trains)
+        self._training = cache(lambda module: Training(self.effects(module).functions, exercises))
         self.pages: dict[str, Page] = {}  # by the filename of their code objects
         files: dict[str, list[Page]] = {}
+        main_name = _dotted(code.main.path)
+        own_script = code.main.path.removesuffix(".ipynb") + ".py"
         for source in (*code.helpers, code.main):
             files[source.path] = []
             for page in pages_of(source):
@@ -27,9 +34,13 @@ class Library:
                     path = written
                     if not page.appends or path not in files:
                         files[path] = []
+                    if path == own_script and source is code.main:  # the answer, saved by a cell
+                        own = f"from {_dotted(path).rpartition('.')[2]} import *"
+                        files[source.path].append(replace(page, text=own))
+                        main_name += "_notebook"  # which leaves its name to that script
                 files[path].append(page)
         path = code.main.path
-        self.main = Module(_dotted(path), path, files.pop(path), is_main=True)
+        self.main = Module(main_name, path, files.pop(path), is_main=True)
         self.modules = {self.main.name: self.main}
         for path in sorted(files, key=lambda path: not path.endswith(".py")):
             if path.endswith((".py", ".ipynb")):
@@ -69,6 +80,12 @@ class Library:
     def definition(self, name: str) -> Statement | None:
         """The statement that binds the name last, followed into helpers."""
         return next(self._definitions(self.main, name, set()), None)
+
+    def _trains(self, module: Module, statement: Statement) -> bool:
+        if statement.function or not statement.flow.calls or is_definition(statement):
+            return False
+        looping = any("for" in s.text or "while" in s.text for s in module.statements)
+        return looping and self._training(module).happens_in(statement)
 
     def _definitions(self, module: Module, name: str, seen: set[Module]) -> Iterator[Statement]:
         if module in seen:

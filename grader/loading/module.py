@@ -1,6 +1,7 @@
 """The statements of one file, indexed by the names that they bind."""
 
 import ast
+import builtins
 from collections.abc import Iterable
 from functools import cache, cached_property
 
@@ -30,11 +31,18 @@ class Module:
 
     def _binders(self, name: str) -> list[Statement]:
         """The statements that may bind or delete the name, in order. "*" gives star imports."""
-        return [
+        found = [
             s
             for s in self.statements
             if (name == s.function if s.function else name in s.text and name in s.flow.binds)
         ]
+        # A script's demo may reuse a function's name, since importing the script never runs it.
+        imported = [s for s in found if not s.only_as_script]
+        if len(imported) < len(found) and (
+            any(map(_gives_code, imported)) or (not imported and hasattr(builtins, name))
+        ):
+            return [s for s in found if not s.only_as_script or is_definition(s)]
+        return found
 
     @cached_property
     def acts(self) -> bool:
@@ -43,14 +51,17 @@ class Module:
 
     def reaching(self, name: str, at: int) -> range:
         """The places from the last sure binding of the name up to `at`."""
-        sure = [s.index for s in self.binders(name) if s.index < at and name in s.flow.surely]
-        return range(sure[-1] if sure else 0, at)
+        sure = [s for s in self.binders(name) if s.index < at and name in s.flow.surely]
+        # Where scratch work fails to rebind a function or a module, a notebook still has it.
+        if len(sure) > 1 and not (sure[-1].function or is_definition(sure[-1])):
+            sure = [s for s in sure[:-1] if _gives_code(s)] or sure
+        return range(sure[-1].index if sure else 0, at)
 
     def names(self) -> set[str]:
         return {name for statement in self.statements for name in statement.flow.binds} - {"*"}
 
     def _is_imported(self, name: str) -> bool:
-        return any(s.imports and not _is_definition(s) for s in self.binders(name))
+        return any(s.imports and not is_definition(s) for s in self.binders(name))
 
     def _holds_data(self, name: str) -> bool:
         """False when the name is only ever a function, a constant or an import."""
@@ -58,8 +69,12 @@ class Module:
         return not self.is_imported(name) and not all(map(_is_inert, binders))
 
 
-def _is_definition(statement: Statement) -> bool:
+def is_definition(statement: Statement) -> bool:
     return isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+
+
+def _gives_code(statement: Statement) -> bool:
+    return bool(statement.imports or is_definition(statement)) and not statement.is_stub
 
 
 def _only_defines(statement: Statement) -> bool:

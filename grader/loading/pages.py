@@ -13,6 +13,10 @@ from grader.text import printable
 COLAB_NOTE = "# Commented out IPython magic"
 _COLAB_CELL = re.compile(rf"^{COLAB_NOTE}.*\n((?:# ?\n)*# %%.*(?:\n#.*)*)", re.M)
 _EXPORTED_CELL = re.compile(r"^get_ipython\(\)\.run_cell_magic\((.*)\)[ \t]*$", re.M)
+_EXPORTED_LINE = re.compile(
+    r"""get_ipython\(\)\.run_line_magic\('(time|run|pylab)', ['"](.*)['"]\)$""", re.M
+)
+_PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.)(?: |$)", re.M)
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+)(.*))")
 _FIRST_INDENT = re.compile(r"^([ \t]*)[^\s#]", re.M)
 _UNINDENTED = re.compile(r"^[^\s#]", re.M)
@@ -77,10 +81,14 @@ def _cell_page(page: Page) -> Iterator[Page]:
             page = replace(page, writes=words[-1].strip("'\""), appends=appends)
         elif name not in _RUNS_ITS_BODY:
             return
+    if page.text.lstrip().startswith(">>> "):
+        page = replace(page, text=_PROMPT.sub("", page.text))
     yield _dedented(page)
 
 
 def _script_pages(page: Page) -> Iterator[Page]:
+    if "run_line_magic" in page.text:
+        page = replace(page, text=_EXPORTED_LINE.sub(_as_typed, page.text))
     if not _UNINDENTED.search(page.text):
         page = _dedented(page)
     position = 0
@@ -89,6 +97,11 @@ def _script_pages(page: Page) -> Iterator[Page]:
         yield from _cell_page(cell)
         position = end
     yield _part(page, position, len(page.text))
+
+
+def _as_typed(call: re.Match[str]) -> str:
+    argument = re.sub(r"\\([\\'])", r"\1", call[2])
+    return f"%{call[1]} {argument}"
 
 
 def _hidden_cells(page: Page) -> Iterator[tuple[int, int, Page]]:

@@ -14,7 +14,7 @@ from grader.loading.plan import Plan
 from grader.loading.running import FAILURES, Failure, Run
 from grader.loading.source import Code, Excerpt, Location
 from grader.loading.substitutes import with_student_keywords
-from grader.loading.traits import is_plain, is_random, is_stub
+from grader.loading.traits import is_plain, is_random
 from grader.text import one_line
 
 
@@ -37,8 +37,8 @@ class Survey(Struct, frozen=True):
 class Program:
     """Only `load` runs student code. `allowed` names packages beyond the standard library."""
 
-    def __init__(self, code: Code, allowed: Collection[str]) -> None:
-        self._library = library = Library(code, allowed)
+    def __init__(self, code: Code, allowed: Collection[str], exercises: Collection[str]) -> None:
+        self._library = library = Library(code, allowed, exercises)
         self._plan = cache(lambda name, replaced: Plan(library, name, replaced))
         self._definition = cache(library.definition)
         self._is_plain = cache(partial(is_plain, library))
@@ -56,8 +56,8 @@ class Program:
         plain = all(self._is_plain(statement) for _, statement in plan)
         random = not plain or any(self._is_random(statement) for _, statement in plan)
         definition = self._definition(name)
-        stub = bool(definition and is_stub(definition))
-        earlier = (s for s in library.main.binders(name) if s.function and not is_stub(s))
+        stub = bool(definition and definition.is_stub)
+        earlier = (s for s in library.main.binders(name) if s.function and not s.is_stub)
         return Survey(reads, plain, random, stub, stub and any(earlier))
 
     def load(self, name: str, replace: Mapping[str, Callable[..., Any]] = {}) -> Callable[..., Any]:

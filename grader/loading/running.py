@@ -11,6 +11,7 @@ from grader.loading.library import Library
 from grader.loading.module import Module
 from grader.loading.plan import Plan
 from grader.loading.statements import Statement
+from grader.loading.training import barred
 
 Failure = tuple[Statement, BaseException]
 FAILURES = "<failures>"  # the key, in a module's builtins, of its dict[str, Failure]
@@ -64,7 +65,12 @@ class Run:
             FAILURES: failures,
         }
         for statement in sorted(self._plan.statements.get(module, ()), key=lambda s: s.index):
-            if error := _execute(statement, space):
+            if self._library.trains(module, statement):
+                with barred(self._library.exercises, map(vars, self._loaded.values())):
+                    error = _execute(statement, space)
+            else:
+                error = _execute(statement, space)
+            if error:
                 called = [s for name in statement.flow.reads for s in module.binders(name)]
                 unbound = statement.flow.binds.union(*(s.uses.writes for s in called))
                 failures.update(dict.fromkeys(unbound, (statement, error)))

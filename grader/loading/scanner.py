@@ -15,6 +15,7 @@ _NEVER_IN_BRACKETS = re.compile(r"(?:def|class|import)\b")
 _MOST_BRACKETS = 200  # Python's own limit
 _TIMED = re.compile(r"([ \t]*(?:\w[\w, ]*=[ \t]*)?)%time[ \t]+(?=\w)")
 _RUN = re.compile(r"%run[ \t]+(?:-i[ \t]+)?(?:\./)?([\w/]+)(?:\.py|\.ipynb)?[ \t]*$", re.M)
+_PYLAB = re.compile(r"%pylab\b.*")
 _MAGIC = re.compile(
     r"([ \t]*)(?:(\w[\w, ]*=)[ \t]*[!%]|[!%?]|[\w.*]+\?\??[ \t]*$|(?:pip3?|conda) +install\b)"
     r"(?:.*\\\n)*.*",
@@ -46,6 +47,8 @@ def _logical_line(text: str, start: int) -> tuple[str, int]:
         kept, start = timed[1], timed.end()
     elif run := _RUN.match(text, start):
         return f"from {run[1].replace('/', '.')} import *\n", run.end() + 1
+    elif pylab := _PYLAB.match(text, start):
+        return "from numpy import *; import numpy as np, numpy\n", pylab.end() + 1
     elif magic := _MAGIC.match(text, start):
         python = f"{magic[2]} []" if magic[2] else "pass"
         return magic[1] + python + "\n" * (magic[0].count("\n") + 1), magic.end() + 1

@@ -96,9 +96,13 @@ def _statements(page: Page, python: str, line: int, is_main: bool) -> list[State
         except BAD_CODE as error:
             raise as_syntax_error(error, python, line, 1) from None
     try:
-        return [Parsed(page, python, line, node) for node in _separate(parse(python), is_main)]
+        nodes = parse(python)
+        found: list[Statement] = [Parsed(page, python, line, n) for n in _separate(nodes, is_main)]
     except BAD_CODE as error:
         raise as_syntax_error(error, python, line, line) from None
+    for statement in found:
+        statement.only_as_script = is_main and page.cell is None and _is_main_guard(nodes[0])
+    return found
 
 
 def _separate(nodes: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
@@ -115,19 +119,30 @@ def _separate(nodes: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
                 for single in _separate(body, is_main):
                     guarded = ast.Try([single], copy.deepcopy(handlers), [], [])
                     yield ast.copy_location(guarded, node)
-            case ast.If(
-                ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
-                | ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")])
-            ):
+            case ast.With([ast.withitem(ast.Call(ast.Attribute(_, "catch_warnings")), None)], body):
+                yield from _separate(body, is_main)
+            case ast.If() if _is_main_guard(node):
                 yield from _separate(node.body if is_main else node.orelse, is_main)
             case _:
                 yield node
 
 
+def _is_main_guard(node: ast.stmt) -> bool:
+    match node:
+        case ast.If(
+            ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
+            | ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")])
+        ):
+            return True
+    return False
+
+
 def _only_guards_imports(body: list[ast.stmt], handlers: list[ast.ExceptHandler]) -> bool:
     """With no fallback to choose, one missing module need not take the other imports with it."""
-    fallback = Flow(node for handler in handlers for node in handler.body).binds
-    return not fallback and all(isinstance(node, ast.Import | ast.ImportFrom) for node in body)
+    if not all(isinstance(node, ast.Import | ast.ImportFrom) for node in body):
+        return False
+    tried = set(map(ast.dump, body))  # and often tried again, after a `pip install`
+    return not Flow(n for each in handlers for n in each.body if ast.dump(n) not in tried).binds
 
 
 def _each(node: ast.stmt, field: str) -> Iterator[ast.stmt]:

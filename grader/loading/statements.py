@@ -27,6 +27,7 @@ class Statement:
         self.index = 0  # its place in the module
         self.error: SyntaxError | None = None
         self.function: str | None = None  # the name, for an undecorated `def`
+        self.only_as_script = False  # it stands under `if __name__ == "__main__":`
 
     @cached_property
     def node(self) -> ast.stmt:
@@ -50,6 +51,12 @@ class Statement:
         """Every import in it, at any depth."""
         nodes = ast.walk(self.node) if self.uses.has("IMPORT_NAME") else ()
         return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+
+    @property
+    def is_stub(self) -> bool:
+        if self.function and not self.uses.later <= {"NotImplementedError"}:
+            return False  # the usual answer, told without a tree
+        return isinstance(self.node, ast.FunctionDef) and all(map(_does_nothing, self.node.body))
 
 
 class Parsed(Statement):
@@ -121,6 +128,15 @@ class Broken(Statement):
             return
         for binding in _BINDING.finditer(self.text):
             self.flow.binds.update(re.findall(r"\w+", binding[binding.lastindex or 0]))
+
+
+def _does_nothing(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
+            return True
+        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
+            return name == "NotImplementedError"
+    return False
 
 
 def last_line(text: str, first: int) -> int:

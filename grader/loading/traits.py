@@ -46,22 +46,6 @@ def is_random(library: Library, statement: Statement) -> bool:
     return any(not _RANDOM.isdisjoint(names) for names in (statement.uses.names, *imported))
 
 
-def is_stub(statement: Statement) -> bool:
-    if statement.function and not statement.uses.later <= {"NotImplementedError"}:
-        return False  # the usual answer, told without a tree
-    node = statement.node
-    return isinstance(node, ast.FunctionDef) and all(map(_does_nothing, node.body))
-
-
-def _does_nothing(node: ast.stmt) -> bool:
-    match node:
-        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
-            return True
-        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
-            return name == "NotImplementedError"
-    return False
-
-
 def _installed_imports(library: Library, statement: Statement) -> list[list[str]]:
     """The dotted names, split. Any other import is refused or is a helper, judged on its own."""
     names: list[str] = []

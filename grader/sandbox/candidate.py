@@ -28,13 +28,14 @@ class Candidate:
         launcher: Launcher,
         code: Code,
         allowed: tuple[str, ...],
+        exercises: tuple[str, ...],
         limits: Limits,
         answerer: Answerer | None = None,
     ) -> None:
         self.limits = limits
         self.deadline = math.inf  # on the monotonic clock
         self._launcher = launcher
-        self._open = m.Open(code, allowed, limits.output)
+        self._open = m.Open(code, allowed, exercises, limits.output)
         self._answerer = answerer
         self._worker: Worker | None = None
         self._served: set[str] = set()  # by this worker

@@ -22,6 +22,7 @@ class Preload(_Message):
 class Open(_Message):
     code: Code
     allowed: tuple[str, ...]
+    exercises: tuple[str, ...]
     output_limit: int
     survey: tuple[str, ...] = ()
 

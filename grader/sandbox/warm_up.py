@@ -33,6 +33,6 @@ def rehearse() -> None:
     with socket.socket(socket.AF_UNIX) as unused:
         for _ in range(8):  # Python specialises code after a few runs
             service = Service(unused, {})
-            service.handle(m.Open(code, ("numpy",), 100, ("rehearsal",)))
+            service.handle(m.Open(code, ("numpy",), (), 100, ("rehearsal",)))
             service.handle(m.Run("rehearsal", calls, 1))
     sys.stdin, sys.stdout, sys.stderr = streams

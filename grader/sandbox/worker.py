@@ -33,6 +33,7 @@ _decode_answer = msgpack.Decoder(m.Answer).decode
 def quieten() -> None:
     """Settings for every worker: warnings cost nothing, and unseeded generators repeat."""
     warnings.simplefilter("ignore")
+    sys.argv[:] = [""]  # for a student's argparse
     sys.setrecursionlimit(_RECURSION_LIMIT)
     vars(np.random.bit_generator)["randbits"] = random.getrandbits
 
@@ -85,7 +86,7 @@ class Service:
     def _open(self, request: m.Open) -> m.Opened:
         self._output_limit = request.output_limit
         packages = {name.partition(".")[0] for name in request.allowed}
-        self._program = program = Program(request.code, packages)
+        self._program = program = Program(request.code, packages, request.exercises)
         self._survey = cache(program.survey)
         outlines = {}
         for name in request.survey:

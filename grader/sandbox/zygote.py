@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import socket
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
@@ -38,6 +39,7 @@ class Zygote:
         self._filter = compiled_filter() if setup.sandbox else None
         self.mechanism = filesystem.confine(root, packages) if setup.sandbox else ""
         self._clear_scratch()
+        tempfile.tempdir = str(Path.cwd())
         quieten()
         gc.freeze()  # a collection would otherwise copy every page in each worker
         gc.set_threshold(20_000)

@@ -7,16 +7,17 @@ from grader.loading.source import Cell, Code, Source
 
 # Stands for an endless loop: no handler of the loader may catch it, so running it fails the test.
 FOREVER = "def forever(*args):\n    raise KeyboardInterrupt('unneeded code ran')\n"
+EXERCISES = ("f", "loss")
 
 
 def script(text, helpers=None, path="hw.py"):
     files = tuple(Source(name, (Cell(body),)) for name, body in (helpers or {}).items())
-    return Program(Code(Source(path, (Cell(text),)), files), {"numpy"})
+    return Program(Code(Source(path, (Cell(text),)), files), {"numpy"}, EXERCISES)
 
 
 def notebook(*cells):
     numbered = tuple(Cell(text, number) for number, text in enumerate(cells, 1))
-    return Program(Code(Source("hw.ipynb", numbered)), {"numpy"})
+    return Program(Code(Source("hw.ipynb", numbered)), {"numpy"}, EXERCISES)
 
 
 def result(program, name="f"):

@@ -62,6 +62,33 @@ SEVENS = {
     "optional import": "import math\ntry:\n    import cupy as math\nexcept ImportError: pass\n"
     "def f(): return math.isqrt(49)",
     "main block": "def f(): return K\nif __name__ == '__main__':\n    K = 7\n    forever()",
+    "demo reuses the name": "def f(): return 7\nif __name__ == '__main__':\n    f = f()",
+    "demo reuses a builtin": "def f(): return sum([7])\nif __name__ == '__main__':\n    sum = f()",
+    "demo imports a rival": "def f(): return 7\nif __name__ == '__main__':\n"
+    "    from time import time as f",
+    "answer in the main block": "def f(): pass\nif __name__ == '__main__':\n    f = lambda: 7",
+    "failed scratch work": "def f(): return 7\nf = undefined + 1",
+    "mistyped import": "import math\ndef f(): return math.isqrt(49)\nimport maht as math",
+    "import for a branch": "def f(plot=False):\n    import pylab\n    if plot: pylab.show()\n"
+    "    return 7",
+    "import for both branches": "def f(a=0):\n    import math\n    if a: math.e\n"
+    "    else: return math.isqrt(49)",
+    "quiet imports": "import warnings\nwith warnings.catch_warnings():\n    import pylab, math\n"
+    "def f(): return math.isqrt(49)",
+    "imports tried again": "try:\n    import pylab\n    import math\nexcept ImportError:\n"
+    "    install()\n    import pylab\n    import math\ndef f(): return math.isqrt(49)",
+    "argparse": "import argparse\np = argparse.ArgumentParser()\np.add_argument('-k', default=7)\n"
+    "A = p.parse_args([])\ndef f(): return A.k",
+    "enumerated rows": "T = [[0]]\nfor i, row in enumerate(T): row[i] = 7\ndef f(): return T[0][0]",
+    "self by another name": "class C:\n    def set(me, v): me.v = v\nc = C()\nc.set(7)\n"
+    "def f(): return c.v",
+    "static method": "class C:\n    @staticmethod\n    def put(t): t.append(7)\nT = []\nC.put(T)\n"
+    + F,
+    "table of an exercise's results": "def loss(k): return k\nT = [0]\n"
+    "for k in range(3, 5): T[0] += loss(k)\n" + F,
+    "trainer that keeps an exercise": "def loss(w): return w + 1\ndef make(step):\n"
+    "    def run(w=5):\n        for _ in 'ab': w = max(step(w), loss(w))\n        return w\n"
+    "    return run\nf = make(loss)",
     "exit": "import sys\nsys.exit()\nK = 7\nif not K or sys.exit(): K = 1\ndef f(): return K",
     "numpy settings": "import numpy as np\nnp.seterr(forever())\nnp.random.seed(forever())\n"
     "np.sort(forever())\nnp.junk = forever()\ndef f(): return np.abs(-7)",
@@ -80,6 +107,29 @@ SEVENS = {
 @pytest.mark.parametrize("text", SEVENS.values(), ids=SEVENS)
 def test_runs_what_is_needed_and_nothing_else(text):
     assert result(script(FOREVER + text)) == 7
+
+
+TRAINING = {
+    "beside a setting": "for lr in 1, 2:\n    T[0] = 7\n    for _ in 'ab': w -= loss(w)",
+    "in main": "def main():\n    global T\n    T, v = [7], 0\n    while True:\n"
+    "        g = loss(v)\n        v = v - g\nmain()",
+    "under a handler": "if w:\n    T[0] = 7\n    while w:\n        try: w = loss(w)\n"
+    "        except Exception: pass",
+    "in a model": "class M:\n    def step(self): self.w = loss(self)\nif w:"
+    "\n    T, m = [7], M()\n    for _ in 'ab': m.step()",
+}
+
+
+@pytest.mark.parametrize("text", TRAINING.values(), ids=TRAINING)
+def test_training_stops_at_its_first_call_of_an_exercise(text):
+    start = "T, w = [0], 1\ndef loss(w): return forever() if w != 'again' else 0\n"
+    assert result(script(f"{FOREVER}{start}{text}\ndef f(): return T[0] + loss('again')")) == 7
+
+
+def test_an_exercise_that_reads_trained_weights_is_told_so():
+    train = "def train(w):\n    for _ in 'ab': w = loss(w)\n    return w\nW = train(0)\n"
+    message, _ = failure(script(f"def loss(w): return w\n{train}def f(): return W"))
+    assert "W could not be defined" in message and "training loops are not run" in message
 
 
 HELPED = {

@@ -70,6 +70,10 @@ def test_a_syntax_error_costs_one_function(text, line):
         [F, "%%bash\ndef f(): return 0", "%%timeit\nf = 0"],
         ["%%writefile u.py\nK = 7", "%%writefile -a u.py\ndef f(): return K", "from u import f"],
         ["%%writefile u.py\n" + F, "%run u.py"],
+        ["%%writefile hw.py\n" + F],
+        ["%%writefile hw.py\n" + F, "from hw import f"],
+        ["%pylab inline", "def f(): return np.abs(-sqrt(49))"],
+        [">>> def f():\n...     return 7\n..."],
         ["    def f():\n        return 7"],
         ["%time K = 7", "def f():\n    !ls\n    %time k = K\n    return k"],
         ["def f():\n    !ls\n    return (15\n% 8)"],
@@ -90,6 +94,7 @@ def test_notebooks(cells):
         F + COLAB + "# %%bash\n# f=1\n",
         f"# In[1]:\n\nget_ipython().run_cell_magic('time', '', {F!r})\n",
         F + "get_ipython().run_cell_magic('bash', '', 'f=1')\n",
+        "get_ipython().run_line_magic('time', 'K = len(\\'abc\\' + \"defg\")')\ndef f(): return K",
     ],
 )
 def test_exports(text):

@@ -20,6 +20,15 @@ while True:
     loss, dW = linear_softmax_loss(W, X, y, 0.1)
     W -= dW
 """
+OPTIONS = """
+import argparse, tempfile
+parser = argparse.ArgumentParser()
+parser.add_argument("--axis", default=1)
+AXIS = parser.parse_args().axis
+def predict(scores):
+    tempfile.TemporaryFile().close()
+    return scores.argmax(AXIS)
+"""
 FIRST_TRY = "def predict(scores):\n    return 0"
 FORMS = {
     "plain": {"softmax.py": REFERENCE},
@@ -54,6 +63,12 @@ FORMS = {
     "nbconvert export": {
         "softmax.py": f"# In[1]:\nget_ipython().run_cell_magic('time', '', {REFERENCE!r})\n# In[2]:\n{JUNK}"
     },
+    "helper that is run": {"softmax.ipynb": notebook("%run mine.py"), "mine.py": REFERENCE},
+    "notebook that is run": {
+        "softmax.py": "get_ipython().run_line_magic('run', 'mine.ipynb')",
+        "mine.ipynb": notebook(*CHUNKS),
+    },
+    "script with options": {"softmax.py": REFERENCE + OPTIONS},
     "syntax error elsewhere": {"softmax.py": f"def plot(:\n    pass\n\n{REFERENCE}"},
 }
 UNREADABLE = {
@@ -71,7 +86,7 @@ def test_right_answers_keep_full_marks_in_every_form(platform, tmp_path):
     scores = {forms[student]: result["score"] for student, result in results.items()}
     assert scores == {**dict.fromkeys(FORMS, 100), **dict.fromkeys(UNREADABLE, 0)}
     assert (
-        "report.pdf" in results["5013"]["problem"] and "softmax.ipynb" in results["5014"]["problem"]
+        "report.pdf" in results["5016"]["problem"] and "softmax.ipynb" in results["5017"]["problem"]
     )
 
 
