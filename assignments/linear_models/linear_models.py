@@ -66,7 +66,7 @@ def ridge_loss_grad(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float)
 
 # Example: ridge_fit([[0], [1], [2]], [1, 3, 5], 4) gives [2.5, 0.5]
 def ridge_fit(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
-    """The theta that minimises ridge_loss(theta, X, y, lam), to six significant digits.
+    """The theta that minimises ridge_loss(theta, X, y, lam), unrounded and right to 1 part in 1e6.
 
     X: (N, D), with values of order 1. D may exceed N, and columns may be constant or equal.
     y: (N,) real targets. 1e-3 <= lam <= 1e6. Returns (D + 1,).
@@ -199,6 +199,6 @@ def cross_validate_ridge(X: np.ndarray, y: np.ndarray, lams: np.ndarray, k: int)
     of ridge_fit on all the other rows. A lam's error is the plain mean of its k fold errors.
 
     X: (N, D) and y: (N,), as for ridge_fit. lams: (L,), each from 1e-3 to 1e6. 2 <= k <= N.
-    Returns (L,), to six significant digits.
+    Returns (L,), unrounded and right to 1 part in 1e6.
     """
     raise NotImplementedError

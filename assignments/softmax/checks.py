@@ -44,7 +44,7 @@ def linear(d):
     N, D, C = d.size("N"), d.size("D"), d.size("C", least=2)
     W, X = d.floats(D, C, scale=0.7), d.floats(N, D)
     if d.extreme:
-        X = X * 1000 / np.abs(X @ W).max()
+        X = X * 999.9 / np.abs(X @ W).max()
     return W, X, d.integers(N, below=C), d.number(0.01, 3, edges=[0])
 
 

@@ -10,7 +10,7 @@ from grader.cases import gradients
 from grader.cases.plan import Case, CheckPlan
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn, derive_seed, draw_cases, draw_large
-from grader.course.draw import Mode
+from grader.course.draw import LEADING_ZEROS, Mode
 from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs, origin_of
 from grader.course.load import Loaded
 from grader.results.model import Kind
@@ -21,7 +21,7 @@ from grader.values.outputs import as_result, outputs_of
 REFERENCE_CASES = 50
 _EDGES: tuple[tuple[Mode, int, str, str], ...] = (
     ("thin", 5, "shortest_axes", "Right when an axis is as short as it may be."),
-    ("ties", 8, "zeros_and_ties", "Right when the input holds zeros and ties."),
+    ("ties", LEADING_ZEROS + 1, "zeros_and_ties", "Right when the input holds zeros and ties."),
     ("bounds", 8, "boundary_settings", "Right when a setting is at the end of its range."),
     ("extreme", 7, "extreme_values", "Accurate for extreme values."),
 )

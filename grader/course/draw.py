@@ -22,6 +22,9 @@ Mode = Literal["ordinary", "large", "thin", "ties", "bounds", "extreme", "simple
 
 _GRID = np.array([0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 3.0, -3.0])
 _ALL_ZERO = {1: 1, 3: 2, 4: 3}  # in these cases of `ties`, which array alone is all 0
+# In this last case of `ties`, arrays open with zeros and go on as ordinary ones. Code that takes
+# its type from a first result of 0, as np.vectorize does, then loses every fraction.
+LEADING_ZEROS = 8
 
 
 class Rejected(Exception):
@@ -44,13 +47,14 @@ class Draw:
         self._index = index
         self._shapes, self._numbers, self._values = shapes, numbers, values
         self._length = length
-        self._coarse = mode in ("ties", "simple")
+        self._leading = mode == "ties" and index == LEADING_ZEROS
+        self._coarse = mode in ("ties", "simple") and not self._leading
         self._edges_seen = 0
         self._arrays_seen = 0
 
     def size(self, name: str, least: int = 1, most: int | None = None) -> int:
         """An axis length. Feedback calls it by `name`."""
-        low = max(least, 2)
+        low = max(least, 4 if self._leading else 2)
         if self.mode == "large":
             size = max(low, self._length + len(self.sizes))
         elif self.mode == "simple":
@@ -73,7 +77,7 @@ class Draw:
         if self._coarse:
             exact_scale = 2.0 ** round(math.log2(scale))
             return np.asarray(exact_scale * _GRID[self._picks(len(_GRID), shape)])
-        values: Floats = self._values.normal(0, scale, shape)
+        values = self._led(self._values.normal(0, scale, shape))
         return self._extreme(values, extreme) if extreme and self.extreme else values
 
     def uniform(self, *shape: int, low: float = 0.0, high: float = 1.0) -> Floats:
@@ -81,7 +85,7 @@ class Draw:
         if self._coarse:
             shares = np.array([0, 1, 0.5, 0.25, 0.75])[self._picks(5, shape)]
         else:
-            shares = self._values.random(shape)
+            shares = self._led(self._values.random(shape))
         return np.asarray(low + (high - low) * shares)
 
     def integers(self, *shape: int, below: int) -> NDArray[np.int64]:
@@ -99,6 +103,8 @@ class Draw:
             weights = 10.0**-exponents
         else:
             weights = np.exp(self._values.normal(0, 1, shape))
+            if zeros:
+                self._led(weights.reshape(-1, shape[-1])[0, :-1])
         return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
     def number(self, low: float, high: float, edges: Sequence[float] = ()) -> float:
@@ -143,6 +149,12 @@ class Draw:
             return None
         self.special = True
         return edges[position]
+
+    def _led(self, values: Floats) -> Floats:
+        if self._leading:
+            values.flat[: (values.size + 1) // 2] = 0
+            self.special = True
+        return values
 
     def _picks(self, options: int, shape: tuple[int, ...]) -> NDArray[np.int64]:
         if self.mode == "simple":

@@ -51,7 +51,7 @@ def minimises_the_loss(f, mu, y):
 @checks.variance_mle.edge
 def near_misses_count(f):
     """The variance is 0 only if mu equals y exactly."""
-    close(f(np.full(2, 1000.0), 1000 + np.array([1, -1]) / 256), 2.0**-16, tol=1e-3, floor=0)
+    close(f(np.full(2, 999.0), 999 + np.array([1, -1]) / 256), 2.0**-16, tol=1e-3, floor=0)
 
 
 @checks.heteroscedastic_nll.sanity(inputs=checks.gaussian)

@@ -1,7 +1,12 @@
 """Answers that are wrong only on inputs which drawn cases seldom hold."""
 
+import numpy as np
 import pytest
 
+from grader.cases.seeded import draw_cases
+from grader.course.draw import LEADING_ZEROS
+from grader.course.layout import Course
+from grader.course.load import Loaded
 from grader.results.model import Status
 
 SUBTLE = [
@@ -33,3 +38,18 @@ def test_it_loses_some_marks(grader_for, assignment, signature, result):
     name = signature.partition("(")[0]
     exercise = grader_for(assignment).alone(name, f"def {signature}: return {result}")
     assert exercise.status is Status.FAILED and 0.3 < exercise.score / exercise.max_score <= 0.95
+
+
+WHOLE_AFTER_A_ZERO = [
+    ("regularizers", "l1_penalty_grad", lambda W, lam: np.vectorize(lambda w: lam * np.sign(w) or 0)(W)),
+    ("likelihood", "entropy", lambda q: -np.vectorize(lambda v: v * np.log(v) if v else 0)(q).sum()),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("assignment", "name", "wrong"), WHOLE_AFTER_A_ZERO)
+def test_a_leading_zero_is_among_the_cases_of_every_seed(assignment, name, wrong):
+    loaded = Loaded(Course.find().folders(assignment))
+    inputs, right = loaded.assignment.exercises[name].inputs, loaded.reference(name, "")
+    for seed in range(30):
+        cases = draw_cases(inputs, "ties", LEADING_ZEROS + 1, seed)
+        assert not all(np.allclose(wrong(*case.args), right(*case.args)) for case in cases)

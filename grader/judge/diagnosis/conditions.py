@@ -86,6 +86,20 @@ def right_at_a_bound(sitting: Sitting) -> Finding | None:
     return None
 
 
+def cut_to_whole_numbers(sitting: Sitting) -> Finding | None:
+    results, expected = sitting.results, sitting.key.expected
+    wrong = [p for p in sorted(sitting.differing) if p < len(results)][: 2 * _EACH_SIDE]
+    if not any(results.numbers(place).any() for place in wrong) or not all(
+        np.array_equal(results.numbers(place), np.trunc(expected.numbers(place))) for place in wrong
+    ):
+        return None
+    sentence = (
+        "For some inputs your result is cut to whole numbers. Look for an integer array: "
+        "`np.vectorize` makes one if its first result is 0 and not 0.0."
+    )
+    return Finding("sometimes whole", sentence)
+
+
 def fragile(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     """For an answer that is right on ordinary inputs."""
     failed = {miss.check.name: miss for miss in misses}
@@ -111,6 +125,8 @@ def fragile(sitting: Sitting, misses: list[Miss]) -> Finding | None:
         )
     else:
         return None
+    if isinstance(result, Raised):
+        advice = "Your code raises an error there."
     sentence = (
         f"Right on ordinary inputs, but not when {when}. {error.sentence if error else advice}"
     )

@@ -65,7 +65,7 @@ def _named_by_a_check(misses: list[Miss]) -> Finding | None:
 def _general(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     failed = {miss.check.name: miss for miss in misses if miss.case.ordinary}
     if not failed:
-        return conditions.fragile(sitting, misses)
+        return conditions.cut_to_whole_numbers(sitting) or conditions.fragile(sitting, misses)
     if "reference" not in failed:
         if "default_arguments" in failed:
             return DEFAULTS
@@ -94,6 +94,7 @@ def _about_values(sitting: Sitting, samples: list[Sample]) -> Iterator[Finding |
     patterns = Patterns(samples, exercise.tolerance)
     yield reordered(samples, exercise.tolerance)
     yield patterns.whole()
+    yield conditions.cut_to_whole_numbers(sitting)
     if ignored := conditions.ignored_input(sitting):
         yield _both(patterns.wrong_parts(), ignored)
     found = filter(None, (patterns.term(*term) for term in terms(sitting)))

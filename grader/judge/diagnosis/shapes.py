@@ -131,10 +131,13 @@ def _form(results: list[Any], samples: list[Sample]) -> str:
             return f"an array of shape ({', '.join(axes)}{',' * (len(axes) == 1)})"
         return "an array with one axis" if first.ndim == 1 else f"an array with {first.ndim} axes"
     if type(first) is tuple:
-        return f"a sequence of {len(first)}" if len(first) <= _FEW else "a sequence"
+        alike = all(type(result) is tuple and len(result) == len(first) for result in results)
+        return f"a sequence of {len(first)}" if alike and len(first) <= _FEW else "a sequence"
     if isinstance(first, np.generic):
         return "one number"
-    return "None" if first is None else "a dict" if isinstance(first, dict) else "something else"
+    if isinstance(first, dict):
+        return "a dict"
+    return "None" if first is None else "something else, such as a generator or text,"
 
 
 def _axis_name(lengths: tuple[int, ...], samples: list[Sample]) -> str:
