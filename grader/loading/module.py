@@ -49,6 +49,11 @@ class Module:
         """False when it only imports and defines, so that no statement can change a global."""
         return not all(map(_only_defines, self.statements))
 
+    @cached_property
+    def binding_by_string(self) -> list[Statement]:
+        """The statements that may bind names which they do not show."""
+        return [s for s in self.statements if s.flow.reads & {"globals", "exec"}]
+
     def reaching(self, name: str, at: int) -> range:
         """The places from the last sure binding of the name up to `at`."""
         sure = [s for s in self.binders(name) if s.index < at and name in s.flow.surely]

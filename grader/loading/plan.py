@@ -63,6 +63,9 @@ class Plan:
         for statement in (*module.binders(name), *changers):
             if statement.index in reaching:
                 self._include(module, statement, when)
+        if not module.binders(name) and not hasattr(builtins, name):
+            for statement in module.binding_by_string:
+                self._include(module, statement, when)
         for star in module.binders("*"):
             if star.index in reaching:
                 self._meet_star(module, star, name, when)
@@ -85,6 +88,8 @@ class Plan:
         flow, later, here = statement.flow, statement.uses.later, statement.index
         self._need(module, flow.reads, here, when)
         self._need(module, later, when, when)
+        if "globals" in later or "eval" in later:  # any function may be looked up by its name
+            self._need(module, [s.function for s in module.statements if s.function], when, when)
         if when == _END:
             self._own |= later
         if flow.calls:

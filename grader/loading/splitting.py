@@ -123,8 +123,15 @@ def _separate(nodes: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
                 yield from _separate(body, is_main)
             case ast.If() if _is_main_guard(node):
                 yield from _separate(node.body if is_main else node.orelse, is_main)
+            case ast.If(test, [_, _, *_] as body, []) if all(map(_is_import, body)):
+                for single in _separate(body, is_main):
+                    yield ast.copy_location(ast.If(copy.deepcopy(test), [single], []), node)
             case _:
                 yield node
+
+
+def _is_import(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Import | ast.ImportFrom)
 
 
 def _is_main_guard(node: ast.stmt) -> bool:
@@ -139,10 +146,12 @@ def _is_main_guard(node: ast.stmt) -> bool:
 
 def _only_guards_imports(body: list[ast.stmt], handlers: list[ast.ExceptHandler]) -> bool:
     """With no fallback to choose, one missing module need not take the other imports with it."""
-    if not all(isinstance(node, ast.Import | ast.ImportFrom) for node in body):
+    if not all(map(_is_import, body)):
         return False
     tried = set(map(ast.dump, body))  # and often tried again, after a `pip install`
-    return not Flow(n for each in handlers for n in each.body if ast.dump(n) not in tried).binds
+    fallback = [node for each in handlers for node in each.body if ast.dump(node) not in tried]
+    assigned = Flow(node for node in fallback if not _is_import(node)).binds
+    return not (assigned or Flow(fallback).binds & Flow(body).binds)
 
 
 def _each(node: ast.stmt, field: str) -> Iterator[ast.stmt]:

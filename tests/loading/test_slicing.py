@@ -89,6 +89,14 @@ SEVENS = {
     "trainer that keeps an exercise": "def loss(w): return w + 1\ndef make(step):\n"
     "    def run(w=5):\n        for _ in 'ab': w = max(step(w), loss(w))\n        return w\n"
     "    return run\nf = make(loss)",
+    "import under if": "if 1:\n    import pylab\n    import math\ndef f(): return math.isqrt(49)",
+    "imports for the handler": "try:\n    import pylab, math\nexcept ImportError:\n"
+    "    import sys\ndef f(): return math.isqrt(49)",
+    "bound by string": "for k in 'JK': globals()[k] = 7\ndef f(): return K",
+    "bound by exec": "exec('def g(): return 7')\ndef f(): return g()",
+    "exercise bound by string": "def g(): return 7\nglobals()['f'] = g",
+    "unneeded exec": "K = 7\nexec('forever()')\ndef f(): return K",
+    "looked up by name": "K = 7\ndef g_1(): return K\ndef f(): return globals()['g_' + '1']()",
     "exit": "import sys\nsys.exit()\nK = 7\nif not K or sys.exit(): K = 1\ndef f(): return K",
     "numpy settings": "import numpy as np\nnp.seterr(forever())\nnp.random.seed(forever())\n"
     "np.sort(forever())\nnp.junk = forever()\ndef f(): return np.abs(-7)",
