@@ -14,10 +14,10 @@ from grader.intake.answer import read_submission, refusal
 from grader.intake.attempts import latest_of
 from grader.intake.files import read_file
 from grader.intake.ids import make_unique
-from grader.intake.layout import Layout, Mode, Reader, layout_of
+from grader.intake.layout import Layout, Mode, Reader
 from grader.intake.limits import Unreadable
+from grader.intake.loose import loose_downloads
 from grader.intake.platforms.download import Student, has_code
-from grader.intake.platforms.recognise import recognise
 from grader.intake.submission import Entry, Intake, Submission
 from grader.intake.tree import Disk, Node, holds_results
 from grader.text import one_line
@@ -101,24 +101,17 @@ def _outermost(exclude: Path, paths: Sequence[Path]) -> Path:
 
 
 def _holds_work(folder: Path) -> bool:
-    return any(path.suffix in (*names.CODE, ".zip") for path in folder.rglob("*"))
+    files = () if (folder / "results.db").exists() else folder.rglob("*")
+    return any(path.suffix in (*names.CODE, ".zip") for path in files)
 
 
 def _layouts(paths: list[Path], disk: Disk, reader: Reader) -> dict[Path, Layout]:
-    """Paths with a platform's names, as from `download/*`, are read together as its download."""
-    roots = {_root(path, disk): path for path in paths}
-    layouts = {}
-    if reader.mode != "single" and (download := recognise(list(roots))):
-        paperwork = [node for node in download.rest if names.is_paperwork(node.name)]
-        first = next(path for node, path in roots.items() if node not in download.rest)
-        layouts[first] = layout = layout_of(download, paperwork)
-        if len(paths) == len(layout.students) == 1 and reader.mode == "auto":
-            layout.kind = None
-        roots = {node: roots[node] for node in download.rest if node not in paperwork}
+    roots = {path: _root(path, disk) for path in paths}
+    downloads, rest = ({}, roots) if reader.mode == "single" else loose_downloads(roots)
+    if [len(each.students) for each in downloads.values()] == [1] and not rest:
+        next(iter(downloads.values())).kind = None if reader.mode == "auto" else "a class"
     alone = len(paths) == 1
-    return layouts | {
-        path: _layout(path, root, disk, reader, alone) for root, path in roots.items()
-    }
+    return downloads | {path: _layout(path, rest[path], disk, reader, alone) for path in rest}
 
 
 def _root(path: Path, disk: Disk) -> Node:

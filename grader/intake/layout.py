@@ -1,7 +1,7 @@
 """Decides whether a folder or zip is a platform's download, one submission or a class."""
 
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from grader.course.wanted import Wanted
@@ -110,25 +110,29 @@ class Reader:
         return not rival
 
     def _refuse_sections(self, root: Node, layout: Layout) -> None:
-        folders = [student.files for student in layout.students]
-        if self.mode == "auto" and folders and all(map(self._is_class, folders)):
+        """Sections hold different students, whereas students' repositories share a layout."""
+        folders = [student.files for student in layout.students] if self.mode == "auto" else []
+        classes = list(takewhile(bool, map(self._students_in, folders)))
+        if 0 < len(folders) == len(classes) and not set.intersection(*classes):
             message = (
                 f"Each entry in {root.name}, such as {folders[0].name}, holds several submissions."
                 " Name each as a path if they are classes, or add --class if they are students."
             )
             raise UsageError(one_line(message))
 
-    def _is_class(self, node: Node) -> bool:
+    def _students_in(self, node: Node) -> set[str]:
+        """Its first two, if it looks like a class."""
         try:
             nodes = self._open(node) if _is_container(node) else []
             if len(nodes) == 1 and _is_container(nodes[0]):
                 nodes = self._open(nodes[0])
         except Unreadable:
-            return False
-        assignment = names.fold(self.wanted.assignment)
+            return set()
         entries = {names.original(each.name)[0]: each for each in nodes}
-        found = filter(self._is_submission, entries.values())
-        return assignment not in entries and len(list(islice(found, 2))) == 2
+        if names.fold(self.wanted.assignment) in entries:
+            return set()
+        found = set(islice((name for name in entries if self._is_submission(entries[name])), 2))
+        return found if len(found) == 2 else set()
 
     def _used_by(self, files: list[Node], nodes: list[Node]) -> set[str]:
         """The names among `nodes` of the best of `files` and of what it imports."""

@@ -34,9 +34,10 @@ class Library:
                     path = written
                     if not page.appends or path not in files:
                         files[path] = []
-                    if path == own_script and source is code.main:  # the answer, saved by a cell
+                    if path == own_script and source is code.main:
+                        # The script supplies whatever the notebook itself does not define.
                         own = f"from {_dotted(path).rpartition('.')[2]} import *"
-                        files[source.path].append(replace(page, text=own))
+                        files[source.path].insert(0, replace(page, text=own))
                         main_name += "_notebook"  # which leaves its name to that script
                 files[path].append(page)
         path = code.main.path

@@ -2,12 +2,15 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterable
 from functools import cache, cached_property
 
 from grader.loading.pages import Page
 from grader.loading.splitting import split
 from grader.loading.statements import Statement
+
+_BY_STRING = re.compile(r"\bexec\(|\bglobals\(\)(?:\.update\(|\[.*\] *=(?!=))")
 
 
 class Module:
@@ -41,7 +44,9 @@ class Module:
         if len(imported) < len(found) and (
             any(map(_gives_code, imported)) or (not imported and hasattr(builtins, name))
         ):
-            return [s for s in found if not s.only_as_script or is_definition(s)]
+            defined = any(map(is_definition, imported))
+            kept = (s for s in found if is_definition(s) or (s.imports and not defined))
+            return sorted({*imported, *kept}, key=lambda s: s.index)
         return found
 
     @cached_property
@@ -52,12 +57,13 @@ class Module:
     @cached_property
     def binding_by_string(self) -> list[Statement]:
         """The statements that may bind names which they do not show."""
-        return [s for s in self.statements if s.flow.reads & {"globals", "exec"}]
+        found = (s for s in self.statements if s.flow.reads & {"globals", "exec"})
+        return [s for s in found if _BY_STRING.search(s.text)]
 
     def reaching(self, name: str, at: int) -> range:
         """The places from the last sure binding of the name up to `at`."""
         sure = [s for s in self.binders(name) if s.index < at and name in s.flow.surely]
-        # Where scratch work fails to rebind a function or a module, a notebook still has it.
+        # Scratch work that fails to rebind a function or a module leaves it as it was.
         if len(sure) > 1 and not (sure[-1].function or is_definition(sure[-1])):
             sure = [s for s in sure[:-1] if _gives_code(s)] or sure
         return range(sure[-1].index if sure else 0, at)

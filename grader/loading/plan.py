@@ -88,7 +88,7 @@ class Plan:
         flow, later, here = statement.flow, statement.uses.later, statement.index
         self._need(module, flow.reads, here, when)
         self._need(module, later, when, when)
-        if "globals" in later or "eval" in later:  # any function may be looked up by its name
+        if "globals" in later and "globals()[" in statement.text:  # may look up any function
             self._need(module, [s.function for s in module.statements if s.function], when, when)
         if when == _END:
             self._own |= later

@@ -65,17 +65,22 @@ class Run:
             FAILURES: failures,
         }
         for statement in sorted(self._plan.statements.get(module, ()), key=lambda s: s.index):
-            if self._library.trains(module, statement):
+            if self._is_needless_training(module, statement):
                 with barred(self._library.exercises, map(vars, self._loaded.values())):
                     error = _execute(statement, space)
             else:
                 error = _execute(statement, space)
             if error:
-                called = [s for name in statement.flow.reads for s in module.binders(name)]
-                unbound = statement.flow.binds.union(*(s.uses.writes for s in called))
-                failures.update(dict.fromkeys(unbound, (statement, error)))
+                failures.update(dict.fromkeys(_may_bind(module, statement), (statement, error)))
             space.update(self._replace)
         return loaded
+
+    def _is_needless_training(self, module: Module, statement: Statement) -> bool:
+        """Training that gives a needed name its first value has to run."""
+        return self._library.trains(module, statement) and all(
+            name in vars(self._loaded[module])
+            for name in _may_bind(module, statement) & self._plan.names[module]
+        )
 
     def _import(
         self,
@@ -122,6 +127,11 @@ class Run:
             "the standard library and modules of your own that you submit.",
             name=top,
         )
+
+
+def _may_bind(module: Module, statement: Statement) -> set[str]:
+    called = [s for name in statement.flow.reads for s in module.binders(name)]
+    return statement.flow.binds.union(*(s.uses.writes for s in called))
 
 
 def _execute(statement: Statement, space: dict[str, Any]) -> BaseException | None:

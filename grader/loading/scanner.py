@@ -48,7 +48,8 @@ def _logical_line(text: str, start: int) -> tuple[str, int]:
     elif run := _RUN.match(text, start):
         return f"from {run[1].replace('/', '.')} import *\n", run.end() + 1
     elif pylab := _PYLAB.match(text, start):
-        return "from numpy import *; import numpy as np, numpy\n", pylab.end() + 1
+        star = "" if "--no-import-all" in pylab[0] else "from numpy import *; "
+        return f"{star}import numpy as np, numpy\n", pylab.end() + 1
     elif magic := _MAGIC.match(text, start):
         python = f"{magic[2]} []" if magic[2] else "pass"
         return magic[1] + python + "\n" * (magic[0].count("\n") + 1), magic.end() + 1

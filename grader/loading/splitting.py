@@ -119,11 +119,13 @@ def _separate(nodes: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
                 for single in _separate(body, is_main):
                     guarded = ast.Try([single], copy.deepcopy(handlers), [], [])
                     yield ast.copy_location(guarded, node)
-            case ast.With([ast.withitem(ast.Call(ast.Attribute(_, "catch_warnings")), None)], body):
-                yield from _separate(body, is_main)
+            case ast.With() if _only_quietens_imports(node):
+                yield from _separate(list(filter(_is_import, node.body)), is_main)
             case ast.If() if _is_main_guard(node):
                 yield from _separate(node.body if is_main else node.orelse, is_main)
-            case ast.If(test, [_, _, *_] as body, []) if all(map(_is_import, body)):
+            case ast.If(test, [_, _, *_] as body, []) if (
+                all(map(_is_import, body)) and not Flow([test]).calls
+            ):
                 for single in _separate(body, is_main):
                     yield ast.copy_location(ast.If(copy.deepcopy(test), [single], []), node)
             case _:
@@ -132,6 +134,12 @@ def _separate(nodes: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
 
 def _is_import(node: ast.stmt) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _only_quietens_imports(node: ast.With) -> bool:
+    others = [*node.items, *(each for each in node.body if not _is_import(each))]
+    flow = Flow(others)
+    return flow.reads - {"DeprecationWarning", "FutureWarning"} == {"warnings"} and not flow.binds
 
 
 def _is_main_guard(node: ast.stmt) -> bool:

@@ -11,38 +11,37 @@ from grader.results.store import Store
 from grader.text import one_line
 
 
-def refuse_an_unclear_id(intake: Intake, store: Store, path: Path) -> None:
-    """A lone submission must not take another student's row, or add a row for nobody."""
-    if not intake.single:
+def only_looks_like_canvas(intake: Intake, store: Store) -> bool:
+    """A lone `cs_231_9001_ann.py` is user 231's only in a folder of results from Canvas."""
+    looks = intake.single and intake.entries[0].identity.platform == "canvas"
+    return looks and all(each.identity.platform != "canvas" for each in store.summaries())
+
+
+def refuse_an_unnamed_file(intake: Intake, store: Store, path: Path) -> None:
+    """Every student's file may be called `<assignment>.py`, so that id does not say whose it is."""
+    if not intake.single or intake.entries[0].identity.student != store.assignment:
         return
-    who, stored = intake.entries[0].identity, [each.identity for each in store.summaries()]
-    if who.platform == "canvas" and stored and all(s.platform != "canvas" for s in stored):
+    others = any(each.identity.student != store.assignment for each in store.summaries())
+    if others or store.get_note("unnamed") not in (None, bytes(path.resolve())):
         message = (
-            f"{path} is named like Canvas's file of user {who.student}, but the results in --out"
-            " are not from Canvas. Add --single to take its whole name as the id."
+            f"The --out folder holds other results, and {path} does not say whose it is."
+            " Give a file or a folder that is named after its student."
         )
         raise UsageError(one_line(message))
-    if who.student == store.assignment:  # as every student's file may be called
-        place = bytes(path.resolve())
-        others = any(each.student != who.student for each in stored)
-        if others or store.get_note("unnamed") not in (None, place):
-            message = (
-                f"The --out folder holds other results, and {path} does not say whose it is."
-                " Give a file or a folder that is named after its student."
-            )
-            raise UsageError(one_line(message))
-        store.put_note("unnamed", place)
+    store.put_note("unnamed", bytes(path.resolve()))
 
 
 def passed_over(intake: Intake, store: Store) -> set[str]:
     """Students whose stored attempt still counts: the given one is older, or holds no code."""
     students = set()
-    for entry in intake.entries:
+    for entry in () if intake.single else intake.entries:
         who = entry.identity
-        stored = store.summary(who.student) if who.submitted_at else None
-        later = stored and not stored.problem and time_apart(who, stored.identity)
-        if later and (later < 0 or not entry.has_code()):
-            students.add(who.student)
+        # Gradescope's students choose the attempt that counts, as an instructor does by naming it.
+        if who.submitted_at and who.platform != "gradescope":
+            stored = store.summary(who.student)
+            later = stored and not stored.problem and time_apart(who, stored.identity)
+            if later and (later < 0 or not entry.has_code()):
+                students.add(who.student)
     return students
 
 

@@ -81,18 +81,21 @@ def grade_class(
 ) -> Iterator[Graded]:
     course = Course.find(request.course_dir)
     loaded = Loaded(course.folders(request.assignment))
-    intake = read_class(
+    read = partial(
+        read_class,
         request.paths,
         loaded.wanted,
-        mode=request.mode,
         name_encoding=request.name_encoding,
         exclude=request.out,
     )
+    intake = read(mode=request.mode)
     with ExitStack() as stack:
         folder = request.out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         refuse_a_folder_in_use(folder)
         store = stack.enter_context(Store.open(folder, loaded.name))
-        earlier.refuse_an_unclear_id(intake, store, request.paths[0])
+        if earlier.only_looks_like_canvas(intake, store):
+            intake = read(mode="single")
+        earlier.refuse_an_unnamed_file(intake, store, request.paths[0])
         book = Gradebook.load(folder, loaded.assignment.points, request.roster)
         reweighted = book.reweighted(store.points())
         book.expect(
@@ -132,8 +135,10 @@ def _mark_new(
     pending: dict[str, str] = {}
     terms = f"{job.plan.libraries} {job.sandbox}".encode()
     if passed := earlier.passed_over(graded.intake, graded.store):
-        who = some_of(sorted(passed))
-        graded.notices.append(f"These keep their stored attempt, the latest with code: {who}.")
+        graded.notices.append(
+            f"These keep their stored attempt, the latest with code: {some_of(sorted(passed))}. "
+            "To make another count, grade that attempt's files alone."
+        )
 
     def tasks() -> Iterator[Task]:
         for entry in graded.intake.entries:

@@ -31,9 +31,8 @@ class Export(Struct, frozen=True):
     sheet: Path | None = None
 
     def __post_init__(self) -> None:
-        beside = self.out.resolve().parent
-        stored = (beside / name for name in _SOURCES if (beside / database.NAME).exists())
-        sources = [self.sheet, *stored]
+        folders = [f for f in (*self.folders, self.out.parent) if (f / database.NAME).exists()]
+        sources = [self.sheet, *(folder / name for folder in folders for name in _SOURCES)]
         if self.out.exists() and any(s and s.exists() and s.samefile(self.out) for s in sources):
             raise UsageError(f"The export would overwrite {self.out}. Choose another --out file.")
 

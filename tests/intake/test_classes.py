@@ -56,6 +56,11 @@ def test_a_folder_of_sections_is_not_a_class_of_two(tmp_path, entry):
     assert list(read(write(tmp_path, {"c/softmax.py": WORK}))) == ["a", "b", "c"]
 
 
+def test_repositories_with_one_layout_are_students(tmp_path):
+    write(tmp_path, {f"{s}/{part}/softmax.py": WORK for s in "ab" for part in ("src", "old")})
+    assert list(read(tmp_path)) == ["a", "b"]
+
+
 def test_a_dot_takes_the_name_of_the_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path / "ann", {"softmax.py": WORK}))
     assert list(read(Path())) == ["ann"]
@@ -94,6 +99,8 @@ def test_a_students_folder_cannot_be_the_output_folder(tmp_path):
     write(tmp_path, {"a/src/softmax.py": WORK, "b.py": WORK})
     with pytest.raises(UsageError, match="holds a submission"):
         listed(tmp_path, exclude=tmp_path / "a")
+    write(tmp_path, {"out/results.db": "", "out/reports.zip": ""})
+    assert list(read(tmp_path, exclude=tmp_path / "out")) == ["a", "b"]
 
 
 @pytest.mark.parametrize(

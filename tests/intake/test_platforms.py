@@ -191,8 +191,8 @@ def test_a_download_inside_a_folder(tmp_path):
 
 @pytest.mark.parametrize("platform", sorted(set(PLATFORMS) - {"plain"}))
 def test_a_download_is_never_graded_as_one_student(tmp_path, platform):
-    for section in "ab":
-        download(platform, {"501": RIGHT[0], "502": RIGHT[0]}, tmp_path / f"{section}.zip")
+    for section, ids in {"a": ("501", "502"), "b": ("503", "504")}.items():
+        download(platform, dict.fromkeys(ids, RIGHT[0]), tmp_path / f"{section}.zip")
     assert "download with 2 students" in read(tmp_path, mode="class")["a"].problem
     with pytest.raises(UsageError, match="holds several submissions. Name each as a path"):
         listed(tmp_path)
@@ -205,3 +205,25 @@ def test_a_downloads_entries_may_be_given_as_paths(tmp_path, platform):
     assert [entry.identity for entry in listed(*tmp_path.iterdir()).entries] == whole
     assert [entry.identity for entry in listed(*tmp_path.glob("*502*")).entries] == whole[1:]
     assert read(*tmp_path.iterdir()) == read(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["class_2026_10_15", "cs_231_2026_fall"])
+def test_a_class_whose_own_name_fits_canvas(tmp_path, name):
+    files = {"a.py": WORK, "b.py": WORK}
+    write(tmp_path, {f"{name}.zip": zipped(files)})
+    assert list(read(tmp_path / f"{name}.zip")) == ["a", "b"]
+    assert list(read(write(tmp_path / name, files))) == ["a", "b"]
+
+
+def test_entries_of_two_downloads_are_not_mixed(tmp_path):
+    for folder in "ab":
+        write(tmp_path / folder, entries("moodle", {"501": RIGHT[0]}))
+    with pytest.raises(UsageError, match="501 is in both"):
+        listed(*tmp_path.glob("*/*"))
+
+
+def test_a_blackboard_file_alone_is_not_guessed_to_be_kims(tmp_path):
+    write(tmp_path, entries("blackboard", {"mina_kim": RIGHT[0]}))
+    with pytest.raises(UsageError, match="receipt"):
+        listed(*tmp_path.glob("*.py"))
+    assert list(read(*tmp_path.iterdir())) == ["mina_kim"]

@@ -97,6 +97,16 @@ SEVENS = {
     "exercise bound by string": "def g(): return 7\nglobals()['f'] = g",
     "unneeded exec": "K = 7\nexec('forever()')\ndef f(): return K",
     "looked up by name": "K = 7\ndef g_1(): return K\ndef f(): return globals()['g_' + '1']()",
+    "trained weights": "def loss(w): return w + 1\ndef train(w):\n"
+    "    for _ in 'ab': w = loss(w)\n    return w\nT = [train(5)]\n" + F,
+    "globals that are only read": "from math import *\nforever(globals())\nW = forever()\n"
+    "def g(): return W\ndef f(): return globals().get('K', isqrt(49))",
+    "test before imports": "if 'e' not in dir():\n    from math import e\n    import math\n"
+    "def f(): return e and math.isqrt(49)",
+    "demo's own import": "from cmath import sqrt\ndef f(): return sqrt(49) // 1\n"
+    "if __name__ == '__main__':\n    from math import sqrt",
+    "filter within a with": "import warnings\nwith warnings.catch_warnings():\n"
+    "    warnings.simplefilter('error', forever())\ndef f(): return RuntimeWarning and 7",
     "exit": "import sys\nsys.exit()\nK = 7\nif not K or sys.exit(): K = 1\ndef f(): return K",
     "numpy settings": "import numpy as np\nnp.seterr(forever())\nnp.random.seed(forever())\n"
     "np.sort(forever())\nnp.junk = forever()\ndef f(): return np.abs(-7)",
@@ -132,12 +142,6 @@ TRAINING = {
 def test_training_stops_at_its_first_call_of_an_exercise(text):
     start = "T, w = [0], 1\ndef loss(w): return forever() if w != 'again' else 0\n"
     assert result(script(f"{FOREVER}{start}{text}\ndef f(): return T[0] + loss('again')")) == 7
-
-
-def test_an_exercise_that_reads_trained_weights_is_told_so():
-    train = "def train(w):\n    for _ in 'ab': w = loss(w)\n    return w\nW = train(0)\n"
-    message, _ = failure(script(f"def loss(w): return w\n{train}def f(): return W"))
-    assert "W could not be defined" in message and "training loops are not run" in message
 
 
 HELPED = {

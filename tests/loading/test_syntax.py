@@ -72,6 +72,8 @@ def test_a_syntax_error_costs_one_function(text, line):
         ["%%writefile u.py\n" + F, "%run u.py"],
         ["%%writefile hw.py\n" + F],
         ["%%writefile hw.py\n" + F, "from hw import f"],
+        [F, "%%writefile hw.py\ndef f(): return 0"],
+        ["%pylab --no-import-all", "def f(): return max(np.abs(-7), 1)"],
         ["%pylab inline", "def f(): return np.abs(-sqrt(49))"],
         [">>> def f():\n...     return 7\n..."],
         ["    def f():\n        return 7"],

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.intake.downloads import WHEN, download
+from tests.intake.downloads import WHEN, download, entries
 from tests.support.grading import REFERENCE, copy_of_softmax, edit, grade, write
 
 RIGHT, FIVE = {"softmax.py": REFERENCE}, {"softmax.py": "def predict(s): return s.argmax(1)"}
@@ -31,7 +31,7 @@ def attempt(folder, platform, day, files):
     return download(platform, {"501": files}, folder / f"day{day}.zip", times=times)
 
 
-@pytest.mark.parametrize("platform", ["blackboard", "brightspace", "gradescope"])
+@pytest.mark.parametrize("platform", ["blackboard", "brightspace"])
 @pytest.mark.parametrize("together", [False, True])
 def test_the_latest_attempt_with_code_counts_in_any_order(run, tmp_path, platform, together):
     days = {1: FIVE, 2: RIGHT, 0: FIVE, 3: {"report.pdf": "%PDF"}}
@@ -39,6 +39,14 @@ def test_the_latest_attempt_with_code_counts_in_any_order(run, tmp_path, platfor
     scores, said = run(*paths) if together else [run(path) for path in paths][-1]
     assert scores == {"501": "100"}
     assert together or "keep their stored attempt" in said
+
+
+def test_an_earlier_attempt_counts_where_somebody_chose_it(run, tmp_path):
+    run(attempt(tmp_path, "gradescope", 2, FIVE))
+    assert run(attempt(tmp_path, "gradescope", 1, RIGHT))[0] == {"501": "100"}
+    run(attempt(tmp_path, "blackboard", 2, FIVE))
+    write(tmp_path / "first", entries("blackboard", {"501": RIGHT}))
+    assert run(*tmp_path.glob("first/*"))[0] == {"501": "100"}
 
 
 def test_two_attempts_without_times_are_not_guessed_between(run, tmp_path):
@@ -54,10 +62,9 @@ def test_a_late_file_alone_goes_to_its_student(run, tmp_path):
 
 
 def test_a_name_that_only_looks_like_canvas_takes_no_row(run, tmp_path):
-    write(tmp_path, {f"class/cs_231_{n}_softmax.py": REFERENCE for n in (9001, 9002)})
-    before, _ = run("class")
-    assert "Add --single" in run("class/cs_231_9001_softmax.py", status=2)[1]
-    assert run("class/cs_231_9001_softmax.py", "--single")[0] == before and len(before) == 2
+    ids = [f"cs_231_{number}_softmax" for number in (9001, 9002)]
+    write(tmp_path, {f"{each}.py": REFERENCE for each in ids})
+    assert list([run(f"{each}.py") for each in ids][-1][0]) == ids
 
 
 def test_an_export_warns_of_a_row_whose_id_is_now_shared(run, tmp_path):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from grader.intake.platforms.download import Download, Student, as_handed_in, gather, split
-from grader.intake.tree import Node, may_hold_code
+from grader.intake.tree import File, Node, is_code, may_hold_code
 from grader.results.model import Identity
 
 _FILE = r"(?:(?P<attachment>[1-9][0-9]*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
@@ -56,5 +56,15 @@ def _is_plausible(found: list[Name], strays: int) -> bool:
         and len({name.attachment or name.user for name in found}) > half
         and len({(name.user, name.file) for name in found}) > half
         and len(users) > len({(name.user, name.name) for name in found}) / 2
-        and (len(users) > 1 or len(found) <= 5 and len(found[0].user) > 2)
+        and (len(users) > 1 or len(found) == 1 or len(found) <= 5 and len(found[0].user) > 2)
+    )
+
+
+def is_unmistakable(nodes: list[Node]) -> bool:
+    """Outside a download, a name such as `class_2026_10_15.zip` is likelier to hold a date."""
+    attachments = (name.attachment for node in nodes if (name := parse(node.name)))
+    return (
+        all(isinstance(node, File) for node in nodes)
+        and any(map(is_code, nodes))
+        and all(len(number) > 2 for number in attachments if number)
     )
