@@ -50,13 +50,16 @@ def in_lanes(
     try:
         for _ in first:
             ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(work, tidy, theirs))
+            connections.append(ours)
+            process = context.Process(target=_serve, args=(work, tidy, theirs, connections))
             process.start()
             processes.append(process)
-            connections.append(ours)
             theirs.close()
         yield from _dealt(chain(first, tasks), connections, kind)
     finally:
+        # Python misses a signal that comes just before a blocking read, so that read must end too.
+        for connection in connections:
+            connection.close()
         for process in processes:
             process.terminate()
         for process in processes:
@@ -96,9 +99,16 @@ def _receive(lane: "Connection", kind: Any) -> list[Any]:
     return reply
 
 
-def _serve(work: Callable[[Any], Any], tidy: Callable[[], None], connection: "Connection") -> None:
+def _serve(
+    work: Callable[[Any], Any],
+    tidy: Callable[[], None],
+    connection: "Connection",
+    parents_ends: list["Connection"],
+) -> None:
     from grader.sandbox.syscalls import die_with_parent
 
+    for inherited in parents_ends:
+        inherited.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _leave)
     die_with_parent(signal.SIGTERM)
@@ -109,7 +119,8 @@ def _serve(work: Callable[[Any], Any], tidy: Callable[[], None], connection: "Co
             results = [work(first), *(work(task) for task in others if time.monotonic() < due)]
             connection.send_bytes(msgpack.encode(results))
     except UsageError as error:
-        connection.send_bytes(msgpack.encode(str(error)))
+        with suppress(ConnectionError):
+            connection.send_bytes(msgpack.encode(str(error)))
     except (EOFError, ConnectionError):
         pass
     finally:

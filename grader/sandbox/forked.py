@@ -25,6 +25,7 @@ _START = (
 )
 # What an interpreter or its BLAS may need in order to start; nothing else is passed on.
 _PASSED_ON = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_PATIENCE = 120  # seconds for a zygote to answer, after which it counts as stopped
 
 
 class Nursery:
@@ -76,6 +77,7 @@ class ForkLauncher:
         (root / "data").mkdir()
         self._nursery.used = True
         self._control, theirs = socket.socketpair()
+        self._control.settimeout(_PATIENCE)
         with theirs, suppress(ConnectionError):  # a nursery that has gone shows in the exchange
             socket.send_fds(self._nursery.control, [orders.FORK], [theirs.fileno()])
         ready = msgpack.decode(self._exchange(frame((bytes(root), setup))), type=orders.Ready)

@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 
 import pytest
@@ -47,3 +48,17 @@ def test_a_users_error_in_a_lane_keeps_its_message():
 def test_a_lane_that_dies_is_a_fault_and_no_hang():
     with pytest.raises(GraderFault, match="Run again"):
         list(in_lanes(lambda n: n if n != 50 else os._exit(1), range(99), lanes=2, kind=int))
+
+
+def test_a_lane_that_misses_its_signal_still_ends():
+    def work(number):
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(30)  # ends a lane that would wait for ever, before it tidies up
+        return number
+
+    read, write = os.pipe()
+    list(in_lanes(work, range(4), lanes=2, kind=int, tidy=lambda: os.write(write, b".")))
+    os.close(write)
+    with os.fdopen(read, "rb") as tidied:
+        assert tidied.read() == b".."

@@ -207,3 +207,12 @@ def test_a_killed_zygote_costs_no_student_a_mark(softmax, nursery_too):
     for process in nursery.children() + [nursery] * nursery_too:
         process.kill()
     assert softmax.mark(REFERENCE).score == 100
+
+
+def test_a_zygote_that_does_not_answer_is_replaced(softmax):
+    softmax.mark(REFERENCE)
+    launcher = softmax._desk._launcher
+    launcher._control.settimeout(launcher._control.gettimeout() / 600)
+    for zygote in psutil.Process(launcher._nursery._process.pid).children():
+        zygote.suspend()
+    assert softmax.mark(REFERENCE).score == 100
