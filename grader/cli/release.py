@@ -46,6 +46,7 @@ def release(
 
     from grader.course.layout import PUBLIC_CASES, Course
     from grader.release import bundles, packing
+    from grader.release.selection import strays
     from grader.student.kit import Manifest
 
     course = Course.find(course_dir)
@@ -63,5 +64,8 @@ def release(
         files = packing.student_kit(course, assignment)
     packing.write_release(files, out)
     click.echo(f"Wrote {out}. {_NEXT[target]}")
-    if target in ("gradescope", "prairielearn") and course.settings.seed == 0:
+    if target in ("students", "classroom50"):
+        for name in strays(course.folders(assignment)):
+            click.echo(f"Note: left out {name}, which the handout does not name.", err=True)
+    elif course.settings.seed == 0:
         click.echo(f"Note: {PUBLIC_CASES}", err=True)

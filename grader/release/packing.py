@@ -13,6 +13,7 @@ from grader.errors import AuthorError, UsageError
 from grader.files import write_atomically
 from grader.release.handout import generated_files, handout
 from grader.release.leaks import refuse_leaks
+from grader.release.selection import strays
 from grader.release.wheel import engine_wheel
 from grader.student.kit import CASES, MANIFEST, PRIVATE, Kit, Manifest
 
@@ -37,6 +38,7 @@ def packed(course: Course, loaded: Loaded, manifest: Manifest) -> Files:
     """What `Kit.open` reads, and the engine. Private files go in only if `loaded` is not public."""
     name = loaded.name
     left_out = {f"{name}.py", f"{name}.ipynb", "handout.md", "experiment.py"}
+    left_out.update(strays(loaded.folders) if loaded.public else ())
     files: Files = {}
     for path_in_course, path in loaded.folders.files().items():
         side, _, inner = path_in_course.split("/", 2)

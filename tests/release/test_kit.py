@@ -151,12 +151,13 @@ def test_the_kit_holds_nothing_private(kit, softmax):
             "```python\nreturn np.eye( num_classes )[y]\n```",
             "handout.md holds the code of one_hot",
         ),
-        ("old.py", REFERENCE, "old.py holds the code of"),
+        ("data/old.py", REFERENCE, "data/old.py holds the code of"),
         ("checks.py", "from . import reference", "need a private file"),
     ],
 )
 def test_release_refuses_to_leak(tmp_path, file, addition, complaint):
-    with (copy_of_softmax(tmp_path) / "assignments/softmax" / file).open("a") as public:
+    (copy_of_softmax(tmp_path) / "assignments/softmax/data").mkdir()
+    with (tmp_path / "assignments/softmax" / file).open("a") as public:
         public.write(f"\n{addition}\n")
     assert (
         complaint

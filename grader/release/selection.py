@@ -1,0 +1,31 @@
+"""Which of an assignment's public files are handed out."""
+
+import re
+
+from grader.course.layout import Folders
+
+_TEXTS = ("checks.py", "handout.md", "experiment.py")
+
+
+def strays(folders: Folders) -> list[str]:
+    """Files that nothing names. They stay behind, since a solved copy or a backup may be one."""
+    paths = {
+        path.relative_to(folders.public).as_posix(): path
+        for name, path in folders.files().items()
+        if name.startswith("assignments/")
+    }
+    stubs = (f"{folders.name}.py", f"{folders.name}.ipynb")
+    rest = {name for name in paths if name not in stubs and not name.startswith("data/")}
+    named = rest.intersection(_TEXTS)
+    while named:
+        rest -= named
+        texts = (paths[name].read_bytes() for name in named if name.endswith((".py", ".md")))
+        text = b"\n".join(texts).decode(errors="replace")
+        named = {name for name in rest if _is_named(name, text)}
+    return sorted(rest)
+
+
+def _is_named(name: str, text: str) -> bool:
+    imported = rf"^\s*(?:from|import)\b.*\b{re.escape(name.removesuffix('.py'))}\b"
+    linked = name in text or name.replace(" ", "%20") in text
+    return linked or (name.endswith(".py") and bool(re.search(imported, text, re.MULTILINE)))
