@@ -10,14 +10,12 @@ from grader.cases.plan import ExercisePlan, Named, Spread
 from grader.cases.probes import draw_probes
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn, derive_seed
-from grader.cases.vetting import vet
+from grader.cases.vetting import vet, vet_results
 from grader.course.exercise import Exercise, Inputs
 from grader.course.load import Loaded
 from grader.course.mistakes import Mistake
 from grader.values.arguments import encode
-from grader.values.compare import leaves
 from grader.values.outputs import outputs_of
-from grader.values.show import kind_of
 
 _HYPOTHESIS_CASES = 5
 
@@ -56,8 +54,7 @@ def _draw(
     recorder = Recorder(loaded.reference(exercise.name, exercise.origin))
     vet(exercise, recorder.reference, known)
     checks = CheckBuilder(loaded, exercise, recorder, seed, from_hypothesis).build()
-    if not list(leaves(first := recorder.recorded[0].result)):
-        raise TypeError(f"{exercise.name} must return numbers, but returns {kind_of(first)}")
+    vet_results(exercise, recorder.recorded)
     # Ordinary calls go first: a crash or an endless loop at an edge then spares their results.
     order = sorted(range(len(recorder.recorded)), key=lambda i: not recorder.recorded[i].ordinary)
     new_place = {old: new for new, old in enumerate(order)}

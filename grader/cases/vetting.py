@@ -4,14 +4,19 @@ import inspect
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from grader.cases.recorder import Recorded
 from grader.cases.seeded import draw_cases
 from grader.course.exercise import Exercise, Function, origin_of
 from grader.course.mistakes import Mistake
 from grader.errors import AuthorError
 from grader.sandbox.batch import mutable_part
+from grader.text import one_line
 from grader.values.arguments import Step, decode, encode, invoke
-from grader.values.compare import agrees
-from grader.values.outputs import as_result
+from grader.values.compare import FLOOR, agrees, largest, leaves
+from grader.values.outputs import Floats, Other, as_result, outputs_of
+from grader.values.show import kind_of
 
 
 def vet(exercise: Exercise, reference: Function, mistakes: Sequence[Mistake]) -> None:
@@ -29,9 +34,46 @@ def vet(exercise: Exercise, reference: Function, mistakes: Sequence[Mistake]) ->
                 f"{place}: {made.name} must take what {exercise.name} does: {problem}"
             )
     given = decode(encode(first))
-    invoke(reference, given)
+    result = invoke(reference, given)
     if not agrees(*(as_result(list(map(mutable_part, args))) for args in (given, first))):
         raise AuthorError(f"{origin_of(reference)}: {exercise.name} changes its arguments.")
+    repeated = outputs_of(invoke(reference, decode(encode(first)))) == outputs_of(result)
+    if not (repeated or exercise.validator):
+        raise ValueError(f"{exercise.name} gives other results each time; pass it d.rng()")
+
+
+def vet_results(exercise: Exercise, recorded: Sequence[Recorded]) -> None:
+    """Refuses results that no answer could match, or that wrong answers would."""
+    name, first = exercise.name, recorded[0].result
+    if odd := _not_numbers(first) or (None if any(leaves(first)) else kind_of(first)):
+        raise TypeError(f"{name} must return real numbers, but returns {odd}")
+    if exercise.validator:
+        return
+    numbers = [_numbers(each.result) for each in recorded]
+    if (bad := next((n for n, found in enumerate(numbers) if np.isnan(found).any()), -1)) >= 0:
+        inputs = one_line(repr(decode(recorded[bad].call)))[:200]
+        raise ValueError(f"{name} returns nan for {inputs}; narrow its inputs, or use d.assume")
+    ordinary = np.concatenate([found for found, each in zip(numbers, recorded) if each.ordinary])
+    top = largest(ordinary)
+    if 0 < top < 100 * FLOOR * exercise.tolerance:
+        raise ValueError(f"{name} returns at most {top:.1g}, too near 0 to check; scale its inputs")
+    if top * exercise.tolerance >= 1 and top < 2**50 and np.all(ordinary == np.round(ordinary)):
+        raise ValueError(f"{name} returns whole numbers up to {top:.1g}; give it tolerance=1e-15")
+
+
+def _numbers(result: Any) -> Floats:
+    return np.concatenate([np.empty(0), *(array.ravel() for _, array in leaves(result))])
+
+
+def _not_numbers(result: Any) -> str | None:
+    if isinstance(result, Other):
+        return result.description
+    parts = result.values() if isinstance(result, dict) else result
+    return (
+        next(filter(None, map(_not_numbers, parts)), None)
+        if isinstance(result, dict | tuple)
+        else None
+    )
 
 
 def _misfit(function: Function, args: list[Any]) -> str | None:

@@ -40,12 +40,14 @@ class Loaded:
         self.public = public or folders.private is None
         self._package = ModuleType(f"_assignment{next(_packages)}")
         with self.authors_code():
-            found = [v for v in vars(self._module("checks")).values() if isinstance(v, Assignment)]
+            found = {v for v in vars(self._module("checks")).values() if isinstance(v, Assignment)}
             if not self.public and self._path("hidden"):
                 self._module("hidden")
-        if len(found) != 1 or not found[0].exercises:
-            raise AuthorError(f"{self._path('checks')}: declare one Assignment, with an exercise.")
-        self.assignment: Assignment = found[0]
+        if len(found) != 1:
+            raise AuthorError(f"{self._path('checks')}: declare one Assignment.")
+        self.assignment: Assignment = found.pop()
+        if not self.assignment.exercises:
+            raise AuthorError(f"{self._path('checks')}: declare an exercise with points above 0.")
 
     @property
     def wanted(self) -> Wanted:

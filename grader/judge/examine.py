@@ -10,6 +10,7 @@ from grader.judge.sitting import Sitting
 from grader.judge.verdicts import Miss, first_miss
 from grader.loading.source import Location
 from grader.results.model import ExerciseResult, Status
+from grader.values.arguments import Step, decode
 
 Shrink = Literal["none", "first", "all"]  # which failures Hypothesis simplifies
 
@@ -69,7 +70,8 @@ def _not_written(sitting: Sitting) -> ExerciseResult | None:
     if any(error.kind != "NotImplementedError" for error in errors.values()):
         return None
     location = errors[0].location
-    if location is None or location.function in (sitting.key.name, "", "__init__"):
+    steps = (arg.name for arg in decode(sitting.key.plan.calls[0]) if isinstance(arg, Step))
+    if location is None or location.function in (sitting.key.name, "", "__init__", *steps):
         return unmarked(
             sitting.key, Status.NOT_STARTED, "It still raises NotImplementedError.", location
         )

@@ -1,7 +1,9 @@
 """Builds stubs from signatures and docstrings alone, so no line of a solution can slip in."""
 
 import ast
+import builtins
 import copy
+import re
 import textwrap
 from typing import Any
 
@@ -14,6 +16,8 @@ from grader.values.arguments import Formula, Step
 
 Definition = ast.FunctionDef | ast.ClassDef
 _WIDTH = 100
+# The decorators that decide how a class or a method is called.
+_SHAPING = re.compile(r"(dataclasses\.)?dataclass\b|(property|staticmethod|classmethod)$")
 
 
 class Stubs:
@@ -33,7 +37,7 @@ class Stubs:
     def imports(self) -> str:
         """numpy, and whatever the signatures name."""
         stubs = ast.parse("\n".join(map(self.of, self._loaded.assignment.exercises)))
-        named = {node.id for node in ast.walk(stubs) if isinstance(node, ast.Name)} - {"np"}
+        named = _names(stubs) - {"np"}
         lines = []
         for node in self._tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -60,33 +64,64 @@ class Stubs:
         inner = indent + "    "
         text = ast.get_docstring(node)
         lines = [_docstring(text, inner)] if text else []
+        decorators = filter(_SHAPING.match, map(ast.unparse, node.decorator_list))
+        head = [f"{indent}@{decorator}" for decorator in decorators]
         if isinstance(node, ast.FunctionDef):
-            body = [self._signature(node, indent), *lines, f"{inner}raise NotImplementedError"]
-            return "\n".join(body)
+            signature = self._signature(node, indent)
+            return "\n".join([*head, signature, *lines, f"{inner}raise NotImplementedError"])
+        fields = [
+            f"{inner}{ast.unparse(field.target)}: {self._annotation(field.annotation) or 'object'}"
+            + (f" = {self._default(field.value)}" if field.value else "")
+            for field in node.body
+            if head and isinstance(field, ast.AnnAssign)
+        ]
         methods = [
             self._stub(method, inner)
             for method in node.body
             if isinstance(method, ast.FunctionDef)
             and (not method.name.startswith("_") or method.name.endswith("__"))
         ]
-        return "\n\n".join(["\n".join([f"{indent}class {node.name}:", *lines]), *methods])
+        opening = "\n".join([*head, f"{indent}class {node.name}:", *lines])
+        return "\n\n".join(filter(None, [opening, "\n".join(fields), *methods]))
 
     def _signature(self, node: ast.FunctionDef, indent: str) -> str:
-        listed = [*node.args.posonlyargs, *node.args.args]
-        defaults = [*[None] * (len(listed) - len(node.args.defaults)), *node.args.defaults]
-        parts = []
-        for arg, default in zip(listed, defaults):
-            if default is not None and any(isinstance(n, ast.Name) for n in ast.walk(default)):
-                place = f"{self._loaded.folders.private}/reference.py, line {node.lineno}"
-                raise AuthorError(f"{place}: write the default of {arg.arg} as a literal.")
-            value = f"{' = ' if arg.annotation else '='}{ast.unparse(default)}" if default else ""
-            parts.append(ast.unparse(arg) + value.replace("e-0", "e-"))
-        end = f") -> {ast.unparse(node.returns)}:" if node.returns else "):"
+        args = node.args
+        listed = [*args.posonlyargs, *args.args]
+        defaults = [*[None] * (len(listed) - len(args.defaults)), *args.defaults]
+        parts = list(map(self._parameter, listed, defaults))
+        if args.vararg or args.kwonlyargs:
+            parts.append(f"*{args.vararg.arg if args.vararg else ''}")
+        parts += map(self._parameter, args.kwonlyargs, args.kw_defaults)
+        parts += [f"**{args.kwarg.arg}"] if args.kwarg else []
+        end = f") -> {returns}:" if (returns := self._annotation(node.returns)) else "):"
         line = f"{indent}def {node.name}({', '.join(parts)}{end}"
         if len(line) <= _WIDTH:
             return line
         rows = "".join(f"{indent}    {part},\n" for part in parts)
         return f"{indent}def {node.name}(\n{rows}{indent}{end}"
+
+    def _parameter(self, arg: ast.arg, default: ast.expr | None) -> str:
+        annotation = self._annotation(arg.annotation)
+        name, equals = (f"{arg.arg}: {annotation}", " = ") if annotation else (arg.arg, "=")
+        return name + equals + self._default(default) if default else name
+
+    def _annotation(self, node: ast.expr | None) -> str:
+        """Empty where it names what only the reference defines, such as a type alias."""
+        if node is None:
+            return ""
+        imports = (n for n in self._tree.body if isinstance(n, ast.Import | ast.ImportFrom))
+        known = {alias.asname or alias.name for each in imports for alias in each.names}
+        return ast.unparse(node) if _names(node) <= known | vars(builtins).keys() else ""
+
+    def _default(self, node: ast.expr) -> str:
+        if _names(node):
+            place = f"{self._loaded.folders.private}/reference.py, line {node.lineno}"
+            raise AuthorError(f"{place}: write the default {ast.unparse(node)} as a literal.")
+        return ast.unparse(node).replace("e-0", "e-")
+
+
+def _names(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
 def worked_examples(exercise: Exercise) -> str:

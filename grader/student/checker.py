@@ -35,7 +35,8 @@ def find_kit(
         stems = [file.stem] if file else [path.stem for path in sorted(folder.glob("*.*py*"))]
         assignment = next((stem for stem in stems if stem in course.names), None)
     if not (course and assignment):
-        raise UsageError("No kit is here. Run this in the kit's folder, or pass --assignment NAME.")
+        other_way = ", or pass --assignment NAME" if course else ""
+        raise UsageError(f"No kit is here. Run this in the kit's folder{other_way}.")
     loaded = Loaded(course.folders(assignment), public=True)
     return Kit(loaded, plan_for(loaded, 0), Manifest(assignment))
 

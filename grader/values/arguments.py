@@ -45,8 +45,9 @@ def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     results = []
     for step in (arg for arg in args if type(arg) is Step):
         member = getattr(instance, step.name)
+        result = member(*step.args) if callable(member) else member
         # Copied now, since a later step may reuse the array.
-        results.append(copy.deepcopy(member(*step.args) if callable(member) else member))
+        results.append(None if result is instance else copy.deepcopy(result))
     return tuple(results)
 
 

@@ -145,6 +145,6 @@ def close(actual: Any, expected: Any, *, tol: float = TOLERANCE, floor: float = 
     One expected number stands for every element.
     """
     actual, expected = as_result(actual), as_result(expected)
-    if isinstance(actual, np.ndarray) and isinstance(expected, np.generic):
-        expected = np.full(actual.shape, expected)
+    if isinstance(expected, np.generic) and isinstance(every := _stacked(actual), np.ndarray):
+        expected = np.full(every.shape, expected)
     compare(actual, expected, tol, floor)

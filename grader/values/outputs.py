@@ -24,6 +24,7 @@ MAX_ELEMENTS = 500_000  # in one array
 MAX_LAYOUT_BYTES = 1 << 18
 FEW = Meta(max_length=100_000)  # checked before decoding, so a forged list cannot fill memory
 _MAX_DEPTH = 6
+_MOST_PARTS = 16
 _FLOAT64 = np.dtype(np.float64)
 _NUMBERS = (np.ndarray, np.generic, Number)
 _SEQUENCES = (tuple, list, range)
@@ -93,7 +94,9 @@ class OutputWriter:
             if kind is list and (table := _as_table(value)) is not None:
                 return self._flatten(table, depth)
             items = [self._flatten(item, depth + 1) for item in value]
-            return (len(items),) if items.count(()) == len(items) else [True, *items]
+            # A short tuple's numbers are different quantities, so each keeps its own tolerance.
+            apart = isinstance(value, tuple) and 0 < len(items) <= _MOST_PARTS
+            return (len(items),) if not apart and items.count(()) == len(items) else [True, *items]
         if depth < _MAX_DEPTH and isinstance(value, Mapping):
             keys = sorted(value, key=str)
             return {str(key): self._flatten(value[key], depth + 1) for key in keys}

@@ -66,7 +66,8 @@ class Patterns:
 
     def nearly_right(self) -> bool:
         error = np.abs(self._all.actual - self._all.expected)
-        return bool((error <= 1e-3 * np.maximum(self._all.scale, FLOOR)).all())
+        floor = min(FLOOR, self._all.scale.max(initial=0))
+        return bool((error <= 1e-3 * np.maximum(self._all.scale, floor)).all())
 
     def term(self, argument: str, without: OutputReader) -> Finding | None:
         """`without` holds the first calls' results, less the term proportional to `argument`."""
