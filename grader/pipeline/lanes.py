@@ -56,12 +56,14 @@ def in_lanes(
             processes.append(process)
             theirs.close()
         yield from _dealt(chain(first, tasks), connections, kind)
-    finally:
-        # Python misses a signal that comes just before a blocking read, so that read must end too.
-        for connection in connections:
-            connection.close()
+    except BaseException:
         for process in processes:
             process.terminate()
+        raise
+    finally:
+        # Surer than a signal, whose exception is lost if it is raised during a collection.
+        for connection in connections:
+            connection.close()
         for process in processes:
             process.join()
 
@@ -124,10 +126,14 @@ def _serve(
     except (EOFError, ConnectionError):
         pass
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, _stay)
         tidy()
 
 
 def _leave(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, _stay)
     sys.exit()
+
+
+def _stay(*_: object) -> None:
+    """Not SIG_IGN, under which Python prints an error for a signal that has just arrived."""

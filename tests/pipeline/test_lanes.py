@@ -1,6 +1,7 @@
 import os
 import signal
 import time
+from itertools import islice
 
 import pytest
 
@@ -50,7 +51,8 @@ def test_a_lane_that_dies_is_a_fault_and_no_hang():
         list(in_lanes(lambda n: n if n != 50 else os._exit(1), range(99), lanes=2, kind=int))
 
 
-def test_a_lane_that_misses_its_signal_still_ends():
+@pytest.mark.parametrize("taken", [2, None])
+def test_a_lane_that_misses_its_signal_still_ends(taken):
     def work(number):
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
@@ -58,7 +60,9 @@ def test_a_lane_that_misses_its_signal_still_ends():
         return number
 
     read, write = os.pipe()
-    list(in_lanes(work, range(4), lanes=2, kind=int, tidy=lambda: os.write(write, b".")))
+    results = in_lanes(work, range(2), lanes=2, kind=int, tidy=lambda: os.write(write, b"."))
+    assert sorted(islice(results, taken)) == [0, 1]
+    results.close()
     os.close(write)
     with os.fdopen(read, "rb") as tidied:
         assert tidied.read() == b".."

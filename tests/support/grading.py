@@ -66,7 +66,7 @@ def grade(*args, status=0, prefix=(), **options):
     command = [*prefix, *GRADE, *map(str, args)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
     assert done.returncode == status, done.stdout + done.stderr
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     return done
 
 
