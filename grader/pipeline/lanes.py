@@ -68,10 +68,13 @@ def in_lanes(
             process.join()
 
 
-def _dealt(tasks: Iterator[Task], idle: list["Connection"], kind: type[Result]) -> Iterator[Result]:
+def _dealt(
+    tasks: Iterator[Task], lanes: list["Connection"], kind: type[Result]
+) -> Iterator[Result]:
     from multiprocessing.connection import wait
 
-    shares = 2 * len(idle)  # piles shrink towards the end, so that the lanes finish together
+    idle = list(lanes)
+    shares = 2 * len(lanes)  # piles shrink towards the end, so that the lanes finish together
     piles: dict[Any, list[Task]] = {}
     backlog: deque[Task] = deque()
     results: list[Result] = []

@@ -66,3 +66,23 @@ def test_a_lane_that_misses_its_signal_still_ends(taken):
     os.close(write)
     with os.fdopen(read, "rb") as tidied:
         assert tidied.read() == b".."
+
+
+def test_a_busy_lane_that_misses_its_signal_ends_when_another_fails(tmp_path):
+    def work(number):
+        if number:
+            wait_until((tmp_path / "deaf").exists)
+            raise AuthorError("wrong")
+        signal.signal(signal.SIGTERM, lambda *_: (tmp_path / "signalled").touch())
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(30)
+        (tmp_path / "deaf").touch()
+        wait_until((tmp_path / "signalled").exists)
+        return number
+
+    def tidy():
+        (tmp_path / f"tidied{os.getpid()}").touch()
+
+    with pytest.raises(UsageError, match="wrong"):
+        list(in_lanes(work, range(2), lanes=2, kind=int, tidy=tidy))
+    assert len(list(tmp_path.glob("tidied*"))) == 2
