@@ -10,12 +10,12 @@ from grader.cases.plan import ExercisePlan, Named, Spread
 from grader.cases.probes import draw_probes
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn, derive_seed
-from grader.cases.vetting import vet, vet_results
+from grader.cases.vetting import vet, vet_kind, vet_results
 from grader.course.exercise import Exercise, Inputs
 from grader.course.load import Loaded
 from grader.course.mistakes import Mistake
 from grader.values.arguments import encode
-from grader.values.outputs import outputs_of
+from grader.values.outputs import OutputReader, outputs_of
 
 _HYPOTHESIS_CASES = 5
 
@@ -54,7 +54,7 @@ def _draw(
     recorder = Recorder(loaded.reference(exercise.name, exercise.origin))
     vet(exercise, recorder.reference, known)
     checks = CheckBuilder(loaded, exercise, recorder, seed, from_hypothesis).build()
-    vet_results(exercise, recorder.recorded)
+    vet_kind(exercise, recorder.recorded[0].result)
     # Ordinary calls go first: a crash or an endless loop at an edge then spares their results.
     order = sorted(range(len(recorder.recorded)), key=lambda i: not recorder.recorded[i].ordinary)
     new_place = {old: new for new, old in enumerate(order)}
@@ -63,14 +63,17 @@ def _draw(
             case.calls = [new_place[old] for old in case.calls]
     batch = [recorder.recorded[old] for old in order]
     calls = [each.call for each in batch]
+    ordinary = sum(each.ordinary for each in batch)
+    expected = outputs_of(*(each.result for each in batch))
+    vet_results(exercise, calls, OutputReader(expected), ordinary)
     return ExercisePlan(
         recorder.parameters,
         encode(recorder.defaults),
         derive_seed(seed, "globals") % 2**31 + 1,
         calls,
         [each.sizes for each in batch],
-        sum(each.ordinary for each in batch),
-        outputs_of(*(each.result for each in batch)),
+        ordinary,
+        expected,
         checks,
         draw_probes(exercise.inputs, recorder, seed),
         record_mistakes(known if mistakes else [m for m in known if m.minor], recorder, calls),

@@ -1,12 +1,11 @@
 """Catches authors' slips that would otherwise go unseen, or be blamed on the wrong line."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from grader.cases.recorder import Recorded
 from grader.cases.seeded import draw_cases
 from grader.course.exercise import Exercise, Function, origin_of
 from grader.course.mistakes import Mistake
@@ -15,7 +14,7 @@ from grader.sandbox.batch import mutable_part
 from grader.text import one_line
 from grader.values.arguments import Step, decode, encode, invoke
 from grader.values.compare import FLOOR, agrees, largest, leaves
-from grader.values.outputs import Floats, Other, as_result, outputs_of
+from grader.values.outputs import Other, OutputReader, as_result, outputs_of
 from grader.values.show import kind_of
 
 
@@ -42,38 +41,38 @@ def vet(exercise: Exercise, reference: Function, mistakes: Sequence[Mistake]) ->
         raise ValueError(f"{exercise.name} gives other results each time; pass it d.rng()")
 
 
-def vet_results(exercise: Exercise, recorded: Sequence[Recorded]) -> None:
-    """Refuses results that no answer could match, or that wrong answers would."""
-    name, first = exercise.name, recorded[0].result
-    if odd := _not_numbers(first) or (None if any(leaves(first)) else kind_of(first)):
-        raise TypeError(f"{name} must return real numbers, but returns {odd}")
+def vet_kind(exercise: Exercise, result: Any) -> None:
+    if odd := next(_not_numbers(result), None if any(leaves(result)) else kind_of(result)):
+        raise TypeError(f"{exercise.name} must return real numbers, but returns {odd}")
+
+
+def vet_results(
+    exercise: Exercise, calls: list[bytes], results: OutputReader, ordinary: int
+) -> None:
+    """Refuses results that no answer could match, or that wrong answers would.
+
+    The first `ordinary` calls are those on ordinary inputs.
+    """
     if exercise.validator:
         return
-    numbers = [_numbers(each.result) for each in recorded]
-    if (bad := next((n for n, found in enumerate(numbers) if np.isnan(found).any()), -1)) >= 0:
-        inputs = one_line(repr(decode(recorded[bad].call)))[:200]
+    name = exercise.name
+    if (with_nan := results.owners[np.isnan(results.data)]).size:
+        inputs = one_line(repr(decode(calls[with_nan[0]])))[:200]
         raise ValueError(f"{name} returns nan for {inputs}; narrow its inputs, or use d.assume")
-    ordinary = np.concatenate([found for found, each in zip(numbers, recorded) if each.ordinary])
-    top = largest(ordinary)
+    usual = results.data[: results.offsets[ordinary]]
+    top = largest(usual)
     if 0 < top < 100 * FLOOR * exercise.tolerance:
         raise ValueError(f"{name} returns at most {top:.1g}, too near 0 to check; scale its inputs")
-    if top * exercise.tolerance >= 1 and top < 2**50 and np.all(ordinary == np.round(ordinary)):
+    if top * exercise.tolerance >= 1 and top < 2**50 and np.all(usual == np.round(usual)):
         raise ValueError(f"{name} returns whole numbers up to {top:.1g}; give it tolerance=1e-15")
 
 
-def _numbers(result: Any) -> Floats:
-    return np.concatenate([np.empty(0), *(array.ravel() for _, array in leaves(result))])
-
-
-def _not_numbers(result: Any) -> str | None:
+def _not_numbers(result: Any) -> Iterator[str]:
     if isinstance(result, Other):
-        return result.description
-    parts = result.values() if isinstance(result, dict) else result
-    return (
-        next(filter(None, map(_not_numbers, parts)), None)
-        if isinstance(result, dict | tuple)
-        else None
-    )
+        yield result.description
+    elif isinstance(result, dict | tuple):
+        for part in result.values() if isinstance(result, dict) else result:
+            yield from _not_numbers(part)
 
 
 def _misfit(function: Function, args: list[Any]) -> str | None:

@@ -51,7 +51,7 @@ def tidy(statement: ast.stmt) -> None:
             node.annotation = ast.copy_location(ast.Constant(None), node.annotation)
     for node in ast.walk(statement):
         if isinstance(node, Function):
-            _drop_unused_imports(node, _names_used(node))
+            _drop_unused_imports(node, names_used(node))
             _defer_imports(node.body)
 
 
@@ -71,9 +71,9 @@ def attempt(annotation: Callable[[], object]) -> object:
         return object
 
 
-def _names_used(function: ast.AST) -> set[str]:
+def names_used(tree: ast.AST) -> set[str]:
     used = set()
-    for node in ast.walk(function):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             used.add(node.id)
         elif isinstance(node, ast.Global | ast.Nonlocal):
@@ -100,10 +100,10 @@ def _defer_imports(block: list[ast.stmt]) -> None:
     for index, node in enumerate(block):
         if isinstance(node, ast.Import | ast.ImportFrom):
             names = set(map(bound_by, node.names))
-            users = [other for other in block if names & _names_used(other)]
+            users = [other for other in block if names & names_used(other)]
             branches = [user for user in users if isinstance(user, ast.If)]
             outside = (part for user in branches for part in (user.test, *user.orelse))
-            if users and users == branches and not any(names & _names_used(p) for p in outside):
+            if users and users == branches and not any(names & names_used(p) for p in outside):
                 for branch in branches:
                     branch.body.insert(0, node)
                 block[index] = ast.copy_location(ast.Pass(), node)

@@ -83,7 +83,7 @@ class Library:
         return next(self._definitions(self.main, name, set()), None)
 
     def _trains(self, module: Module, statement: Statement) -> bool:
-        if statement.function or not statement.flow.calls or is_definition(statement):
+        if not statement.flow.calls or is_definition(statement):
             return False
         looping = any("for" in s.text or "while" in s.text for s in module.statements)
         return looping and self._training(module).happens_in(statement)

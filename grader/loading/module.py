@@ -60,11 +60,15 @@ class Module:
         found = (s for s in self.statements if s.flow.reads & {"globals", "exec"})
         return [s for s in found if _BY_STRING.search(s.text)]
 
+    def is_unbound(self, name: str) -> bool:
+        """Whether only a star import or a string could supply it."""
+        return not self.binders(name) and not hasattr(builtins, name)
+
     def reaching(self, name: str, at: int) -> range:
         """The places from the last sure binding of the name up to `at`."""
         sure = [s for s in self.binders(name) if s.index < at and name in s.flow.surely]
         # Scratch work that fails to rebind a function or a module leaves it as it was.
-        if len(sure) > 1 and not (sure[-1].function or is_definition(sure[-1])):
+        if len(sure) > 1 and not is_definition(sure[-1]):
             sure = [s for s in sure[:-1] if _gives_code(s)] or sure
         return range(sure[-1].index if sure else 0, at)
 
@@ -81,7 +85,7 @@ class Module:
 
 
 def is_definition(statement: Statement) -> bool:
-    return isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+    return bool(statement.function) or isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
 
 
 def _gives_code(statement: Statement) -> bool:

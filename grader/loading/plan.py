@@ -1,7 +1,6 @@
 """The backward slice: the statements that one exercise needs, in each of the student's modules."""
 
 import ast
-import builtins
 import sys
 from collections.abc import Collection, Iterable, Iterator
 
@@ -63,7 +62,7 @@ class Plan:
         for statement in (*module.binders(name), *changers):
             if statement.index in reaching:
                 self._include(module, statement, when)
-        if not module.binders(name) and not hasattr(builtins, name):
+        if module.is_unbound(name):
             for statement in module.binding_by_string:
                 self._include(module, statement, when)
         for star in module.binders("*"):
@@ -71,7 +70,7 @@ class Plan:
                 self._meet_star(module, star, name, when)
 
     def _meet_star(self, module: Module, star: Statement, name: str, when: int) -> None:
-        unbound = not module.binders(name) and not hasattr(builtins, name)
+        unbound = module.is_unbound(name)
         for node in star.imports:
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
                 top = (node.module or "").partition(".")[0]

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from grader.loading.actions import Actions, path_of
-from grader.loading.compiling import Function
+from grader.loading.compiling import Function, names_used
 from grader.loading.flow import Flow
 from grader.loading.statements import Statement
 
@@ -75,17 +75,17 @@ class Training:
         results = set(self._graded)
         while more := {n for reads, writes in steps if reads & results for n in writes} - results:
             results |= more
-        results -= self._graded | (_names(loop.target) if isinstance(loop, ast.For) else set())
-        return any(_names(call) & results for call in ast.walk(loop) if self._is_graded(call))
+        results -= self._graded | (names_used(loop.target) if isinstance(loop, ast.For) else set())
+        return any(names_used(call) & results for call in ast.walk(loop) if self._is_graded(call))
 
     def _steps(self, loop: ast.AST) -> Iterator[tuple[set[str], set[str]]]:
         """What each simple statement in the loop reads, and what it may change."""
         for step in ast.walk(loop):
             if isinstance(step, ast.Expr) and self._is_graded(step.value):
-                yield _calls(step), _names(step)  # its result is dropped, so it works in place
+                yield _calls(step), names_used(step)  # its result is dropped, so it works in place
             elif isinstance(step, ast.Assign | ast.AugAssign | ast.Expr):
                 changed = {path[0] for path in Actions([step]).changed}
-                yield _names(step) | _calls(step), Flow([step]).binds | changed
+                yield names_used(step) | _calls(step), Flow([step]).binds | changed
 
     def _is_graded(self, node: ast.AST) -> bool:
         return isinstance(node, ast.Call) and not self._graded.isdisjoint(path_of(node.func)[-1:])
@@ -93,7 +93,3 @@ class Training:
 
 def _calls(node: ast.AST) -> set[str]:
     return {call.name for call in Actions([node], deep=True).calls}
-
-
-def _names(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}

@@ -1,12 +1,13 @@
 """What the results that a folder holds already mean for this run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.intake.attempts import time_apart
 from grader.intake.submission import Intake
+from grader.results.mark import Mark
 from grader.results.store import Store
 from grader.text import one_line
 
@@ -33,10 +34,12 @@ def refuse_an_unnamed_file(intake: Intake, store: Store, path: Path) -> None:
 
 def passed_over(intake: Intake, store: Store) -> set[str]:
     """Students whose stored attempt still counts: the given one is older, or holds no code."""
+    if intake.single:  # the instructor chose this attempt by naming it
+        return set()
     students = set()
-    for entry in () if intake.single else intake.entries:
+    for entry in intake.entries:
         who = entry.identity
-        # Gradescope's students choose the attempt that counts, as an instructor does by naming it.
+        # Gradescope's students choose the attempt that counts.
         if who.submitted_at and who.platform != "gradescope":
             stored = store.summary(who.student)
             later = stored and not stored.problem and time_apart(who, stored.identity)
@@ -45,7 +48,7 @@ def passed_over(intake: Intake, store: Store) -> set[str]:
     return students
 
 
-def cautions(intake: Intake, store: Store, key: str) -> Iterator[str]:
+def cautions(intake: Intake, store: Store, marks: Sequence[Mark], key: str) -> Iterator[str]:
     """Reasons not to upload the folder's marks as they are. `key` is that of today's checks."""
     fingerprints = store.fingerprints()
     if old := sorted(who for who, mark in fingerprints.items() if not mark.startswith(key)):
@@ -59,6 +62,6 @@ def cautions(intake: Intake, store: Store, key: str) -> Iterator[str]:
         if shared in fingerprints and shared not in given:
             note += f" The row {shared} is from an earlier run: excuse it in overrides.csv."
         yield note
-    scores = [s.score for s in store.summaries() if s.identity.student in given and not s.faulted]
+    scores = [m.raw_score for m in marks if m.identity.student in given and m.raw_score is not None]
     if len(scores) > 1 and not any(scores):
         yield f"Everyone in the last run scored 0. Are those submissions for {store.assignment}?"

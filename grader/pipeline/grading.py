@@ -119,7 +119,7 @@ def grade_class(
                 publisher.write_page(result, book.mark(summary), fingerprint)
             progress(intake, done + graded.reused)
         graded.marks = book.marks(store.summaries())
-        cautions = [*reweighted, *earlier.cautions(intake, store, job.plan.key)]
+        cautions = [*reweighted, *earlier.cautions(intake, store, graded.marks, job.plan.key)]
         store.put_note("cautions", "\n".join(map(one_line, cautions)).encode())
         graded.notices += [*intake.skipped, *book.warnings, *cautions]
         if seed == 0 and request.out and not request.simulated:

@@ -12,6 +12,7 @@ import numpy as np
 from grader.course.exercise import Exercise
 from grader.course.load import Loaded
 from grader.errors import AuthorError
+from grader.loading.compiling import names_used
 from grader.values.arguments import Formula, Step
 
 Definition = ast.FunctionDef | ast.ClassDef
@@ -37,7 +38,7 @@ class Stubs:
     def imports(self) -> str:
         """numpy, and whatever the signatures name."""
         stubs = ast.parse("\n".join(map(self.of, self._loaded.assignment.exercises)))
-        named = _names(stubs) - {"np"}
+        named = names_used(stubs) - {"np"}
         lines = []
         for node in self._tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -111,17 +112,13 @@ class Stubs:
             return ""
         imports = (n for n in self._tree.body if isinstance(n, ast.Import | ast.ImportFrom))
         known = {alias.asname or alias.name for each in imports for alias in each.names}
-        return ast.unparse(node) if _names(node) <= known | vars(builtins).keys() else ""
+        return ast.unparse(node) if names_used(node) <= known | vars(builtins).keys() else ""
 
     def _default(self, node: ast.expr) -> str:
-        if _names(node):
+        if names_used(node):
             place = f"{self._loaded.folders.private}/reference.py, line {node.lineno}"
             raise AuthorError(f"{place}: write the default {ast.unparse(node)} as a literal.")
         return ast.unparse(node).replace("e-0", "e-")
-
-
-def _names(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
 def worked_examples(exercise: Exercise) -> str:

@@ -44,7 +44,7 @@ def fill_in(
     marks = [mark for mark in marks if not mark.missing or mark.score is not None]
     students = [Person.of(mark.identity) for mark in marks]
     pairing = Pairing(students, Directory(sheet.people), one_numbering=own)
-    notes = _unmatched(marks, pairing)
+    notes = _unmatched(students, marks, pairing)
     order = list(dict.fromkeys([*layout.kept, column.index]))
     header: list[Cell] = [Verbatim(sheet.table.header[i]) for i in order]
     upload = Upload([header + list(layout.last or ())[:1]], heading, most)
@@ -78,10 +78,12 @@ def fill_in(
     return upload
 
 
-def _unmatched(marks: Sequence[Mark], pairing: Pairing) -> defaultdict[str, list[str]]:
+def _unmatched(
+    students: Sequence[Person], marks: Sequence[Mark], pairing: Pairing
+) -> defaultdict[str, list[str]]:
     notes = defaultdict(list)
-    for index, mark in enumerate(marks):
-        student, evidence = Person.of(mark.identity), pairing.evidence.get(index)
+    for index, (student, mark) in enumerate(zip(students, marks)):
+        evidence = pairing.evidence.get(index)
         if index in pairing.unclear:
             notes["Left out, as namesakes cannot be told apart"].append(str(student))
         elif evidence is None:
