@@ -9,11 +9,11 @@ from rich.console import Console
 
 from grader.errors import UsageError
 from grader.intake.files import with_helpers
-from grader.loading.source import Cell, Source
 from grader.reports.html.student import result_fragment
 from grader.reports.terminal import print_submission
 from grader.results.model import SubmissionResult
 from grader.sandbox.launcher import start_launcher
+from grader.source.code import Cell, Source
 from grader.student.checker import Checker, find_kit
 
 

@@ -5,7 +5,7 @@ import copy
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.mistakes import Mistake
 
 _Names = dict[str, ast.stmt | tuple[str, str]]
@@ -23,7 +23,7 @@ def _blank(value):
 
 
 class Answers:
-    def __init__(self, loaded: Loaded) -> None:
+    def __init__(self, loaded: LoadedAssignment) -> None:
         self._loaded = loaded
         self._top_level = cache(self._parse)
 

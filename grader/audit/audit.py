@@ -17,15 +17,15 @@ from grader.cases.cache import plan_for
 from grader.cases.draw_plan import draw_exercises
 from grader.cases.plan import Plan
 from grader.course.layout import Folders
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.mistakes import Mistake
 from grader.errors import AuthorError
 from grader.intake.submission import Submission
 from grader.judge.marks import WRONG_AT_MOST
-from grader.loading.source import Code
-from grader.pipeline.desk import Job, Task, mark_all
+from grader.pipeline.marking import Job, Task, mark_all
 from grader.release.stubs import Stubs
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
+from grader.source.code import Code
 
 
 class Equivalent(msgspec.Struct, forbid_unknown_fields=True):
@@ -49,7 +49,7 @@ class Section:
 
 class Audit:
     def __init__(self, folders: Folders, seed: int, jobs: int, sandbox: bool = True) -> None:
-        self._loaded = Loaded(folders)
+        self._loaded = LoadedAssignment(folders)
         self._answers = Answers(self._loaded)
         self._job = Job(self._loaded, plan_for(self._loaded, seed), sandbox)
         self._seed = seed
@@ -85,7 +85,7 @@ class Audit:
         mistakes, reference = self._loaded.mistakes, self._loaded.source("reference")
         sources = [self._answers.with_mistakes(reference, [made]) for made in mistakes]
         results = _mark(self._job, [(source, ()) for source in sources], self._jobs)
-        public = Loaded(self._loaded.folders, public=True)
+        public = LoadedAssignment(self._loaded.folders, public=True)
         alone = [(source, (made.exercise,)) for source, made in zip(sources, mistakes)]
         in_kit = _mark(Job(public, plan_for(public, 0), self._job.sandbox), alone, self._jobs)
         section, caught, named = Section(""), 0, 0
@@ -153,7 +153,7 @@ class Audit:
 
 
 def _right_answers_on(folders: Folders, sandbox: bool, seed: int) -> list[str]:
-    loaded = Loaded(folders)
+    loaded = LoadedAssignment(folders)
     answers = Answers(loaded).right
     try:
         plan = Plan("", "", draw_exercises(loaded, seed, mistakes=False))

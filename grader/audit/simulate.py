@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 from grader.audit.answers import Answers, replace_definition
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.release.stubs import Stubs
 
@@ -16,7 +16,7 @@ _ACCIDENTS = {
 }
 
 
-def write_class(loaded: Loaded, folder: Path, size: int) -> None:
+def write_class(loaded: LoadedAssignment, folder: Path, size: int) -> None:
     for old in list(folder.iterdir()) if folder.is_dir() else ():
         if not (old.is_file() and _LABEL.encode() in old.read_bytes()):
             raise UsageError(f"{old} is not the demo's. Choose another --out.")

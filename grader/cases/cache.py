@@ -12,14 +12,16 @@ from platformdirs import user_cache_path
 
 from grader.cases.plan import Plan, Spread
 from grader.course.layout import ENGINE, digest
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.files import write_atomically
 
 # The parts of the engine that a mark or its explanation depends on.
-_GRADING_CODE = ("cases", "course", "judge", "loading", "results", "sandbox", "values")
+_GRADING_CODE = ("cases", "course", "judge", "loading", "results", "sandbox", "source", "values")
 
 
-def plan_for(loaded: Loaded, seed: int, kept: bytes | None = None, spread: Spread = map) -> Plan:
+def plan_for(
+    loaded: LoadedAssignment, seed: int, kept: bytes | None = None, spread: Spread = map
+) -> Plan:
     """The plan `kept` with earlier results if it still applies, else the cached or a new one."""
     key, libraries = plan_key(loaded, seed), _library_versions()
     if (plan := decode_plan(kept)) and plan.key == key:
@@ -54,7 +56,7 @@ def decode_plan(data: bytes | None) -> Plan | None:
         return None
 
 
-def plan_key(loaded: Loaded, seed: int) -> str:
+def plan_key(loaded: LoadedAssignment, seed: int) -> str:
     parts = [_engine_digest().encode(), f"{seed} {loaded.public}".encode()]
     for name, path in loaded.folders.files().items():
         if path.suffix not in (".md", ".ipynb") or "/data/" in name:

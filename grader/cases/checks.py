@@ -12,7 +12,7 @@ from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn, derive_seed, draw_cases, draw_large
 from grader.course.draw import LEADING_ZEROS, Mode
 from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs, origin_of
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.results.model import Kind
 from grader.values.arguments import Step
 from grader.values.compare import FLOOR, Mismatch, compare, conform
@@ -30,7 +30,7 @@ _EDGES: tuple[tuple[Mode, int, str, str], ...] = (
 class CheckBuilder:
     def __init__(
         self,
-        loaded: Loaded,
+        loaded: LoadedAssignment,
         exercise: Exercise,
         recorder: Recorder,
         seed: int,

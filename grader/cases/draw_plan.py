@@ -12,7 +12,7 @@ from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn, derive_seed
 from grader.cases.vetting import vet, vet_kind, vet_results
 from grader.course.exercise import Exercise, Inputs
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.mistakes import Mistake
 from grader.values.arguments import encode
 from grader.values.outputs import OutputReader, outputs_of
@@ -21,7 +21,7 @@ _HYPOTHESIS_CASES = 5
 
 
 def draw_exercises(
-    loaded: Loaded, seed: int, mistakes: bool = True, spread: Spread = map
+    loaded: LoadedAssignment, seed: int, mistakes: bool = True, spread: Spread = map
 ) -> dict[str, ExercisePlan]:
     """A public plan ignores `seed`, so that a kit tells nothing of the hidden cases."""
     root = derive_seed(loaded.name, "public" if loaded.public else seed)
@@ -44,7 +44,7 @@ def draw_exercises(
 
 
 def _draw(
-    loaded: Loaded,
+    loaded: LoadedAssignment,
     exercise: Exercise,
     seed: int,
     from_hypothesis: Callable[[Inputs], list[Drawn]],

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.cases.function_proxy import FunctionProxy
 from grader.cases.plan import Case
 from grader.cases.seeded import Drawn
-from grader.cases.subject import Subject
 from grader.course.exercise import Check, Function
 from grader.values.arguments import decode, encode, invoke
 from grader.values.outputs import as_result, outputs_of
@@ -50,7 +50,7 @@ class Recorder:
             made.append(Recorded(call, self._result_of(call), drawn.sizes, ordinary))
             return as_result(made[-1].result)
 
-        subject = Subject(self.parameters, self.defaults, answer)
+        subject = FunctionProxy(self.parameters, self.defaults, answer)
         check.run(subject, decode(inputs))
         if not made:
             raise ValueError(f"{check.name} never calls the function, so it cannot fail")
@@ -74,7 +74,7 @@ class Recorder:
                 made.append(call)
                 return _scaled(self._result_of(call), factor)
 
-            subject = Subject(self.parameters, self.defaults, answer)
+            subject = FunctionProxy(self.parameters, self.defaults, answer)
             try:
                 check.run(subject, decode(encode(drawn.args)))
             except AssertionError:

@@ -37,7 +37,7 @@ def audit(
     """
     from grader.audit.audit import Audit
     from grader.course.layout import Course
-    from grader.pipeline.lanes import cores
+    from grader.pipeline.process_pool import cores
 
     course, findings = Course.find(course_dir), 0
     for name in [assignment] if assignment else course.names:

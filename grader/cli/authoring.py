@@ -13,14 +13,16 @@ from grader.cli import options
 def list_(assignment: str | None, course_dir: Path | None) -> None:
     """List the assignments, or one assignment's exercises."""
     from grader.course.layout import Course
-    from grader.course.load import Loaded
+    from grader.course.loaded_assignment import LoadedAssignment
 
     course = Course.find(course_dir)
     if assignment:
-        points = Loaded(course.folders(assignment), public=True).assignment.points
+        points = LoadedAssignment(course.folders(assignment), public=True).assignment.points
         rows = [(name, f"{share:6g} points") for name, share in points.items()]
     else:
-        found = {name: Loaded(course.folders(name), True).assignment for name in course.names}
+        found = {
+            name: LoadedAssignment(course.folders(name), True).assignment for name in course.names
+        }
         rows = [
             (name, f"{len(each.exercises):2} exercises  {each.title}")
             for name, each in sorted(found.items(), key=lambda item: item[1].number)

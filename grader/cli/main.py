@@ -3,13 +3,14 @@
 import atexit
 import gc
 import os
+import pkgutil
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from grader import __version__
-from grader.cli import audit, authoring, check, doctor, export, release, run
+from grader import __version__, cli
 from grader.errors import GraderFault, UsageError
 from grader.text import one_line
 
@@ -51,17 +52,9 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-for command in (
-    run.run,
-    run.demo,
-    check.check,
-    release.release,
-    export.export,
-    doctor.doctor,
-    authoring.list_,
-    authoring.init,
-    authoring.new,
-    authoring.build,
-    audit.audit,
-):
-    main.add_command(command)
+# Each module of this folder brings its own commands, which import what they need only when run.
+for module in pkgutil.iter_modules(cli.__path__):
+    if module.name != "main":
+        for value in vars(import_module(f"grader.cli.{module.name}")).values():
+            if isinstance(value, click.Command):
+                main.add_command(value)

@@ -59,11 +59,12 @@ def demo(
     """Write a simulated class from the known mistakes, and grade it."""
     from grader.audit.simulate import write_class
     from grader.course.layout import Course
-    from grader.course.load import Loaded
+    from grader.course.loaded_assignment import LoadedAssignment
 
     course = Course.find(course_dir)
     choices = [
-        Loaded(course.folders(name)) for name in ([assignment] if assignment else course.names)
+        LoadedAssignment(course.folders(name))
+        for name in ([assignment] if assignment else course.names)
     ]
     if not choices:
         raise UsageError("This course has no assignments yet. Add one with `grade new NAME`.")

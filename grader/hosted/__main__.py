@@ -12,7 +12,7 @@ from grader.files import write_atomically
 from grader.hosted import budget, formats
 from grader.intake.answer import read_submission
 from grader.intake.tree import Disk
-from grader.judge.marker import Marker
+from grader.judge.judge import Judge
 from grader.results.feedback import for_student
 from grader.results.model import Identity
 from grader.sandbox.launcher import start_launcher
@@ -24,8 +24,8 @@ def main(platform: str, bundle: str, submission: str, result_file: str) -> int:
         kit = Kit.open(Path(bundle))
         folder = Disk().node("submission", submission, is_folder=True)
         patience = budget.SECONDS / len(kit.plan.exercises)
-        marker = Marker(kit.loaded, kit.plan, launcher, memory=budget.MEMORY, patience=patience)
-        result = marker.mark(Identity("student"), read_submission(folder, kit.loaded.wanted, None))
+        judge = Judge(kit.loaded, kit.plan, launcher, memory=budget.MEMORY, patience=patience)
+        result = judge.mark(Identity("student"), read_submission(folder, kit.loaded.spec, None))
     document = getattr(formats, platform)(for_student(result, kit.manifest.feedback), kit.manifest)
     write_atomically(Path(result_file), json.dumps(document, indent=1).encode())
     return 3 if result.faulted else 0

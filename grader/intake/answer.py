@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.course.wanted import Wanted
+from grader.course.answer_spec import AnswerSpec
 from grader.intake import names, skim, tree
 from grader.intake.contents import read_cells
 from grader.intake.helpers import parts_of
@@ -11,16 +11,16 @@ from grader.intake.platforms.recognise import recognise
 from grader.intake.search import Candidate, Search
 from grader.intake.submission import Submission
 from grader.intake.tree import File, Node
-from grader.loading.source import Code, Source
+from grader.source.code import Code, Source
 from grader.text import one_line
 
 
-def read_submission(node: Node, wanted: Wanted, name_encoding: str | None) -> Submission:
+def read_submission(node: Node, spec: AnswerSpec, name_encoding: str | None) -> Submission:
     """Never raises: one student's files must not stop the class."""
     try:
         if isinstance(node, File) and tree.is_code(node):
             return submission_of(Code(Source(node.name, read_cells(node, Budget()))))
-        return _choose(Search(wanted, name_encoding).run(node))
+        return _choose(Search(spec, name_encoding).run(node))
     except Refused as error:
         return refusal(str(error))
     except Unreadable as error:
@@ -61,7 +61,7 @@ def best_of(search: Search) -> Candidate:
             copy == 0,
             copy,
             names.suffix(candidate.file.name) == ".py",
-            candidate.file.name == f"{search.wanted.assignment}.py",
+            candidate.file.name == f"{search.spec.assignment}.py",
         )
 
     return max(search.candidates, key=rank)
@@ -69,7 +69,7 @@ def best_of(search: Search) -> Candidate:
 
 def _borrowed(candidate: Candidate, search: Search) -> set[str]:
     """Exercises that a file named after the assignment takes from the student's own modules."""
-    missing = set(search.wanted.exercises) - set(candidate.defined)
+    missing = set(search.spec.exercises) - set(candidate.defined)
     if not (missing and candidate.named):
         return set()
     taken = {name for _, words in skim.imports(candidate.source.cells) for name in words}
@@ -122,9 +122,9 @@ def _explain(best: Candidate, helpers: list[Source], search: Search) -> list[str
     if rivals:
         return [
             f"Graded {best.source.path}, with work on {len(best.worked)} of"
-            f" {len(search.wanted.exercises)} exercises, and not {listing(rivals)}. A file named"
+            f" {len(search.spec.exercises)} exercises, and not {listing(rivals)}. A file named"
             " after the assignment comes first if it holds any work, then the one with most work."
         ]
     if not best.named:
-        return [f"Graded {best.source.path}, as no file is named {search.wanted.assignment}.py."]
+        return [f"Graded {best.source.path}, as no file is named {search.spec.assignment}.py."]
     return []

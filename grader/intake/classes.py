@@ -7,16 +7,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.course.wanted import Wanted
+from grader.course.answer_spec import AnswerSpec
 from grader.errors import UsageError
 from grader.intake import names
 from grader.intake.answer import read_submission, refusal
 from grader.intake.attempts import latest_of
+from grader.intake.entry_paths import downloads_among
 from grader.intake.files import read_file
 from grader.intake.ids import make_unique
 from grader.intake.layout import Layout, Mode, Reader
 from grader.intake.limits import Unreadable
-from grader.intake.loose import loose_downloads
 from grader.intake.platforms.download import Student, has_code
 from grader.intake.submission import Entry, Intake, Submission
 from grader.intake.tree import Disk, Node, holds_results
@@ -25,7 +25,7 @@ from grader.text import one_line
 
 def read_class(
     paths: Sequence[Path],
-    wanted: Wanted,
+    spec: AnswerSpec,
     *,
     mode: Mode = "auto",
     name_encoding: str | None = None,
@@ -34,7 +34,7 @@ def read_class(
     """Lists the students under `paths`, leaving out the folder `exclude`."""
     _check_encoding(name_encoding)
     disk = Disk(name_encoding, str(_outermost(exclude, paths)) if exclude else None)
-    reader = Reader(wanted, mode, name_encoding)
+    reader = Reader(spec, mode, name_encoding)
     if not paths:
         raise UsageError("Name a file, folder or zip of submissions.")
     distinct = {_existing(path): path for path in paths}
@@ -51,7 +51,7 @@ def read_class(
     shared_ids = make_unique(students)
     students.sort(key=lambda student: student.identity.student)
     homes = Counter(real.parent for real in distinct)
-    own_names = (f"{wanted.assignment}.py", f"{wanted.assignment}.ipynb")
+    own_names = (f"{spec.assignment}.py", f"{spec.assignment}.ipynb")
     # Elsewhere, the files beside a lone file are likely to be other students'.
     at_home = {
         by_path[path].students[0].identity.student: real
@@ -107,7 +107,7 @@ def _holds_work(folder: Path) -> bool:
 
 def _layouts(paths: list[Path], disk: Disk, reader: Reader) -> dict[Path, Layout]:
     roots = {path: _root(path, disk) for path in paths}
-    downloads, rest = ({}, roots) if reader.mode == "single" else loose_downloads(roots)
+    downloads, rest = ({}, roots) if reader.mode == "single" else downloads_among(roots)
     if [len(each.students) for each in downloads.values()] == [1] and not rest:
         next(iter(downloads.values())).kind = None if reader.mode == "auto" else "a class"
     alone = len(paths) == 1
@@ -132,7 +132,7 @@ def _layout(path: Path, root: Node, disk: Disk, reader: Reader, alone: bool) -> 
             message = f"{path} {cause}. Name a file, folder or zip of submissions."
             raise UsageError(one_line(message))
         # One among several paths is one student's bad file, which must not stop the rest.
-        layout = Reader(reader.wanted, "single", reader.name_encoding).layout(root)
+        layout = Reader(reader.spec, "single", reader.name_encoding).layout(root)
     place = real.parent if layout.students[0].files is root else real
     prefix = disk.node(place.name, str(place), is_folder=True).name
     for student in layout.students:
@@ -155,7 +155,7 @@ def _read(student: Student, reader: Reader, at_home: Path | None) -> Submission:
     if student.problem:
         submission = refusal(student.problem)
     elif at_home and at_home.is_file():
-        submission = read_file(at_home, reader.wanted)
+        submission = read_file(at_home, reader.spec)
     else:
-        submission = read_submission(student.files, reader.wanted, reader.name_encoding)
+        submission = read_submission(student.files, reader.spec, reader.name_encoding)
     return replace(submission, notes=(*map(one_line, student.notes), *submission.notes))

@@ -10,7 +10,7 @@ import msgspec
 from grader.intake import limits, names
 from grader.intake.limits import Budget, Unreadable
 from grader.intake.tree import File
-from grader.loading.source import Cell
+from grader.source.code import Cell
 from grader.text import decode
 
 _NOT_CODE = {

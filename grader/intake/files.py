@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grader.course.wanted import Wanted
+from grader.course.answer_spec import AnswerSpec
 from grader.errors import UsageError
 from grader.intake.answer import refusal, submission_of
 from grader.intake.contents import read_cells
@@ -10,14 +10,14 @@ from grader.intake.helpers import Modules
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.submission import Submission
 from grader.intake.tree import Disk, File, Folder
-from grader.loading.source import Code, Source
+from grader.source.code import Code, Source
 from grader.text import one_line
 
 
-def read_file(path: Path, wanted: Wanted) -> Submission:
+def read_file(path: Path, spec: AnswerSpec) -> Submission:
     if not path.is_file():
         raise UsageError(
-            one_line(f"{path} is not a file. Name your {wanted.assignment}.py or .ipynb.")
+            one_line(f"{path} is not a file. Name your {spec.assignment}.py or .ipynb.")
         )
     file = Disk().node(path.name, str(path.resolve()), is_folder=False)
     assert isinstance(file, File)

@@ -7,7 +7,7 @@ from grader.intake import names, skim
 from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Unreadable
 from grader.intake.tree import File, Folder, Node
-from grader.loading.source import Cell, Source
+from grader.source.code import Cell, Source
 
 Trail = tuple[Folder, ...]  # from the submission's root down to a folder
 Parts = tuple[str, ...]

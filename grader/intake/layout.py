@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from typing import Literal
 
-from grader.course.wanted import Wanted
+from grader.course.answer_spec import AnswerSpec
 from grader.errors import UsageError
 from grader.intake import limits, names, tree
 from grader.intake.answer import best_of
@@ -41,7 +41,7 @@ def layout_of(download: Download, beside: list[Node]) -> Layout:
 
 @dataclass(frozen=True)
 class Reader:
-    wanted: Wanted
+    spec: AnswerSpec
     mode: Mode
     name_encoding: str | None
 
@@ -83,7 +83,7 @@ class Reader:
 
     def _owner(self, root: Node, wrappers: list[Node]) -> Node | None:
         """The outermost wrapping folder whose name could be a student's."""
-        common = (*_NO_ONE, names.fold(self.wanted.assignment), names.fold(id_of(root)))
+        common = (*_NO_ONE, names.fold(self.spec.assignment), names.fold(id_of(root)))
         return next((node for node in wrappers if names.fold(id_of(node)) not in common), None)
 
     def _lone(self, root: Node, wrappers: list[Node]) -> Layout:
@@ -91,7 +91,7 @@ class Reader:
         return Layout([student], "a class" if self.mode == "class" else None)
 
     def _is_one(self, root: Node, wrappers: list[Node], nodes: list[Node]) -> bool:
-        assignment = names.fold(self.wanted.assignment)
+        assignment = names.fold(self.spec.assignment)
         code = [n for n in nodes if tree.is_code(n) and n.name not in names.KIT_FILES]
         answers = [n for n in code if names.fold(names.stem(n.name)) == assignment]
         if not answers:  # a lone student's folder, if it holds only a renamed answer and helpers
@@ -129,7 +129,7 @@ class Reader:
         except Unreadable:
             return set()
         entries = {names.original(each.name)[0]: each for each in nodes}
-        if names.fold(self.wanted.assignment) in entries:
+        if names.fold(self.spec.assignment) in entries:
             return set()
         found = set(islice((name for name in entries if self._is_submission(entries[name])), 2))
         return found if len(found) == 2 else set()
@@ -137,7 +137,7 @@ class Reader:
     def _used_by(self, files: list[Node], nodes: list[Node]) -> set[str]:
         """The names among `nodes` of the best of `files` and of what it imports."""
         try:
-            search = Search(self.wanted).run(Folder.of(files))
+            search = Search(self.spec).run(Folder.of(files))
             if not search.candidates:
                 return set()
             main = best_of(search).source
@@ -148,7 +148,7 @@ class Reader:
 
     def _is_submission(self, node: Node) -> bool:
         try:
-            search = Search(self.wanted, self.name_encoding)
+            search = Search(self.spec, self.name_encoding)
             return tree.may_hold_code(node) and any(c.defined for c in search.run(node).candidates)
         except Refused:
             return False

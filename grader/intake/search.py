@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
-from grader.course.wanted import Wanted
+from grader.course.answer_spec import AnswerSpec
 from grader.intake import limits, names, skim, tree
 from grader.intake.helpers import Modules, Trail, parts_of
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.tree import File, Folder, Node
 from grader.intake.zips import open_zip
-from grader.loading.source import Source
+from grader.source.code import Source
 
 _DISGUISED = re.compile(r"\.(py|ipynb)\.", re.IGNORECASE)
 
@@ -29,7 +29,7 @@ class Candidate:
 
 @dataclass
 class Search:
-    wanted: Wanted
+    spec: AnswerSpec
     name_encoding: str | None = None
     candidates: list[Candidate] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # a sentence for each unreadable file
@@ -97,13 +97,13 @@ class Search:
             if not doubtful or _DISGUISED.search(file.name):
                 self.failures.append(f"{path} {error}.")
             return
-        defined = skim.definitions(cells, self.wanted.exercises)
+        defined = skim.definitions(cells, self.spec.exercises)
         if defined or not doubtful:
             named = self._is_named(file)
             self.candidates.append(Candidate(Source(path, cells), file, home, named, defined))
 
     def _is_named(self, file: File) -> bool:
-        assignment = self.wanted.assignment
+        assignment = self.spec.assignment
         return names.fold(assignment) in (
             names.fold(names.stem(file.name)),
             names.original(file.name)[0],

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from grader.loading.source import Cell
+from grader.source.code import Cell
 
 _STRING_OR_COMMENT = re.compile(
     r"""#.*|\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z)|"[^"\n]*"?|'[^'\n]*'?"""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from grader.loading.source import Code
 from grader.results.model import Identity
+from grader.source.code import Code
 
 
 class Submission(Struct, frozen=True):

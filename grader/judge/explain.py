@@ -1,12 +1,12 @@
-"""Turns a miss into what a student reads. It shows values, never a check's source."""
+"""Turns a failure into what a student reads. It shows values, never a check's source."""
 
 import math
 from functools import lru_cache
 
 import numpy as np
 
-from grader.judge.sitting import NoResult
-from grader.judge.verdicts import Miss
+from grader.judge.exercise_run import NoResult
+from grader.judge.verdicts import FailedCase
 from grader.results.model import CheckResult, Counterexample, Curve, Heatmap, Status
 from grader.values.arguments import Step, decode
 from grader.values.compare import Mismatch, largest
@@ -15,10 +15,10 @@ from grader.values.show import show
 _MAP_SIDE = 12
 
 
-def explain(miss: Miss, parameters: list[str]) -> CheckResult:
-    check, error = miss.check, miss.error
+def explain(failure: FailedCase, parameters: list[str]) -> CheckResult:
+    check, error = failure.check, failure.error
     result = CheckResult(check.name, check.kind, Status.FAILED, str(error), check.title)
-    example = Counterexample(_inputs(miss.call, tuple(parameters)) if miss.call else {})
+    example = Counterexample(_inputs(failure.call, tuple(parameters)) if failure.call else {})
     if isinstance(error, NoResult):
         result.status, result.message, result.location = error.status, error.message, error.location
     elif isinstance(error, Mismatch):
@@ -28,13 +28,13 @@ def explain(miss: Miss, parameters: list[str]) -> CheckResult:
         result.heatmap = _heatmap(error) if check.kind == "gradient" else None
     elif isinstance(error, AssertionError):
         result.message = result.message or "This does not hold for your result."
-        example.actual = show(miss.result) if miss.call else None
+        example.actual = show(failure.result) if failure.call else None
     else:
         result.status = Status.GRADER_FAULT
         result.message = f"The check could not use your result ({type(error).__name__})."
-    result.counterexample = example if miss.call else None
-    if miss.curve and miss.case.curve:
-        result.curve = Curve("Loss by step", _finite(miss.curve), _finite(miss.case.curve))
+    result.counterexample = example if failure.call else None
+    if failure.curve and failure.case.curve:
+        result.curve = Curve("Loss by step", _finite(failure.curve), _finite(failure.case.curve))
     return result
 
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from grader.judge.sitting import Sitting
-from grader.judge.verdicts import Miss
+from grader.judge.exercise_run import ExerciseRun
+from grader.judge.verdicts import FailedCase
 from grader.values.compare import agrees
 from grader.values.outputs import OutputReader, Raised
 
@@ -13,48 +13,44 @@ WRONG_AT_MOST = 0.5
 FRAGILE_AT_LEAST, FRAGILE_AT_MOST = 0.6, 0.95
 
 
-def partial_score(sitting: Sitting, misses: list[Miss], minor: bool) -> float:
+def partial_score(run: ExerciseRun, failures: list[FailedCase], minor: bool) -> float:
     """For an answer that missed something. A `minor` mistake counts as failing at the edges."""
-    checks = sitting.key.plan.checks
-    if minor or not any(miss.case.ordinary for miss in misses) or _is_slight(sitting, misses):
-        passed = 1 - len(misses) / len(checks)
+    checks = run.key.plan.checks
+    if minor or not any(failure.case.ordinary for failure in failures) or _is_slight(run, failures):
+        passed = 1 - len(failures) / len(checks)
         share = FRAGILE_AT_LEAST + (FRAGILE_AT_MOST - FRAGILE_AT_LEAST) * passed
     else:
         # Leaving the arguments alone is no achievement in an answer that is wrong.
         earning = sum(check.method != "unchanged" for check in checks)
-        missed = sum(miss.check.method != "unchanged" for miss in misses)
+        missed = sum(failure.check.method != "unchanged" for failure in failures)
         share = WRONG_AT_MOST * (1 - missed / earning)
-        if share and (is_blind(sitting) or _is_noise(sitting)):
+        if share and (is_blind(run) or _is_noise(run)):
             share = 0
-    return math.floor(100 * sitting.key.points * share + 1e-6) / 100
+    return math.floor(100 * run.key.points * share + 1e-6) / 100
 
 
-def _is_slight(sitting: Sitting, misses: list[Miss]) -> bool:
+def _is_slight(run: ExerciseRun, failures: list[FailedCase]) -> bool:
     """Is every ordinary result as near as the minor mistakes get, whatever its own constant?"""
-    if any(miss.check.kind == "gradient" for miss in misses):
+    if any(failure.check.kind == "gradient" for failure in failures):
         return False  # a numerical estimate is as near as that
-    key, leeway = sitting.key, sitting.key.leeway
+    key, leeway = run.key, run.key.leeway
     ordinary = slice(key.plan.ordinary)
-    if leeway is None or sitting.results.layouts[ordinary] != key.expected.layouts[ordinary]:
+    if leeway is None or run.results.layouts[ordinary] != key.expected.layouts[ordinary]:
         return False
-    errors = np.abs(sitting.results.data[: len(leeway)] - key.expected.data[: len(leeway)])
+    errors = np.abs(run.results.data[: len(leeway)] - key.expected.data[: len(leeway)])
     return bool(np.all(errors <= leeway))
 
 
-def is_blind(sitting: Sitting) -> bool:
+def is_blind(run: ExerciseRun) -> bool:
     """Is there no sign that the answer looks at its input's values?"""
-    twins = sitting.key.plan.probes.twins
-    return bool(twins) and not any(tells_apart(sitting.probed, pair) for pair in twins)
+    twins = run.key.plan.probes.twins
+    return bool(twins) and not any(tells_apart(run.probed, pair) for pair in twins)
 
 
-def _is_noise(sitting: Sitting) -> bool:
+def _is_noise(run: ExerciseRun) -> bool:
     """Results that differ for the very same input would pass for sight."""
-    probes = len(sitting.key.plan.probes.calls)
-    return (
-        bool(probes)
-        and not sitting.key.exercise.validator
-        and tells_apart(sitting.probed, (0, probes))
-    )
+    probes = len(run.key.plan.probes.calls)
+    return bool(probes) and not run.key.exercise.validator and tells_apart(run.probed, (0, probes))
 
 
 def tells_apart(results: OutputReader | None, pair: tuple[int, int]) -> bool:

@@ -3,22 +3,22 @@
 from grader.cases.plan import Case
 from grader.cases.seeded import Drawn
 from grader.cases.strategies import simplest
-from grader.judge.sitting import Sitting
-from grader.judge.verdicts import Miss, authored
+from grader.judge.exercise_run import ExerciseRun
+from grader.judge.verdicts import FailedCase, authored
 from grader.values.arguments import encode
 
 
-def shrunk(sitting: Sitting, miss: Miss) -> Miss:
+def shrunk(run: ExerciseRun, failure: FailedCase) -> FailedCase:
     """Changes what is shown, never the mark."""
-    check = sitting.key.authored.get(miss.check.name)
-    if check is None or not check.arity or sitting.stop:
-        return miss
+    check = run.key.authored.get(failure.check.name)
+    if check is None or not check.arity or run.stop:
+        return failure
 
-    def attempt(drawn: Drawn) -> Miss | None:
-        found = authored(sitting, miss.check, Case([], False, encode(drawn.args)))
-        return found if found and type(found.error) is type(miss.error) else None
+    def attempt(drawn: Drawn) -> FailedCase | None:
+        found = authored(run, failure.check, Case([], False, encode(drawn.args)))
+        return found if found and type(found.error) is type(failure.error) else None
 
     drawn = simplest(check.inputs, lambda drawn: attempt(drawn) is not None)
     simpler = attempt(drawn) if drawn else None
-    sitting.stop = None  # a limit met while searching is not the student's result
-    return simpler or miss
+    run.stop = None  # a limit met while searching is not the student's result
+    return simpler or failure

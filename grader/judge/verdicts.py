@@ -1,14 +1,14 @@
-"""Runs one check against a sitting, and stops at its smallest failing case."""
+"""Runs one check against a run, and stops at its smallest failing case."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from grader.cases.function_proxy import FunctionProxy
 from grader.cases.plan import Case, CheckPlan
-from grader.cases.subject import Subject
 from grader.errors import GraderFault
-from grader.judge.key import Key
-from grader.judge.sitting import NoResult, Sitting
+from grader.judge.answer_key import AnswerKey
+from grader.judge.exercise_run import ExerciseRun, NoResult
 from grader.sandbox.batch import mutable_part
 from grader.values.arguments import Step, decode
 from grader.values.compare import Failure, Mismatch, compare, conform
@@ -18,7 +18,7 @@ _SPARE_LINES = 40  # numpy's own wrappers take other branches for other sizes
 
 
 @dataclass
-class Miss:
+class FailedCase:
     """A check's first failing case."""
 
     check: CheckPlan
@@ -28,32 +28,41 @@ class Miss:
     result: Any = None
     curve: list[float] | None = None
 
+    @property
+    def is_about_results(self) -> bool:
+        """False where the results may be right, and the code's conduct is at fault."""
+        return self.check.method not in ("unchanged", "lines")
 
-def first_miss(sitting: Sitting, check: CheckPlan) -> Miss | None:
-    if not sitting.differing and check.method in ("values", "accepts", "function"):
+    @property
+    def is_one_call(self) -> bool:
+        return self.check.method in ("values", "accepts")
+
+
+def first_failure(run: ExerciseRun, check: CheckPlan) -> FailedCase | None:
+    if not run.differing and check.method in ("values", "accepts", "function"):
         return None
-    if check.name not in sitting.verdicts:
-        sitting.verdicts[check.name] = _judge(sitting, check)
-    verdict: Miss | None = sitting.verdicts[check.name]
+    if check.name not in run.verdicts:
+        run.verdicts[check.name] = _judge(run, check)
+    verdict: FailedCase | None = run.verdicts[check.name]
     return verdict
 
 
-def _judge(sitting: Sitting, check: CheckPlan) -> Miss | None:
+def _judge(run: ExerciseRun, check: CheckPlan) -> FailedCase | None:
     if check.method == "unchanged":
-        return _changed_argument(sitting, check)
+        return _changed_argument(run, check)
     always = check.method in ("live", "lines")
     judge = {"values": _one_call, "accepts": _one_call, "lines": _lines}.get(check.method, authored)
     for case in check.cases:
-        if always or not sitting.differing.isdisjoint(case.calls):
-            miss = judge(sitting, check, case)
-            if miss:
-                return miss
+        if always or not run.differing.isdisjoint(case.calls):
+            failure = judge(run, check, case)
+            if failure:
+                return failure
     return None
 
 
-def authored(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
+def authored(run: ExerciseRun, check: CheckPlan, case: Case) -> FailedCase | None:
     """Runs the author's function. Calls that the batch already made are not made again."""
-    key = sitting.key
+    key = run.key
     templates = key.reader(case.expected) if case.expected else None
     made = 0
 
@@ -61,29 +70,29 @@ def authored(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
         nonlocal made
         made += 1
         if made <= len(case.calls) and key.plan.calls[place := case.calls[made - 1]] == call:
-            return conform(sitting.result(place), key.expected[place])
-        result = sitting.call(call)
+            return conform(run.result(place), key.expected[place])
+        result = run.call(call)
         return (
             conform(result, templates[made - 1]) if templates and made <= len(templates) else result
         )
 
-    subject = Subject(key.plan.parameters, key.defaults, answer)
+    subject = FunctionProxy(key.plan.parameters, key.defaults, answer)
     try:
         key.authored[check.name].run(subject, decode(case.inputs))
     except (GraderFault, OSError):
         raise
     except Exception as error:  # a verdict, or the check itself failing on odd values
-        return Miss(check, case, error, subject.last_call, subject.last_result, subject.curve)
+        return FailedCase(check, case, error, subject.last_call, subject.last_result, subject.curve)
     return None
 
 
-def _one_call(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
-    return judge_result(sitting.key, check, case, sitting.result)
+def _one_call(run: ExerciseRun, check: CheckPlan, case: Case) -> FailedCase | None:
+    return judge_result(run.key, check, case, run.result)
 
 
 def judge_result(
-    key: Key, check: CheckPlan, case: Case, result_at: Callable[[int], Any]
-) -> Miss | None:
+    key: AnswerKey, check: CheckPlan, case: Case, result_at: Callable[[int], Any]
+) -> FailedCase | None:
     """For a case of one call."""
     place, result = case.calls[0], None
     expected = key.reader(case.expected)[0] if case.expected else key.expected[place]
@@ -96,28 +105,28 @@ def judge_result(
         else:
             compare(result, expected, check.tolerance, check.floor)
     except Exception as error:
-        return Miss(check, case, error, key.plan.calls[place], result)
+        return FailedCase(check, case, error, key.plan.calls[place], result)
     return None
 
 
-def _lines(sitting: Sitting, check: CheckPlan, case: Case) -> Miss | None:
-    calls = [sitting.key.plan.calls[place] for place in case.calls]
+def _lines(run: ExerciseRun, check: CheckPlan, case: Case) -> FailedCase | None:
+    calls = [run.key.plan.calls[place] for place in case.calls]
     try:
-        small, large = [*sitting.count_lines(calls), -1, -1][:2]
+        small, large = [*run.count_lines(calls), -1, -1][:2]
     except NoResult as error:
-        return Miss(check, case, error, None)
+        return FailedCase(check, case, error, None)
     if small >= 0 and 0 <= large <= small + _SPARE_LINES:
         return None
     message = f"A small input ran {small:,} lines of Python and a large one {large:,}."
     cause = "Your code loops in Python over its input. Use operations on whole arrays instead."
-    return Miss(check, case, Failure(message, cause if large > small >= 0 else None), None)
+    return FailedCase(check, case, Failure(message, cause if large > small >= 0 else None), None)
 
 
-def _changed_argument(sitting: Sitting, check: CheckPlan) -> Miss | None:
-    plan = sitting.key.plan
-    if sitting.stop and not len(sitting.results):
-        return Miss(check, Case([], False), sitting.stop, None)
-    for place, position, after in sitting.changed:
+def _changed_argument(run: ExerciseRun, check: CheckPlan) -> FailedCase | None:
+    plan = run.key.plan
+    if run.stop and not len(run.results):
+        return FailedCase(check, Case([], False), run.stop, None)
+    for place, position, after in run.changed:
         args = decode(plan.calls[place])
         position %= len(args)
         argument = args[position]
@@ -134,5 +143,5 @@ def _changed_argument(sitting: Sitting, check: CheckPlan) -> Miss | None:
                 "Operators such as `-=` and assignments to `[...]` write into the array; "
                 "make a new one instead."
             )
-            return Miss(check, Case([place], False), mismatch, plan.calls[place])
+            return FailedCase(check, Case([place], False), mismatch, plan.calls[place])
     return None

@@ -5,7 +5,7 @@ from types import FrameType, ModuleType
 
 from grader.loading.pages import Page
 from grader.loading.running import FAILURES, Failure, RefusedImport, UndefinedImport
-from grader.loading.source import Location
+from grader.source.code import Location
 from grader.text import one_line
 
 _LONGEST = 500

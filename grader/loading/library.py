@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from grader.loading.effects import Effects
 from grader.loading.module import Module, is_definition
 from grader.loading.pages import Page, pages_of
-from grader.loading.source import Code
 from grader.loading.statements import Statement
 from grader.loading.training import Training
+from grader.source.code import Code
 
 
 class Library:

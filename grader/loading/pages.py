@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.loading.source import Excerpt, Location, Source
+from grader.source.code import Excerpt, Location, Source
 from grader.text import printable
 
 COLAB_NOTE = "# Commented out IPython magic"
@@ -61,7 +61,7 @@ class Page(Struct, frozen=True):
 
 
 def pages_of(source: Source) -> Iterator[Page]:
-    for cell in source.cells:
+    for cell in (cell for cell in source.cells if cell.kind == "code"):
         text = cell.text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         python = re.sub(r"(?m)^[ \t]*\f+", "", text) if "\f" in text else text
         page = Page(python, text, source.path, cell.number)

@@ -12,9 +12,9 @@ from grader.loading.explaining import explain, explain_failure
 from grader.loading.library import Library
 from grader.loading.plan import Plan
 from grader.loading.running import FAILURES, Failure, Run
-from grader.loading.source import Code, Excerpt, Location
 from grader.loading.substitutes import with_student_keywords
 from grader.loading.traits import is_plain, is_random
+from grader.source.code import Code, Excerpt, Location
 from grader.text import one_line
 
 

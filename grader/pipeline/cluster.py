@@ -15,15 +15,15 @@ from msgspec import Struct, msgpack
 from grader.cases.cache import plan_key
 from grader.cases.plan import Plan
 from grader.course.layout import Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
-from grader.pipeline.desk import Desk, Job, Task
+from grader.pipeline.marking import Job, RetryingJudge, Task
 from grader.results.model import SubmissionResult
 
 _AHEAD = 3  # tasks in flight for each worker thread
 _WAIT = 30  # seconds, for the scheduler and its first worker
 
-_desks: dict[tuple[str, int], tuple[Desk, tempfile.TemporaryDirectory[str]]] = {}
+_desks: dict[tuple[str, int], tuple[RetryingJudge, tempfile.TemporaryDirectory[str]]] = {}
 _loading = threading.Lock()  # loading a course changes the process's folder for a moment
 
 
@@ -84,16 +84,16 @@ def _mark(run: str, parcel: bytes, task: bytes) -> bytes:
     return msgpack.encode(_desks[key][0].mark(msgpack.decode(task, type=Task)))
 
 
-def _open_desk(parcel: _Parcel) -> tuple[Desk, tempfile.TemporaryDirectory[str]]:
+def _open_desk(parcel: _Parcel) -> tuple[RetryingJudge, tempfile.TemporaryDirectory[str]]:
     folder = tempfile.TemporaryDirectory(prefix="lossgrade-course-")
     for name, content in parcel.files.items():
         path = Path(folder.name, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    loaded = Loaded(Course.find(Path(folder.name)).folders(parcel.assignment))
+    loaded = LoadedAssignment(Course.find(Path(folder.name)).folders(parcel.assignment))
     if plan_key(loaded, parcel.seed) != parcel.plan.key:
         raise UsageError("A Dask worker has another version of lossgrade. Install the same on all.")
-    return Desk(Job(loaded, parcel.plan, parcel.sandbox)), folder
+    return RetryingJudge(Job(loaded, parcel.plan, parcel.sandbox)), folder
 
 
 def _close_desks(run: str) -> None:

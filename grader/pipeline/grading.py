@@ -13,14 +13,14 @@ from msgspec import msgpack
 from grader.cases.cache import encode_plan, plan_for
 from grader.cases.plan import Named
 from grader.course.layout import PUBLIC_CASES, Course, digest
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.intake.classes import read_class
 from grader.intake.submission import Intake
-from grader.pipeline import earlier
-from grader.pipeline.desk import Job, Task, mark_all
-from grader.pipeline.lanes import cores, in_lanes
+from grader.pipeline import regrade
+from grader.pipeline.marking import Job, Task, mark_all
+from grader.pipeline.process_pool import cores, in_parallel
 from grader.pipeline.publish import Publisher, refuse_a_folder_in_use
 from grader.results.mark import Mark
 from grader.results.model import Feedback, SubmissionResult
@@ -47,13 +47,13 @@ class Request:
     simulated: bool = False
 
     @property
-    def lanes(self) -> int:
+    def processes(self) -> int:
         return self.jobs or cores()
 
 
 @dataclass
 class Graded:
-    loaded: Loaded
+    loaded: LoadedAssignment
     seed: int
     feedback: Feedback
     intake: Intake
@@ -80,11 +80,11 @@ def grade_class(
     progress: Callable[[Intake, int], None] = lambda intake, done: None,
 ) -> Iterator[Graded]:
     course = Course.find(request.course_dir)
-    loaded = Loaded(course.folders(request.assignment))
+    loaded = LoadedAssignment(course.folders(request.assignment))
     read = partial(
         read_class,
         request.paths,
-        loaded.wanted,
+        loaded.spec,
         name_encoding=request.name_encoding,
         exclude=request.out,
     )
@@ -93,9 +93,9 @@ def grade_class(
         folder = request.out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         refuse_a_folder_in_use(folder)
         store = stack.enter_context(Store.open(folder, loaded.name))
-        if earlier.only_looks_like_canvas(intake, store):
+        if regrade.only_looks_like_canvas(intake, store):
             intake = read(mode="single")
-        earlier.refuse_an_unnamed_file(intake, store, request.paths[0])
+        regrade.refuse_an_unnamed_file(intake, store, request.paths[0])
         book = Gradebook.load(folder, loaded.assignment.points, request.roster)
         reweighted = book.reweighted(store.points())
         book.expect(
@@ -104,7 +104,7 @@ def grade_class(
         seed, feedback = _settle(request, course, store)
         graded = Graded(loaded, seed, feedback, intake, store)
         kept = store.get_note("cases")
-        spread = partial(in_lanes, lanes=request.lanes, kind=Named)
+        spread = partial(in_parallel, processes=request.processes, kind=Named)
         job = Job(loaded, plan_for(loaded, seed, kept, spread), request.sandbox)
         if request.out and kept != (cases := encode_plan(job.plan)):
             store.put_note("cases", cases)
@@ -119,7 +119,7 @@ def grade_class(
                 publisher.write_page(result, book.mark(summary), fingerprint)
             progress(intake, done + graded.reused)
         graded.marks = book.marks(store.summaries())
-        cautions = [*reweighted, *earlier.cautions(intake, store, graded.marks, job.plan.key)]
+        cautions = [*reweighted, *regrade.cautions(intake, store, graded.marks, job.plan.key)]
         store.put_note("cautions", "\n".join(map(one_line, cautions)).encode())
         graded.notices += [*intake.skipped, *book.warnings, *cautions]
         if seed == 0 and request.out and not request.simulated:
@@ -134,7 +134,7 @@ def _mark_new(
     stored = graded.store.fingerprints()
     pending: dict[str, str] = {}
     terms = f"{job.plan.libraries} {job.sandbox}".encode()
-    if passed := earlier.passed_over(graded.intake, graded.store):
+    if passed := regrade.passed_over(graded.intake, graded.store):
         graded.notices.append(
             f"These keep their stored attempt, the latest with code: {some_of(sorted(passed))}. "
             "To make another count, grade that attempt's files alone."
@@ -158,7 +158,7 @@ def _mark_new(
 
         results = mark_on_cluster(job, graded.seed, tasks(), request.scheduler)
     else:
-        results = mark_all(job, tasks(), request.lanes, launcher)
+        results = mark_all(job, tasks(), request.processes, launcher)
     with closing(results):
         for result in results:
             yield result, pending.pop(result.student)

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import msgpack
 
 from grader.course.layout import ENGINE, digest
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.reports.grades_csv import write_grades_csv
@@ -31,7 +31,12 @@ class Publisher:
     """Without `out`, writes nothing."""
 
     def __init__(
-        self, out: Path | None, store: Store, loaded: Loaded, feedback: Feedback, simulated: bool
+        self,
+        out: Path | None,
+        store: Store,
+        loaded: LoadedAssignment,
+        feedback: Feedback,
+        simulated: bool,
     ) -> None:
         self._out, self._store, self._loaded = out, store, loaded
         self._feedback, self._simulated = feedback, simulated

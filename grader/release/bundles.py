@@ -5,7 +5,7 @@ import uuid
 from html import escape
 
 from grader.course.layout import Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.hosted.budget import PRAIRIELEARN_TIMEOUT
 from grader.release.handout import generated_files
 from grader.release.packing import Files, packed, templates
@@ -14,14 +14,14 @@ from grader.student.kit import Manifest
 
 
 def gradescope(course: Course, manifest: Manifest) -> Files:
-    loaded = Loaded(course.folders(manifest.assignment))
+    loaded = LoadedAssignment(course.folders(manifest.assignment))
     files = _under("bundle", packed(course, loaded, manifest))
     files |= templates("gradescope", extra=" ".join(loaded.assignment.packages))
     return {f"{loaded.name}-autograder.zip": zipped(files)}
 
 
 def prairielearn(course: Course, manifest: Manifest, image: str) -> Files:
-    loaded = Loaded(course.folders(manifest.assignment))
+    loaded = LoadedAssignment(course.folders(manifest.assignment))
     info = {
         "uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, f"lossgrade {loaded.name}")),
         "title": loaded.assignment.title,
@@ -48,7 +48,7 @@ def prairielearn(course: Course, manifest: Manifest, image: str) -> Files:
 
 def classroom50(course: Course, name: str) -> Files:
     """Public checks only: anyone can read this platform's bundles."""
-    loaded = Loaded(course.folders(name), public=True)
+    loaded = LoadedAssignment(course.folders(name), public=True)
     files = _under("bundle", packed(course, loaded, Manifest(name)))
     return files | templates("classroom50", extra=json.dumps(loaded.assignment.packages))
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.util import decode_source
 from typing import Any
 
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
 from grader.release.stubs import Stubs, worked_examples
 
@@ -26,11 +26,11 @@ except ImportError:  # a new Colab session, say: upload the kit's files first
     from grader.notebook import check"""
 
 
-def handout(loaded: Loaded) -> str:
+def handout(loaded: LoadedAssignment) -> str:
     return "\n\n".join(prose for prose, _ in _sections(loaded)) + "\n"
 
 
-def notebook(loaded: Loaded) -> str:
+def notebook(loaded: LoadedAssignment) -> str:
     nb: Any = import_module("nbformat.v4")  # slow to import, and untyped
     stubs = Stubs(loaded)
     cells: list[tuple[str, str]] = []
@@ -54,7 +54,7 @@ def notebook(loaded: Loaded) -> str:
     return f"{nb.writes(book)}\n"
 
 
-def _sections(loaded: Loaded) -> Iterator[tuple[str, str | None]]:
+def _sections(loaded: LoadedAssignment) -> Iterator[tuple[str, str | None]]:
     """Markdown, each with the exercise that it introduces, if any."""
     path = loaded.folders.public / "handout.md"
     text = path.read_text("utf-8-sig") if path.exists() else f"# {loaded.assignment.title}"
@@ -84,6 +84,6 @@ def _experiment(source: str, assignment: str) -> str:
     return re.sub(r"\n{4,}", "\n\n\n", re.sub(own, "", source, flags=re.MULTILINE)).strip()
 
 
-def generated_files(loaded: Loaded) -> dict[str, str]:
+def generated_files(loaded: LoadedAssignment) -> dict[str, str]:
     """What `grade build` writes into the assignment's public folder."""
     return {f"{loaded.name}.py": Stubs(loaded).module(), f"{loaded.name}.ipynb": notebook(loaded)}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from importlib.util import decode_source
 
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
 
 _TELLING = 12  # characters; a shorter body, such as `return x`, gives nothing away
@@ -13,7 +13,7 @@ _COMMENT = re.compile(r"(?<=\S) +#.*|^\s*#(?!.*\breturn\b).*", re.MULTILINE)
 _LAYOUT = re.compile(r"""\\n|[\s()'"\\,#]""")
 
 
-def refuse_leaks(loaded: Loaded, files: Mapping[str, bytes]) -> None:
+def refuse_leaks(loaded: LoadedAssignment, files: Mapping[str, bytes]) -> None:
     texts = {
         name: _essence(data.decode(errors="replace"))
         for name, data in files.items()
@@ -28,7 +28,7 @@ def refuse_leaks(loaded: Loaded, files: Mapping[str, bytes]) -> None:
                 )
 
 
-def _private_bodies(loaded: Loaded) -> Iterator[tuple[str, str, set[str]]]:
+def _private_bodies(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]]]:
     """Each private function's body, as written and as a formatter would write it."""
     for name, path in loaded.folders.files().items():
         if not (name.startswith("solutions/") and name.endswith(".py")):

@@ -8,7 +8,7 @@ import msgspec
 
 from grader.cases.cache import encode_plan, plan_for
 from grader.course.layout import Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError, UsageError
 from grader.files import write_atomically
 from grader.release.handout import generated_files, handout
@@ -34,7 +34,7 @@ def templates(group: str, **values: object) -> Files:
     return files
 
 
-def packed(course: Course, loaded: Loaded, manifest: Manifest) -> Files:
+def packed(course: Course, loaded: LoadedAssignment, manifest: Manifest) -> Files:
     """What `Kit.open` reads, and the engine. Private files go in only if `loaded` is not public."""
     name = loaded.name
     left_out = {f"{name}.py", f"{name}.ipynb", "handout.md", "experiment.py"}
@@ -56,7 +56,7 @@ def packed(course: Course, loaded: Loaded, manifest: Manifest) -> Files:
 
 
 def student_kit(course: Course, name: str) -> Files:
-    loaded = Loaded(course.folders(name), public=True)
+    loaded = LoadedAssignment(course.folders(name), public=True)
     files = packed(course, loaded, Manifest(name))
     own = {"handout.md": handout(loaded), **generated_files(loaded)}
     if (experiment := loaded.folders.public / "experiment.py").exists():

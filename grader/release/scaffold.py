@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.cases.cache import plan_for
 from grader.course.layout import INSTALLED_COURSE, Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.release.handout import generated_files
@@ -60,7 +60,7 @@ def rebuild(course: Course, name: str) -> list[Path]:
     """Draws the cases too, so that an author's error shows now."""
     if course.root == INSTALLED_COURSE.resolve():
         raise UsageError("Name your own course with --course DIR. `grade init DIR` makes one.")
-    loaded = Loaded(course.folders(name))
+    loaded = LoadedAssignment(course.folders(name))
     plan_for(loaded, course.settings.seed)
     files = {loaded.folders.public / file: text for file, text in generated_files(loaded).items()}
     for path, text in files.items():

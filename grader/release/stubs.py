@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from grader.course.exercise import Exercise
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
 from grader.loading.compiling import names_used
 from grader.values.arguments import Formula, Step
@@ -22,7 +22,7 @@ _SHAPING = re.compile(r"(dataclasses\.)?dataclass\b|(property|staticmethod|class
 
 
 class Stubs:
-    def __init__(self, loaded: Loaded) -> None:
+    def __init__(self, loaded: LoadedAssignment) -> None:
         self._loaded = loaded
         self._tree = ast.parse(loaded.source("reference"))
         self._definitions = {n.name: n for n in self._tree.body if isinstance(n, Definition)}

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-from grader.loading.source import Location
 from grader.results.mark import Mark
 from grader.results.model import CheckResult, ExerciseResult, Status
+from grader.source.code import Location
 from grader.text import printable
 
 LABEL_WIDTH = 11

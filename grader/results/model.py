@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.loading.source import Excerpt, Location
+from grader.source.code import Excerpt, Location
 
 FORMAT = 1
 
@@ -114,6 +114,7 @@ class SubmissionResult(Struct, omit_defaults=True):
     file: str = ""  # the file that was graded
     problem: str | None = None  # why nothing could be graded
     notes: list[str] = []
+    versions: dict[str, str] = {}  # of lossgrade, Python and numpy, where it was graded
 
     @property
     def faulted(self) -> bool:

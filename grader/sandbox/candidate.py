@@ -6,12 +6,12 @@ from functools import partial
 from typing import Protocol
 
 from grader.limits import PREREQUISITE_BYTES, PREREQUISITE_CALLS, RELAY_SECONDS, Limits
-from grader.loading.source import Code
 from grader.results.model import Status
 from grader.sandbox import messages as m
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.sealed import Sealed
 from grader.sandbox.supervisor import Stopped, Worker
+from grader.source.code import Code
 
 
 class Answerer(Protocol):

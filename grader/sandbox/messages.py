@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from grader.loading.source import Code, Excerpt, Location
 from grader.sandbox.sealed import Sealed
+from grader.source.code import Code, Excerpt, Location
 from grader.values.outputs import FEW, Outputs, Raised
 
 

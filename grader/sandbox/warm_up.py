@@ -5,9 +5,9 @@ import sys
 
 import numpy as np
 
-from grader.loading.source import Code
 from grader.sandbox import messages as m
 from grader.sandbox.worker import Service
+from grader.source.code import Code
 from grader.values.arguments import encode
 
 _SOURCE = '''

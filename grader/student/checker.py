@@ -6,13 +6,13 @@ from pathlib import Path
 
 from grader.cases.cache import plan_for
 from grader.course.layout import Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.intake.classes import read_class
 from grader.intake.files import read_file
 from grader.intake.submission import Submission
 from grader.judge.examine import Shrink
-from grader.judge.marker import Marker
+from grader.judge.judge import Judge
 from grader.results.model import Identity, SubmissionResult
 from grader.sandbox.launcher import Launcher
 from grader.student.kit import Kit, Manifest
@@ -37,7 +37,7 @@ def find_kit(
     if not (course and assignment):
         other_way = ", or pass --assignment NAME" if course else ""
         raise UsageError(f"No kit is here. Run this in the kit's folder{other_way}.")
-    loaded = Loaded(course.folders(assignment), public=True)
+    loaded = LoadedAssignment(course.folders(assignment), public=True)
     return Kit(loaded, plan_for(loaded, 0), Manifest(assignment))
 
 
@@ -46,21 +46,21 @@ class Checker:
 
     def __init__(self, kit: Kit, launcher: Launcher, shrink: Shrink = "first") -> None:
         self.loaded = kit.loaded
-        self._marker = Marker(kit.loaded, kit.plan, launcher, sandbox=False, shrink=shrink)
+        self._judge = Judge(kit.loaded, kit.plan, launcher, sandbox=False, shrink=shrink)
 
     def read(self, path: Path) -> Submission:
         """A file, or in a folder the file that grading would pick."""
         if not path.is_dir():
-            return read_file(path, self.loaded.wanted)
-        return read_class([path], self.loaded.wanted, mode="single").entries[0].read()
+            return read_file(path, self.loaded.spec)
+        return read_class([path], self.loaded.spec, mode="single").entries[0].read()
 
     def check(self, submission: Submission, only: Sequence[str] = ()) -> SubmissionResult:
         for name in only:
             require_exercise(self.loaded, name)
-        return self._marker.mark(Identity("you"), submission, only)
+        return self._judge.mark(Identity("you"), submission, only)
 
 
-def require_exercise(loaded: Loaded, name: str) -> None:
+def require_exercise(loaded: LoadedAssignment, name: str) -> None:
     names = list(loaded.assignment.exercises)
     if name not in names:
         near = difflib.get_close_matches(name, names, 1)

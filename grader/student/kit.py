@@ -9,7 +9,7 @@ import msgspec
 from grader.cases.cache import decode_plan
 from grader.cases.plan import Plan
 from grader.course.layout import Folders
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.results.model import Feedback
 
@@ -26,7 +26,7 @@ class Manifest(msgspec.Struct, omit_defaults=True):
 
 @dataclass(frozen=True)
 class Kit:
-    loaded: Loaded
+    loaded: LoadedAssignment
     plan: Plan
     manifest: Manifest
 
@@ -44,7 +44,7 @@ class Kit:
                 f"{MANIFEST}, {CASES} and checks.py, and install the wheel that came with it."
             )
         private = folder / PRIVATE if (folder / PRIVATE / "reference.py").exists() else None
-        loaded = Loaded(Folders(manifest.assignment, folder, private))
+        loaded = LoadedAssignment(Folders(manifest.assignment, folder, private))
         if list(loaded.assignment.exercises) != list(plan.exercises):
             raise UsageError(f"{folder / 'checks.py'} has been edited. Restore it from the kit.")
         return cls(loaded, plan, manifest)

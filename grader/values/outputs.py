@@ -16,7 +16,7 @@ import numpy as np
 from msgspec import DecodeError, Meta, Struct, msgpack
 from numpy.typing import NDArray
 
-from grader.loading.source import Location
+from grader.source.code import Location
 
 Floats = NDArray[np.float64]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from grader.cases.cache import plan_for
 from grader.course.layout import Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.intake.submission import Submission
-from grader.loading.source import Code
-from grader.pipeline.desk import Desk, Job, Task
+from grader.pipeline.marking import Job, RetryingJudge, Task
 from grader.results.model import Identity
+from grader.source.code import Code
 from tests.support.grading import REPO, Grader
 
 if sys.version_info >= (3, 11):
@@ -26,9 +26,9 @@ LABELS = ("named", "located", "none", "false", "right", "missed")
 def marked():
     """Each stored answer, with its result from all the checks and from the public ones."""
     for path in sorted(HELD_OUT.glob("*.toml")):
-        public = Loaded(Course.find(REPO).folders(path.stem), public=True)
+        public = LoadedAssignment(Course.find(REPO).folders(path.stem), public=True)
         job = Job(public, plan_for(public, 0))
-        with Grader(path.stem, REPO) as grader, closing(Desk(job)) as desk:
+        with Grader(path.stem, REPO) as grader, closing(RetryingJudge(job)) as desk:
             for answer in tomllib.loads(path.read_text("utf-8"))["answer"]:
                 source, only = f"import numpy as np\n{answer['code']}", (answer["exercise"],)
                 task = Task(Identity("s"), Submission(Code.of_script("answer.py", source)), only)

@@ -14,7 +14,7 @@ from grader.cases.cache import plan_for
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn
 from grader.course.layout import Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.values.arguments import decode, encode, invoke
 from grader.values.compare import agrees
 from grader.values.outputs import OutputReader, as_result
@@ -23,7 +23,7 @@ from grader.values.outputs import OutputReader, as_result
 class Workload:
     def __init__(self, assignment="softmax", seed=0):
         self.name = assignment
-        self.loaded = Loaded(Course.find().folders(assignment))
+        self.loaded = LoadedAssignment(Course.find().folders(assignment))
         self.plan = plan_for(self.loaded, 0)
         self._answers = Answers(self.loaded)
         self._seed = seed

@@ -6,7 +6,7 @@ import pytest
 
 from grader.audit.answers import Answers
 from grader.course.layout import Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.release.handout import generated_files
 from tests.support.grading import REPO, grade
 
@@ -15,20 +15,23 @@ each_assignment = pytest.mark.parametrize("name", NAMES)
 
 
 def test_the_course_is_whole():
-    counts = {name: len(Loaded(Course.find().folders(name)).assignment.exercises) for name in NAMES}
+    counts = {
+        name: len(LoadedAssignment(Course.find().folders(name)).assignment.exercises)
+        for name in NAMES
+    }
     assert len(counts) == 6 and sum(counts.values()) == 79
 
 
 @each_assignment
 def test_stubs_and_notebooks_are_up_to_date(name):
-    loaded = Loaded(Course.find().folders(name))
+    loaded = LoadedAssignment(Course.find().folders(name))
     for file, text in generated_files(loaded).items():
         assert (loaded.folders.public / file).read_text() == text, f"run `grade build {name}`"
 
 
 @each_assignment
 def test_every_exercise_has_its_parts(name):
-    loaded = Loaded(Course.find().folders(name))
+    loaded = LoadedAssignment(Course.find().folders(name))
     handout = (loaded.folders.public / "handout.md").read_text()
     assert sum(exercise.points for exercise in loaded.assignment.exercises.values()) == 100
     assert len(Answers(loaded).right) >= 3

@@ -6,7 +6,7 @@ import pytest
 from grader.cases.seeded import draw_cases
 from grader.course.draw import LEADING_ZEROS
 from grader.course.layout import Course
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.results.model import Status
 
 SUBTLE = [
@@ -48,7 +48,7 @@ WHOLE_AFTER_A_ZERO = [
 
 @pytest.mark.parametrize(("assignment", "name", "wrong"), WHOLE_AFTER_A_ZERO)
 def test_a_leading_zero_is_among_the_cases_of_every_seed(assignment, name, wrong):
-    loaded = Loaded(Course.find().folders(assignment))
+    loaded = LoadedAssignment(Course.find().folders(assignment))
     inputs, right = loaded.assignment.exercises[name].inputs, loaded.reference(name, "")
     for seed in range(30):
         cases = draw_cases(inputs, "ties", LEADING_ZEROS + 1, seed)

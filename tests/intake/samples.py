@@ -1,10 +1,10 @@
 """A small assignment, and short ways to read a class."""
 
-from grader.course.wanted import Wanted
+from grader.course.answer_spec import AnswerSpec
 from grader.intake.classes import read_class
 from tests.intake.downloads import notebook, write
 
-WANTED = Wanted("softmax", ("softmax", "loss"))
+WANTED = AnswerSpec("softmax", ("softmax", "loss"))
 STUB = '''import numpy as np
 
 

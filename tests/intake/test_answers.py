@@ -4,7 +4,7 @@ import pytest
 
 from grader.errors import UsageError
 from grader.intake.files import read_file
-from grader.loading.source import Cell
+from grader.source.code import Cell
 from grader.text import decode
 from tests.intake.downloads import notebook, write
 from tests.intake.samples import HALF, KIT, STUB, WANTED, WORK, helpers_of, submit, text_of

@@ -96,7 +96,7 @@ def test_answers_sent_ahead_change_no_mark(softmax):
     slip = "def log_softmax(s): return -s"
     first, *later = (softmax.amended(slip) for _ in range(3))
     assert later == [first, first]
-    assert len(softmax._desk._marker._oracle.ahead("softmax_loss", "log_softmax")) > 50
+    assert len(softmax._desk._judge._oracle.ahead("softmax_loss", "log_softmax")) > 50
 
 
 def test_a_worker_cannot_read_the_answers_to_classmates_calls(softmax):
@@ -125,7 +125,7 @@ def test_one_students_many_calls_do_not_fill_what_is_sent_ahead(softmax):
     softmax.amended(f"""
         {slip}
         def softmax_loss(s, y): return log_softmax(np.full((1, 2000), s.sum())).sum()""")
-    ahead = softmax._desk._marker._oracle.ahead("softmax_loss", "log_softmax")
+    ahead = softmax._desk._judge._oracle.ahead("softmax_loss", "log_softmax")
     assert 100_000 < sum(map(len, ahead.values())) < 300_000
     softmax.amended(slip)
     assert len(ahead) > 50

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.loading.program import LoadError, Program
-from grader.loading.source import Cell, Code, Source
+from grader.source.code import Cell, Code, Source
 
 # Stands for an endless loop: no handler of the loader may catch it, so running it fails the test.
 FOREVER = "def forever(*args):\n    raise KeyboardInterrupt('unneeded code ran')\n"

@@ -14,10 +14,10 @@ import psutil
 import pytest
 
 from grader.intake.submission import Submission
-from grader.judge.marker import Marker
-from grader.loading.source import Code
+from grader.judge.judge import Judge
 from grader.results.model import Identity, Status
 from grader.sandbox.launcher import start_launcher
+from grader.source.code import Code
 from tests.support import machines
 from tests.support.grading import REFERENCE, grade, write
 
@@ -178,7 +178,7 @@ def test_a_submission_that_hangs_everywhere_is_cut_off_exercise_by_exercise(soft
     code = Code.of_script("softmax.py", "\n".join(["import time", last, *hanging]))
     launcher = start_launcher()
     try:
-        result = Marker(softmax.loaded, softmax.job.plan, launcher, patience=0.8).mark(
+        result = Judge(softmax.loaded, softmax.job.plan, launcher, patience=0.8).mark(
             Identity("s"), Submission(code)
         )
     finally:

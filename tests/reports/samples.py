@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from grader.loading.source import Excerpt, Location
 from grader.reports.html.overview import ClassPage
 from grader.reports.html.student import page_name, student_page
 from grader.results.mark import Mark
@@ -16,6 +15,7 @@ from grader.results.model import (
     Status,
     SubmissionResult,
 )
+from grader.source.code import Excerpt, Location
 
 TITLE = "Scores, probabilities and classification losses"
 POINTS = {"softmax": 20.0, "one_hot": 20.0, "softmax_loss": 20.0, "linear_softmax_loss": 40.0}

@@ -6,11 +6,11 @@ import unicodedata
 import pytest
 from markupsafe import Markup
 
-from grader.loading.source import Location
 from grader.reports.html import charts
 from grader.reports.html.student import page_name
 from grader.results.feedback import for_student
 from grader.results.model import Curve, Heatmap, Status
+from grader.source.code import Location
 from tests.reports.samples import (
     DIAGNOSIS,
     POINTS,

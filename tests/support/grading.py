@@ -20,13 +20,13 @@ class Grader:
     def __init__(self, name, root=None, seed=0):
         from grader.cases.cache import plan_for
         from grader.course.layout import Course
-        from grader.course.load import Loaded
-        from grader.pipeline.desk import Desk, Job
+        from grader.course.loaded_assignment import LoadedAssignment
+        from grader.pipeline.marking import Job, RetryingJudge
 
-        self.loaded = Loaded(Course.find(root).folders(name))
+        self.loaded = LoadedAssignment(Course.find(root).folders(name))
         self.job = Job(self.loaded, plan_for(self.loaded, seed))
         self.reference = self.loaded.source("reference")
-        self._desk = Desk(self.job)
+        self._desk = RetryingJudge(self.job)
 
     def __enter__(self):
         return self
@@ -36,9 +36,9 @@ class Grader:
 
     def mark(self, source, only=()):
         from grader.intake.submission import Submission
-        from grader.loading.source import Code
-        from grader.pipeline.desk import Task
+        from grader.pipeline.marking import Task
         from grader.results.model import Identity
+        from grader.source.code import Code
 
         code = Code.of_script("answer.py", textwrap.dedent(source))
         return self._desk.mark(Task(Identity("s"), Submission(code), only))

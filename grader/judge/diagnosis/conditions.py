@@ -8,9 +8,9 @@ import numpy as np
 from grader.judge.diagnosis.errors import typical_error
 from grader.judge.diagnosis.finding import Finding, listed
 from grader.judge.diagnosis.samples import Sample, places_of, sample_at
+from grader.judge.exercise_run import ExerciseRun
 from grader.judge.marks import is_blind, tells_apart
-from grader.judge.sitting import Sitting
-from grader.judge.verdicts import Miss
+from grader.judge.verdicts import FailedCase
 from grader.values.compare import agrees, leaves
 from grader.values.outputs import Raised
 
@@ -30,11 +30,11 @@ _EDGES = {
 _EACH_SIDE = 4  # cases that must bear a condition out, and as many its opposite
 
 
-def ignored_input(sitting: Sitting) -> Finding | None:
-    plan, results = sitting.key.plan, sitting.probed
+def ignored_input(run: ExerciseRun) -> Finding | None:
+    plan, results = run.key.plan, run.probed
     if results is None or results.outputs.errors or not np.isfinite(results.data).all():
         return None
-    if is_blind(sitting):
+    if is_blind(run):
         return Finding("blind", "Your result does not depend on the values in its input.")
     names = [
         f"`{name}`"
@@ -49,46 +49,44 @@ def ignored_input(sitting: Sitting) -> Finding | None:
     return Finding(f"ignores {listed(names)}", sentence) if names else None
 
 
-def only_when(sitting: Sitting, failing: Container[int]) -> str | None:
+def only_when(run: ExerciseRun, failing: Container[int]) -> str | None:
     """What sets apart the ordinary calls that go well."""
-    places = places_of(sitting, "reference")
+    places = places_of(run, "reference")
     verdicts = [place not in failing for place in places]
     if not _EACH_SIDE <= sum(verdicts) <= len(places) - _EACH_SIDE:
         return None
-    traits = [list(_traits(sample_at(sitting, place))) for place in places]
+    traits = [list(_traits(sample_at(run, place))) for place in places]
     shared = set.intersection(*(set(each) for each, verdict in zip(traits, verdicts) if verdict))
     shared = shared.difference(*(each for each, verdict in zip(traits, verdicts) if not verdict))
     return next((trait for trait in traits[verdicts.index(True)] if trait in shared), None)
 
 
-def right_only_when(sitting: Sitting) -> Finding | None:
-    condition = only_when(sitting, sitting.differing)
+def right_only_when(run: ExerciseRun) -> Finding | None:
+    condition = only_when(run, run.differing)
     sentence = f"Your result is right only when {condition}. Try another case by hand."
     return Finding(f"unless {condition}", sentence) if condition else None
 
 
-def right_at_a_bound(sitting: Sitting) -> Finding | None:
+def right_at_a_bound(run: ExerciseRun) -> Finding | None:
     """The fault lies in a term that a setting of 0 or 1 switches off."""
-    if not sitting.differing.issuperset(places_of(sitting, "reference")):
+    if not run.differing.issuperset(places_of(run, "reference")):
         return None  # it is right now and then, so a few right cases show nothing
     groups: dict[str, list[Sample]] = {}
-    for place in places_of(sitting, "boundary_settings"):
-        sample = sample_at(sitting, place)
+    for place in places_of(run, "boundary_settings"):
+        sample = sample_at(run, place)
         for name, value in sample.numbers.items():
             if value in (0, 1) and isinstance(value, float):
                 groups.setdefault(f"{name} is {value:g}", []).append(sample)
     for bound, samples in groups.items():
-        if any(map(_is_telling, samples)) and sitting.differing.isdisjoint(
-            s.place for s in samples
-        ):
+        if any(map(_is_telling, samples)) and run.differing.isdisjoint(s.place for s in samples):
             sentence = f"Your result is right when {bound}, so look at the terms that vanish there."
             return Finding(f"unless {bound}", sentence)
     return None
 
 
-def cut_to_whole_numbers(sitting: Sitting) -> Finding | None:
-    results, expected = sitting.results, sitting.key.expected
-    wrong = [p for p in sorted(sitting.differing) if p < len(results)][: 2 * _EACH_SIDE]
+def cut_to_whole_numbers(run: ExerciseRun) -> Finding | None:
+    results, expected = run.results, run.key.expected
+    wrong = [p for p in sorted(run.differing) if p < len(results)][: 2 * _EACH_SIDE]
     if not any(results.numbers(place).any() for place in wrong) or not all(
         np.array_equal(results.numbers(place), np.trunc(expected.numbers(place))) for place in wrong
     ):
@@ -100,17 +98,17 @@ def cut_to_whole_numbers(sitting: Sitting) -> Finding | None:
     return Finding("sometimes whole", sentence)
 
 
-def fragile(sitting: Sitting, misses: list[Miss]) -> Finding | None:
+def fragile(run: ExerciseRun, failures: list[FailedCase]) -> Finding | None:
     """For an answer that is right on ordinary inputs."""
-    failed = {miss.check.name: miss for miss in misses}
+    failed = {failure.check.name: failure for failure in failures}
     name = next((name for name in _EDGES if name in failed), None)
-    miss = failed[name] if name else misses[0]
-    place = miss.case.calls[-1] if miss.case.calls else None
-    result = None if place is None else sitting.results[place]
+    failure = failed[name] if name else failures[0]
+    place = failure.case.calls[-1] if failure.case.calls else None
+    result = None if place is None else run.results[place]
     error = typical_error(result) if isinstance(result, Raised) else None
     if name and place is not None:
         when, advice = _EDGES[name]
-        zeros = [n for n, value in sample_at(sitting, place).numbers.items() if value == 0]
+        zeros = [n for n, value in sample_at(run, place).numbers.items() if value == 0]
         if name == "boundary_settings" and len(zeros) == 1:
             when = f"{zeros[0]} is 0"
         if name != "extreme_values" and "extreme_values" in failed:

@@ -8,32 +8,34 @@ import numpy as np
 from grader.cases.mistakes import is_general
 from grader.judge.bulk import differing
 from grader.judge.diagnosis.finding import Finding, with_sizes
-from grader.judge.sitting import Sitting
-from grader.judge.verdicts import Miss
+from grader.judge.exercise_run import ExerciseRun
+from grader.judge.verdicts import FailedCase
 from grader.values.compare import agrees, leaves
 from grader.values.outputs import OutputReader, Raised
 
 _ARITHMETIC = ("OverflowError", "ZeroDivisionError", "FloatingPointError", "math domain error")
 
 
-def known_mistake(sitting: Sitting, misses: list[Miss]) -> Finding | None:
+def known_mistake(run: ExerciseRun, failures: list[FailedCase]) -> Finding | None:
     """Prefers a mistake that explains every result to one that explains the ordinary ones."""
-    plan = sitting.key.plan
-    wrong_when_ordinary = any(miss.case.ordinary for miss in misses)
-    if len(sitting.results) < (plan.ordinary if wrong_when_ordinary else len(plan.calls)):
+    plan = run.key.plan
+    wrong_when_ordinary = any(failure.case.ordinary for failure in failures)
+    if len(run.results) < (plan.ordinary if wrong_when_ordinary else len(plan.calls)):
         return None
-    shown = next((miss.case.calls[0] for miss in misses if miss.check.kind == "reference"), 0)
+    shown = next(
+        (failure.case.calls[0] for failure in failures if failure.check.kind == "reference"), 0
+    )
     runner_up = None
-    for mistake, outputs in sitting.key.mistakes:
-        if is_general(mistake) or _far_apart(sitting, outputs, shown):
+    for mistake, outputs in run.key.mistakes:
+        if is_general(mistake) or _far_apart(run, outputs, shown):
             continue
-        apart = differing(sitting.results, outputs)
-        parting = next((p for p in apart if not _alike(sitting, outputs, p)), len(plan.calls))
-        scope = min(parting, len(outputs), len(sitting.results))
+        apart = differing(run.results, outputs)
+        parting = next((p for p in apart if not _alike(run, outputs, p)), len(plan.calls))
+        scope = min(parting, len(outputs), len(run.results))
         whole = scope == len(plan.calls)
         if not (whole or (wrong_when_ordinary and not runner_up and parting >= plan.ordinary)):
             continue
-        if _accounts_for_an_error(sitting, outputs, scope if whole else min(scope, plan.ordinary)):
+        if _accounts_for_an_error(run, outputs, scope if whole else min(scope, plan.ordinary)):
             runner_up = Finding(
                 mistake.name, with_sizes(mistake.sentence, plan.sizes[shown]), mistake.minor
             )
@@ -42,54 +44,54 @@ def known_mistake(sitting: Sitting, misses: list[Miss]) -> Finding | None:
     return runner_up
 
 
-def _far_apart(sitting: Sitting, mistake: OutputReader, place: int) -> bool:
+def _far_apart(run: ExerciseRun, mistake: OutputReader, place: int) -> bool:
     """Rules most mistakes out at a glance, on one ordinary case."""
-    actual, known = (sum(map(abs, r.numbers(place).tolist())) for r in (sitting.results, mistake))
-    slack = max(sitting.key.exercise.tolerance, 1e-8) * len(mistake.numbers(place))
+    actual, known = (sum(map(abs, r.numbers(place).tolist())) for r in (run.results, mistake))
+    slack = max(run.key.exercise.tolerance, 1e-8) * len(mistake.numbers(place))
     return math.isfinite(actual + known) and abs(actual - known) > slack * (known + 1)
 
 
-def _alike(sitting: Sitting, mistake: OutputReader, place: int) -> bool:
-    actual, known = sitting.results[place], mistake[place]
+def _alike(run: ExerciseRun, mistake: OutputReader, place: int) -> bool:
+    actual, known = run.results[place], mistake[place]
     if _broke_down(actual) and _broke_down(known):
         raised = isinstance(actual, Raised) or isinstance(known, Raised)
-        if raised or place >= sitting.key.plan.ordinary:
+        if raised or place >= run.key.plan.ordinary:
             return True
         actual, known = (
             np.nan_to_num(each.numbers(place), posinf=0, neginf=0)
-            for each in (sitting.results, mistake)
+            for each in (run.results, mistake)
         )
     if isinstance(actual, Raised) or isinstance(known, Raised):
         return type(actual) is type(known) and actual.kind == known.kind
     if known is None or actual is None:
         return known is actual
-    if agrees(actual, known, max(sitting.key.exercise.tolerance / 10, 1e-9)):
+    if agrees(actual, known, max(run.key.exercise.tolerance / 10, 1e-9)):
         return True
     # Near overflow, two ways of writing one mistake lose different digits.
     return (
-        place >= sitting.key.plan.ordinary
-        and (agrees(actual, known, 0.02) and _is_wrong(sitting, known, place))
-        and _is_wrong(sitting, actual, place)
+        place >= run.key.plan.ordinary
+        and (agrees(actual, known, 0.02) and _is_wrong(run, known, place))
+        and _is_wrong(run, actual, place)
     )
 
 
-def _accounts_for_an_error(sitting: Sitting, mistake: OutputReader, scope: int) -> bool:
+def _accounts_for_an_error(run: ExerciseRun, mistake: OutputReader, scope: int) -> bool:
     """Failing in the same places is not enough: a wrong value or an error's text must match."""
-    for place in sorted(sitting.differing):
+    for place in sorted(run.differing):
         if place >= scope:
             break
-        actual, known = sitting.results[place], mistake[place]
+        actual, known = run.results[place], mistake[place]
         if isinstance(actual, Raised) and not _broke_down(actual):
             if isinstance(known, Raised) and actual.message.strip() == known.message.strip():
                 return True
-        elif _is_wrong(sitting, actual, place, 1e-12) and _is_wrong(sitting, known, place):
+        elif _is_wrong(run, actual, place, 1e-12) and _is_wrong(run, known, place):
             return True
     return False
 
 
-def _is_wrong(sitting: Sitting, result: Any, place: int, tolerance: float | None = None) -> bool:
-    expected = sitting.key.expected[place]
-    tolerance = tolerance or sitting.key.exercise.tolerance
+def _is_wrong(run: ExerciseRun, result: Any, place: int, tolerance: float | None = None) -> bool:
+    expected = run.key.expected[place]
+    tolerance = tolerance or run.key.exercise.tolerance
     return isinstance(result, Raised) or not agrees(result, expected, tolerance)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.judge.diagnosis.finding import Finding
-from grader.judge.sitting import Sitting
-from grader.judge.verdicts import Miss, judge_result
+from grader.judge.exercise_run import ExerciseRun
+from grader.judge.verdicts import FailedCase, judge_result
 
 DEFAULTS = Finding(
     "defaults", "Right when every argument is given. Keep the defaults that the stub has."
@@ -17,17 +17,17 @@ _STATE = Finding(
 )
 
 
-def circumstance(sitting: Sitting, misses: list[Miss]) -> Finding | None:
-    key = sitting.key
-    single = [miss for miss in misses if miss.check.method in ("values", "accepts")]
+def circumstance(run: ExerciseRun, failures: list[FailedCase]) -> Finding | None:
+    key = run.key
+    single = [failure for failure in failures if failure.is_one_call]
     # The mark rests on the probes, so they go before a retry can use up the time.
-    if sitting.stop or not single or sitting.probed is None:
+    if run.stop or not single or run.probed is None:
         return None
 
     def cured_by(retry: Callable[[int], Any]) -> bool:
-        return not any(judge_result(key, miss.check, miss.case, retry) for miss in single)
+        return not any(judge_result(key, failure.check, failure.case, retry) for failure in single)
 
-    left_out = all(miss.call and key.leaves_out(miss.call) for miss in misses)
-    if left_out and cured_by(sitting.with_defaults_given):
+    left_out = all(failure.call and key.leaves_out(failure.call) for failure in failures)
+    if left_out and cured_by(run.with_defaults_given):
         return DEFAULTS
-    return _STATE if cured_by(sitting.as_a_first_call) else None
+    return _STATE if cured_by(run.as_a_first_call) else None

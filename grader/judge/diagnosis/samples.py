@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.sitting import Sitting
+from grader.judge.exercise_run import ExerciseRun
 
 
 @dataclass(frozen=True)
@@ -18,17 +18,17 @@ class Sample:
     arguments: dict[str, Any]
 
 
-def sample_at(sitting: Sitting, place: int) -> Sample:
-    key = sitting.key
+def sample_at(run: ExerciseRun, place: int) -> Sample:
+    key = run.key
     arguments = dict(zip(key.plan.parameters, key.arguments(key.plan.calls[place])))
     numbers = {f"`{name}`": v for name, v in arguments.items() if type(v) in (int, float)}
     sizes = {name: size for name, size in key.plan.sizes[place].items() if name.isidentifier()}
     name, first = next(iter(arguments.items()), ("", None))
     if isinstance(first, np.ndarray) and first.ndim:
         sizes |= {f"`{name}.size`": first.size, f"`len({name})`": len(first)}
-    return Sample(place, sitting.results[place], key.expected[place], sizes, numbers, arguments)
+    return Sample(place, run.results[place], key.expected[place], sizes, numbers, arguments)
 
 
-def places_of(sitting: Sitting, check_name: str) -> list[int]:
-    checks = (check for check in sitting.key.plan.checks if check.name == check_name)
+def places_of(run: ExerciseRun, check_name: str) -> list[int]:
+    checks = (check for check in run.key.plan.checks if check.name == check_name)
     return [case.calls[0] for check in checks for case in check.cases]

@@ -7,28 +7,28 @@ import numpy as np
 from grader.cases.mistakes import CALLS_FOR_A_SLIP, SLIP, TERM, is_general
 from grader.judge.diagnosis.finding import Finding, with_sizes
 from grader.judge.diagnosis.pairs import ROUGHLY
-from grader.judge.sitting import Sitting
+from grader.judge.exercise_run import ExerciseRun
 from grader.values.compare import FLOOR
 from grader.values.outputs import Floats, OutputReader
 
 
-def known_slip(sitting: Sitting) -> Finding | None:
-    for slip, outputs in sitting.key.mistakes:
-        if slip.name.startswith(SLIP) and _matches(sitting, outputs):
+def known_slip(run: ExerciseRun) -> Finding | None:
+    for slip, outputs in run.key.mistakes:
+        if slip.name.startswith(SLIP) and _matches(run, outputs):
             return Finding(slip.name, slip.sentence)
     return None
 
 
-def terms(sitting: Sitting) -> Iterator[tuple[str, OutputReader]]:
+def terms(run: ExerciseRun) -> Iterator[tuple[str, OutputReader]]:
     """Each argument that scales one term, with the results that are left without that term."""
-    for term, outputs in sitting.key.mistakes:
+    for term, outputs in run.key.mistakes:
         if term.name.startswith(TERM):
             yield term.name.removeprefix(TERM), outputs
 
 
-def scaled_mistake(sitting: Sitting) -> Finding | None:
+def scaled_mistake(run: ExerciseRun) -> Finding | None:
     """A known mistake in an answer that also has the wrong sign, or sums where a mean is due."""
-    sizes, results = sitting.key.plan.sizes[:CALLS_FOR_A_SLIP], sitting.results
+    sizes, results = run.key.plan.sizes[:CALLS_FOR_A_SLIP], run.results
     counts = np.diff(results.offsets[: len(sizes) + 1])
     factors = {"has the opposite sign": -np.ones(counts.sum())}
     if (axis := next(iter(sizes[0]), "")).isidentifier():
@@ -36,17 +36,17 @@ def scaled_mistake(sitting: Sitting) -> Finding | None:
         factors[f"is {axis} times too large, like a sum in place of a mean"] = np.repeat(
             lengths, counts
         )
-    for mistake, outputs in sitting.key.mistakes:
+    for mistake, outputs in run.key.mistakes:
         for fault, factor in () if is_general(mistake) else factors.items():
-            if _matches(sitting, outputs, factor):
+            if _matches(run, outputs, factor):
                 sentence = with_sizes(mistake.sentence, sizes[0])
                 opening = f"Your result {fault}, and a second mistake lies beneath that."
                 return Finding(f"{mistake.name} and {fault}", f"{opening} {sentence}")
     return None
 
 
-def _matches(sitting: Sitting, known: OutputReader, factor: Floats | float = 1.0) -> bool:
-    results, count = sitting.results, CALLS_FOR_A_SLIP
+def _matches(run: ExerciseRun, known: OutputReader, factor: Floats | float = 1.0) -> bool:
+    results, count = run.results, CALLS_FOR_A_SLIP
     if results.layouts[:count] != known.layouts[:count]:
         return False
     actual = results.data[: results.offsets[count]]

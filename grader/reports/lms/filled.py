@@ -11,7 +11,7 @@ from grader.gradebook.people import Directory, Evidence, Person
 from grader.gradebook.roster import read_roster
 from grader.gradebook.table import Row, parse_number
 from grader.reports.lms.columns import choose
-from grader.reports.lms.platforms import Layout, Platform
+from grader.reports.lms.platforms import Platform, SheetFormat
 from grader.reports.lms.upload import BY_NAME, Upload, scaled
 from grader.reports.spreadsheet import Cell, Verbatim
 from grader.results.mark import Mark
@@ -93,7 +93,7 @@ def _unmatched(
     return notes
 
 
-def _cell(row: Row, index: int, layout: Layout, student: Person) -> Cell:
+def _cell(row: Row, index: int, layout: SheetFormat, student: Person) -> Cell:
     text = row[index]
     if index in layout.ids and text.isdigit():
         padded = (i for i in student.ids if i.lstrip("0") == text.lstrip("0"))

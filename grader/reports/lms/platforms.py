@@ -9,7 +9,7 @@ from grader.gradebook.roster import Roster, is_canvas, is_moodle
 from grader.reports.lms.columns import Column, maximum
 
 
-class Layout(Struct, frozen=True):
+class SheetFormat(Struct, frozen=True):
     """Other assignments' columns stay out, since their grades may have changed by now."""
 
     grades: list[Column]  # empty where the sheet is not this platform's
@@ -21,16 +21,16 @@ class Layout(Struct, frozen=True):
 
 class Platform(Struct, frozen=True):
     name: str
-    layout: Callable[[Roster], Layout]
+    layout: Callable[[Roster], SheetFormat]
     download: str  # how to get the sheet
     bom: bool = True
     quote_all: bool = False
 
 
-def _canvas(sheet: Roster) -> Layout:
+def _canvas(sheet: Roster) -> SheetFormat:
     table = sheet.table
     if not is_canvas(table):
-        return Layout([])
+        return SheetFormat([])
     ids = ["sis user id", "sis login id"]
     kept = table.columns(["student", "id", *ids, "integration id", "root account", "section"])
     labels = {row[kept[0]].casefold(): row for row in sheet.other_rows}
@@ -40,14 +40,14 @@ def _canvas(sheet: Roster) -> Layout:
         for i in range(len(table.header.cells))
         if (title := re.fullmatch(r"(.*?) ?\(\d+\)", table.header[i]))
     ]
-    return Layout(grades, kept, kept[:1], table.columns(ids))
+    return SheetFormat(grades, kept, kept[:1], table.columns(ids))
 
 
-def _moodle(sheet: Roster) -> Layout:
+def _moodle(sheet: Roster) -> SheetFormat:
     """Headings are translated. The maximum is the last column with one number throughout."""
     table = sheet.table
     if not is_moodle(table):
-        return Layout([])
+        return SheetFormat([])
     every = list(range(len(table.header.cells)))
     constant = [
         i for i in every[2:] if maximum(table.rows[0][i]) and len({r[i] for r in table.rows}) == 1
@@ -56,13 +56,13 @@ def _moodle(sheet: Roster) -> Layout:
     if grade is None and constant:
         grade = constant[-1] - 1
     if grade is None or table.column("scale") is not None:
-        return Layout([])
+        return SheetFormat([])
     most = maximum(table.rows[0][grade + 1]) if grade + 1 in constant else None
     # The last column is imported as it stands: it is the feedback, or the grade's date.
-    return Layout([Column(grade, table.header[grade], most)], every, every[1:-1])
+    return SheetFormat([Column(grade, table.header[grade], most)], every, every[1:-1])
 
 
-def _blackboard(sheet: Roster) -> Layout:
+def _blackboard(sheet: Roster) -> SheetFormat:
     table = sheet.table
     # Calculated columns say "up to", and only a column shown as a score takes points.
     heading = re.compile(
@@ -75,10 +75,10 @@ def _blackboard(sheet: Roster) -> Layout:
     ]
     names = table.columns(["last name", "first name", "성", "이름"])
     ids = table.columns(["username", "student id", "사용자명", "학번"])
-    return Layout(grades if ids else [], sorted(names + ids), names, ids)
+    return SheetFormat(grades if ids else [], sorted(names + ids), names, ids)
 
 
-def _brightspace(sheet: Roster) -> Layout:
+def _brightspace(sheet: Roster) -> SheetFormat:
     table = sheet.table
     heading = re.compile(
         r"(.*) Points Grade(?: ?<(?:.*Max ?Points: ?([\d.,]+))?.*>)?", re.IGNORECASE
@@ -89,7 +89,7 @@ def _brightspace(sheet: Roster) -> Layout:
         if (found := heading.fullmatch(table.header[i]))
     ]
     ids = table.columns(["org defined id", "username"])
-    return Layout(grades if ids else [], sorted(ids), ids=ids, last=BRIGHTSPACE_END)
+    return SheetFormat(grades if ids else [], sorted(ids), ids=ids, last=BRIGHTSPACE_END)
 
 
 BRIGHTSPACE_END = ("End-of-Line Indicator", "#")

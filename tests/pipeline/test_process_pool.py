@@ -6,14 +6,14 @@ from itertools import islice
 import pytest
 
 from grader.errors import AuthorError, GraderFault, UsageError
-from grader.pipeline.lanes import in_lanes
+from grader.pipeline.process_pool import in_parallel
 from tests.support.grading import wait_until
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 100])
 @pytest.mark.parametrize("lanes", [1, 2, 5])
 def test_each_task_is_done_once(count, lanes):
-    squares = in_lanes(lambda n: n * n, range(count), lanes=lanes, kind=int)
+    squares = in_parallel(lambda n: n * n, range(count), processes=lanes, kind=int)
     assert sorted(squares) == [n * n for n in range(count)]
 
 
@@ -25,14 +25,14 @@ def test_a_slow_tasks_result_does_not_wait_for_the_rest_of_its_pile(tmp_path):
             wait_until((tmp_path / "0").exists)
         return number
 
-    for number in in_lanes(work, range(40), lanes=2, kind=int):
+    for number in in_parallel(work, range(40), processes=2, kind=int):
         (tmp_path / str(number)).touch(exist_ok=False)
     assert len(list(tmp_path.iterdir())) == 40
 
 
 def test_tasks_are_read_only_a_little_ahead():
     tasks = iter(range(10_000))
-    results = in_lanes(abs, tasks, lanes=2, kind=int)
+    results = in_parallel(abs, tasks, processes=2, kind=int)
     next(results)
     results.close()
     assert next(tasks) < 100
@@ -43,12 +43,12 @@ def test_a_users_error_in_a_lane_keeps_its_message():
         raise AuthorError("checks.py, line 3: wrong")
 
     with pytest.raises(UsageError, match="line 3: wrong"):
-        list(in_lanes(work, range(4), lanes=2, kind=int))
+        list(in_parallel(work, range(4), processes=2, kind=int))
 
 
 def test_a_lane_that_dies_is_a_fault_and_no_hang():
     with pytest.raises(GraderFault, match="Run again"):
-        list(in_lanes(lambda n: n if n != 50 else os._exit(1), range(99), lanes=2, kind=int))
+        list(in_parallel(lambda n: n if n != 50 else os._exit(1), range(99), processes=2, kind=int))
 
 
 @pytest.mark.parametrize("taken", [2, None])
@@ -60,7 +60,7 @@ def test_a_lane_that_misses_its_signal_still_ends(taken):
         return number
 
     read, write = os.pipe()
-    results = in_lanes(work, range(2), lanes=2, kind=int, tidy=lambda: os.write(write, b"."))
+    results = in_parallel(work, range(2), processes=2, kind=int, tidy=lambda: os.write(write, b"."))
     assert sorted(islice(results, taken)) == [0, 1]
     results.close()
     os.close(write)
@@ -84,5 +84,5 @@ def test_a_busy_lane_that_misses_its_signal_ends_when_another_fails(tmp_path):
         (tmp_path / f"tidied{os.getpid()}").touch()
 
     with pytest.raises(UsageError, match="wrong"):
-        list(in_lanes(work, range(2), lanes=2, kind=int, tidy=tidy))
+        list(in_parallel(work, range(2), processes=2, kind=int, tidy=tidy))
     assert len(list(tmp_path.glob("tidied*"))) == 2

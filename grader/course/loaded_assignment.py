@@ -16,18 +16,18 @@ from typing import Any
 
 import numpy as np
 
+from grader.course.answer_spec import AnswerSpec
 from grader.course.assignment import Assignment
 from grader.course.exercise import Function, origin_of
 from grader.course.layout import Folders
 from grader.course.mistakes import Mistake, mistakes_in
-from grader.course.wanted import Wanted
 from grader.errors import AuthorError
-from grader.loading.source import Code
+from grader.source.code import Code
 
 _packages = count()
 
 
-class Loaded:
+class LoadedAssignment:
     """An assignment's checks, and on demand its references and mistakes.
 
     Its public and private files form one package, so `from .checks import x` works in both.
@@ -50,8 +50,8 @@ class Loaded:
             raise AuthorError(f"{self._path('checks')}: declare an exercise with points above 0.")
 
     @property
-    def wanted(self) -> Wanted:
-        return Wanted(self.name, tuple(self.assignment.exercises))
+    def spec(self) -> AnswerSpec:
+        return AnswerSpec(self.name, tuple(self.assignment.exercises))
 
     def reference(self, name: str, origin: str) -> Function:
         function: Function | None = getattr(self._module("reference"), name, None)

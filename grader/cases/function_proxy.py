@@ -6,7 +6,7 @@ from typing import Any
 from grader.values.arguments import encode
 
 
-class Subject:
+class FunctionProxy:
     """Passes each call on as encoded positional arguments, since students rename parameters."""
 
     def __init__(

@@ -12,7 +12,7 @@ from grader.intake.tree import Node
 from grader.text import one_line
 
 
-def loose_downloads(roots: dict[Path, Node]) -> tuple[dict[Path, Layout], dict[Path, Node]]:
+def downloads_among(roots: dict[Path, Node]) -> tuple[dict[Path, Layout], dict[Path, Node]]:
     """A download for each folder that such paths lie in, under its first path; and the rest."""
     folders: dict[Path, dict[Node, Path]] = defaultdict(dict)
     for path, node in roots.items():

@@ -12,7 +12,7 @@ from grader.values.arguments import decode
 from grader.values.outputs import Floats, OutputReader, Outputs
 
 
-class Key:
+class AnswerKey:
     def __init__(self, exercise: Exercise, plan: ExercisePlan, points: float) -> None:
         self.exercise = exercise
         self.name = exercise.name

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from grader.cases.plan import Plan
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.intake.submission import Submission
-from grader.judge.marker import Marker
-from grader.pipeline.lanes import in_lanes
+from grader.judge.judge import Judge
+from grader.pipeline.process_pool import in_parallel
 from grader.results.model import Identity, SubmissionResult
 from grader.sandbox.launcher import Launcher, start_launcher
 
@@ -18,7 +18,7 @@ from grader.sandbox.launcher import Launcher, start_launcher
 class Job:
     """What is the same for every student."""
 
-    loaded: Loaded
+    loaded: LoadedAssignment
     plan: Plan
     sandbox: bool = True
 
@@ -29,13 +29,13 @@ class Task(NamedTuple):
     only: tuple[str, ...] = ()
 
 
-class Desk:
+class RetryingJudge:
     """Owns `launcher`, which a caller may have started early."""
 
     def __init__(self, job: Job, launcher: Launcher | None = None) -> None:
         self._job = job
         self._launcher = launcher
-        self._marker: Marker | None = None
+        self._judge: Judge | None = None
 
     def mark(self, task: Task) -> SubmissionResult:
         result = self._ready().mark(*task)
@@ -47,13 +47,13 @@ class Desk:
     def close(self) -> None:
         if self._launcher:
             self._launcher.close()
-        self._launcher = self._marker = None
+        self._launcher = self._judge = None
 
-    def _ready(self) -> Marker:
-        if self._marker is None:
+    def _ready(self) -> Judge:
+        if self._judge is None:
             job, self._launcher = self._job, self._launcher or start_launcher()
-            self._marker = Marker(job.loaded, job.plan, self._launcher, sandbox=job.sandbox)
-        return self._marker
+            self._judge = Judge(job.loaded, job.plan, self._launcher, sandbox=job.sandbox)
+        return self._judge
 
 
 def mark_all(
@@ -62,6 +62,8 @@ def mark_all(
     """Yields results as they finish. Close the iterator to end every process."""
     with (
         closing(launcher or start_launcher()) as first,
-        closing(Desk(job, first.for_lanes())) as desk,
+        closing(RetryingJudge(job, first.for_lanes())) as desk,
     ):
-        yield from in_lanes(desk.mark, tasks, lanes=jobs, kind=SubmissionResult, tidy=desk.close)
+        yield from in_parallel(
+            desk.mark, tasks, processes=jobs, kind=SubmissionResult, tidy=desk.close
+        )

@@ -8,10 +8,11 @@ _Short = Annotated[str, Meta(max_length=20_000)]  # a worker could forge a far l
 
 
 class Cell(Struct, frozen=True):
-    """A notebook's code cell, or the whole of a script. Lines end in a bare newline."""
+    """A notebook's cell, or the whole of a script. Lines end in a bare newline."""
 
     text: str
     number: int | None = None  # from 1, counting every cell of the notebook; None in a script
+    kind: str = "code"  # or "markdown" or "raw", which never run
 
 
 class Source(Struct, frozen=True):

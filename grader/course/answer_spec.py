@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Wanted(Struct, frozen=True):
+class AnswerSpec(Struct, frozen=True):
     """What an answer file looks like: the assignment's name and the names it should define."""
 
     assignment: str

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from grader.judge.answer_key import AnswerKey
 from grader.judge.bulk import differing
-from grader.judge.key import Key
-from grader.loading.source import Location
 from grader.results.model import Status
 from grader.sandbox import messages as m
 from grader.sandbox.candidate import Candidate
 from grader.sandbox.supervisor import MALFORMED, Stopped
+from grader.source.code import Location
 from grader.values.arguments import encode
 from grader.values.outputs import Malformed, OutputReader, Outputs, Raised
 
@@ -24,8 +24,8 @@ class NoResult(Exception):
     location: Location | None = None
 
 
-class Sitting:
-    def __init__(self, key: Key, candidate: Candidate) -> None:
+class ExerciseRun:
+    def __init__(self, key: AnswerKey, candidate: Candidate) -> None:
         self.key = key
         self.stop: NoResult | None = None  # why calls ceased before the end
         self.unloadable: m.Unloadable | None = None

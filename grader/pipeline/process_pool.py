@@ -29,52 +29,54 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
 
 
-def in_lanes(
+def in_parallel(
     work: Callable[[Task], Result],
     tasks: Iterable[Task],
     *,
-    lanes: int,
+    processes: int,
     kind: type[Result],
     tidy: Callable[[], None] = lambda: None,
 ) -> Generator[Result, None, None]:
     """Yields results as they finish. Close the iterator to end every lane, which calls `tidy`."""
     tasks = iter(tasks)
-    first = list(islice(tasks, lanes if sys.platform == "linux" and hasattr(os, "fork") else 1))
+    first = list(islice(tasks, processes if sys.platform == "linux" and hasattr(os, "fork") else 1))
     if len(first) < 2:
         yield from map(work, chain(first, tasks))
         return
     import multiprocessing
 
     context = multiprocessing.get_context("fork")
-    processes, connections = [], []
+    children, connections = [], []
     try:
         for _ in first:
             ours, theirs = context.Pipe()
             connections.append(ours)
             process = context.Process(target=_serve, args=(work, tidy, theirs, connections))
             process.start()
-            processes.append(process)
+            children.append(process)
             theirs.close()
         yield from _dealt(chain(first, tasks), connections, kind)
     except BaseException:
-        for process in processes:
+        for process in children:
             process.terminate()
         raise
     finally:
         # Surer than a signal, whose exception is lost if it is raised during a collection.
         for connection in connections:
             connection.close()
-        for process in processes:
+        for process in children:
             process.join()
 
 
 def _dealt(
-    tasks: Iterator[Task], lanes: list["Connection"], kind: type[Result]
+    tasks: Iterator[Task], processes: list["Connection"], kind: type[Result]
 ) -> Iterator[Result]:
     from multiprocessing.connection import wait
 
-    idle = list(lanes)
-    shares = 2 * len(lanes)  # piles shrink towards the end, so that the lanes finish together
+    idle = list(processes)
+    shares = 2 * len(
+        processes
+    )  # piles shrink towards the end, so that the processes finish together
     piles: dict[Any, list[Task]] = {}
     backlog: deque[Task] = deque()
     results: list[Result] = []

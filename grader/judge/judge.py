@@ -1,34 +1,38 @@
 """Marks whole submissions, one at a time, with one launcher."""
 
 import math
+import sys
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
+from grader import __version__
 from grader.cases.plan import Plan
-from grader.course.load import Loaded
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.intake.submission import Submission
+from grader.judge.answer_key import AnswerKey
 from grader.judge.examine import Shrink, unmarked
-from grader.judge.key import Key
-from grader.judge.paper import Paper, Rules
-from grader.loading.source import Code
+from grader.judge.submission_run import Rules, SubmissionRun
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.sandbox.candidate import Answerer, Candidate
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.oracle import Oracle
 from grader.sandbox.orders import Setup
 from grader.sandbox.verify import set_up_verified
+from grader.source.code import Code
+
+_VERSIONS = {"lossgrade": __version__, "python": sys.version.split()[0], "numpy": np.__version__}
 
 
-class Marker:
+class Judge:
     """For hosted platforms: `memory` lowers the assignment's limit, in MiB, and `patience` caps
     the real seconds spent on one exercise, retries and follow-through included.
     """
 
     def __init__(
         self,
-        loaded: Loaded,
+        loaded: LoadedAssignment,
         plan: Plan,
         launcher: Launcher,
         *,
@@ -44,7 +48,7 @@ class Marker:
             assignment.limits, memory=min(assignment.limits.memory, memory or 1 << 30)
         )
         self._keys = {
-            name: Key(assignment.exercises[name], plan.exercises[name], points)
+            name: AnswerKey(assignment.exercises[name], plan.exercises[name], points)
             for name, points in assignment.points.items()
         }
         reference = None if loaded.public else loaded.reference_code
@@ -74,13 +78,14 @@ class Marker:
             submission.code.main.path if submission.code else "",
             submission.problem,
             list(submission.notes),
+            _VERSIONS,
         )
 
-    def _mark_code(self, code: Code, keys: list[Key]) -> list[ExerciseResult]:
+    def _mark_code(self, code: Code, keys: list[AnswerKey]) -> list[ExerciseResult]:
         candidate = self._candidate(code, self._oracle)
         try:
             with np.errstate(all="ignore"):
-                return Paper(candidate, self._rules).mark(keys)
+                return SubmissionRun(candidate, self._rules).mark(keys)
         finally:
             candidate.close()
             if self._oracle:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from grader.errors import GraderFault
+from grader.judge.answer_key import AnswerKey
 from grader.judge.examine import Shrink, examine, passes, unmarked
-from grader.judge.key import Key
-from grader.judge.sitting import Sitting
+from grader.judge.exercise_run import ExerciseRun
 from grader.results.model import ExerciseResult, Status
 from grader.sandbox.candidate import Candidate
 from grader.sandbox.supervisor import Stopped
@@ -22,16 +22,16 @@ class Rules:
     shrink: Shrink
 
 
-class Paper:
+class SubmissionRun:
     def __init__(self, candidate: Candidate, rules: Rules) -> None:
         self._candidate = candidate
         self._rules = rules
         self._results: dict[str, ExerciseResult] = {}
         self._slipped: set[str] = set()  # did not pass unaided, or passed with a slight error
-        self._waiting: list[tuple[Sitting, tuple[str, ...]]] = []
+        self._waiting: list[tuple[ExerciseRun, tuple[str, ...]]] = []
         self._spent: dict[str, float] = {}
 
-    def mark(self, keys: list[Key]) -> list[ExerciseResult]:
+    def mark(self, keys: list[AnswerKey]) -> list[ExerciseResult]:
         try:
             self._outlines = self._candidate.outline([key.name for key in keys])
         except Stopped:
@@ -41,11 +41,11 @@ class Paper:
             return [_fault(key, error) for key in keys]
         for key in keys:
             self._record(key, partial(self._unaided, key))
-        for sitting, names in self._waiting:
-            self._record(sitting.key, partial(self._followed_through, sitting, names))
+        for run, names in self._waiting:
+            self._record(run.key, partial(self._followed_through, run, names))
         return [self._results[key.name] for key in keys]
 
-    def _record(self, key: Key, step: Callable[[], ExerciseResult | None]) -> None:
+    def _record(self, key: AnswerKey, step: Callable[[], ExerciseResult | None]) -> None:
         start = time.monotonic()
         self._candidate.deadline = start + self._rules.patience - self._spent.get(key.name, 0)
         try:
@@ -60,7 +60,7 @@ class Paper:
                 result.code = outline.excerpt
             self._results[key.name] = result
 
-    def _unaided(self, key: Key) -> ExerciseResult | None:
+    def _unaided(self, key: AnswerKey) -> ExerciseResult | None:
         outline = self._outlines[key.name]
         if outline.stub:
             self._slipped.add(key.name)
@@ -71,24 +71,22 @@ class Paper:
             )
             return unmarked(key, Status.NOT_STARTED, message, outline.excerpt.start)
         self._candidate.begin(outline.plain)
-        sitting = Sitting(key, self._candidate)
-        passed = passes(sitting)
+        run = ExerciseRun(key, self._candidate)
+        passed = passes(run)
         # An error within this exercise's tolerance may exceed that of one which calls it.
-        inexact = not key.exercise.validator and any(
-            p < key.plan.ordinary for p in sitting.differing
-        )
+        inexact = not key.exercise.validator and any(p < key.plan.ordinary for p in run.differing)
         if inexact or not passed:
             self._slipped.add(key.name)
         names = () if passed else self._to_answer(key)
         if names and self._rules.follow_through:
-            self._waiting.append((sitting, names))
+            self._waiting.append((run, names))
             return None
-        result = examine(sitting, self._rules.shrink)
+        result = examine(run, self._rules.shrink)
         if names and not result.message:
             result.message = f"It calls `{names[0]}`, which may be the cause. Look at that first."
         return result
 
-    def _to_answer(self, key: Key) -> tuple[str, ...]:
+    def _to_answer(self, key: AnswerKey) -> tuple[str, ...]:
         """The faulty prerequisites that it calls, unless they are defined by it in turn."""
         return tuple(
             name
@@ -100,12 +98,12 @@ class Paper:
             )
         )
 
-    def _followed_through(self, unaided: Sitting, names: tuple[str, ...]) -> ExerciseResult:
+    def _followed_through(self, unaided: ExerciseRun, names: tuple[str, ...]) -> ExerciseResult:
         """One slip costs once: grades again with the faulty prerequisites answered correctly."""
         key = unaided.key
         begin = partial(self._candidate.begin, self._outlines[key.name].plain, key.exercise.uses)
         begin(answered=names)
-        helped = examine(Sitting(key, self._candidate))
+        helped = examine(ExerciseRun(key, self._candidate))
         helped.followed_through = list(names)
         if helped.status is Status.PASSED:
             return helped
@@ -113,7 +111,7 @@ class Paper:
         return max(examine(unaided), helped, key=lambda r: (r.score, bool(r.diagnosis)))
 
 
-def _fault(key: Key, error: Exception) -> ExerciseResult:
+def _fault(key: AnswerKey, error: Exception) -> ExerciseResult:
     detail = str(error) if isinstance(error, GraderFault | OSError) else type(error).__name__
     message = f"The grader failed here ({detail}). This is not your mark."
     return unmarked(key, Status.GRADER_FAULT, message)

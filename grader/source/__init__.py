@@ -1,0 +1,1 @@
+"""A student's code as text and as statements. Nothing here runs it."""
