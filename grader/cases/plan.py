@@ -63,6 +63,7 @@ class ExercisePlan(Struct):
     checks: list[CheckPlan]
     probes: Probes
     mistakes: list[KnownOutputs]
+    result_names: list[str] = []  # of the parts of a tuple, such as `loss` and `dW`
 
 
 class Plan(Struct):

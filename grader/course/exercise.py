@@ -60,7 +60,7 @@ class Exercise:
     name: str
     inputs: Inputs
     points: float
-    hint: str = ""
+    hint: str | Sequence[str] = ""
     uses: tuple[str, ...] = ()
     tolerance: float = TOLERANCE
     large: int = 1000
@@ -70,6 +70,11 @@ class Exercise:
     checks: list[Check] = field(default_factory=list)
     validator: Check | None = None
     must_vectorise: bool = False
+
+    def __post_init__(self) -> None:
+        steps = [self.hint] if isinstance(self.hint, str) else self.hint
+        self.hints = tuple(filter(None, steps))  # from gentle to direct
+        self.first_hint = self.hints[0] if self.hints else ""
 
     def example(self, *args: Any, gives: Any, tol: float = TOLERANCE) -> None:
         """A worked value. Lists become arrays of the type that the inputs have."""

@@ -21,7 +21,15 @@ def unmarked(
     """For an exercise on which no check could run."""
     checks = key.all_checks(status)
     return ExerciseResult(
-        key.name, 0.0, key.points, status, None, checks, message, location, hint=key.exercise.hint
+        key.name,
+        0.0,
+        key.points,
+        status,
+        None,
+        checks,
+        message,
+        location,
+        hint=key.exercise.first_hint,
     )
 
 
@@ -55,7 +63,7 @@ def examine(run: ExerciseRun, shrink: Shrink = "none") -> ExerciseResult:
         for failure, passed in zip(outcomes, key.passes)
     ]
     result.status = _settle_status(result, run, failures)
-    result.hint, result.output = key.exercise.hint, run.printed
+    result.hint, result.output = key.exercise.first_hint, run.printed
     if finding:
         result.mistake, result.diagnosis = finding.mistake, finding.sentence
     else:
