@@ -5,13 +5,15 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from grader.results.mark import Mark
-from grader.results.model import CheckResult, ExerciseResult, Status
+from grader.results.model import CheckResult, ExerciseResult, Status, Suspect
 from grader.source.code import Location
 from grader.text import printable
 
 LABEL_WIDTH = 11
 OUTPUT_LINES = 10
 OUTPUT_CHARACTERS = 800
+SUSPECT_LABEL = "Look at"
+CALL_LABEL = "Try it"  # its text is for pasting, so a report must not cut it or break its line
 
 # For a result that was cut down to its status.
 _OUTCOMES = {
@@ -59,10 +61,21 @@ def exercise_facts(exercise: ExerciseResult) -> list[Fact]:
         Fact("Diagnosis", exercise.diagnosis or ""),
         Fact("Problem", exercise.message or ("" if explained else headline(exercise))),
         _where(exercise.location),
+        *map(suspect_fact, exercise.suspects),
         Fact("Hint", exercise.hint),
         Fact("Note", follow_through(exercise)),
     ]
     return [fact for fact in facts if fact.text]
+
+
+def suspect_fact(suspect: Suspect) -> Fact:
+    """The place, the line with its faulty part underlined, and the kind of change."""
+    lines = [_where(suspect.location).text]
+    indent = len(suspect.text) - len(suspect.text.lstrip())
+    start, end = max(suspect.start, indent), min(suspect.end, len(suspect.text.rstrip()))
+    if start < end:
+        lines.append("  " + " " * (start - indent) + "^" * (end - start))
+    return Fact(SUSPECT_LABEL, "\n".join([*lines, suspect.change]).rstrip(), True)
 
 
 def check_facts(check: CheckResult) -> list[Fact]:
@@ -78,6 +91,7 @@ def check_facts(check: CheckResult) -> list[Fact]:
             Fact("Expected", example.expected or "", True),
             Fact("Actual", example.actual or "", True),
             Fact("Worst", example.worst or ""),
+            Fact(CALL_LABEL, example.call or "", True),
         ]
     return [fact for fact in facts if fact.text]
 

@@ -7,12 +7,13 @@ from grader.results.model import ExerciseResult, Feedback, SubmissionResult
 
 def for_student(result: SubmissionResult, level: Feedback) -> SubmissionResult:
     """Every student-facing report starts from this."""
-    if level == "all":
-        return result
     return replace(result, exercises=[_reduced(e, level) for e in result.exercises])
 
 
 def _reduced(exercise: ExerciseResult, level: Feedback) -> ExerciseResult:
+    suspects = [replace(suspect, diff="") for suspect in exercise.suspects]
+    if level == "all":
+        return replace(exercise, suspects=suspects, repair=None)
     # Prints and error messages go too: student code could copy hidden inputs into them.
     explained = level == "diagnosis"
     return ExerciseResult(
@@ -24,4 +25,5 @@ def _reduced(exercise: ExerciseResult, level: Feedback) -> ExerciseResult:
         checks=[],
         hint=exercise.hint if explained else "",
         followed_through=exercise.followed_through,
+        suspects=suspects if explained else [],
     )

@@ -8,6 +8,7 @@ from msgspec import Struct
 from grader.source.code import Excerpt, Location
 
 FORMAT = 1
+MAX_SUSPECTS = 3
 
 Kind = Literal["example", "reference", "property", "gradient", "sanity", "edge"]
 Feedback = Literal["all", "diagnosis", "score"]
@@ -34,13 +35,25 @@ class Counterexample(Struct, omit_defaults=True):
     expected: str | None = None
     actual: str | None = None
     worst: str | None = None
+    call: str | None = None  # the same input as one line of Python, at full precision
 
 
-class Heatmap(Struct):
-    """Each element's error as a share of the largest expected magnitude: 0 is right, 1 the cap."""
+class Heatmap(Struct, omit_defaults=True):
+    """Where one array of a result is wrong. A large array is cut to the part around its worst.
 
-    label: str
+    Each entry of `rows` is an error as a share of the largest expected magnitude, from 0 (right)
+    to 1. The element in row r and column c has the index `[*row_indices[r], column_indices[c]]`.
+    Older stored results have only `label` and `rows`.
+    """
+
+    label: str  # the array's name
     rows: list[list[float]]
+    shape: list[int] = []  # of the whole array
+    axes: list[str] = []  # what the rows and the columns run along; "" for a vector's one row
+    row_indices: list[list[int]] = []
+    column_indices: list[int] = []
+    expected: list[list[str]] = []  # formatted values, laid out like `rows`
+    actual: list[list[str]] = []
 
 
 class Curve(Struct):
@@ -63,6 +76,24 @@ class CheckResult(Struct, omit_defaults=True):
     curve: Curve | None = None
 
 
+class Suspect(Struct, frozen=True, omit_defaults=True):
+    """A line where a small change was shown, by running it, to make the student's code right."""
+
+    file: str
+    line: int  # from 1 within its cell or script, as in `Location`
+    cell: int | None = None
+    text: str = ""  # the whole line
+    function: str = ""
+    start: int = 0  # `text[start:end]` is the part to look at; the two are equal if none is known
+    end: int = 0
+    change: str = ""  # the kind of change as a sentence, such as "Look at the brackets."
+    diff: str = ""  # the change itself, for instructors only
+
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.line, self.cell, self.text, self.function)
+
+
 class ExerciseResult(Struct, omit_defaults=True):
     name: str
     score: float
@@ -78,6 +109,8 @@ class ExerciseResult(Struct, omit_defaults=True):
     followed_through: list[str] = []  # prerequisites that were answered for the student
     output: str = ""  # what the student's code printed
     code: Excerpt | None = None
+    suspects: list[Suspect] = []  # at most MAX_SUSPECTS
+    repair: str | None = None  # equal for failures with the same repair; for instructors only
 
     @property
     def first_failure(self) -> CheckResult | None:
