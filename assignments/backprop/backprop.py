@@ -9,24 +9,27 @@ These hold for every function here:
 - Shapes are exact: "one number" is not an array of length 1, and (M,) is not (1, M).
 - No function changes its arguments. Gradients are derived by hand, not estimated.
 - Use only numpy and the standard library, with no threads or other processes.
-
-In the examples, lists of numbers stand for arrays.
 """
 
 import numpy as np
 
 
-# Example: affine([[1, 2]], [[1, 0, -1], [2, 1, 0]], [10, 20, 30]) gives [[15, 22, 29]]
 def affine(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarray:
     """A fully connected layer: out[i, m] = sum_d x[i, d] * W[d, m] + b[m].
 
     x: (N, D). W: (D, M). b: (M,). Returns (N, M).
+
+    Example:
+        affine(
+            x=np.array([[1.0, 2.0]]),
+            W=np.array([[1.0, 0.0, -1.0], [2.0, 1.0, 0.0]]),
+            b=np.array([10.0, 20.0, 30.0]),
+        )
+        # gives [[15, 22, 29]]
     """
     raise NotImplementedError
 
 
-# Example: affine_grad([[1, 0, 2], [0, 1, 1]], [[1, 2], [3, 4]], [[1, 0, -1], [2, 1, 0]]) gives
-#     ([[-1, 2], [-1, 1]], [[1, 3, 5], [2, 4, 8]], [1, 1, 3])
 def affine_grad(
     dout: np.ndarray,
     x: np.ndarray,
@@ -36,32 +39,43 @@ def affine_grad(
 
     dout: (N, M). x: (N, D). W: (D, M).
     Returns (dx, dW, db), of shapes (N, D), (D, M) and (M,).
+
+    Example:
+        affine_grad(
+            dout=np.array([[1.0, 0.0, 2.0], [0.0, 1.0, 1.0]]),
+            x=np.array([[1.0, 2.0], [3.0, 4.0]]),
+            W=np.array([[1.0, 0.0, -1.0], [2.0, 1.0, 0.0]]),
+        )
+        # gives ([[-1, 2], [-1, 1]], [[1, 3, 5], [2, 4, 8]], [1, 1, 3])
     """
     raise NotImplementedError
 
 
-# Example: relu([[-2, 0.5], [3, -1]]) gives [[0, 0.5], [3, 0]]
 def relu(x: np.ndarray) -> np.ndarray:
     """max(0, x) of each element.
 
     x: values up to +-1000, with one or more axes. Returns the same shape.
+
+    Example:
+        relu(x=np.array([[-2.0, 0.5], [3.0, -1.0]]))
+        # gives [[0, 0.5], [3, 0]]
     """
     raise NotImplementedError
 
 
-# Example: relu_grad([5, -6, 7], [-2, 0.5, 3]) gives [0, -6, 7]
 def relu_grad(dout: np.ndarray, x: np.ndarray) -> np.ndarray:
     """The backward pass of relu(x). Take the slope as 0 where x is exactly 0.
 
     dout, x: one shape, with one or more axes. x is the layer's input, up to +-1000.
     Returns dx, of the same shape.
+
+    Example:
+        relu_grad(dout=np.array([5.0, -6.0, 7.0]), x=np.array([-2.0, 0.5, 3.0]))
+        # gives [0, -6, 7]
     """
     raise NotImplementedError
 
 
-# Example: two_layer_loss({'W1': [[1, -1]], 'b1': [0, 0], 'W2': [[1, 0], [0, 1]], 'b2': [0, 2]},
-#     [[2]], [0], 0.1) gives (0.8931471806, {'W1': [[-0.9, -0.1]], 'b1': [-0.5, 0], 'W2': [[-0.9,
-#     1], [0, 0.1]], 'b2': [-0.5, 0.5]})
 def two_layer_loss(
     params: dict[str, np.ndarray],
     X: np.ndarray,
@@ -79,5 +93,20 @@ def two_layer_loss(
     Returns (loss, grads): one number, and a dict with exactly the keys and shapes of params.
     Both stay finite and accurate for scores up to +-1000, also when rows differ that much,
     so do not clip probabilities.
+
+    Example:
+        two_layer_loss(
+            params={
+                'W1': np.array([[1.0, -1.0]]),
+                'b1': np.array([0.0, 0.0]),
+                'W2': np.array([[1.0, 0.0], [0.0, 1.0]]),
+                'b2': np.array([0.0, 2.0]),
+            },
+            X=np.array([[2.0]]),
+            y=np.array([0]),
+            lam=0.1,
+        )
+        # gives (0.8931471806, {'W1': [[-0.9, -0.1]], 'b1': [-0.5, 0], 'W2': [[-0.9, 1], [0, 0.1]],
+        #     'b2': [-0.5, 0.5]})
     """
     raise NotImplementedError

@@ -11,122 +11,156 @@ These hold for every function here:
 - Shapes are exact: "one number" is not an array of length 1.
 - No function changes its arguments. Gradients are derived by hand, not estimated.
 - Use only numpy and the standard library, with no threads or other processes.
-
-In the examples, lists of numbers stand for arrays.
 """
 
 import numpy as np
 
 
-# Example: log_likelihood([0.5, 0.25]) gives about -2.0794
 def log_likelihood(probs: np.ndarray) -> float:
     """The logarithm of the product of probs, accurate even where that product underflows to 0.
 
     probs: (N,), each from 0 to 1. A probability of 0 gives minus infinity. Returns one number.
+
+    Example:
+        log_likelihood(probs=np.array([0.5, 0.25]))
+        # gives about -2.0794
     """
     raise NotImplementedError
 
 
-# Example: gaussian_nll([1, 2], 2, [2, 6]) gives about 2.6746
 def gaussian_nll(mu: np.ndarray, sigma: float, y: np.ndarray) -> float:
     """The mean of -log p(y[i]), where p is Gaussian with mean mu[i] and standard deviation sigma.
 
     p(y) = exp(-(y - mu)**2 / (2 * sigma**2)) / sqrt(2 * pi * sigma**2)
 
     mu, y: (N,). sigma: one positive number. Returns one number.
+
+    Example:
+        gaussian_nll(mu=np.array([1.0, 2.0]), sigma=2.0, y=np.array([2.0, 6.0]))
+        # gives about 2.6746
     """
     raise NotImplementedError
 
 
-# Example: gaussian_nll_grad([1, 2], 2, [2, 6]) gives ([-0.125, -0.5], -0.5625)
 def gaussian_nll_grad(mu: np.ndarray, sigma: float, y: np.ndarray) -> tuple[np.ndarray, float]:
     """The gradient of gaussian_nll with respect to mu and to sigma (not to the variance).
 
     mu, y: (N,). sigma: one positive number. Returns (dmu, dsigma): shape (N,), and one number.
+
+    Example:
+        gaussian_nll_grad(mu=np.array([1.0, 2.0]), sigma=2.0, y=np.array([2.0, 6.0]))
+        # gives ([-0.125, -0.5], -0.5625)
     """
     raise NotImplementedError
 
 
-# Example: variance_mle([1, 2], [2, 6]) gives 8.5
 def variance_mle(mu: np.ndarray, y: np.ndarray) -> float:
     """The variance sigma**2 that minimises gaussian_nll(mu, sigma, y), or 0 if mu equals y.
 
     mu, y: (N,). Returns one number.
+
+    Example:
+        variance_mle(mu=np.array([1.0, 2.0]), y=np.array([2.0, 6.0]))
+        # gives 8.5
     """
     raise NotImplementedError
 
 
-# Example: heteroscedastic_nll([[1, -1], [2, 1]], [2, 6]) gives about 3.07
 def heteroscedastic_nll(outputs: np.ndarray, y: np.ndarray) -> float:
     """The mean of -log p(y[i]), where each sample has a Gaussian of its own.
 
     outputs: (N, 2); column 0 is the mean and column 1 the log variance, log(sigma**2).
     y: (N,). Returns one number.
+
+    Example:
+        heteroscedastic_nll(outputs=np.array([[1.0, -1.0], [2.0, 1.0]]), y=np.array([2.0, 6.0]))
+        # gives about 3.07
     """
     raise NotImplementedError
 
 
-# Example: heteroscedastic_nll_grad([[1, -1], [2, 1]], [2, 6]) gives about [[-1.3591, -0.4296],
-#     [-0.7358, -1.2215]]
 def heteroscedastic_nll_grad(outputs: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The gradient of heteroscedastic_nll with respect to the outputs.
 
     outputs: (N, 2), means and log variances. y: (N,). Returns (N, 2).
+
+    Example:
+        heteroscedastic_nll_grad(
+            outputs=np.array([[1.0, -1.0], [2.0, 1.0]]),
+            y=np.array([2.0, 6.0]),
+        )
+        # gives about [[-1.3591, -0.4296], [-0.7358, -1.2215]]
     """
     raise NotImplementedError
 
 
-# Example: bernoulli_nll([2, 1], [1, 0]) gives about 0.7201
-# Example: bernoulli_nll([0.8, 0.3], [1, 0]) gives about 0.6127
 def bernoulli_nll(logits: np.ndarray, y: np.ndarray) -> float:
     """The mean of -log p(y[i]), where p(1) = 1 / (1 + exp(-logits[i])) and p(0) = 1 - p(1).
 
     logits: (N,). y: (N,) labels, each 0 or 1. Returns one number, which is always finite.
+
+    Example:
+        bernoulli_nll(logits=np.array([2.0, 1.0]), y=np.array([1, 0]))
+        # gives about 0.7201
+
+        bernoulli_nll(logits=np.array([0.8, 0.3]), y=np.array([1, 0]))
+        # gives about 0.6127
     """
     raise NotImplementedError
 
 
-# Example: bernoulli_nll_grad([2, 1], [1, 0]) gives about [-0.0596, 0.3655]
 def bernoulli_nll_grad(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The gradient of bernoulli_nll with respect to the logits.
 
     logits: (N,). y: (N,) labels, each 0 or 1. Returns (N,).
+
+    Example:
+        bernoulli_nll_grad(logits=np.array([2.0, 1.0]), y=np.array([1, 0]))
+        # gives about [-0.0596, 0.3655]
     """
     raise NotImplementedError
 
 
-# Example: categorical_nll([[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]], [0, 2]) gives about 0.5249
 def categorical_nll(probs: np.ndarray, y: np.ndarray) -> float:
     """The mean of -log p(y[i]), where row i of probs gives the probability of each class.
 
     probs: (N, C), and each row is already a distribution. y: (N,) labels from 0 to C - 1.
     A probability of 0 gives infinity if it is the label's, and has no effect otherwise.
     Returns one number.
+
+    Example:
+        categorical_nll(probs=np.array([[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]]), y=np.array([0, 2]))
+        # gives about 0.5249
     """
     raise NotImplementedError
 
 
-# Example: poisson_nll([-1, 1], [1, 3]) gives about 1.439
 def poisson_nll(log_rate: np.ndarray, y: np.ndarray) -> float:
     """The mean of -log p(y[i]), where p is Poisson with rate exp(log_rate[i]).
 
     p(y) = rate**y * exp(-rate) / y!
 
     log_rate: (N,). y: (N,) counts from 0 to 1,000. Do not approximate y!. Returns one number.
+
+    Example:
+        poisson_nll(log_rate=np.array([-1.0, 1.0]), y=np.array([1, 3]))
+        # gives about 1.439
     """
     raise NotImplementedError
 
 
-# Example: poisson_nll_grad([-1, 1], [1, 3]) gives about [-0.3161, -0.1409]
 def poisson_nll_grad(log_rate: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The gradient of poisson_nll with respect to log_rate.
 
     log_rate: (N,). y: (N,) counts from 0 to 1,000. Returns (N,).
+
+    Example:
+        poisson_nll_grad(log_rate=np.array([-1.0, 1.0]), y=np.array([1, 3]))
+        # gives about [-0.3161, -0.1409]
     """
     raise NotImplementedError
 
 
-# Example: von_mises_nll([2, 3], 2, [1, -3]) gives about 1.1614
 def von_mises_nll(mu: np.ndarray, kappa: float, y: np.ndarray) -> float:
     """The mean of -log p(y[i]), where p is von Mises with direction mu[i] and concentration kappa.
 
@@ -134,21 +168,27 @@ def von_mises_nll(mu: np.ndarray, kappa: float, y: np.ndarray) -> float:
 
     mu, y: (N,) angles in radians, not limited to one turn. kappa: one number, 0 < kappa <= 500.
     Returns one number, which is always finite.
+
+    Example:
+        von_mises_nll(mu=np.array([2.0, 3.0]), kappa=2.0, y=np.array([1.0, -3.0]))
+        # gives about 1.1614
     """
     raise NotImplementedError
 
 
-# Example: von_mises_nll_grad([2, 3], 2, [1, -3]) gives about [0.8415, -0.2794]
 def von_mises_nll_grad(mu: np.ndarray, kappa: float, y: np.ndarray) -> np.ndarray:
     """The gradient of von_mises_nll with respect to mu alone.
 
     mu, y: (N,) angles in radians, not limited to one turn. kappa: one number, 0 < kappa <= 500.
     Returns (N,).
+
+    Example:
+        von_mises_nll_grad(mu=np.array([2.0, 3.0]), kappa=2.0, y=np.array([1.0, -3.0]))
+        # gives about [0.8415, -0.2794]
     """
     raise NotImplementedError
 
 
-# Example: multi_output_nll([[1, 2, -1], [2, 1, 1]], [[2, 1, 1], [6, 0, 3]]) gives about 7.328
 def multi_output_nll(outputs: np.ndarray, targets: np.ndarray) -> float:
     """The mean over rows of -log p(targets[i]), where a row's three targets are independent.
 
@@ -157,35 +197,51 @@ def multi_output_nll(outputs: np.ndarray, targets: np.ndarray) -> float:
     Column 1: a Bernoulli logit, and a label of 0.0 or 1.0.
     Column 2: a Poisson log rate, and a count from 0.0 to 1000.0.
     Here labels and counts are whole floats, not integers. Returns one number.
+
+    Example:
+        multi_output_nll(
+            outputs=np.array([[1.0, 2.0, -1.0], [2.0, 1.0, 1.0]]),
+            targets=np.array([[2.0, 1.0, 1.0], [6.0, 0.0, 3.0]]),
+        )
+        # gives about 7.328
     """
     raise NotImplementedError
 
 
-# Example: point_estimates([[1.5, -2, 1], [-0.3, 0.2, -1]]) gives [[1.5, 0, 2], [-0.3, 1, 0]]
 def point_estimates(outputs: np.ndarray) -> np.ndarray:
     """The most probable value (the mode) of each target that multi_output_nll describes.
 
     outputs: (N, 3), holding a Gaussian mean, a Bernoulli logit and a Poisson log rate.
     Returns (N, 3): the mean; 1 where the logit is >= 0, else 0; and the rate, rounded down.
     Rates are never tested near a whole number.
+
+    Example:
+        point_estimates(outputs=np.array([[1.5, -2.0, 1.0], [-0.3, 0.2, -1.0]]))
+        # gives [[1.5, 0, 2], [-0.3, 1, 0]]
     """
     raise NotImplementedError
 
 
-# Example: entropy([0.6, 0.3, 0.1]) gives about 0.8979
 def entropy(q: np.ndarray) -> float:
     """The entropy -sum_k q[k] * log(q[k]). An outcome with q[k] = 0 adds nothing.
 
     q: (K,), one distribution. Returns one number.
+
+    Example:
+        entropy(q=np.array([0.6, 0.3, 0.1]))
+        # gives about 0.8979
     """
     raise NotImplementedError
 
 
-# Example: kl_divergence([0.6, 0.4], [0.9, 0.1]) gives about 0.3112
 def kl_divergence(q: np.ndarray, p: np.ndarray) -> float:
     """The Kullback-Leibler divergence sum_k q[k] * log(q[k] / p[k]).
 
     q, p: (K,) distributions. An outcome with q[k] = 0 adds nothing, even where p[k] = 0.
     One with p[k] = 0 and q[k] > 0 gives infinity. Returns one number.
+
+    Example:
+        kl_divergence(q=np.array([0.6, 0.4]), p=np.array([0.9, 0.1]))
+        # gives about 0.3112
     """
     raise NotImplementedError

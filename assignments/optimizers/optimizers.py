@@ -11,8 +11,6 @@ These hold for every function here:
 - No function remembers anything between calls. A step returns its new state, and the caller
   passes that to the next step.
 - Use only numpy and the standard library, with no threads or other processes.
-
-In the examples, lists of numbers stand for arrays.
 """
 
 from collections.abc import Callable
@@ -20,7 +18,6 @@ from collections.abc import Callable
 import numpy as np
 
 
-# Example: numerical_gradient(lambda x: np.sum(x**3), [1, 2], 0.1) gives [3.01, 12.01]
 def numerical_gradient(
     f: Callable[[np.ndarray], float],
     x: np.ndarray,
@@ -32,17 +29,24 @@ def numerical_gradient(
     and 0 elsewhere. h is positive, and is used as given even when it is large.
     x: any shape with at least one axis. f takes an array of that shape and returns one number.
     Returns an array of the shape of x. When you return, x must hold the values that it began with.
+
+    Example:
+        numerical_gradient(f=lambda x: np.sum(x**3), x=np.array([1.0, 2.0]), h=0.1)
+        # gives [3.01, 12.01]
     """
     raise NotImplementedError
 
 
-# Example: sgd_step([1, 2], [10, -5], 0.1) gives [0, 2.5]
 def sgd_step(w: np.ndarray, grad: np.ndarray, lr: float) -> np.ndarray:
-    """One step of plain gradient descent. Returns the new weights, w - lr * grad."""
+    """One step of plain gradient descent. Returns the new weights, w - lr * grad.
+
+    Example:
+        sgd_step(w=np.array([1.0, 2.0]), grad=np.array([10.0, -5.0]), lr=0.1)
+        # gives [0, 2.5]
+    """
     raise NotImplementedError
 
 
-# Example: momentum_step([1, 2], [1, -2], [10, 0], 0.1) gives ([0, 2.2], [10, -2])
 def momentum_step(
     w: np.ndarray,
     grad: np.ndarray,
@@ -56,11 +60,19 @@ def momentum_step(
         w <- w - lr * v
 
     0 <= beta < 1. Returns the new (w, v).
+
+    Example:
+        momentum_step(
+            w=np.array([1.0, 2.0]),
+            grad=np.array([1.0, -2.0]),
+            v=np.array([10.0, 0.0]),
+            lr=0.1,
+        )
+        # gives ([0, 2.2], [10, -2])
     """
     raise NotImplementedError
 
 
-# Example: nesterov_step([1, 2], [1, -2], [10, 0], 0.1) gives ([0, 2.38], [10, -2])
 def nesterov_step(
     w: np.ndarray,
     grad: np.ndarray,
@@ -74,11 +86,19 @@ def nesterov_step(
         w <- w - lr * (grad + beta * v)
 
     0 <= beta < 1. Returns the new (w, v).
+
+    Example:
+        nesterov_step(
+            w=np.array([1.0, 2.0]),
+            grad=np.array([1.0, -2.0]),
+            v=np.array([10.0, 0.0]),
+            lr=0.1,
+        )
+        # gives ([0, 2.38], [10, -2])
     """
     raise NotImplementedError
 
 
-# Example: adagrad_step([1, 2], [3, -1], [16, 0], 0.5) gives about ([0.7, 2.5], [25, 1])
 def adagrad_step(
     w: np.ndarray,
     grad: np.ndarray,
@@ -92,11 +112,19 @@ def adagrad_step(
         w <- w - lr * grad / (sqrt(cache) + eps)
 
     cache >= 0, and may be 0 where grad is 0 too. Returns the new (w, cache).
+
+    Example:
+        adagrad_step(
+            w=np.array([1.0, 2.0]),
+            grad=np.array([3.0, -1.0]),
+            cache=np.array([16.0, 0.0]),
+            lr=0.5,
+        )
+        # gives about ([0.7, 2.5], [25, 1])
     """
     raise NotImplementedError
 
 
-# Example: rmsprop_step([1, 2], [2, -1], [4, 0], 0.1) gives about ([0.9, 3], [4, 0.01])
 def rmsprop_step(
     w: np.ndarray,
     grad: np.ndarray,
@@ -111,12 +139,19 @@ def rmsprop_step(
         w <- w - lr * grad / (sqrt(cache) + eps)
 
     0 <= decay < 1. cache >= 0, and may be 0 where grad is 0 too. Returns the new (w, cache).
+
+    Example:
+        rmsprop_step(
+            w=np.array([1.0, 2.0]),
+            grad=np.array([2.0, -1.0]),
+            cache=np.array([4.0, 0.0]),
+            lr=0.1,
+        )
+        # gives about ([0.9, 3], [4, 0.01])
     """
     raise NotImplementedError
 
 
-# Example: adam_step([1, 2], [10, -1], [0, 0], [0, 0], 1, 0.1) gives about ([0.9, 2.1], [1, -0.1],
-#     [0.1, 0.001])
 def adam_step(
     w: np.ndarray,
     grad: np.ndarray,
@@ -138,12 +173,21 @@ def adam_step(
     t is this step's number, from 1 to 10,000: the caller counts. 0 <= beta1, beta2 < 1.
     v >= 0, and may be 0 where grad is 0 too.
     Returns the new (w, m, v), with m and v uncorrected: not m_hat and v_hat.
+
+    Example:
+        adam_step(
+            w=np.array([1.0, 2.0]),
+            grad=np.array([10.0, -1.0]),
+            m=np.array([0.0, 0.0]),
+            v=np.array([0.0, 0.0]),
+            t=1,
+            lr=0.1,
+        )
+        # gives about ([0.9, 2.1], [1, -0.1], [0.1, 0.001])
     """
     raise NotImplementedError
 
 
-# Example: adamw_step([1, 2], [10, -1], [0, 0], [0, 0], 1, 0.1, 0.5) gives about ([0.85, 2], [1,
-#     -0.1], [0.1, 0.001])
 def adamw_step(
     w: np.ndarray,
     grad: np.ndarray,
@@ -160,25 +204,48 @@ def adamw_step(
 
     lam >= 0, and it has no effect on m or v. The other arguments are those of adam_step.
     Returns the new (w, m, v), with m and v uncorrected.
+
+    Example:
+        adamw_step(
+            w=np.array([1.0, 2.0]),
+            grad=np.array([10.0, -1.0]),
+            m=np.array([0.0, 0.0]),
+            v=np.array([0.0, 0.0]),
+            t=1,
+            lr=0.1,
+            lam=0.5,
+        )
+        # gives about ([0.85, 2], [1, -0.1], [0.1, 0.001])
     """
     raise NotImplementedError
 
 
-# Example: proximal_l1_step([1, -1, 0.3], [2, 0, 2], 0.1, 2) gives [0.6, -0.8, 0]
 def proximal_l1_step(w: np.ndarray, grad: np.ndarray, lr: float, lam: float) -> np.ndarray:
     """A plain descent step on grad, followed by a soft threshold of lr * lam.
 
     The soft threshold moves each element lr * lam towards 0. One that would cross 0 stops there,
     and is exactly 0. grad leaves out the L1 penalty, and lam >= 0. Returns the new weights.
+
+    Example:
+        proximal_l1_step(
+            w=np.array([1.0, -1.0, 0.3]),
+            grad=np.array([2.0, 0.0, 2.0]),
+            lr=0.1,
+            lam=2.0,
+        )
+        # gives [0.6, -0.8, 0]
     """
     raise NotImplementedError
 
 
-# Example: inverse_time_decay(0.1, 0.5, 6) gives 0.025
 def inverse_time_decay(lr: float, decay: float, t: int) -> float:
     """The learning rate after t steps, lr / (1 + decay * t).
 
     decay >= 0 and t >= 0. Returns one number, not an array of length 1.
+
+    Example:
+        inverse_time_decay(lr=0.1, decay=0.5, t=6)
+        # gives 0.025
     """
     raise NotImplementedError
 
@@ -197,7 +264,6 @@ def minibatches(n: int, batch_size: int, rng: np.random.Generator) -> list[np.nd
     raise NotImplementedError
 
 
-# Example: early_stopping([5, 3, 4, 2, 2.5, 2.2, 1], 2) gives (3, 5)
 def early_stopping(val_losses: np.ndarray, patience: int) -> tuple[int, int]:
     """Replay a training run, and find where early stopping would have ended it.
 
@@ -207,11 +273,14 @@ def early_stopping(val_losses: np.ndarray, patience: int) -> tuple[int, int]:
     patience (>= 1) epochs in a row without an improvement, or else at the last epoch. Whatever
     follows the stop is ignored.
     Returns (best_epoch, stop_epoch): the latest improvement up to the stop, and the stop.
+
+    Example:
+        early_stopping(val_losses=np.array([5.0, 3.0, 4.0, 2.0, 2.5, 2.2, 1.0]), patience=2)
+        # gives (3, 5)
     """
     raise NotImplementedError
 
 
-# Example: gradient_descent(lambda w: 2 * w, [8, -4], 0.25, 3) gives [1, -0.5]
 def gradient_descent(
     grad_fn: Callable[[np.ndarray], np.ndarray],
     w: np.ndarray,
@@ -222,5 +291,9 @@ def gradient_descent(
 
     grad_fn takes weights of the shape of w and returns the gradient there. steps may be 0.
     Returns the final weights.
+
+    Example:
+        gradient_descent(grad_fn=lambda w: 2 * w, w=np.array([8.0, -4.0]), lr=0.25, steps=3)
+        # gives [1, -0.5]
     """
     raise NotImplementedError

@@ -11,121 +11,151 @@ These hold for every function here:
 - All randomness comes from rng, a numpy Generator: the same state gives the same result.
   Draw from it in any way you like, since random results are judged by their distribution.
 - Use only numpy and the standard library, with no threads or other processes.
-
-In the examples, lists of numbers stand for arrays.
 """
 
 import numpy as np
 
 
-# Example: l2_penalty([[1, -2], [0, 3]], 0.1) gives 0.7
 def l2_penalty(W: np.ndarray, lam: float) -> float:
     """The L2 penalty: lam/2 times the sum of the squared weights.
 
     W: any shape. Returns one number.
+
+    Example:
+        l2_penalty(W=np.array([[1.0, -2.0], [0.0, 3.0]]), lam=0.1)
+        # gives 0.7
     """
     raise NotImplementedError
 
 
-# Example: l2_penalty_grad([[1, -2], [0, 3]], 0.1) gives [[0.1, -0.2], [0, 0.3]]
 def l2_penalty_grad(W: np.ndarray, lam: float) -> np.ndarray:
     """The gradient of l2_penalty with respect to W.
 
     W: any shape. Returns that shape.
+
+    Example:
+        l2_penalty_grad(W=np.array([[1.0, -2.0], [0.0, 3.0]]), lam=0.1)
+        # gives [[0.1, -0.2], [0, 0.3]]
     """
     raise NotImplementedError
 
 
-# Example: l1_penalty([[1, -2], [0, 3]], 0.1) gives 0.6
 def l1_penalty(W: np.ndarray, lam: float) -> float:
     """The L1 penalty: lam times the sum of the weights' magnitudes.
 
     W: any shape. Returns one number.
+
+    Example:
+        l1_penalty(W=np.array([[1.0, -2.0], [0.0, 3.0]]), lam=0.1)
+        # gives 0.6
     """
     raise NotImplementedError
 
 
-# Example: l1_penalty_grad([[1, -2], [4, 3]], 0.1) gives [[0.1, -0.1], [0.1, 0.1]]
 def l1_penalty_grad(W: np.ndarray, lam: float) -> np.ndarray:
     """The gradient of l1_penalty with respect to W.
 
     W: any shape. Returns that shape.
     At a weight of exactly 0, use the subgradient 0. Any other, however small, has its true slope.
+
+    Example:
+        l1_penalty_grad(W=np.array([[1.0, -2.0], [4.0, 3.0]]), lam=0.1)
+        # gives [[0.1, -0.1], [0.1, 0.1]]
     """
     raise NotImplementedError
 
 
-# Example: elastic_net_penalty([[1, -2], [0, 3]], 0.1, 0.25) gives 0.675
 def elastic_net_penalty(W: np.ndarray, lam: float, l1_ratio: float) -> float:
     """l1_ratio times the L1 penalty, plus (1 - l1_ratio) times the L2 penalty, both with lam.
 
     W: any shape. 0 <= l1_ratio <= 1. Returns one number.
+
+    Example:
+        elastic_net_penalty(W=np.array([[1.0, -2.0], [0.0, 3.0]]), lam=0.1, l1_ratio=0.25)
+        # gives 0.675
     """
     raise NotImplementedError
 
 
-# Example: elastic_net_penalty_grad([1, -2, 3], 0.1, 0.25) gives [0.1, -0.175, 0.25]
 def elastic_net_penalty_grad(W: np.ndarray, lam: float, l1_ratio: float) -> np.ndarray:
     """The gradient of elastic_net_penalty with respect to W.
 
     W: any shape. 0 <= l1_ratio <= 1. Returns the shape of W.
     At a weight of exactly 0, use the subgradient 0. Any other, however small, has its true slope.
+
+    Example:
+        elastic_net_penalty_grad(W=np.array([1.0, -2.0, 3.0]), lam=0.1, l1_ratio=0.25)
+        # gives [0.1, -0.175, 0.25]
     """
     raise NotImplementedError
 
 
-# Example: max_norm_penalty([[1, -4], [0, 3]], 0.1) gives 0.4
 def max_norm_penalty(W: np.ndarray, lam: float) -> float:
     """lam times the largest magnitude of any one weight, be it positive or negative.
 
     W: any shape. Returns one number.
+
+    Example:
+        max_norm_penalty(W=np.array([[1.0, -4.0], [0.0, 3.0]]), lam=0.1)
+        # gives 0.4
     """
     raise NotImplementedError
 
 
-# Example: max_norm_penalty_grad([[1, -4], [0, 3]], 0.1) gives [[0, -0.1], [0, 0]]
 def max_norm_penalty_grad(W: np.ndarray, lam: float) -> np.ndarray:
     """The gradient of max_norm_penalty with respect to W.
 
     W: any shape. Returns that shape.
     Where weights tie for the largest magnitude, or W is all 0, any subgradient will do:
     that is any G for which penalty(V) >= penalty(W) + sum(G * (V - W)) for every V.
+
+    Example:
+        max_norm_penalty_grad(W=np.array([[1.0, -4.0], [0.0, 3.0]]), lam=0.1)
+        # gives [[0, -0.1], [0, 0]]
     """
     raise NotImplementedError
 
 
-# Example: max_norm_project([[3, 0.3], [4, 0.4]], 2) gives [[1.2, 0.3], [1.6, 0.4]]
 def max_norm_project(W: np.ndarray, radius: float) -> np.ndarray:
     """W with each column whose L2 norm exceeds radius scaled down to a norm of exactly radius.
 
     W: (D, C). radius is positive. Returns (D, C).
     Every other column, a column of zeros included, keeps its values.
+
+    Example:
+        max_norm_project(W=np.array([[3.0, 0.3], [4.0, 0.4]]), radius=2.0)
+        # gives [[1.2, 0.3], [1.6, 0.4]]
     """
     raise NotImplementedError
 
 
-# Example: weight_decay_step([1, -2], [3, 1], 0.1, 0.5) gives [0.65, -2]
 def weight_decay_step(W: np.ndarray, grad: np.ndarray, lr: float, lam: float) -> np.ndarray:
     """The weights after one step with weight decay: (1 - lr*lam) * W - lr * grad.
 
     W, grad: any one shape; grad is the gradient of the loss alone, with no penalty in it.
     lr is positive, and lr*lam may exceed 1. Returns the shape of W.
+
+    Example:
+        weight_decay_step(W=np.array([1.0, -2.0]), grad=np.array([3.0, 1.0]), lr=0.1, lam=0.5)
+        # gives [0.65, -2]
     """
     raise NotImplementedError
 
 
-# Example: gaussian_prior_nll([[1, -2], [0, 3]], 2) gives about 8.1983
 def gaussian_prior_nll(W: np.ndarray, sigma: float) -> float:
     """The sum over weights w of -log N(w; 0, sigma**2), constants included.
 
     N(w; 0, sigma**2) = exp(-w**2 / (2 * sigma**2)) / sqrt(2 * pi * sigma**2).
     W: any shape. sigma is the standard deviation, a positive number. Returns one number,
     accurate even where a density, or the product of them all, would underflow to 0.
+
+    Example:
+        gaussian_prior_nll(W=np.array([[1.0, -2.0], [0.0, 3.0]]), sigma=2.0)
+        # gives about 8.1983
     """
     raise NotImplementedError
 
 
-# Example: dropout([1, -2, 3], 0.5, rng, False) gives ([1, -2, 3], [1, 1, 1])
 def dropout(
     x: np.ndarray,
     p: float,
@@ -137,32 +167,44 @@ def dropout(
     x: any shape. 0 <= p < 1. Returns (out, mask), both of the shape of x, with out = x * mask.
     In training, each element of mask is 0 with chance p and otherwise 1/(1 - p), independently
     of every other element and of the values in x. When not training, mask is all 1.
+
+    Example:
+        dropout(x=np.array([1.0, -2.0, 3.0]), p=0.5, rng=np.random.default_rng(0), training=False)
+        # gives ([1, -2, 3], [1, 1, 1])
     """
     raise NotImplementedError
 
 
-# Example: dropout_grad([1, -2, 3], [2, 0, 2]) gives [2, 0, 6]
 def dropout_grad(dout: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The gradient of a loss with respect to dropout's x, given its gradient dout for out.
 
     dout, mask: any one shape; mask is the one that dropout returned. Returns that shape.
+
+    Example:
+        dropout_grad(dout=np.array([1.0, -2.0, 3.0]), mask=np.array([2.0, 0.0, 2.0]))
+        # gives [2, 0, 6]
     """
     raise NotImplementedError
 
 
-# Example: batch_norm([[1, 0], [3, 4]], [2, 1], [0, 5]) gives about [[-2, 4], [2, 6]]
 def batch_norm(x: np.ndarray, gamma: np.ndarray, beta: np.ndarray, eps: float = 1e-5) -> np.ndarray:
     """Normalise each column over the batch: gamma * (x - mean) / sqrt(variance + eps) + beta.
 
     x: (N, D). gamma, beta: (D,). eps is positive, and need not be small. Returns (N, D).
     The variance is the biased one, which divides by N. The result stays finite and accurate
     for a constant column, and for one with a mean up to +-1e5 and a spread of about 1.
+
+    Example:
+        batch_norm(
+            x=np.array([[1.0, 0.0], [3.0, 4.0]]),
+            gamma=np.array([2.0, 1.0]),
+            beta=np.array([0.0, 5.0]),
+        )
+        # gives about [[-2, 4], [2, 6]]
     """
     raise NotImplementedError
 
 
-# Example: batch_norm_grad([[1], [0], [0]], [[0], [1], [2]], [2]) gives about ([[0.408], [-0.816],
-#     [0.408]], [-1.225], [1])
 def batch_norm_grad(
     dout: np.ndarray,
     x: np.ndarray,
@@ -173,11 +215,18 @@ def batch_norm_grad(
 
     dout, x: (N, D). gamma: (D,). x and eps range as in batch_norm; gamma may hold zeros.
     Returns (dx, dgamma, dbeta), of shapes (N, D), (D,) and (D,).
+
+    Example:
+        batch_norm_grad(
+            dout=np.array([[1.0], [0.0], [0.0]]),
+            x=np.array([[0.0], [1.0], [2.0]]),
+            gamma=np.array([2.0]),
+        )
+        # gives about ([[0.408], [-0.816], [0.408]], [-1.225], [1])
     """
     raise NotImplementedError
 
 
-# Example: stochastic_depth([[1, 2]], [[10, 20]], 0.5, rng, False) gives [[11, 22]]
 def stochastic_depth(
     x: np.ndarray,
     residual: np.ndarray,
@@ -191,5 +240,15 @@ def stochastic_depth(
     In training, each row of the result is that row of x with chance p, and otherwise that row
     of x + residual/(1 - p), independently of every other row and of the values given.
     When not training, the result is x + residual.
+
+    Example:
+        stochastic_depth(
+            x=np.array([[1.0, 2.0]]),
+            residual=np.array([[10.0, 20.0]]),
+            p=0.5,
+            rng=np.random.default_rng(0),
+            training=False,
+        )
+        # gives [[11, 22]]
     """
     raise NotImplementedError

@@ -9,50 +9,59 @@ These hold for every function here:
 - Shapes are exact: "one number" is not an array of length 1.
 - No function changes its arguments. Gradients are derived by hand, not estimated.
 - Use only numpy and the standard library, with no threads or other processes.
-
-In the examples, lists of numbers stand for arrays.
 """
 
 import numpy as np
 
 
-# Example: softmax([[2, 1, 0.1]]) gives about [[0.659, 0.242, 0.099]]
 def softmax(scores: np.ndarray) -> np.ndarray:
     """Turn each row of scores into probabilities: p[i, j] = exp(s[i, j]) / sum_k exp(s[i, k]).
 
     scores: (N, C). Returns (N, C).
+
+    Example:
+        softmax(scores=np.array([[2.0, 1.0, 0.1]]))
+        # gives about [[0.659, 0.242, 0.099]]
     """
     raise NotImplementedError
 
 
-# Example: log_softmax([[2, 1, 0.1]]) gives about [[-0.417, -1.417, -2.317]]
 def log_softmax(scores: np.ndarray) -> np.ndarray:
     """The logarithm of each row's softmax, accurate even where the softmax underflows to 0.
 
     scores: (N, C). Returns (N, C).
+
+    Example:
+        log_softmax(scores=np.array([[2.0, 1.0, 0.1]]))
+        # gives about [[-0.417, -1.417, -2.317]]
     """
     raise NotImplementedError
 
 
-# Example: one_hot([2, 0], 4) gives [[0, 0, 1, 0], [1, 0, 0, 0]]
 def one_hot(y: np.ndarray, num_classes: int) -> np.ndarray:
     """Row i has a 1 in column y[i] and 0 elsewhere. Classes absent from y keep their column.
 
     y: (N,) labels. Returns (N, num_classes).
+
+    Example:
+        one_hot(y=np.array([2, 0]), num_classes=4)
+        # gives [[0, 0, 1, 0], [1, 0, 0, 0]]
     """
     raise NotImplementedError
 
 
-# Example: predict([[1, 3, 2], [5, 0, 4]]) gives [1, 0]
 def predict(scores: np.ndarray) -> np.ndarray:
     """The class with the highest score in each row; on a tie, the lowest such index.
 
     scores: (N, C). Returns (N,).
+
+    Example:
+        predict(scores=np.array([[1.0, 3.0, 2.0], [5.0, 0.0, 4.0]]))
+        # gives [1, 0]
     """
     raise NotImplementedError
 
 
-# Example: cross_entropy([[0.7, 0.2, 0.1]], [[0.5, 0.3, 0.2]]) gives about 1.1217
 def cross_entropy(probs: np.ndarray, targets: np.ndarray) -> float:
     """The mean over rows of -sum_j targets[i, j] * log(probs[i, j]).
 
@@ -60,49 +69,63 @@ def cross_entropy(probs: np.ndarray, targets: np.ndarray) -> float:
     A target of 0 adds nothing, even where the probability is 0. A probability of 0 under a
     positive target gives infinity, and a tiny one counts in full, so do not clip.
     Returns one number.
+
+    Example:
+        cross_entropy(probs=np.array([[0.7, 0.2, 0.1]]), targets=np.array([[0.5, 0.3, 0.2]]))
+        # gives about 1.1217
     """
     raise NotImplementedError
 
 
-# Example: softmax_loss([[3.2, 5.1, -1.7]], [0]) gives about 2.04
 def softmax_loss(scores: np.ndarray, y: np.ndarray) -> float:
     """The mean over samples of -log p[i, y[i]], where p is the softmax of the scores.
 
     scores: (N, C). y: (N,) labels. Returns one number.
+
+    Example:
+        softmax_loss(scores=np.array([[3.2, 5.1, -1.7]]), y=np.array([0]))
+        # gives about 2.04
     """
     raise NotImplementedError
 
 
-# Example: softmax_loss_grad([[0, 0], [0, 0]], [0, 1]) gives [[-0.25, 0.25], [0.25, -0.25]]
 def softmax_loss_grad(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The gradient of softmax_loss with respect to the scores.
 
     scores: (N, C). y: (N,) labels. Returns (N, C).
+
+    Example:
+        softmax_loss_grad(scores=np.array([[0.0, 0.0], [0.0, 0.0]]), y=np.array([0, 1]))
+        # gives [[-0.25, 0.25], [0.25, -0.25]]
     """
     raise NotImplementedError
 
 
-# Example: svm_loss([[3.2, 5.1, -1.7]], [0]) gives 2.9
 def svm_loss(scores: np.ndarray, y: np.ndarray, margin: float = 1.0) -> float:
     """The mean over samples of the sum, over j != y[i], of max(0, s[i, j] - s[i, y[i]] + margin).
 
     scores: (N, C). y: (N,) labels. margin is positive. Returns one number.
+
+    Example:
+        svm_loss(scores=np.array([[3.2, 5.1, -1.7]]), y=np.array([0]))
+        # gives 2.9
     """
     raise NotImplementedError
 
 
-# Example: svm_loss_grad([[3.2, 5.1, -1.7]], [0]) gives [[-1, 1, 0]]
 def svm_loss_grad(scores: np.ndarray, y: np.ndarray, margin: float = 1.0) -> np.ndarray:
     """The gradient of svm_loss with respect to the scores.
 
     scores: (N, C). y: (N,) labels. margin is positive. Returns (N, C).
     Where a margin is met exactly, any subgradient will do.
+
+    Example:
+        svm_loss_grad(scores=np.array([[3.2, 5.1, -1.7]]), y=np.array([0]))
+        # gives [[-1, 1, 0]]
     """
     raise NotImplementedError
 
 
-# Example: linear_softmax_loss([[1, -1]], [[0.5]], [0], 0.1) gives about (0.4133, [[-0.0345,
-#     0.0345]])
 def linear_softmax_loss(
     W: np.ndarray,
     X: np.ndarray,
@@ -113,11 +136,19 @@ def linear_softmax_loss(
 
     W: (D, C). X: (N, D). y: (N,) labels. lam >= 0.
     Returns (loss, dW): one number, and its gradient with respect to W, of shape (D, C).
+
+    Example:
+        linear_softmax_loss(
+            W=np.array([[1.0, -1.0]]),
+            X=np.array([[0.5]]),
+            y=np.array([0]),
+            lam=0.1,
+        )
+        # gives about (0.4133, [[-0.0345, 0.0345]])
     """
     raise NotImplementedError
 
 
-# Example: linear_svm_loss([[1, -1]], [[0.25]], [0], 0.1) gives (0.6, [[-0.15, 0.15]])
 def linear_svm_loss(
     W: np.ndarray,
     X: np.ndarray,
@@ -129,5 +160,9 @@ def linear_svm_loss(
     W: (D, C). X: (N, D). y: (N,) labels. lam >= 0.
     Returns (loss, dW): one number, and its gradient with respect to W, of shape (D, C).
     Where a margin is met exactly, any subgradient will do.
+
+    Example:
+        linear_svm_loss(W=np.array([[1.0, -1.0]]), X=np.array([[0.25]]), y=np.array([0]), lam=0.1)
+        # gives (0.6, [[-0.15, 0.15]])
     """
     raise NotImplementedError

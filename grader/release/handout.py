@@ -4,16 +4,22 @@ A line `<!-- exercise: NAME -->` places an exercise. Those without one follow at
 """
 
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 from importlib import import_module
 from importlib.util import decode_source
+from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
-from grader.release.stubs import Stubs, worked_examples
+from grader.release.examples import worked_examples
+from grader.release.stubs import Stubs
 
 _MARKER = re.compile(r"^<!--\s*exercise:\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
+_IMAGE = re.compile(r"(!\[[^]]*\]\()([^()\s]+)")
+_IMAGE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
 _SET_UP = """\
 try:
     from grader.notebook import check
@@ -39,7 +45,7 @@ def notebook(loaded: LoadedAssignment) -> str:
             rules = stubs.conventions.partition("\n")[2].strip()
             opening = f"{rules}\n\nRun these two cells first.".strip()
             cells += [("markdown", opening), ("code", stubs.imports), ("code", _SET_UP)]
-        cells.append(("markdown", prose))
+        cells.append(("markdown", _with_images(prose, loaded)))
         if exercise:
             cells += [("code", stubs.of(exercise)), ("code", f'check("{exercise}")')]
     experiment = loaded.folders.public / "experiment.py"
@@ -73,9 +79,23 @@ def _sections(loaded: LoadedAssignment) -> Iterator[tuple[str, str | None]]:
         if prose.strip():
             yield prose.strip(), None
         if name in exercises:
-            examples = worked_examples(exercises[name])
-            shown = f"\n\n```text\n{examples}\n```" if examples else ""
+            examples = worked_examples(loaded, exercises[name])
+            shown = f"\n\nExample:\n\n```python\n{examples}\n```" if examples else ""
             yield f"**Exercise: `{name}`** ({points[name]:g} points){shown}", name
+
+
+def _with_images(prose: str, loaded: LoadedAssignment) -> str:
+    """Embeds the assignment's own pictures, so that they show in a notebook uploaded alone."""
+
+    def embed(link: re.Match[str]) -> str:
+        name = PurePosixPath(unquote(link[2]))
+        path = loaded.folders.files().get(f"assignments/{loaded.name}/{name}")
+        kind = _IMAGE_TYPES.get(name.suffix.lower())
+        if not (path and kind):
+            return link[0]
+        return f"{link[1]}data:image/{kind};base64,{b64encode(path.read_bytes()).decode()}"
+
+    return _IMAGE.sub(embed, prose)
 
 
 def _experiment(source: str, assignment: str) -> str:

@@ -5,15 +5,11 @@ import builtins
 import copy
 import re
 import textwrap
-from typing import Any
 
-import numpy as np
-
-from grader.course.exercise import Exercise
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
 from grader.loading.compiling import names_used
-from grader.values.arguments import Formula, Step
+from grader.release.examples import worked_examples
 
 Definition = ast.FunctionDef | ast.ClassDef
 _WIDTH = 100
@@ -29,10 +25,7 @@ class Stubs:
 
     @property
     def conventions(self) -> str:
-        text = ast.get_docstring(self._tree) or self._loaded.assignment.title
-        if any(exercise.examples for exercise in self._loaded.assignment.exercises.values()):
-            text += "\n\nIn the examples, lists of numbers stand for arrays."
-        return text
+        return ast.get_docstring(self._tree) or self._loaded.assignment.title
 
     @property
     def imports(self) -> str:
@@ -47,23 +40,24 @@ class Stubs:
                 lines += [ast.unparse(kept)] * bool(kept.names)
         return "\n".join([*lines, *[""] * bool(lines), "import numpy as np"])
 
-    def of(self, name: str) -> str:
+    def of(self, name: str, examples: str = "") -> str:
         node = self._definitions.get(name)
         if node is None or not ast.get_docstring(node):
             origin = self._loaded.assignment.exercises[name].origin
             raise AuthorError(f"{origin}: reference.py must define {name}, with a docstring.")
-        return self._stub(node, "")
+        return self._stub(node, "", examples)
 
     def module(self) -> str:
         parts = [f"{_docstring(self.conventions, '')}\n\n{self.imports}"]
         for name, exercise in self._loaded.assignment.exercises.items():
-            examples = textwrap.indent(worked_examples(exercise), "# ")
-            parts.append(f"{examples}\n{self.of(name)}".lstrip())
+            parts.append(self.of(name, worked_examples(self._loaded, exercise)))
         return "\n\n\n".join(parts) + "\n"
 
-    def _stub(self, node: Definition, indent: str) -> str:
+    def _stub(self, node: Definition, indent: str, examples: str = "") -> str:
         inner = indent + "    "
         text = ast.get_docstring(node)
+        if examples:
+            text = f"{text}\n\nExample:\n{textwrap.indent(examples, '    ')}"
         lines = [_docstring(text, inner)] if text else []
         decorators = filter(_SHAPING.match, map(ast.unparse, node.decorator_list))
         head = [f"{indent}@{decorator}" for decorator in decorators]
@@ -119,31 +113,6 @@ class Stubs:
             place = f"{self._loaded.folders.private}/reference.py, line {node.lineno}"
             raise AuthorError(f"{place}: write the default {ast.unparse(node)} as a literal.")
         return ast.unparse(node).replace("e-0", "e-")
-
-
-def worked_examples(exercise: Exercise) -> str:
-    lines = []
-    for example in exercise.examples:
-        call = f"{exercise.name}({', '.join(map(_literal, example.args))})"
-        verb = "about " if example.tolerance > 1e-8 else ""
-        text = f"Example: {call} gives {verb}{_literal(example.gives)}"
-        lines += textwrap.wrap(text, _WIDTH - 2, subsequent_indent="    ", break_on_hyphens=False)
-    return "\n".join(lines)
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, np.ndarray | np.generic):
-        return _literal(value.tolist())
-    if isinstance(value, list | tuple):
-        items = ", ".join(map(_literal, value))
-        return f"[{items}]" if isinstance(value, list) else f"({items})"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, Step):
-        return f"then .{value.name}{_literal(value.args)}"
-    if isinstance(value, Formula | np.random.Generator):
-        return value.text if isinstance(value, Formula) else "rng"
-    return f"{value:.10g}" if isinstance(value, float) else repr(value)
 
 
 def _docstring(text: str, indent: str) -> str:
