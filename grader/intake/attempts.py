@@ -32,6 +32,8 @@ def latest_of(downloads: Mapping[str, list[Student]]) -> list[Student]:
                 kept.append(student)
                 continue
             later = time_apart(who, kept[place].identity)
+            if student.sequence and kept[place].sequence:
+                later = student.sequence - kept[place].sequence
             if later is None:
                 message = (
                     f"{who.student} is in both {other} and {path}, and they do not say which"

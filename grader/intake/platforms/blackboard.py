@@ -1,4 +1,7 @@
-"""Blackboard: `<title>_<username>_attempt_<time>_<file name>`, with a receipt for each attempt."""
+"""Blackboard: `<title>_<username>_attempt_<time>_<file name>`, with a receipt for each attempt.
+
+The word `attempt` follows the site's language.
+"""
 
 import os
 import re
@@ -11,12 +14,13 @@ from grader.intake.tree import File, Node, nfc
 from grader.results.model import Identity
 from grader.text import decode
 
-_NAME = re.compile(r"(.+?)_attempt_([0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(.+))", re.S)
-_RECEIPT = re.compile(r"[^:：\n]*[:：](.*)\(([^()\n]+)\)")
+_NAME = re.compile(r"(.+?)_([^_0-9]+)_([0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(.+))", re.S)
+_RECEIPT = re.compile(r"[^:：\n]*[:：](.*)[(（]([^()（）\n]+)[)）]")
 
 
 class Name(NamedTuple):
     head: str  # title and username, either of which may hold underscores
+    word: str
     time: str
     file: str  # empty for a receipt
 
@@ -25,14 +29,15 @@ def parse(text: str) -> Name | None:
     if not (match := _NAME.fullmatch(text)):
         return None
     try:
-        time = datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*match[2].split("-")))
+        time = datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*match[3].split("-")))
     except ValueError:
         return None
-    return Name(match[1], time.isoformat(), match[3] or "")
+    return Name(match[1], match[2], time.isoformat(), match[4] or "")
 
 
 def read(nodes: list[Node]) -> Download | None:
-    found, rest = split(nodes, parse)
+    words = _words_for_attempt(split(nodes, parse)[0])
+    found, rest = split(nodes, lambda text: n if (n := parse(text)) and n.word in words else None)
     attempts: dict[str, dict[str, list[Node]]] = {}
     people: dict[str, tuple[str, str]] = {}
     for name, node in found:
@@ -51,6 +56,17 @@ def read(nodes: list[Node]) -> Download | None:
         identity = Identity(user, person_name, platform="blackboard", submitted_at=time)
         students.append(Student(identity, folder, notes))
     return Download("Blackboard", students, rest) if students else None
+
+
+def _words_for_attempt(found: list[tuple[Name, Node]]) -> set[str]:
+    """In `hw_1_mina_<time>_softmax.py` a student stands in that place, and must not be dropped."""
+    words = {"attempt"}
+    for name, node in found:
+        if name.word not in words and not name.file and _from_receipt(node, name.head):
+            words.add(name.word)
+    heads, used = {name.head for name, _ in found}, {name.word for name, _ in found}
+    shared_title = "_" in os.path.commonprefix(list(heads))
+    return words | used if len(heads) > 1 == len(used) and shared_title else words
 
 
 def _from_receipt(node: Node, head: str) -> tuple[str, str] | None:

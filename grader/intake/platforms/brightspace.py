@@ -76,10 +76,11 @@ def _student(files: list[tuple[Name, Node]]) -> Student:
     identity = Identity(
         name.user, name.name, platform="brightspace", aliases=aliases, submitted_at=time
     )
+    entries = tuple(node.name for name, node in files if times[name.time] == time)
     if not (unknown := sorted(written for written in times if not times[written])):
-        return Student(identity, folder, notes)
+        return Student(identity, folder, notes, entries=entries)
     cause = f'The time "{unknown[0]}" cannot be read'
     if len(times) == 1:
-        return Student(identity, folder, (f"{cause}, so no deadline applies.",))
+        return Student(identity, folder, (f"{cause}, so no deadline applies.",), entries=entries)
     problem = f"{cause}, so the latest attempt is unknown. Download with month names in English."
-    return Student(identity, gather([]), problem=problem)
+    return Student(identity, gather([]), problem=problem, entries=entries)

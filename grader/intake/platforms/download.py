@@ -18,6 +18,8 @@ class Student:
     notes: tuple[str, ...] = ()
     problem: str | None = None
     longer_ids: tuple[str, ...] = ()  # to try in turn if the id is shared
+    entries: tuple[str, ...] = ()  # the download's own names for this attempt, to return it under
+    sequence: int = 0  # grows with each upload, on a platform that gives no times
 
 
 @dataclass

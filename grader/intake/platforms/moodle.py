@@ -23,11 +23,15 @@ def parse(text: str) -> Name | None:
 
 def read(nodes: list[Node]) -> Download | None:
     found, rest = split(nodes, parse)
-    files: dict[tuple[str, str], list[Node]] = {}
+    files: dict[tuple[str, str], list[tuple[Name, Node]]] = {}
     for name, node in found:
-        files.setdefault((name.participant, name.name), []).append(as_handed_in(node, name.file))
+        files.setdefault((name.participant, name.name), []).append((name, node))
     students = [
-        Student(Identity(participant or name, name, platform="moodle"), gather(own))
+        Student(
+            Identity(participant or name, name, platform="moodle"),
+            gather([as_handed_in(node, parsed.file) for parsed, node in own]),
+            entries=tuple(node.name for _, node in own),
+        )
         for (participant, name), own in files.items()
     ]
     return Download("Moodle", students, rest) if students else None
