@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from grader.gradebook.people import Directory, Evidence, Person
+from msgspec.structs import replace
+
+from grader.gradebook.people import Directory, Evidence, Person, own_names
 
 
 class Pairing:
@@ -18,6 +20,10 @@ class Pairing:
         self.unclear: dict[int, list[int]] = {}  # by student, the rows that they might be
         offers: dict[int, dict[int, Evidence]] = defaultdict(dict)
         found = [directory.rows_of(person) for person in students]
+        for student in _anonymous(students):
+            unnamed = replace(students[student], name="")
+            if Evidence.GROUP not in found[student].values():
+                found[student] = directory.rows_of(unnamed) or found[student]
         # Moodle numbers each assignment afresh. Within one, another number is another student.
         one_numbering = one_numbering or any(
             person.platform == "moodle" and Evidence.NUMBER in rows.values()
@@ -52,3 +58,10 @@ class Pairing:
                     self.row[student] = row
             elif evidence is not Evidence.GROUP:
                 self.unclear[student] = [row]
+
+
+def _anonymous(students: Sequence[Person]) -> list[int]:
+    """Under anonymous marking, Moodle calls everyone "Participant" in the site's language."""
+    numbered = [i for i, each in enumerate(students) if each.platform == "moodle" and each.number]
+    names = {own_names(students[i])[-1] for i in numbered}
+    return numbered if len(numbered) > 1 == len(names) else []

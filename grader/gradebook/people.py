@@ -21,11 +21,13 @@ class Person(Struct, frozen=True):
     platform: str = ""
     number: str = ""  # the platform's own
     group: str = ""
+    anonymous_as: str = "Participant"  # a Moodle worksheet's word for "Participant"
 
     @classmethod
     def of(cls, who: Identity) -> "Person":
         ids = tuple(filter(None, (who.student, *who.aliases, who.email)))
-        if who.platform in _OWN_NUMBERING and who.student.isdigit():
+        # Canvas's anonymous ids have letters, and are no logins.
+        if who.platform == "canvas" or who.platform in _OWN_NUMBERING and who.student.isdigit():
             return cls(ids[1:], who.name, who.platform, who.student, who.group)
         return cls(ids, who.name, group=who.group)
 
@@ -85,10 +87,8 @@ class Directory:
 
         names = _spellings(person)
         if person.number:
-            # Moodle numbers groups and participants separately, and a download does not say which.
-            sure = person.platform != "moodle"
             for hit in under("number", person.platform + person.number, Evidence.NUMBER):
-                if sure or _may_be_named(self.people[hit[1]], person):
+                if person.platform != "moodle" or self._is_participant(person, self.people[hit[1]]):
                     yield hit
             for hit in under("id", person.number, Evidence.ID):
                 row = self.people[hit[1]]
@@ -104,6 +104,13 @@ class Directory:
                 if not _distinct(person, self.people[hit[1]]):
                     yield hit
         yield from under("group", squash(person.group or person.name), Evidence.GROUP)
+
+    def _is_participant(self, person: Person, row: Person) -> bool:
+        """Moodle numbers groups and participants separately, and a download does not say which."""
+        if ("group", squash(person.name)) in self._index:
+            return bool(row.name) and _may_be_named(row, person)
+        anonymous = squash(own_names(person)[-1]) == squash(row.anonymous_as)
+        return anonymous or _may_be_named(row, person)
 
 
 def parse_id(text: str, place: Place) -> str:
@@ -134,8 +141,15 @@ def _spellings(person: Person) -> set[str]:
 
 
 def _may_be_named(row: Person, person: Person) -> bool:
-    anonymous = person.name in ("", "Participant") or not row.name
-    return anonymous or not _spellings(row).isdisjoint(_spellings(person))
+    if not (person.name and row.name):
+        return True
+    return any(_spellings(row) & _spellings(Person((), name)) for name in own_names(person))
+
+
+def own_names(person: Person) -> list[str]:
+    """Older Moodle folders put a group's name and a hyphen first. Either name may hold hyphens."""
+    parts = person.name.split("-")[-10:] if person.platform == "moodle" else []
+    return [person.name, *("-".join(parts[i:]) for i in range(1, len(parts)))]
 
 
 def _distinct(a: Person, b: Person) -> bool:

@@ -37,7 +37,8 @@ def from_marks(
         if mark.score is None:
             continue
         student, grade = Person.of(mark.identity), scaled(mark.score, mark, most)
-        own = student.number if canvas and student.platform == "canvas" else ""
+        from_canvas = canvas and student.platform == "canvas"
+        own = student.number if from_canvas and student.number.isdigit() else ""
         number = next((i for i in student.ids if i.isdigit()), "")
         login = next((i for i in student.ids if not i.isdigit() and "@" not in i), "")
         if not (own or number or login):

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from grader.gradebook.roster import Roster, is_canvas, is_moodle
+from grader.gradebook import sheets
+from grader.gradebook.roster import Roster
 from grader.reports.lms.columns import Column, maximum
 
 
@@ -29,35 +30,30 @@ class Platform(Struct, frozen=True):
 
 def _canvas(sheet: Roster) -> SheetFormat:
     table = sheet.table
-    if not is_canvas(table):
+    if not sheets.is_canvas(table):
         return SheetFormat([])
-    ids = ["sis user id", "sis login id"]
-    kept = table.columns(["student", "id", *ids, "integration id", "root account", "section"])
-    labels = {row[kept[0]].casefold(): row for row in sheet.other_rows}
+    names, ids = sheets.canvas_name(table), ["sis user id", "sis login id"]
+    kept = names + table.columns(["id", *ids, "integration id", "root account", "section"])
+    labels = {row[i].casefold(): row for row in sheet.other_rows for i in names}
     possible = labels.get("points possible")
     grades = [
         Column(i, title[1], maximum(possible[i]) if possible else None)
         for i in range(len(table.header.cells))
         if (title := re.fullmatch(r"(.*?) ?\(\d+\)", table.header[i]))
     ]
-    return SheetFormat(grades, kept, kept[:1], table.columns(ids))
+    return SheetFormat(grades, kept, names, table.columns(ids))
 
 
 def _moodle(sheet: Roster) -> SheetFormat:
-    """Headings are translated. The maximum is the last column with one number throughout."""
     table = sheet.table
-    if not is_moodle(table):
+    if not sheets.is_moodle(table):
         return SheetFormat([])
     every = list(range(len(table.header.cells)))
-    constant = [
-        i for i in every[2:] if maximum(table.rows[0][i]) and len({r[i] for r in table.rows}) == 1
-    ]
-    grade = table.column("grade")
-    if grade is None and constant:
-        grade = constant[-1] - 1
+    out_of = sheets.moodle_maximum(table)
+    grade = out_of - 1 if out_of else table.column("grade")
     if grade is None or table.column("scale") is not None:
         return SheetFormat([])
-    most = maximum(table.rows[0][grade + 1]) if grade + 1 in constant else None
+    most = maximum(table.rows[0][out_of])
     # The last column is imported as it stands: it is the feedback, or the grade's date.
     return SheetFormat([Column(grade, table.header[grade], most)], every, every[1:-1])
 
@@ -73,8 +69,10 @@ def _blackboard(sheet: Roster) -> SheetFormat:
         for i in range(len(table.header.cells))
         if (found := heading.fullmatch(table.header[i]))
     ]
-    names = table.columns(["last name", "first name", "성", "이름"])
-    ids = table.columns(["username", "student id", "사용자명", "학번"])
+    names = table.columns(["last name", "first name"])
+    ids = table.columns(["username", "student id"])
+    if not (names and table.columns(["username"])) and (placed := sheets.positions(table)).ids:
+        names, ids = placed.name, placed.ids
     return SheetFormat(grades if ids else [], sorted(names + ids), names, ids)
 
 
