@@ -1,5 +1,8 @@
 """Users' bytes as text, and users' text made harmless to show."""
 
+import codecs
+import contextlib
+import io
 import re
 
 # Controls, lone surrogates and the marks that reorder or break a line.
@@ -20,10 +23,22 @@ def one_line(text: str) -> str:
 
 def decode(data: bytes) -> str:
     """A user's file as text, without its byte order mark."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # Left to choose among all encodings, it reads a lone Korean name as Big5. A coding comment
-    # is not believed, since editors keep it when they save in another encoding.
-    encodings = ["utf_8", "utf_16", "cp949", "cp1252"]
-    match = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
-    return str(match.best() or data.decode(errors="replace")).removeprefix("\ufeff")
+    # Among much ASCII, a few accented names count for too little. Zeros tell UTF-16 and UTF-32.
+    phrases = (part for part in re.split(rb"[\r\n\t,;]+", data) if not part.isascii())
+    sample = data if b"\0" in data else b" ".join(phrases)
+    found = chardet.detect(sample, prefer_superset=True, compat_names=False)
+    return data.decode(found["encoding"] or "utf-8", "replace").removeprefix("\ufeff")
+
+
+def decode_source(data: bytes) -> str:
+    """Code as Python reads it: as UTF-8 unless it declares an encoding. Failing that, as text."""
+    import tokenize
+
+    with contextlib.suppress(SyntaxError, ValueError, LookupError):
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        # No editor saves these two, and they take quadratic time.
+        if codecs.lookup(encoding).name not in ("punycode", "idna") and b"\0" not in data:
+            return data.decode(encoding)
+    return decode(data)

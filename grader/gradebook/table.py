@@ -4,18 +4,18 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
 from grader.errors import UsageError
+from grader.gradebook import workbook
 from grader.text import decode, one_line
 
 MAX_BYTES = 50_000_000
 _HEADER_WITHIN = 50  # rows
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 
 
@@ -40,6 +40,10 @@ class Row(Struct, frozen=True):
             return ""
         return _INVISIBLE.sub("", self.cells[column]).strip()
 
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.cells))
+
 
 class Table(Struct, frozen=True):
     header: Row
@@ -59,7 +63,7 @@ def squash(text: str) -> str:
     return re.sub(r"[\s!-/:-@\[-`{-~’\ufeff]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def read_text(path: Path) -> str:
+def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -67,31 +71,74 @@ def read_text(path: Path) -> str:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
-    if data.startswith(_WORKBOOKS):
-        raise UsageError(f'{path} is a workbook or an archive. Save it as "CSV UTF-8".')
-    return decode(data)
+    return data
+
+
+def read_text(path: Path) -> str:
+    return _text(path, _read_bytes(path))
+
+
+def _text(path: Path, data: bytes) -> str:
+    text = decode(data)
+    if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
+        raise UsageError(f"{path} is not plain text. Save it as text in UTF-8.")
+    return text
 
 
 def read_table(path: Path, is_header: Callable[[Table], bool], expected: str) -> Table:
-    """`is_header` sees a candidate row and the next. The widest reading that it accepts wins."""
-    text = read_text(path)
+    """Of a text file or an .xlsx workbook. `is_header` sees a candidate row and the next."""
+    data = _read_bytes(path)
+    if data.startswith(workbook.SIGNATURES):
+        table = _in_workbook(path, data, is_header)
+    else:
+        table = _in_text(path, _text(path, data), is_header)
+    if table is None:
+        raise UsageError(f"{path} has no header row that names {expected}. Add one.")
+    return table
+
+
+def _in_text(path: Path, text: str, is_header: Callable[[Table], bool]) -> Table | None:
+    """The delimiter that gives the widest header wins."""
     if not text.strip():
         return Table(Row(Place(path, 1), []), [])
-    readings = []
-    for delimiter in ",;\t|":
-        first = list(islice(_rows(path, text, delimiter, strict=False), _HEADER_WITHIN))
-        for i, row in enumerate(first):
-            if is_header(Table(row, first[i + 1 : i + 2])):
-                width = sum(map(bool, row.cells))
-                readings.append((width, delimiter, row))
-                if width > 1:  # a lone cell may be a title
-                    break
-    if not readings:
-        raise UsageError(f"{path} has no header row that names {expected}. Add one.")
-    _, delimiter, header = max(readings, key=lambda reading: reading[0])
-    rows = _rows(path, text, delimiter, strict=True)
+    found = {d: _header(_rows(path, text, d, strict=False), is_header) for d in ",;\t|"}
+    headers = {delimiter: header for delimiter, header in found.items() if header}
+    if not headers:
+        return None
+    delimiter = max(headers, key=lambda delimiter: headers[delimiter].width)
+    return _below(headers[delimiter], _rows(path, text, delimiter, strict=True))
+
+
+def _in_workbook(path: Path, data: bytes, is_header: Callable[[Table], bool]) -> Table | None:
+    tables = {}
+    for name, sheet in workbook.read_workbook(path, data).items():
+        rows = [Row(Place(path, number), cells) for number, cells in sheet]
+        rows = [row for row in rows if _holds_data(row.cells)]
+        if header := _header(rows, is_header):
+            tables[name] = _below(header, rows)
+    filled = [name for name, table in tables.items() if table.rows]
+    if len(filled) > 1:
+        raise UsageError(
+            f"{path} has a table on each of the sheets {one_line(', '.join(filled))}. "
+            "Put the rows that count on one sheet, and hide the others."
+        )
+    return tables[filled[0]] if filled else next(iter(tables.values()), None)
+
+
+def _header(rows: Iterable[Row], is_header: Callable[[Table], bool]) -> Row | None:
+    first = list(islice(rows, _HEADER_WITHIN))
+    found = [row for i, row in enumerate(first) if is_header(Table(row, first[i + 1 : i + 2]))]
+    wide = (row for row in found if row.width > 1)  # a lone cell may be a title
+    return next(wide, found[0] if found else None)
+
+
+def _below(header: Row, rows: Iterable[Row]) -> Table:
     below = (row for row in rows if row.place.line > header.place.line)
     return Table(header, [row for row in below if row.cells != header.cells])
+
+
+def _holds_data(cells: list[str]) -> bool:
+    return bool("".join(cells).strip()) and not cells[0].startswith(("# ", "```"))
 
 
 def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
@@ -102,7 +149,7 @@ def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            if "".join(cells).strip() and not cells[0].startswith(("# ", "```")):
+            if _holds_data(cells):
                 yield Row(Place(path, line), cells)
             line = reader.line_num + 1
     except csv.Error as error:

@@ -6,11 +6,25 @@ from datetime import datetime, timedelta, timezone, tzinfo
 
 from grader.gradebook.table import Place
 
+# What dateutil misreads or refuses, and the same in a form that it reads rightly.
+_SPELLINGS = (
+    (r"[\u2010-\u2015\u2212]", "-"),
+    (r"\(((?:UTC|GMT)[^()]*)\)", r"\1"),
+    (r"(?:UTC|GMT) ?(?=[-+])", ""),  # it takes UTC+9 to be 9 hours behind
+    (r"^(\d{4}) ?[.년年] ?(\d+) ?[.월月] ?(\d+) ?[.일日]?", r"\1-\2-\3 "),
+    (r"(?<=\s)(\d\d?)\.(\d\d)(?=\s*([ap]\.?m|$))", r"\1:\2"),  # 11.59pm would be 11 pm
+    (r"(?:오전|午前|上午) ?([\d:]+)", r"\1 am"),
+    (r"(?:오후|午後|下午) ?([\d:]+)", r"\1 pm"),
+)
+# A bare hour before an offset, as in 17-18, and an offset after a name, as in KST+9.
+_MISREAD = r"\s\d\d? ?[-+]\d\d?$|\d ?(?![ap]m)[a-z]{3,5}[-+]\d"
+
 
 def parse_zone(text: str, place: Place) -> tzinfo:
     from zoneinfo import ZoneInfo
 
-    if offset := re.fullmatch(r"(?:UTC|GMT)? ?(?:([-+])([01]?\d)(?::?([0-5]\d))?)?", text.upper()):
+    plain = re.sub(*_SPELLINGS[0], unicodedata.normalize("NFKC", text)).upper()
+    if offset := re.fullmatch(r"(?:UTC|GMT)? ?(?:([-+]) ?([01]?\d)(?::?([0-5]\d))?)?", plain):
         size = timedelta(hours=int(offset[2] or 0), minutes=int(offset[3] or 0))
         return timezone(-size if offset[1] == "-" else size)
     try:
@@ -48,20 +62,23 @@ def _readings(text: str, day_first: bool | None) -> set[datetime]:
         days = float(text.replace(",", "."))
         minutes = round(days * 1440) + (1439 if days.is_integer() else 0)
         return {datetime(1899, 12, 30) + timedelta(minutes=minutes)}
-    text = re.sub(r"(?:UTC|GMT) ?(?=[-+])", "", text)  # dateutil reads UTC+9 as 9 hours behind
-    text = re.sub(r"^(\d{4})\. ?(\d+)\. ?(\d+)\.?", r"\1-\2-\3", text)
-    timed = re.search(r"\d:\d|\d ?[ap]\.?m|\dT\d|\dh", text, re.IGNORECASE)
-    hour, minute = (0, 0) if timed else (23, 59)
+    for pattern, replacement in _SPELLINGS:
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    if re.search(_MISREAD, text, re.IGNORECASE):
+        raise ValueError("a number may be a time or an offset")
 
     def read(default: datetime, day_first: bool = False, year_first: bool = False) -> datetime:
-        default = default.replace(hour=hour, minute=minute)
-        return parse(
-            text, default=default, dayfirst=day_first, yearfirst=year_first, tzinfos=_fixed
+        early, late = (
+            parse(text, default=time, dayfirst=day_first, yearfirst=year_first, tzinfos=_fixed)
+            for time in (default, default.replace(hour=23, minute=59))
         )
+        return early if early.hour == late.hour else late  # the same hour: the text gives one
 
     base = datetime(2000, 1, 1)
     if read(base) != read(datetime(2004, 3, 3)):
         raise ValueError("a part of the date is missing")
+    if read(base).year < 1990:
+        raise ValueError("the year is mistyped")
     if re.match(r"\d{4}", text):
         return {read(base)}
     if day_first is not None:

@@ -4,14 +4,15 @@ import codecs
 import contextlib
 import json
 import re
+from collections.abc import Iterable
 
 import msgspec
 
-from grader.intake import limits, names
+from grader.intake import limits, names, text_notebooks
 from grader.intake.limits import Budget, Unreadable
 from grader.intake.tree import File
 from grader.source.code import Cell
-from grader.text import decode
+from grader.text import decode_source
 
 _NOT_CODE = {
     rb"%PDF-": "a PDF",
@@ -40,9 +41,11 @@ class _Notebook(msgspec.Struct):
 
 
 def read_cells(file: File, budget: Budget) -> tuple[Cell, ...]:
+    if names.is_instructions(file.name):
+        raise Unreadable("holds instructions, not an answer")
     budget.spend(1, "files that may hold code")
     data = file.read(budget).removeprefix(codecs.BOM_UTF8)
-    cells = _cells(data, names.suffix(file.name) == ".ipynb", budget)
+    cells = _cells(data, names.suffix(file.name), budget)
     size = sum(len(cell.text) for cell in cells)
     _limit(size, limits.CODE_CHARACTERS, "characters of code")
     budget.spend(size, "characters of code")
@@ -54,7 +57,7 @@ def _limit(amount: int, most: int, of: str) -> None:
         raise Unreadable(f"is over the limit of {most:,} {of}")
 
 
-def _cells(data: bytes, named_notebook: bool, budget: Budget) -> tuple[Cell, ...]:
+def _cells(data: bytes, suffix: str, budget: Budget) -> tuple[Cell, ...]:
     head = data[:200]
     for signature, kind in _NOT_CODE.items():
         if re.match(signature, head):
@@ -65,39 +68,67 @@ def _cells(data: bytes, named_notebook: bool, budget: Budget) -> tuple[Cell, ...
         _limit(sum(map(data.count, b"{[,")), limits.JSON_VALUES, "values in a notebook")
     if head.lstrip().startswith(b"{"):
         with contextlib.suppress(ValueError, msgspec.DecodeError, RecursionError):
-            return _code_cells(msgspec.json.decode(data, type=_Notebook), budget)
+            return _notebook_cells(msgspec.json.decode(data, type=_Notebook), budget)
     _limit(len(data), limits.TEXT_BYTES, "bytes for a script or an irregular notebook")
     budget.spend(len(data), "bytes in scripts and irregular notebooks")
-    text = decode(data)
+    text = decode_source(data)
     if "\0" in text:
         raise Unreadable("is not a text file")
-    if not re.match(r"\s*(\{|<<<<<<< )" if named_notebook else r'\s*\{\s*"', text):
-        return (Cell(_with_newlines(text)),)
+    if not re.match(r"\s*(\{|<<<<<<< )" if suffix == ".ipynb" else r'\s*\{\s*"', text):
+        return _text_cells(_clean(text), suffix, budget)
     try:
         # Jupyter itself writes NaN and lone surrogates, which only this slower parser takes.
-        return _code_cells(msgspec.convert(json.loads(text, strict=False), _Notebook), budget)
+        return _notebook_cells(msgspec.convert(json.loads(text, strict=False), _Notebook), budget)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         cause = "it holds a git merge conflict" if "\n<<<<<<< " in f"\n{text}" else str(error)
         raise Unreadable(f"is a damaged notebook ({cause})") from error
 
 
-def _code_cells(notebook: _Notebook, budget: Budget) -> tuple[Cell, ...]:
+def _text_cells(text: str, suffix: str, budget: Budget) -> tuple[Cell, ...]:
+    _limit(len(text), limits.CODE_CHARACTERS, "characters of code")
+    if suffix in names.MARKDOWN:
+        lines = text.count("\n")  # each is parsed, and may start a cell
+        _count_cells(lines, budget, "lines of Markdown")
+        return (Cell(text_notebooks.script_in_markdown(text)),)
+    if parts := text_notebooks.marimo_parts(text):
+        _count_cells(len(parts), budget)
+        return text_notebooks.marimo_cells(parts)
+    return (Cell(text),)
+
+
+def _count_cells(count: int, budget: Budget, of: str = "cells") -> None:
+    budget.spend(count, "notebook cells")
+    _limit(count, limits.CELLS, of)
+
+
+def _notebook_cells(notebook: _Notebook, budget: Budget) -> tuple[Cell, ...]:
+    """The code, and other cells that may hold an answer by mistake."""
     if notebook.cells is None and notebook.worksheets is None:
         raise Unreadable("is JSON, but not a notebook")
     cells = notebook.cells or [cell for sheet in notebook.worksheets or () for cell in sheet.cells]
-    budget.spend(len(cells), "notebook cells")
-    _limit(len(cells), limits.CELLS, "cells")
+    _count_cells(len(cells), budget)
+    texts = (
+        ("".join(cell.source or cell.input or "") for cell in cells)
+        if notebook.cells
+        else _version_3(cells)
+    )
     return tuple(
-        Cell(_source(cell), number)
-        for number, cell in enumerate(cells, 1)
+        Cell(_clean(text), number, cell.cell_type)
+        for number, (cell, text) in enumerate(zip(cells, texts), 1)
         if cell.cell_type == "code"
+        or (cell.cell_type in ("markdown", "raw") and ("def " in text or "class " in text))
     )
 
 
-def _source(cell: _Cell) -> str:
-    text = "".join(cell.source or cell.input or "").removeprefix("\ufeff")
-    return _with_newlines(text.encode(errors="replace").decode())
+def _version_3(cells: list[_Cell]) -> Iterable[str]:
+    """Its lists of lines come with or without line ends."""
+    from nbformat import v3
+
+    found = [{"cell_type": "raw", "source": cell.input or cell.source or ""} for cell in cells]
+    notebook = v3.rwbase.rejoin_lines(v3.nbbase.from_dict({"worksheets": [{"cells": found}]}))
+    return (cell.source for cell in notebook.worksheets[0].cells)
 
 
-def _with_newlines(text: str) -> str:
+def _clean(text: str) -> str:
+    text = text.removeprefix("\ufeff").encode(errors="replace").decode()
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text

@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 CODE = (".py", ".ipynb")
-DISGUISES = (".txt", ".json", ".pyw", "")  # what browsers and editors make of code files
+MARKDOWN = (".md", ".markdown", ".myst", ".mystnb", ".qmd", ".rmd")  # a notebook, or only prose
+DISGUISES = (".txt", ".json", ".pyw", "", *MARKDOWN)  # what browsers and editors make of code
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".egg", ".alz")
 KIT_FILES = ("test_public.py", "conftest.py", "checks.py", "experiment.py")
 
@@ -48,6 +49,11 @@ def original(name: str) -> tuple[str, int]:
 
 def is_litter(name: str) -> bool:
     return bool(_LITTER.fullmatch(name))
+
+
+def is_instructions(name: str) -> bool:
+    """Its blocks of code are examples, and never the student's answer."""
+    return suffix(name) in MARKDOWN and bool(re.match(r"readme|handout", fold(name)))
 
 
 def is_paperwork(name: str) -> bool:

@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from grader.intake import limits, names
-from grader.intake.limits import Budget, Unreadable
+from grader.intake.limits import Budget, Refused, Unreadable
 from grader.text import decode
 
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _ENVIRONMENT_PARTS = {"bin", "etc", "include", "lib", "lib64", "library", "scripts", "share"}
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_NOTEBOOK_HEADER = re.compile(
+    rb"(\xef\xbb\xbf)?---\r?\n(.*\n)*?(jupyter|jupytext|kernelspec|marimo-version):"
+)
 LINK = "is a link, and links are not followed"
 
 
@@ -54,7 +57,19 @@ def is_zip(node: Node) -> bool:
 
 
 def is_code(node: Node) -> bool:
-    return isinstance(node, File) and names.suffix(node.name) in names.CODE
+    return isinstance(node, File) and (names.suffix(node.name) in names.CODE or _has_header(node))
+
+
+def _has_header(file: File) -> bool:
+    """Is it Markdown that says that it is a notebook?"""
+    if names.suffix(file.name) not in names.MARKDOWN or names.is_instructions(file.name):
+        return False
+    budget, unit = Budget(), "bytes when unpacked"
+    budget.spend(limits.TOTALS[unit] - limits.CODE_CHARACTERS, unit)  # listing must stay quick
+    try:
+        return bool(_NOTEBOOK_HEADER.match(file.read(budget)[:2000]))
+    except (Unreadable, Refused):
+        return False
 
 
 def may_hold_code(node: Node) -> bool:
@@ -62,6 +77,7 @@ def may_hold_code(node: Node) -> bool:
         isinstance(node, Folder)
         or names.suffix(node.name) in (".zip", *names.OTHER_ARCHIVES)
         or bool(re.search(r"\.(py|ipynb)(\.txt|\.json)?\Z", node.name, re.IGNORECASE))
+        or is_code(node)
     )
 
 
