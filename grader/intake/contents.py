@@ -12,6 +12,7 @@ from grader.intake import limits, names, text_notebooks
 from grader.intake.limits import Budget, Unreadable
 from grader.intake.tree import File
 from grader.source.code import Cell
+from grader.source.set_up_cell import without_payload
 from grader.text import decode_source
 
 _NOT_CODE = {
@@ -124,11 +125,14 @@ def _version_3(cells: list[_Cell]) -> Iterable[str]:
     """Its lists of lines come with or without line ends."""
     from nbformat import v3
 
-    found = [{"cell_type": "raw", "source": cell.input or cell.source or ""} for cell in cells]
-    notebook = v3.rwbase.rejoin_lines(v3.nbbase.from_dict({"worksheets": [{"cells": found}]}))
+    texts = (cell.input or cell.source or "" for cell in cells)
+    found = [{"cell_type": "raw", "metadata": {}, "source": text} for text in texts]
+    notebook = v3.to_notebook_json(  # type: ignore[no-untyped-call]
+        {"metadata": {}, "worksheets": [{"cells": found}]}
+    )
     return (cell.source for cell in notebook.worksheets[0].cells)
 
 
 def _clean(text: str) -> str:
-    text = text.removeprefix("\ufeff").encode(errors="replace").decode()
+    text = without_payload(text).removeprefix("\ufeff").encode(errors="replace").decode()
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text

@@ -24,6 +24,7 @@ _DECORATOR = re.compile(r"@app\.\w+(\([^()]*\))?.*\n")
 _SIGNATURE_END = re.compile(r"\):[ \t]*(#.*)?\n")
 _WORD = re.compile(r"(?<![\w.])\w+")
 _PRIVATE = re.compile(r"(?<![\w.])_[^\W_]\w*")
+_BINDING = re.compile(r"^(?:def \w+|class \w+|import .*|from .*|[\w(][\w, ()]*(?=[:=]))", re.M)
 
 
 def script_in_markdown(text: str) -> str:
@@ -82,8 +83,12 @@ def marimo_cells(parts: list[str]) -> tuple[Cell, ...]:
     with contextlib.suppress(CycleError):  # which marimo would not run either
         order = list(graph.static_order())
     order.sort(key=lambda number: number not in setup)
-    uses = Counter(name for cell in cells.values() for name in set(_PRIVATE.findall(cell.code)))
-    return tuple(Cell(_kept_private(cells[n].code, n, uses), n) for n in order)
+    own = {n: set(_PRIVATE.findall(" ".join(_BINDING.findall(cells[n].code)))) for n in cells}
+    owners = Counter(name for names in own.values() for name in names)
+    return tuple(
+        Cell(_renamed(cells[n].code, {name for name in own[n] if owners[name] > 1}, n), n)
+        for n in order
+    )
 
 
 def _marimo_cell(part: str) -> _MarimoCell:
@@ -110,8 +115,8 @@ def _unindented(code: str) -> str:
     return re.sub(r"(?m)^    ", "", code).rstrip()
 
 
-def _kept_private(code: str, number: int, uses: Counter[str]) -> str:
+def _renamed(code: str, shared: set[str], number: int) -> str:
     """A name such as `_eps` belongs to its cell, so another cell's must not replace it."""
-    if "def " not in code and "lambda" not in code:
+    if "def " not in code and "lambda" not in code:  # nothing looks the name up later
         return code
-    return _PRIVATE.sub(lambda name: name[0] + f"_{number}" * (uses[name[0]] > 1), code)
+    return _PRIVATE.sub(lambda name: name[0] + f"_{number}" * (name[0] in shared), code)
