@@ -1,10 +1,10 @@
 """Reads who is in the class from a plain list or from a platform's gradebook download."""
 
-import re
 from pathlib import Path
 
 from msgspec import Struct
 
+from grader.gradebook import sheets
 from grader.gradebook.people import Person, parse_id
 from grader.gradebook.table import Row, Table, read_table
 
@@ -18,8 +18,6 @@ NAME_HEADINGS = ("name", "full name", "student name", "성명", "이름")
 _FIRST = ("first name", "given name", "first", "vorname", "이름")
 _LAST = ("last name", "surname", "family name", "last", "nachname", "성")
 _GROUP = ("group", "team", "gruppe", "그룹", "모둠")
-# "Participant 7312" in any language, but not an id such as stu042.
-_PARTICIPANT = re.compile(r"(?![A-Za-z._-]{1,7}\d)\D{2,}(\d+)")
 
 
 class Roster(Struct, frozen=True):
@@ -41,34 +39,18 @@ def read_roster(path: Path) -> Roster:
     return Roster(Table(table.header, list(found.values())), list(found), other_rows)
 
 
-def is_canvas(table: Table) -> bool:
-    in_order = table.column("student") == 0 and table.column("id") == 1
-    headings = all(_has(table, name) for name in ("student", "id", "section"))
-    return headings and (in_order or _has(table, "sis user id", "sis login id"))
-
-
-def is_moodle(table: Table) -> bool:
-    """Its worksheet's headings are translated, so the rows have to tell."""
-    if not table.rows or _PARTICIPANT.fullmatch(table.header[0]):
-        return False
-    wide = table.column("identifier") == 0 or sum(map(bool, table.header.cells)) >= 7
-    labels = [row[0] for row in table.rows[:5]]
-    alike = len({label.rstrip("0123456789") for label in labels}) == 1
-    return wide and alike and all(map(_PARTICIPANT.fullmatch, labels))
-
-
 def _has(table: Table, *names: str) -> bool:
     return table.column(*names) is not None
 
 
 def _is_header(table: Table) -> bool:
     headings = (*ID_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS, *_LAST, "student")
-    return _has(table, *headings) or is_moodle(table)
+    return _has(table, *headings) or sheets.is_moodle(table) or sheets.is_blackboard(table)
 
 
 class _Columns:
     def __init__(self, table: Table) -> None:
-        self.canvas, self.moodle = is_canvas(table), is_moodle(table)
+        self.canvas, self.moodle = sheets.is_canvas(table), sheets.is_moodle(table)
         brightspace = _has(table, "org defined id", "end-of-line indicator")
         self.platform = "brightspace" if brightspace else ""
         self.width = len(table.header.cells)
@@ -84,8 +66,14 @@ class _Columns:
         self.number = table.column("id")
         if self.canvas:
             self.ids = [column for column in self.ids if column != self.number]
-        if self.moodle and self.name == [None] and not _has(table, "identifier"):
-            self.name = [1]
+        placed = sheets.positions(table)
+        if self.name == [None]:
+            self.name = [*placed.name]
+        if self.moodle:  # its first column may be headed ID
+            self.ids = [column for column in self.ids if column] + placed.ids
+            self.group = placed.group if self.group is None else self.group
+        elif not table.columns(ID_HEADINGS) or self.name == placed.name:
+            self.ids = placed.ids + self.ids
 
     def person(self, row: Row) -> Person | None:
         if any(row[i] for i in range(self.width, len(row.cells))):
@@ -96,8 +84,9 @@ class _Columns:
         name = " ".join(" ".join(row[i] for i in self.name).split())
         if self.canvas:  # rows without an ID hold points possible and posting policies
             number = parse_id(row[self.number], row.place)
-            real = number and name != "Student, Test"
+            real = number and not sheets.is_canvas_test_student(name, ids)
             return Person(ids, name, "canvas", number) if real else None
-        if self.moodle and (participant := _PARTICIPANT.fullmatch(row[0])):
-            return Person(ids, name, "moodle", participant[1], row[self.group])
+        if self.moodle and (participant := sheets.PARTICIPANT.fullmatch(row[0])):
+            word = row[0].removesuffix(participant[1])
+            return Person(ids, name, "moodle", participant[1], row[self.group], word)
         return Person(ids, name, self.platform, group=row[self.group]) if ids or name else None

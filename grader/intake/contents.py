@@ -126,7 +126,7 @@ def _version_3(cells: list[_Cell]) -> Iterable[str]:
     from nbformat import v3
 
     texts = (cell.input or cell.source or "" for cell in cells)
-    found = [{"cell_type": "raw", "metadata": {}, "source": text} for text in texts]
+    found: list[object] = [{"cell_type": "raw", "metadata": {}, "source": text} for text in texts]
     notebook = v3.to_notebook_json(  # type: ignore[no-untyped-call]
         {"metadata": {}, "worksheets": [{"cells": found}]}
     )
