@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from grader.reports.html.overview import ClassPage
 from grader.reports.html.student import page_name, student_page
+from grader.results.feedback import for_student
 from grader.results.mark import Mark
 from grader.results.model import (
     CheckResult,
@@ -14,6 +15,7 @@ from grader.results.model import (
     Identity,
     Status,
     SubmissionResult,
+    Suspect,
 )
 from grader.source.code import Excerpt, Location
 
@@ -55,6 +57,22 @@ def wrong(name, **changes):
     return replace(result, **{"mistake": "sum", "hint": "What does a mean divide by?", **changes})
 
 
+def repaired(name, repair="minus", **changes):
+    """With a faulty line, a call to paste, and a heat map that has values."""
+    text = CODE.split("\n")[3]
+    diff = f"-{text}\n+{text.replace('-= 1', '-= MENDED')}"
+    suspect = Suspect("softmax.ipynb", 13, 4, text, "f", 23, 27, "Look at the number.", diff)
+    result = wrong(name, suspects=[suspect], repair=repair, **changes)
+    values = (
+        [["-0.0772", "0.0772"], ["0.4228", "-0.4228"]],
+        [["-0.0772", "0.1545"], ["0.8455", "nan"]],
+    )
+    place = [4, 9], ["D", "C"], [[2], [3]], [7, 8]
+    result.checks[1].heatmap = Heatmap("dW", [[0, 0.18], [1, 1]], *place, *values)
+    result.checks[1].counterexample.call = f"f(np.array([{'0.123456789012345, ' * 20}]))"
+    return result
+
+
 def raised(name, message="NameError: name 'n' is not defined"):
     location = Location("softmax.ipynb", 13, 4, "    p[np.arange(n), y] -= 1", "f")
     checks = [replace(c, status=Status.RAISED, message=message, location=location) for c in CHECKS]
@@ -91,6 +109,9 @@ def full_of_markup():
     example = Counterexample({"x": MARKUP}, MARKUP, MARKUP, MARKUP)
     check = CheckResult("agrees", "reference", Status.RAISED, MARKUP, "", example, location)
     texts = dict.fromkeys(["diagnosis", "message", "output", "mistake"], MARKUP)
+    example.call = MARKUP
+    check.heatmap = Heatmap(MARKUP, [[1]], [1], [MARKUP] * 2, [[0]], [0], [[MARKUP]], [[MARKUP]])
+    texts["suspects"] = [Suspect(MARKUP, 1, None, MARKUP, MARKUP, 3, 30, MARKUP, MARKUP)]
     exercise = wrong("softmax", checks=[check, check], code=Excerpt(location, MARKUP), **texts)
     return replace(submission(MARKUP, exercise, name=MARKUP + "!", notes=[MARKUP]), file=MARKUP)
 
@@ -110,6 +131,7 @@ def sample_class(size):
 
 def page_of(result, mark=None, **options):
     mark = mark or mark_of(result)
+    result = result and for_student(result, "all")
     return student_page(result, mark, assignment="softmax", title=TITLE, **options)
 
 

@@ -9,6 +9,7 @@ from tests.reports.samples import (
     mark_of,
     missing,
     raised,
+    repaired,
     sample_class,
     submission,
     write_site,
@@ -36,7 +37,7 @@ def test_the_table_sorts_by_value_and_searches(tab, tmp_path):
     tab.keyboard.press("Enter")
     assert ids(tab) == ["s000", "s10", "s003", "s001", "s002", "s9"]
     assert tab.inner_text("[aria-sort=descending]") == "Score"
-    tab.get_by_role("button", name="Student").click()
+    tab.click("th button:text('Student')")
     assert ids(tab)[-2:] == ["s9", "s10"]
     searches = {"JOSE": ["s10"], "민준": ["s10"], "linear": ["s001"], "missing": ["s9"], "zz": []}
     for words, found in searches.items():
@@ -52,6 +53,66 @@ def test_a_large_class_is_searched_beyond_the_rows_in_sight(tab, tmp_path):
     tab.fill("input", "")
     tab.click("#show-all")
     assert len(ids(tab)) == 1000
+    assert tab.inner_text(":focus").startswith("s100")
+
+
+def test_search_finds_names_as_people_type_them(tab, tmp_path):
+    names = {"a": "Ed Lee", "b": "Søren O'Brien", "c": "Fred Yılmaz-Groß"}
+    results = [submission(student, wrong("softmax"), name=name) for student, name in names.items()]
+    results[2].identity = replace(results[2].identity, email="f.y7@example.edu")
+    tab.goto(write_site(tmp_path, results))
+    searches = {"a": ["Ed", "Lee, Ed"], "b": ["soren", "obrien", "brien"]}
+    searches["c"] = ["F.Y7@example.edu", "y7", "yilmaz gross"]
+    for student, typed in searches.items():
+        for words in typed:
+            tab.fill("input", words)
+            assert ids(tab) == [student], words
+
+
+def test_one_exercise_is_shown_and_sorted_and_the_view_survives_a_visit(tab, tmp_path):
+    tab.goto(write_site(tmp_path, sample_class(4)))
+    tab.select_option("select", "one_hot")
+    assert tab.locator("td.one").all_inner_texts() == ["0 / 20", *["20 / 20"] * 3]
+    tab.click("th button:text('one_hot')")
+    tab.fill("input", "softmax")
+    for go_back in (tab.go_back, lambda: tab.click(".back")):
+        tab.locator("td.one a").last.click()
+        tab.wait_for_selector("#one_hot mark")
+        go_back()
+        tab.wait_for_selector("[aria-sort=descending]")
+        assert (tab.input_value("input"), ids(tab)) == ("softmax", ["s001", "s003", "s002"])
+
+
+def test_only_a_visitor_from_the_class_page_sees_the_way_back(tab, tmp_path):
+    index = write_site(tmp_path, [submission("s1", wrong("softmax"))])
+    tab.goto((tmp_path / "reports/s1.html").as_uri())
+    tab.click(".next a")
+    assert not tab.is_visible(".back")
+    tab.goto(index)
+    tab.click("tbody a")
+    tab.click(".next a")
+    assert tab.is_visible(".back")
+
+
+def test_a_bar_of_the_histogram_leads_to_its_students(tab, tmp_path):
+    tab.goto(write_site(tmp_path, sample_class(6)))
+    tab.get_by_role("button", name="60 to under 70: 2 students").click()
+    assert ids(tab) == ["s001", "s004"]
+    tab.keyboard.press("Enter")
+    assert len(ids(tab)) == 6
+
+
+def test_a_phone_shows_all_the_code_and_print_shows_closed_failures(tab, tmp_path):
+    write_site(tmp_path, [submission("s1", repaired("softmax"), raised("one_hot"))])
+    tab.set_viewport_size({"width": 320, "height": 700})
+    tab.goto((tmp_path / "reports/s1.html").as_uri())
+    in_sight = "one => one.checkVisibility()"
+    assert not tab.eval_on_selector("#one_hot .output", in_sight)
+    tab.emulate_media(media="print")
+    assert tab.eval_on_selector("#one_hot .output", in_sight)
+    tab.emulate_media(media="screen")
+    unfold(tab)
+    assert tab.eval_on_selector_all("pre", "all => all.every(p => p.scrollWidth <= p.clientWidth)")
 
 
 def test_every_row_leads_to_its_own_student(tab, tmp_path):
@@ -111,4 +172,4 @@ def test_the_fragment_takes_the_notebooks_colour_and_styles_only_itself(tab):
     )
     assert {selector.split()[0] for selector in selectors} == {".lossgrade"}
     assert tab.locator(".points, [id]").count() == 0
-    assert tab.is_visible(".heatmap svg")
+    assert tab.is_visible(".heatmap table")

@@ -7,10 +7,12 @@ from grader.reports.html.charts import distribution
 from grader.results.model import Status
 from tests.reports.samples import (
     DIAGNOSIS,
+    POINTS,
     class_page,
     mark_of,
     missing,
     raised,
+    repaired,
     sample_class,
     submission,
     unrun,
@@ -93,3 +95,32 @@ def test_the_order_in_which_results_arrive_changes_nothing():
 def test_a_class_without_a_mark_has_no_average():
     page = class_page([], [missing("s1")])
     assert "<dt>no mark</dt><dd>1</dd>" in page and "<dt>mean" not in page
+
+
+def test_failures_with_the_same_repair_form_one_group_with_its_diff():
+    unnamed = {"diagnosis": None, "mistake": None}
+    lost = [repaired("softmax", r, behaviour=str(n), **unnamed) for n, r in enumerate("aabcc")]
+    lost.append(repaired("softmax", "a"))
+    page = class_page([submission(f"s{n}", exercise) for n, exercise in enumerate(lost)])
+    text = section(page, "mistakes")
+    assert re.findall(r"((?: s\d)+) The repair", text) == [" s0 s1 s5", " s3 s4", " s2"]
+    assert text.index(DIAGNOSIS) < text.index("for 3 of them, in the code of s0")
+    assert "-= MENDED</ins>" in page and 'id="unexplained"' not in page
+
+
+def test_a_missing_student_with_only_a_comment_still_needs_attention_and_has_a_page():
+    page = class_page([], [replace(missing("s1"), adjustments=("A comment.",))])
+    assert section(page, "attention").endswith("with no submission. s1")
+    assert "reports/s1.html" in page
+
+
+def test_a_score_near_zero_is_pointed_out_unless_a_penalty_made_it():
+    results = [submission("s1", *map(unrun, POINTS)), submission("s2")]
+    page = class_page(results, [mark_of(results[0]), mark_of(results[1], score=0)])
+    assert re.search(r"Scored under 10%.*help\. s1$", section(page, "attention"))
+
+
+def test_an_exercise_given_full_marks_is_not_first_to_fix():
+    result = submission("s1", wrong("softmax"), raised("one_hot"))
+    mark = mark_of(result, exercises={**POINTS, "one_hot": 0})
+    assert "<td>one_hot (raised)</td>" in class_page([result], [mark])

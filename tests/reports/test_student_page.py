@@ -1,13 +1,15 @@
 import os
+import re
 import subprocess
 import sys
 import unicodedata
 
 import pytest
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from grader.reports.html import charts
-from grader.reports.html.student import page_name
+from grader.reports.html.student import page_name, student_page
 from grader.results.feedback import for_student
 from grader.results.model import Curve, Heatmap, Status
 from grader.source.code import Location
@@ -15,8 +17,10 @@ from tests.reports.samples import (
     DIAGNOSIS,
     POINTS,
     mark_of,
+    missing,
     page_of,
     raised,
+    repaired,
     submission,
     unrun,
     wrong,
@@ -38,7 +42,7 @@ def test_it_shows_the_gradebooks_marks_and_why_they_differ():
     result = submission("s1", wrong("softmax"))
     scores = {**POINTS, "softmax": 15}
     text = words(result, mark_of(result, score=85.5, exercises=scores, adjustments=("Late.",)))
-    for part in ("85.5 / 100", "The checks gave 88.", "Late.", "failed 15 / 20"):
+    for part in ("85.5 / 100", "The checks gave 88.", "Late.", "failed, mark changed 15 / 20"):
         assert part in text
 
 
@@ -116,17 +120,70 @@ def test_page_names_are_safe_and_distinct_on_any_file_system():
         assert name.split(".")[0] not in ("con", "nul")
 
 
-def test_heat_cells_sit_at_their_row_and_column():
+def test_an_exercise_given_full_marks_is_neither_failed_nor_to_fix():
+    result = submission("s1", wrong("softmax"))
+    text = words(result, mark_of(result, score=100, exercises=POINTS))
+    assert "softmax full marks given 20 / 20" in text and "Nothing to fix" in text
+    assert "failed" not in text and "Every check passed" not in text
+
+
+def test_a_missing_student_reads_their_comment():
+    text = words(None, replace(missing("s1"), adjustments=("Please write to me.",)))
+    assert "No mark No submission" in text and "Please write to me." in text
+
+
+def test_the_page_records_the_versions():
+    result = submission("s1", versions={"lossgrade": "9.1", "numpy": "2.0"})
+    assert words(result).endswith("Graded by lossgrade 9.1, numpy 2.0")
+
+
+def test_a_faulty_line_shows_its_span_and_never_the_mended_code():
+    exercise = repaired("softmax")
+    page = student_page(
+        result := submission("s1", exercise), mark_of(result), assignment="a", title="A"
+    )
+    assert "y] <mark>-= 1</mark>" in page and "y] <u>-= 1</u>" in page
+    assert "Look at the number." in page and "MENDED" not in page
+    assert exercise.checks[1].counterexample.call in page
+
+
+def test_a_heat_map_has_axes_indices_and_values():
+    text = words(submission("s1", repaired("softmax")))
+    assert "C → D ↓78 2-0.07720.15450.0772" in text and "shape (4, 9)" in text
+
+
+def test_a_heat_map_stands_beside_the_input_of_its_own_check():
+    exercise = repaired("softmax")
+    exercise.checks.reverse()
+    text = words(submission("s1", exercise))
+    assert text.index("The loss rose.") < text.index("y = [0, 1]") < text.index("Where dW is wrong")
+
+
+def test_a_heat_map_stored_without_values_has_its_colours():
     grid = charts.heat_grid(Heatmap("dW", [[0, 1e-12, 0.05], [float("nan"), 0, 0]]))
-    assert (grid.rows, grid.columns, grid.wrong) == (2, 3, 2)
-    assert grid.paths[2].startswith("M2 0") and grid.paths[4].startswith("M0 1")
+    assert (list(grid.columns), grid.shown, grid.wrong) == ([0, 1, 2], 6, 2)
+    assert [re.findall(r"heat(\d)", cells) for _, cells in grid.rows] == [[*"002"], [*"400"]]
 
 
 def test_a_diverging_curve_breaks_and_leaves_the_expected_one_readable():
     plot = charts.plot(Curve("loss", [1, None, 1e308, None], [1, 0.5, 0.2, 0]))
     assert (plot.low, plot.high) == ("0", "3")
-    assert plot.actual == "M0.0 86.7h0M180.0 -13.0h0"
-    assert plot.summary == "Yours does not stay finite; the expected one ends at 0."
+    assert plot.actual == "M0.0 84.7h0M180.0 0.0h0"
+    assert plot.summary.startswith("Yours does not stay finite; the expected one ends at 0. Where")
+
+
+def test_a_curve_far_from_the_expected_one_is_on_the_scale():
+    plot = charts.plot(Curve("loss", [50, 40], [1, 0.5]))
+    assert (plot.low, plot.high) == ("0.5", "50") and "off the scale" not in plot.summary
+
+
+@pytest.mark.parametrize(
+    ("end", "said"),
+    [(0.50001, "Yours ends at 0.50001; the expected one ends at 0.5."), (0.5, "Each line ends")],
+)
+def test_a_curve_never_contrasts_two_equal_numbers(end, said):
+    summary = charts.plot(Curve("loss", [1, end], [1, 0.5])).summary
+    assert summary.startswith(said) and "so close" in summary
 
 
 @pytest.mark.parametrize("losses", [[], [0.0], [None]])

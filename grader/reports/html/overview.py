@@ -7,14 +7,17 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from grader.reports.html.charts import distribution
+from grader.reports.html.charts import bin_of, distribution
 from grader.reports.html.rendering import render
-from grader.reports.html.student import page_name
+from grader.reports.html.standing import is_settled, software, to_fix
+from grader.reports.html.student import has_page, page_name
 from grader.reports.html.tally import ExerciseTally, Group
 from grader.reports.plain import number
 from grader.results.mark import Mark
 from grader.results.model import Status, SubmissionResult
 from grader.text import printable
+
+_NEAR_ZERO = "Scored under 10%. Check that the right file was graded, or offer help."
 
 
 class ClassPage:
@@ -26,16 +29,19 @@ class ClassPage:
         self._heading = {"assignment": assignment, "title": title, "simulated": simulated}
         self._points = exercises
         self._tallies = {name: ExerciseTally() for name in exercises}
-        self._first_to_fix: dict[str, str] = {}  # has every student with a page
+        self._to_fix: dict[str, list[tuple[str, float, Status]]] = {}  # of all who handed in
+        self._unreadable: set[str] = set()
+        self._software: set[str] = set()
         self._problems: dict[str, list[str]] = {}
 
     def add(self, result: SubmissionResult) -> None:
-        student, first = result.student, result.first_to_fix
+        student = result.student
+        self._to_fix[student] = [(e.name, e.max_score, e.status) for e in to_fix(result)]
+        self._software.add(software(result.versions))
         if result.problem:
-            self._first_to_fix[student] = "could not be graded"
+            self._unreadable.add(student)
             self._problems[student] = [result.problem]
             return
-        self._first_to_fix[student] = f"{first.name} ({first.status.label})" if first else ""
         for exercise in result.exercises:
             # A stored result may hold an exercise that the assignment has since dropped.
             if tally := self._tallies.get(exercise.name):
@@ -46,32 +52,47 @@ class ClassPage:
 
     def render(self, marks: Sequence[Mark], notices: Sequence[str]) -> str:
         scores = [mark.score for mark in marks if mark.score is not None]
-        tallies = self._tallies.values()
+        groups = [tally.groups() for tally in self._tallies.values()]
+        max_score = sum(self._points.values())
+        paged = {*self._to_fix, *(m.identity.student for m in marks if m.missing and has_page(m))}
         return render(
             "class.html",
             **self._heading,
             marks=marks,
             notices=notices,
             attention=self._attention(marks),
-            bins=distribution(scores, sum(self._points.values())) if scores else [],
+            points=self._points,
+            max_score=max_score,
+            bins=distribution(scores, max_score) if scores else [],
             tallies=self._tallies,
-            mistakes=_largest_first(g for tally in tallies for g in tally.mistakes.values()),
-            unexplained=_largest_first(g for tally in tallies for g in tally.unexplained.values()),
+            mistakes=_largest_first(g for explained, _ in groups for g in explained),
+            unexplained=_largest_first(g for _, rest in groups for g in rest),
             labels=_labels(marks),
-            links={
-                student: f"reports/{quote(page_name(student))}" for student in self._first_to_fix
-            },
+            links={student: f"reports/{quote(page_name(student))}" for student in paged},
             first_to_fix=self._first_to_fix,
             strip=self._strips(marks),
+            software="; ".join(sorted(self._software - {""})),
         )
+
+    def _first_to_fix(self, mark: Mark) -> str:
+        student = mark.identity.student
+        if student in self._unreadable:
+            return "could not be graded"
+        for name, max_score, status in self._to_fix.get(student, ()):
+            if not is_settled(name, max_score, mark):
+                return f"{name} ({status.label})"
+        return ""
 
     def _attention(self, marks: Sequence[Mark]) -> list[tuple[str, list[str]]]:
         """Each thing that needs a person, once, with the students whom it concerns."""
         students = defaultdict(list)
         for mark in marks:
-            reasons = [*self._problems.get(mark.identity.student, ()), *mark.attention]
-            if mark.missing and not (reasons or mark.adjustments):
+            problems = self._problems.get(mark.identity.student, ())
+            reasons = [*problems, *mark.attention]
+            if mark.missing and mark.score is None and not (reasons or _is_excused(mark)):
                 reasons = ["On the roster, with no submission."]
+            if not problems and _is_near_zero(mark):
+                reasons.append(_NEAR_ZERO)
             for reason in dict.fromkeys(reasons):
                 students[reason].append(mark.identity.student)
         # Work that went ungraded leads, however few it concerns.
@@ -94,6 +115,16 @@ class ClassPage:
             )
             for mark in marks
         }
+
+
+def _is_excused(mark: Mark) -> bool:
+    return any(sentence.startswith("Excused") for sentence in mark.adjustments)
+
+
+def _is_near_zero(mark: Mark) -> bool:
+    """By the checks, and still so after overrides. A late penalty alone is no surprise."""
+    scores = mark.score, mark.raw_score
+    return all(score is not None and bin_of(score, mark.max_score) == 0 for score in scores)
 
 
 def _labels(marks: Sequence[Mark]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 from grader import __version__
 from grader.reports import plain
-from grader.reports.html import charts
+from grader.reports.html import charts, standing
 from grader.results.model import Status
 from grader.text import printable
 
@@ -76,5 +76,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(number=plain.number, counted=plain.counted, prose=_prose)
-    environment.globals.update(asset=_asset, plain=plain, charts=charts, Status=Status)
+    environment.globals.update(
+        asset=_asset, plain=plain, charts=charts, standing=standing, Status=Status
+    )
     return environment

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from hashlib import sha256
+from typing import NamedTuple
 
 from grader.reports.html.rendering import render
 from grader.results.mark import Mark
@@ -12,18 +13,38 @@ _NAME_LENGTH = 48
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
+class Line(NamedTuple):
+    """A line of the student's code, in three parts: the middle one is the part to look at."""
+
+    number: int
+    parts: tuple[str, str, str]
+    marked: bool
+
+
 def student_page(
-    result: SubmissionResult, mark: Mark, *, assignment: str, title: str, simulated: bool = False
+    result: SubmissionResult | None,
+    mark: Mark,
+    *,
+    assignment: str,
+    title: str,
+    simulated: bool = False,
 ) -> str:
+    """`result` is None for a student who handed nothing in."""
+    who = mark.identity
     return render(
         "student.html",
-        result=result,
+        result=result or SubmissionResult(who.student, 0, mark.max_score, [], who),
         mark=mark,
         assignment=assignment,
         title=title,
         simulated=simulated,
         listing=_listing,
     )
+
+
+def has_page(mark: Mark) -> bool:
+    """A missing student has one only if there is something to tell them."""
+    return not mark.missing or bool(mark.adjustments)
 
 
 def result_fragment(result: SubmissionResult) -> str:
@@ -45,12 +66,18 @@ def _is_caseless(character: str) -> bool:
     return unicodedata.category(character) == "Lo"
 
 
-def _listing(exercise: ExerciseResult) -> list[tuple[int, str, bool]]:
-    """The student's code by line: its number, its text and whether an error points to it."""
+def _listing(exercise: ExerciseResult) -> list[Line]:
+    """Marks the lines that an error or a suspect points to."""
     if exercise.code is None:
         return []
     start = exercise.code.start
+    here = start.file, start.cell
     places = [exercise.location, *(check.location for check in exercise.checks)]
-    failing = {p.line for p in places if p and (p.file, p.cell) == (start.file, start.cell)}
-    lines = enumerate(exercise.code.text.rstrip().split("\n"), start.line)
-    return [(line, text, line in failing) for line, text in lines]
+    failing = {p.line for p in places if p and (p.file, p.cell) == here}
+    suspects = {s.line: s for s in exercise.suspects if (s.file, s.cell) == here}
+    lines = []
+    for number, text in enumerate(exercise.code.text.rstrip().split("\n"), start.line):
+        s = suspects.get(number)
+        a, b = (s.start, s.end) if s and s.text.rstrip() == text.rstrip() else (0, 0)
+        lines.append(Line(number, (text[:a], text[a:b], text[b:]), bool(s) or number in failing))
+    return lines

@@ -1,52 +1,135 @@
 "use strict";
 // Only the first rows stay in the page, so that a class of thousands sorts and filters at once.
-let limit = 100;
+const FIRST_ROWS = 100;
+const [STUDENT, SCORE, STRIP, EXERCISE, TO_FIX] = [0, 1, 2, 3, 4];
 const section = document.getElementById("students");
-const body = section.querySelector("tbody");
-const search = section.querySelector("input");
+const [table, body, search, select, status] = ["table", "tbody", "input", "select", "[role=status]"]
+  .map((selector) => section.querySelector(selector));
 const showAll = document.getElementById("show-all");
+const anyScore = document.getElementById("any-score");
 const headers = [...section.querySelectorAll("thead th")];
-const collator = new Intl.Collator(undefined, { numeric: true });
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-const rows = [...body.rows].map((element) => {
-  const cells = [...element.cells];
-  const keys = cells.map(({ dataset, textContent }) => (dataset.value ? +dataset.value : textContent));
-  return { element, keys, text: folded(`${keys[0]} ${keys[3]} ${keys[1] < 0 ? cells[1].textContent : ""}`) };
-});
+const bars = [...document.querySelectorAll(".histogram button")];
+const order = new Intl.Collator(undefined, { numeric: true });
+// Ignores case, accents and punctuation: "soren" is "Søren", and "obrien" is "O'Brien".
+const loose = new Intl.Collator("en", { sensitivity: "base", ignorePunctuation: true });
+const view = { words: "", exercise: "", bin: "", column: null, sign: 1, all: false };
+const rows = [...body.rows].map((element) => ({ element, cells: element.cells }));
 
-function show() {
-  const words = folded(search.value).split(/\s+/);
-  const found = rows.filter((row) => words.every((word) => row.text.includes(word)));
-  const shown = found.slice(0, limit);
+const wordsOf = (text) => text.normalize("NFC").replaceAll("ı", "i").match(/[^\s,;()<>]+/g) ?? [];
+
+// A match starts where a word or a number starts, or anywhere in a script without spaces.
+function tailsOf(text) {
+  return wordsOf(text).flatMap((word) =>
+    [...word.matchAll(/\p{Lo}|\p{N}+|[\p{Lu}\p{Ll}\p{M}]+|\p{S}/gu)].map((part) => word.slice(part.index)),
+  );
+}
+
+function matches(row, words) {
+  const { cells, element } = row;
+  if (words.length && !row.tails) {
+    const unmarked = cells[SCORE].dataset.value < 0 ? cells[SCORE].textContent : "";
+    const email = element.dataset.email ?? "";
+    const text = `${cells[STUDENT].textContent} ${unmarked} ${cells[TO_FIX].textContent}`;
+    // Not the parts of the domain: "Ed" would find everyone at a .edu address.
+    row.tails = [...tailsOf(`${text} ${email.split("@")[0]}`), email];
+  }
+  // U+FFFF sorts after every letter, so this asks whether the tail starts with the word.
+  const starts = (tail, word) => loose.compare(tail, word) >= 0 && loose.compare(tail, `${word}\uffff`) < 0;
+  return words.every((word) => row.tails.some((tail) => starts(tail, word)));
+}
+
+function fillExerciseColumn() {
+  table.classList.toggle("one-exercise", Boolean(view.exercise));
+  headers[EXERCISE].firstChild.textContent = view.exercise;
+  if (!view.exercise) return;
+  for (const { cells } of rows) {
+    const square = cells[STRIP].children[select.selectedIndex - 1];
+    const text = square?.title.slice(view.exercise.length + 2) ?? "";
+    const link = text && cells[STUDENT].querySelector("a")?.cloneNode();
+    if (link) {
+      link.hash = `class-${view.exercise}`;
+      link.textContent = text;
+    }
+    cells[EXERCISE].replaceChildren(link || text);
+    cells[EXERCISE].dataset.value = Number.isNaN(parseFloat(text)) ? -1 : parseFloat(text);
+  }
+}
+
+function sorted(found) {
+  for (const header of headers) header.removeAttribute("aria-sort");
+  if (view.column === null) return found;
+  headers[view.column].setAttribute("aria-sort", view.sign > 0 ? "ascending" : "descending");
+  const key = ({ dataset, textContent }) => (dataset.value ? +dataset.value : textContent);
+  const compare = (a, b) => (typeof a === "number" ? a - b : order.compare(a, b));
+  const keyed = found.map((row) => [key(row.cells[view.column]), row]);
+  return keyed.sort(([a], [b]) => view.sign * compare(a, b)).map(([, row]) => row);
+}
+
+function show(everyone = view.all) {
+  const words = wordsOf(view.words);
+  const found = rows.filter((row) => (!view.bin || row.element.dataset.bin === view.bin) && matches(row, words));
+  const shown = sorted(found).slice(0, everyone ? Infinity : FIRST_ROWS);
   body.replaceChildren();
   for (const row of shown) body.append(row.element);
   showAll.hidden = shown.length === found.length;
+  anyScore.hidden = !view.bin;
+  anyScore.textContent = `Score: ${bars[view.bin]?.dataset.scope} ✕`;
+  for (const bar of bars) bar.setAttribute("aria-pressed", bar.value === view.bin);
   const total = found.length === rows.length ? "" : " that match";
-  section.querySelector("[role=status]").textContent = found.length
-    ? `Showing ${shown.length} of ${found.length}${total}`
-    : "No student matches";
+  status.textContent = found.length ? `Showing ${shown.length} of ${found.length}${total}` : "No student matches";
 }
 
-function sort(header) {
-  const column = header.cellIndex;
-  const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of headers) other.removeAttribute("aria-sort");
-  header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const compare = (a, b) => (typeof a === "number" ? a - b : collator.compare(a, b));
-  rows.sort((a, b) => sign * compare(a.keys[column], b.keys[column]));
+// The view is kept for this tab, because a browser loads a file afresh on the way back to it.
+function change(changes) {
+  Object.assign(view, changes);
+  if ("exercise" in changes) fillExerciseColumn();
   show();
+  try {
+    sessionStorage.setItem(location.pathname, JSON.stringify(view));
+  } catch {} // storage is turned off
 }
 
-function showEveryone() {
-  limit = Infinity;
+function restore() {
+  try {
+    Object.assign(view, JSON.parse(sessionStorage.getItem(location.pathname)));
+  } catch {}
+  search.value = view.words;
+  select.value = view.exercise;
+  // A regrade may have rewritten the page since.
+  if (select.selectedIndex < 0) Object.assign(view, { exercise: (select.value = ""), column: null });
+  if (!bars.length) view.bin = "";
+  fillExerciseColumn();
   show();
 }
 
 for (const header of headers) {
-  header.querySelector("button")?.addEventListener("click", () => sort(header));
+  const column = header.cellIndex;
+  const sort = () => change({ column, sign: view.column === column ? -view.sign : 1 });
+  header.querySelector("button")?.addEventListener("click", sort);
 }
-search.addEventListener("input", show);
-showAll.addEventListener("click", showEveryone);
-addEventListener("beforeprint", showEveryone);
-search.hidden = false;
-show();
+for (const bar of bars) {
+  bar.addEventListener("click", () => {
+    change({ bin: bar.value, words: (search.value = "") });
+    anyScore.focus({ preventScroll: true });
+    section.scrollIntoView();
+  });
+}
+anyScore.addEventListener("click", () => {
+  change({ bin: "" });
+  search.focus();
+});
+search.addEventListener("input", () => change({ words: search.value }));
+select.addEventListener("change", () =>
+  change({ exercise: select.value, column: select.value ? EXERCISE : null, sign: 1 }),
+);
+showAll.addEventListener("click", () => {
+  change({ all: true });
+  // The button is gone, so the focus moves on to the first of the new rows.
+  const cell = body.rows[FIRST_ROWS].cells[STUDENT];
+  cell.tabIndex = -1;
+  (cell.querySelector("a") ?? cell).focus();
+});
+addEventListener("beforeprint", () => show(true));
+addEventListener("afterprint", () => show());
+section.querySelector(".filters").hidden = false;
+restore();

@@ -1,0 +1,44 @@
+"""Where a student stands on each exercise, once the instructor has had their say."""
+
+from collections.abc import Iterable, Mapping
+
+from grader.results.mark import Mark
+from grader.results.model import ExerciseResult, Status, SubmissionResult
+
+_ROUNDING = 1e-6
+
+
+def is_settled(name: str, max_score: float, mark: Mark) -> bool:
+    """There are no marks left to gain here, whatever the checks said."""
+    score = mark.exercises.get(name)
+    return score is not None and score >= max_score - _ROUNDING
+
+
+def count_settled(exercises: Iterable[ExerciseResult], mark: Mark) -> int:
+    return sum(is_settled(e.name, e.max_score, mark) for e in exercises)
+
+
+def to_fix(result: SubmissionResult) -> list[ExerciseResult]:
+    """The exercises that did not pass, in order, with the attempted ones first."""
+    lost = [e for e in result.exercises if e.status is not Status.PASSED]
+    return sorted(lost, key=lambda e: e.status is Status.NOT_STARTED)
+
+
+def first_to_fix(result: SubmissionResult, mark: Mark) -> ExerciseResult | None:
+    return next((e for e in to_fix(result) if not is_settled(e.name, e.max_score, mark)), None)
+
+
+def verdict(exercise: ExerciseResult, mark: Mark | None) -> tuple[str, str]:
+    """The style and the words of an exercise's status."""
+    status = exercise.status
+    score = mark.exercises.get(exercise.name) if mark else None
+    if mark is None or score is None or abs(score - exercise.score) < _ROUNDING:
+        return status.value, status.label
+    if status is not Status.PASSED and is_settled(exercise.name, exercise.max_score, mark):
+        return Status.PASSED.value, "full marks given"
+    return status.value, f"{status.label}, mark changed"
+
+
+def software(versions: Mapping[str, str]) -> str:
+    """As in "lossgrade 1.0, Python 3.12.1, numpy 2.1.0"."""
+    return ", ".join(f"{name} {version}" for name, version in versions.items())
