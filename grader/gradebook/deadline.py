@@ -7,7 +7,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.gradebook.overrides import COMMENT_HEADINGS, STUDENT_HEADINGS, student_in
-from grader.gradebook.table import Place, parse_number, read_records, read_text, squash
+from grader.gradebook.table import (
+    Place,
+    parse_number,
+    read_any_copy,
+    read_records,
+    read_text,
+    squash,
+)
 from grader.gradebook.times import parse_time, parse_zone
 
 _ZONES = ("time_zone", "download_time_zone")
@@ -41,7 +48,7 @@ class Extension(Struct, frozen=True):
 
 
 def read_deadline(path: Path) -> Deadline:
-    settings = _settings(path) if path.exists() else {}
+    settings = {name: (value, place) for place, (name, value) in read_any_copy(path, _settings)}
     zones = {name: parse_zone(*settings[name]) for name in _ZONES if name in settings}
     numbers = {name: _number(name, *settings[name]) for name in _NUMBERS if name in settings}
     day_first = _day_first(*settings["date_order"]) if "date_order" in settings else None
@@ -69,21 +76,22 @@ def read_extensions(path: Path, rule: Deadline) -> list[Extension]:
         if not due and not submitted:
             raise place.error("the due date is missing. Write a date, or the word waived.")
         waived = due.casefold() == "waived"
-        extensions.append(
-            Extension(
-                place,
-                student,
-                parse_time(due, place, rule.time_zone, rule.day_first)
-                if due and not waived
-                else None,
-                waived,
-                parse_time(submitted, place, rule.time_zone, rule.day_first) if submitted else None,
-            )
-        )
+        until = _time(due, place, rule) if due and not waived else None
+        handed_in = _time(submitted, place, rule) if submitted else None
+        extensions.append(Extension(place, student, until, waived, handed_in))
     return extensions
 
 
-def _settings(path: Path) -> dict[str, tuple[str, Place]]:
+def _time(text: str, place: Place, rule: Deadline) -> datetime:
+    time = parse_time(text, place, rule.time_zone, rule.day_first)
+    if rule.due and (rule.due - time).days > 180:  # it would have no effect, and nobody would know
+        raise place.error(
+            f"{text!r} reads as {time:%Y-%m-%d}, long before the due date. Check the year."
+        )
+    return time
+
+
+def _settings(path: Path) -> list[tuple[Place, tuple[str, str]]]:
     settings = {}
     for number, line in enumerate(read_text(path).splitlines(), 1):
         place = Place(path, number)
@@ -99,8 +107,8 @@ def _settings(path: Path) -> dict[str, tuple[str, Place]]:
         if name in settings:
             raise place.error(f"{name} is set twice. Keep one.")
         if value := rest[0].strip().strip("\"'“”‘’"):
-            settings[name] = (value, place)
-    return settings
+            settings[name] = (place, (name, value))
+    return list(settings.values())
 
 
 def _day_first(text: str, place: Place) -> bool:

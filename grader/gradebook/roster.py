@@ -1,12 +1,23 @@
 """Reads who is in the class from a plain list or from a platform's gradebook download."""
 
+import csv
+import io
 from pathlib import Path
 
 from msgspec import Struct
 
-from grader.gradebook import sheets
+from grader.gradebook import sheets, workbook
 from grader.gradebook.people import Person, parse_id
-from grader.gradebook.table import Row, Table, read_table
+from grader.gradebook.table import (
+    Place,
+    Row,
+    Table,
+    parse_number,
+    read_any_copy,
+    read_bytes,
+    read_table,
+    squash,
+)
 
 ID_HEADINGS = (
     *("student id", "student number", "student no", "sid", "id number", "sis user id", "학번"),
@@ -18,6 +29,7 @@ NAME_HEADINGS = ("name", "full name", "student name", "성명", "이름")
 _FIRST = ("first name", "given name", "first", "vorname", "이름")
 _LAST = ("last name", "surname", "family name", "last", "nachname", "성")
 _GROUP = ("group", "team", "gruppe", "그룹", "모둠")
+_SUMMARIES = ("total", "totals", "grandtotal", "average", "mean", "median", "count", "합계", "평균")
 
 
 class Roster(Struct, frozen=True):
@@ -27,16 +39,62 @@ class Roster(Struct, frozen=True):
 
 
 def read_roster(path: Path) -> Roster:
-    table = read_table(path, _is_header, "a student id, username, email or name column")
-    columns = _Columns(table)
+    table = _table(path)
+    rows, other_rows = list(table.rows), []
+    while len(rows) > 1 and _is_summary(rows[-1]):
+        other_rows.append(rows.pop())
+    columns = _Columns(Table(table.header, rows))
     found: dict[Person, Row] = {}
-    other_rows = []
-    for row in table.rows:
+    for row in rows:
         if person := columns.person(row):
             found.setdefault(person, row)
         else:
             other_rows.append(row)
     return Roster(Table(table.header, list(found.values())), list(found), other_rows)
+
+
+def read_class_list(path: Path) -> list[Person]:
+    """The people of an output folder's roster, which may have been saved as roster.xlsx."""
+    entries = read_any_copy(
+        path, lambda copy: [(Place(copy, 1), person) for person in read_roster(copy).people]
+    )
+    return [person for _, person in entries]
+
+
+def roster_as_csv(path: Path) -> bytes:
+    """The file itself unless it is a workbook, which could not be edited under a .csv name."""
+    data = read_bytes(path)
+    if not data.startswith(workbook.SIGNATURES):
+        return data
+    table, text = _table(path), io.StringIO()
+    csv.writer(text).writerows(row.cells for row in (table.header, *table.rows))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def encoding_notice(path: Path) -> str | None:
+    """An old encoding can only be guessed, so this shows a name as it was read."""
+    data = read_bytes(path)
+    if data.startswith(workbook.SIGNATURES) or b"\0" in data:
+        return None
+    as_utf8 = data.decode(errors="replace")
+    texts = (text for person in read_roster(path).people for text in (person.name, *person.ids))
+    guessed = next((text for text in texts if not text.isascii()), None)
+    if guessed is None or as_utf8.encode() == data:
+        return None
+    return (
+        f"{path.name} is not in UTF-8, so its encoding was guessed. "
+        f'If the name {guessed} is misspelt, save the file as "CSV UTF-8" or .xlsx.'
+    )
+
+
+def _table(path: Path) -> Table:
+    return read_table(path, _is_header, "a student id, username, email or name column")
+
+
+def _is_summary(row: Row) -> bool:
+    """A row of totals that someone added under the students."""
+    words = [squash(cell) for cell in row.cells if squash(cell) and parse_number(cell) is None]
+    return len(words) == 1 and words[0] in _SUMMARIES and parse_number(row[0]) is None
 
 
 def _has(table: Table, *names: str) -> bool:

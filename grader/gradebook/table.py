@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -17,6 +18,7 @@ from grader.text import decode, one_line
 MAX_BYTES = 50_000_000
 _HEADER_WITHIN = 50  # rows
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
+_T = TypeVar("_T")
 
 
 class Place(Struct, frozen=True):
@@ -63,7 +65,7 @@ def squash(text: str) -> str:
     return re.sub(r"[\s!-/:-@\[-`{-~’\ufeff]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -75,7 +77,7 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return _text(path, _read_bytes(path))
+    return _text(path, read_bytes(path))
 
 
 def _text(path: Path, data: bytes) -> str:
@@ -87,7 +89,7 @@ def _text(path: Path, data: bytes) -> str:
 
 def read_table(path: Path, is_header: Callable[[Table], bool], expected: str) -> Table:
     """Of a text file or an .xlsx workbook. `is_header` sees a candidate row and the next."""
-    data = _read_bytes(path)
+    data = read_bytes(path)
     if data.startswith(workbook.SIGNATURES):
         table = _in_workbook(path, data, is_header)
     else:
@@ -157,12 +159,38 @@ def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
             raise Place(path, line).error(f"check the quotation marks ({error}).") from None
 
 
+def saved_copies(path: Path) -> list[Path]:
+    """What "Save as" makes of one of the instructor's files, such as overrides.xlsx."""
+    copy = re.compile(rf"{re.escape(path.stem)}(\.csv|\.txt)?\.(xlsx|csv|tsv|txt)", re.IGNORECASE)
+    return sorted(p for p in path.parent.glob("*.*") if p != path and copy.fullmatch(p.name))
+
+
+def read_any_copy(
+    path: Path, read: Callable[[Path], list[tuple[Place, _T]]]
+) -> list[tuple[Place, _T]]:
+    """The entries of the file or, if it is still blank, of its copy. No entry is passed over."""
+    found = [entries for p in (path, *saved_copies(path)) if p.is_file() and (entries := read(p))]
+    for entries in found[1:]:
+        if [value for _, value in entries] != [value for _, value in found[0]]:
+            first, second = found[0][0][0].path, entries[0][0].path
+            raise UsageError(f"{first} and {second.name} differ. Keep only one of them there.")
+    if not found:
+        for suffix in (".xls", ".ods", ".numbers", ".rtf", ".docx"):
+            if (other := path.with_suffix(suffix)).exists():
+                raise UsageError(f"{other} cannot be read. Save it as {path.name}.")
+    return found[0] if found else []
+
+
 def read_records(
     path: Path, headings: Mapping[str, Sequence[str]], optional: Sequence[str]
-) -> Iterator[tuple[Place, dict[str, str]]]:
+) -> list[tuple[Place, dict[str, str]]]:
     """The rows of a file that the instructor types, by field. An absent file has none."""
-    if not path.exists():
-        return
+    return read_any_copy(path, lambda copy: list(_records(copy, headings, optional)))
+
+
+def _records(
+    path: Path, headings: Mapping[str, Sequence[str]], optional: Sequence[str]
+) -> Iterator[tuple[Place, dict[str, str]]]:
     required = [field for field in headings if field not in optional]
     table = read_table(
         path,
@@ -170,8 +198,15 @@ def read_records(
         f"the columns {', '.join(headings)}",
     )
     columns = {field: table.column(*names) for field, names in headings.items()}
+    values = [table.columns(headings[f]) for f in headings if f not in ("student", "comment")]
     width = max((i + 1 for i, cell in enumerate(table.header.cells) if cell.strip()), default=0)
     for row in table.rows:
+        for first, *others in filter(None, values):  # such as "score" and "new score"
+            if rivals := [i for i in others if row[i] and row[i] != row[first]]:
+                raise row.place.error(
+                    f"the columns {table.header[first]!r} and {table.header[rivals[0]]!r} differ. "
+                    "Rename or remove the one that does not count."
+                )
         record = {field: row[column] for field, column in columns.items()}
         if extra := [row[i] for i in range(width, len(row.cells)) if row[i]]:
             if columns["comment"] != width - 1 or record["comment"].isdigit():

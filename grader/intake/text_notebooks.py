@@ -32,14 +32,18 @@ def script_in_markdown(text: str) -> str:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("zero").enable("fence").disable("inline")
-    lines = [""] * (text.count("\n") + 1)
-    in_prose = False
+    blocks, in_prose = [], False
     for token in parser.parse(text):
         if token.type == "inline" and (marks := _REGION.findall(token.content)):
             in_prose = not marks[-1]
-        elif token.type == "fence" and token.map and not in_prose:
-            code, first = _python(token.info.strip(), token.content), token.map[0] + 1
-            lines[first : first + len(code)] = code
+        elif token.map and not in_prose and _PYTHON.match(label := token.info.strip()):
+            blocks.append((token.map[0] + 1, label, token.content))
+    # Where braces mark the cells, a block without them is an example.
+    cells = [block for block in blocks if block[1].startswith("{")] or blocks
+    lines = [""] * (text.count("\n") + 1)
+    for first, label, content in cells:
+        code = _python(label, content)
+        lines[first : first + len(code)] = code
     return "\n".join(lines)
 
 
@@ -47,7 +51,7 @@ def _python(label: str, code: str) -> list[str]:
     """The lines of a block that a notebook would run as Python."""
     magic = _CELL_MAGIC.match(code := _blanked(_MYST_OPTIONS, code))
     options = [label, *re.findall(r"(?m)^#\|.*", code)]
-    if not _PYTHON.match(label) or any(_NOT_RUN.search(option[:500]) for option in options):
+    if any(_NOT_RUN.search(option[:500]) for option in options):
         return []
     if magic and magic[1] not in _PYTHON_MAGICS:
         return []

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", 
 _NOTEBOOK_HEADER = re.compile(
     rb"(\xef\xbb\xbf)?---\r?\n(.*\n)*?(jupyter|jupytext|kernelspec|marimo-version):"
 )
+_UTF8_NAMES = sys.getfilesystemencoding() == "utf-8"
 LINK = "is a link, and links are not followed"
 
 
@@ -114,7 +116,8 @@ class Disk:
 
     def node(self, name: str, path: str, is_folder: bool) -> Node:
         """`path` holds no link."""
-        if re.search("[\udc80-\udcff]", name):
+        # Under another locale than UTF-8, Python misreads the names that most programs write.
+        if re.search("[\udc80-\udcff]" if _UTF8_NAMES else "[^\0-\x7f]", name):
             [name] = decode_names([os.fsencode(name)], self.name_encoding)
         if is_folder:
             return Folder(nfc(name), partial(self._scan, path))
