@@ -45,7 +45,7 @@ def test_moodle(user, person, file):
 @given(numbers, files, times)
 def test_blackboard(user, file, when):
     name = blackboard.parse(entry(downloads.blackboard, user, "", file=file, when=when))
-    assert name == (f"Lab_3 (week 2)_{user}", when.isoformat(), file)
+    assert name == (f"Lab_3 (week 2)_{user}", "attempt", when.isoformat(), file)
 
 
 @seeded
