@@ -1,9 +1,13 @@
 """An assignment as its author declares it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from inspect import cleandoc
+from typing import get_args
 
 from grader.course.exercise import Exercise, Inputs, caller
 from grader.limits import Limits
+from grader.results.outline import AnswerKind, Question
 from grader.values.compare import TOLERANCE
 
 TOTAL = 100.0
@@ -33,6 +37,8 @@ class Assignment:
         self.allowed = ("numpy", *allow)
         self.limits = Limits(cpu, wall or max(_DEFAULT.wall, 2 * cpu), memory, output)
         self._declared: dict[str, Exercise] = {}
+        self._questions: dict[str, Question] = {}
+        self._weights: dict[str, float] = {}
 
     def exercise(
         self,
@@ -40,7 +46,7 @@ class Assignment:
         inputs: Inputs,
         *,
         points: float = 1,
-        hint: str = "",
+        hint: str | Sequence[str] = "",
         uses: Sequence[str] = (),
         tolerance: float = TOLERANCE,
         large: int = 1000,
@@ -51,10 +57,7 @@ class Assignment:
         exercises that an answer may call without paying twice for a slip in them. `large` is the
         number of elements in the largest case.
         """
-        if name in self._declared:
-            raise ValueError(f"{name} is declared twice")
-        if points < 0:
-            raise ValueError("points cannot be negative")
+        self._weigh(name, points)
         if isinstance(uses, str):
             raise TypeError(f"uses takes a list, as in uses=[{uses!r}]")
         # Only earlier names, so prerequisites can form no cycle.
@@ -66,26 +69,84 @@ class Assignment:
         self._declared[name] = exercise
         return exercise
 
+    def question(
+        self,
+        name: str,
+        prompt: str = "",
+        *,
+        points: float = 1,
+        rubric: Mapping[str, float] | None = None,
+        answer: AnswerKind = "text",
+        after: str = "",
+        until: str = "",
+        placeholder: str = "",
+    ) -> None:
+        """Declares a question that is marked by hand, in `grade review`.
+
+        `points` are weighted together with the exercises'. `rubric` gives each item's points in
+        the same units; a negative item is a deduction. `answer` is "text" (Markdown), "code"
+        (with its plots) or "file" (a PDF or an image). In a notebook that `grade build` did not
+        write, the answer lies between the texts `after` and `until`, and `placeholder` is the
+        text that students are to replace.
+        """
+        if not name.isidentifier():
+            raise ValueError(f"a question's name is one word, such as why_shift, not {name!r}")
+        if answer not in get_args(AnswerKind):
+            raise ValueError(f'answer is "text", "code" or "file", not {answer!r}')
+        if not isinstance(rubric or {}, Mapping):
+            raise TypeError('rubric takes a dict, as in rubric={"Uses the chain rule": 1}')
+        self._weigh(name, points)
+        items = {str(text): float(worth) for text, worth in (rubric or {}).items()}
+        for text, worth in items.items():
+            if points and not abs(worth) <= points:
+                raise ValueError(f"{text!r} is worth {worth:g}, but {name} has {points:g} points")
+        self._questions[name] = Question(
+            name, cleandoc(prompt), float(points), items, answer, after, until, placeholder
+        )
+
     @property
     def packages(self) -> list[str]:
         """What must be installed beside numpy."""
         return sorted({name.partition(".")[0] for name in self.allowed} - {"numpy"})
 
     def declares(self, name: str) -> bool:
-        """True also for an exercise that was dropped."""
-        return name in self._declared
+        """True also for a question, and for what was dropped."""
+        return name in self._weights
 
     @property
     def exercises(self) -> dict[str, Exercise]:
         return {name: exercise for name, exercise in self._declared.items() if exercise.points}
 
     @property
-    def points(self) -> dict[str, float]:
-        """Each exercise's share of 100, in hundredths that add up exactly."""
-        total = sum(exercise.points for exercise in self.exercises.values())
+    def questions(self) -> dict[str, Question]:
+        return {name: question for name, question in self._questions.items() if question.points}
+
+    @property
+    def dropped(self) -> list[str]:
+        return [name for name, points in self._weights.items() if not points]
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each exercise's and question's share of 100, in hundredths that add up exactly."""
+        total = sum(self._weights.values())
         shares, weight, given = {}, 0.0, 0.0
-        for name, exercise in self.exercises.items():
-            weight += exercise.points
-            shares[name] = round(TOTAL * weight / total - given, 2)
-            given += shares[name]
+        for name, points in self._weights.items():
+            if points:
+                weight += points
+                shares[name] = round(TOTAL * weight / total - given, 2)
+                given += shares[name]
         return shares
+
+    @property
+    def points(self) -> dict[str, float]:
+        """The shares of the exercises alone."""
+        return {name: share for name, share in self.shares.items() if name in self._declared}
+
+    def _weigh(self, name: str, points: float) -> None:
+        if name in self._weights:
+            raise ValueError(f"{name} is declared twice")
+        if not math.isfinite(points):
+            raise ValueError(f"points must be a finite number, not {points}")
+        if points < 0:
+            raise ValueError("points cannot be negative")
+        self._weights[name] = points

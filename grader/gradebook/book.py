@@ -5,45 +5,56 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from grader.gradebook import folder as files
+from grader.gradebook.by_hand import HandMarking
 from grader.gradebook.deadline import read_deadline, read_extensions
 from grader.gradebook.enrolment import Enrolment, Member
 from grader.gradebook.lateness import Lateness, lateness
 from grader.gradebook.overrides import read_overrides
-from grader.gradebook.roster import read_roster
+from grader.gradebook.roster import encoding_notice, read_class_list, read_roster
 from grader.gradebook.scoring import mark_of
+from grader.results.journal import Journal
 from grader.results.mark import Mark
 from grader.results.model import Identity
+from grader.results.outline import Outline
+from grader.results.store import Store
 from grader.results.summary import Summary
 from grader.text import one_line
 
 
 class Gradebook:
     def __init__(
-        self, folder: Path, exercises: Mapping[str, float], roster: Path | None = None
+        self, folder: Path, outline: Outline | Mapping[str, float], roster: Path | None = None
     ) -> None:
-        """Reads and validates the files, and writes nothing. `exercises` has their points."""
-        if roster is None and (folder / files.ROSTER).exists():
-            roster = folder / files.ROSTER
-        self._points = exercises
+        """Reads and validates the files, and writes nothing. The points may stand for `outline`."""
+        if not isinstance(outline, Outline):
+            outline = Outline("", dict(outline))
+        self._points = outline.points
+        self.by_hand = HandMarking(outline, Journal.of(folder))
         self._deadline = read_deadline(folder / files.DEADLINE)
-        self._overrides = read_overrides(folder / files.OVERRIDES, exercises)
+        self._overrides, unused = read_overrides(folder / files.OVERRIDES, outline)
         self._enrolment = Enrolment(
-            read_roster(roster).people if roster else [],
+            read_roster(roster).people if roster else read_class_list(folder / files.ROSTER),
             [*self._overrides, *read_extensions(folder / files.EXTENSIONS, self._deadline)],
         )
         self._expected: dict[Identity, Member] = {}
-        self._notices: list[str] = []
+        self._notices = unused
         self.warnings: list[str] = []  # about the whole class; `marks` sets them
 
     @classmethod
+    def of(cls, store: Store) -> "Gradebook":
+        return cls(store.folder, store.outline())
+
+    @classmethod
     def load(
-        cls, folder: Path, exercises: Mapping[str, float], roster: Path | None = None
+        cls, folder: Path, outline: Outline | Mapping[str, float], roster: Path | None = None
     ) -> "Gradebook":
         """Also keeps `roster` in the folder, and writes templates for the files that it lacks."""
-        book = cls(folder, exercises, roster)
+        book = cls(folder, outline, roster)
         files.write_templates(folder)
         if roster and (backup := files.keep_roster(folder, roster)):
             book._notices.append(f"The earlier roster is now {backup}.")
+        if roster and (notice := encoding_notice(roster)):
+            book._notices.append(notice)
         return book
 
     def reweighted(self, before: Mapping[str, float]) -> list[str]:
@@ -64,20 +75,22 @@ class Gradebook:
     def mark(self, summary: Summary) -> Mark:
         who = summary.identity
         member = self._expected.get(who) or self._enrolment.alone(who)
-        return mark_of(member, summary, self._lateness(member), self._points)
+        return mark_of(member, summary, self._lateness(member), self.by_hand)
 
     def marks(self, summaries: Iterable[Summary]) -> list[Mark]:
         """The class by id, with the roster's missing students."""
         submitted = list(summaries)
         members, missing, warnings = self._enrolment.whole([s.identity for s in submitted])
-        marks = [mark_of(member, None, Lateness(), self._points) for member in missing]
+        marks = [mark_of(member, None, Lateness(), self.by_hand) for member in missing]
         concerned = defaultdict(list)
         for member, summary in zip(members, submitted):
             late = self._lateness(member)
-            marks.append(mark_of(member, summary, late, self._points))
+            marks.append(mark_of(member, summary, late, self.by_hand))
             if late.warning:
                 concerned[late.warning].append(member.identity.student)
         warnings += [f"{warning}: {some_of(ids)}." for warning, ids in concerned.items()]
+        if conflicts := len(self.by_hand.journal.conflicts):
+            warnings.append(f"Merged copies disagree in {conflicts} places. See `grade review`.")
         self.warnings = [one_line(warning) for warning in self._notices + warnings]
         return sorted(marks, key=lambda mark: mark.identity.student)
 

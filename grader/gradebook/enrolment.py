@@ -109,7 +109,7 @@ def _joined(who: Identity, listed: Person) -> Identity:
     ids = (*who.aliases, *listed.ids)
     return replace(
         who,
-        name=who.name or listed.name,
+        name=listed.name or who.name,
         email=who.email or listed.email,
         aliases=tuple(dict.fromkeys(i for i in ids if i != who.student)),
     )

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from grader.files import write_atomically
+from grader.gradebook.roster import roster_as_csv
 
 ROSTER, OVERRIDES, EXTENSIONS = "roster.csv", "overrides.csv", "extensions.csv"
 DEADLINE = "deadline.txt"
@@ -44,14 +45,20 @@ def write_templates(folder: Path) -> None:
             file.write(content)
 
 
+def keep_a_copy(path: Path, content: bytes) -> Path:
+    """Under the first free name of the form roster.1.csv."""
+    copy = next(p for n in count(1) if not (p := path.with_suffix(f".{n}{path.suffix}")).exists())
+    write_atomically(copy, content)
+    return copy
+
+
 def keep_roster(folder: Path, roster: Path) -> Path | None:
     """Returns where a different, earlier roster now is."""
-    kept, new, backup = folder / ROSTER, roster.read_bytes(), None
+    kept, new, backup = folder / ROSTER, roster_as_csv(roster), None
     old = kept.read_bytes()
     if old == new:
         return None
     if old not in (b"", _TEMPLATES[ROSTER]):
-        backup = next(p for n in count(1) if not (p := folder / f"roster.{n}.csv").exists())
-        write_atomically(backup, old)
+        backup = keep_a_copy(kept, old)
     write_atomically(kept, new)
     return backup

@@ -8,6 +8,7 @@ from msgspec import Struct
 from grader.gradebook.people import parse_id
 from grader.gradebook.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS
 from grader.gradebook.table import Place, parse_number, read_records, squash
+from grader.results.outline import Outline
 from grader.text import one_line
 
 STUDENT_HEADINGS = ("student", *ID_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS)
@@ -34,12 +35,17 @@ class Override(Struct, frozen=True):
         return self.excused or self.score is not None
 
 
-def read_overrides(path: Path, points: Mapping[str, float]) -> list[Override]:
+def read_overrides(path: Path, outline: Outline) -> tuple[list[Override], list[str]]:
+    """Also returns a warning for each row about an exercise that no longer counts."""
+    overrides, warnings = [], []
+    dropped = {squash(name) for name in outline.dropped} - set(map(squash, outline.points))
     # The exercise column is required: under a heading that we missed, its scores would be totals.
-    return [
-        _override(place, record, points)
-        for place, record in read_records(path, _HEADINGS, optional=["comment"])
-    ]
+    for place, record in read_records(path, _HEADINGS, optional=["comment"]):
+        if squash(name := record["exercise"]) in dropped:
+            warnings.append(f"{place}: {name} no longer counts, so the row was not applied.")
+        else:
+            overrides.append(_override(place, record, outline.points))
+    return overrides, warnings
 
 
 def student_in(record: Mapping[str, str], place: Place) -> str:
@@ -52,7 +58,7 @@ def _override(place: Place, record: dict[str, str], points: Mapping[str, float])
     student, text = student_in(record, place), record["score"]
     comment = one_line(record["comment"])
     exercise = _exercise(record["exercise"], points, place)
-    excused = not exercise and text.casefold() in ("excused", "ex")
+    excused = text.casefold() in ("excused", "ex")
     if excused or (comment and not text):
         return Override(place, student, exercise, None, excused, comment)
     if comment.isdigit() and text.isdigit():

@@ -1,79 +1,201 @@
-"""Combines one student's raw result, overrides and lateness."""
+"""Combines one student's raw result, marks by hand, adjustments and lateness."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from grader.gradebook.by_hand import HandMarking
 from grader.gradebook.enrolment import Member
 from grader.gradebook.lateness import Lateness
 from grader.gradebook.overrides import Override
-from grader.results.mark import Mark
+from grader.results.decisions import EVERYONE, TOTAL, Adjustment
+from grader.results.mark import LineComment, Mark, QuestionMark, RubricLine
+from grader.results.outline import Outline
 from grader.results.summary import Summary
 
 
-def mark_of(
-    member: Member, summary: Summary | None, late: Lateness, points: Mapping[str, float]
-) -> Mark:
-    """Exercise overrides come first, then the late penalty. An overridden total is final."""
-    raw = summary.exercises if summary else {}
-    faults = summary.faults if summary else ()
-    most = summary.max_score if summary else sum(points.values())
-    by_hand = {o.exercise: o.score for o in member.overrides if o.exercise and o.score is not None}
-    total = next((o for o in member.overrides if not o.exercise and o.decides), None)
-    unsettled = [name for name in faults if name not in by_hand]
-    adjustments = [_sentence(o, points.get(o.exercise, most)) for o in member.overrides]
+def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandMarking) -> Mark:
+    """Exercises are settled first, then the total, then lateness. A total that is set is final."""
+    student, outline = member.identity.student, hand.outline
+    points = outline.points
+    by_hand = sum(points[name] for name in outline.questions)
+    most = round(summary.max_score + by_hand if summary else sum(points.values()), 2)
+    worth = {**points, TOTAL: most}
     attention = list(member.attention)
+    made = _in_force(member, hand, worth, summary is not None, attention)
+    decided = {each.exercise: each for each in made if each.decides}
+    total = decided.pop(TOTAL, None)
+    excused = tuple(name for name, each in decided.items() if each.kind == "excuse")
+    sentences = [_sentence(each, worth[each.exercise]) for each in made]
+    sentences += [_comment(each) for each in member.overrides if not each.decides]
+
+    faults = summary.faults if summary else ()
+    given: dict[str, float | None] = dict.fromkeys(points)
+    if summary:
+        given |= {n: s for n, s in summary.exercises.items() if n in points and n not in faults}
+        for name in outline.questions:
+            share = hand.share(hand.mark(student, name))
+            given[name] = None if share is None else round(share * points[name], 2)
+    scores = {name: _adjusted(given[name], points[name], name, made) for name in points}
+    unsettled = [name for name in faults if name not in decided]
+    awaiting = [n for n in outline.questions if given[n] is None and n not in decided]
+    awaiting = awaiting if summary and not total else []
+    left = most - sum(points[name] for name in excused)
 
     score = None
-    if total:
-        score = total.score
+    if summary and hand.in_conflict(student):
+        attention.append(
+            "Merged copies disagree about this mark, so there is none. Choose in `grade review`."
+        )
+    elif total:
+        score = None if total.kind == "excuse" else round(total.share * most, 6)
     elif summary is None:
-        if by_hand:
+        if made:
             attention.append("Has overrides for exercises but no submission. Override the total.")
     elif unsettled:
         attention.append(
             f"The grader failed on {', '.join(unsettled)}, so there is no mark. "
             "Grade again, or give one in overrides.csv."
         )
-    else:
-        score = summary.score + sum(new - raw.get(name, 0) for name, new in by_hand.items())
-        lost = min(score, most * late.percent / 100)
-        score = round(max(0.0, score - lost), 6)
+    elif left > 1e-6:
+        # A result from an earlier course keeps the points of exercises that have gone since.
+        score = summary.score + sum((scores[n] or 0) - summary.exercises.get(n, 0) for n in points)
+        score *= most / left
+        score = _adjusted(score, max(most, score), TOTAL, made, most) or 0.0
+        score = round(max(0.0, score - most * late.percent / 100), 2 if excused else 6)
         if late.account:
             cost = f": {late.percent:g}% of {most:g} points deducted" if late.percent else ""
-            adjustments.append(f"{late.account}{cost}.")
+            sentences.append(f"{late.account}{cost}.")
     if summary and not total:
-        attention += _doubts(summary, late, points)
+        attention += filter(None, _doubts(student, summary, late, hand))
 
-    exercises: dict[str, float | None] = {
-        name: by_hand.get(name, None if name in faults else raw.get(name)) for name in points
-    }
+    attempt = summary.attempt if summary else ""
     return Mark(
         member.identity,
-        score,
+        None if awaiting else score,
         most,
         summary.score if summary and not faults else None,
-        exercises,
+        scores,
         missing=summary is None,
-        adjustments=tuple(adjustments),
+        adjustments=tuple(sentences),
         attention=tuple(attention),
         matched_by_name=member.matched_by_name,
+        excused=total.kind == "excuse" if total else bool(excused) and left <= 1e-6,
+        excused_exercises=excused,
+        questions=tuple(_questions(student, hand, scores, awaiting)) if summary else (),
+        comments=tuple(
+            LineComment(each.location, each.text, each.attempt != attempt)
+            for each in hand.line_remarks(student)
+        ),
+        so_far=score if awaiting else None,
     )
 
 
-def _doubts(summary: Summary, late: Lateness, points: Mapping[str, float]) -> list[str]:
-    doubts = [summary.problem, late.attention]
+def _in_force(
+    member: Member,
+    hand: HandMarking,
+    worth: Mapping[str, float],
+    submitted: bool,
+    attention: list[str],
+) -> list[Adjustment]:
+    """Of scores that are set, overrides.csv comes first, then the student's, then the class's."""
+    student = member.identity.student
+    own = hand.adjustments(student)
+    made = [*(hand.adjustments(EVERYONE) if submitted else ()), *own]
+    decided = {each.exercise: each for each in made if each.decides}
+    for row in member.overrides:
+        if not row.decides:
+            continue
+        if decided.get(row.exercise) in own:
+            attention.append(
+                f"{row.place} and `grade review` both set {row.exercise or 'the total'}. "
+                "The file counts. Remove one."
+            )
+        share = (row.score or 0) / worth[row.exercise] if worth[row.exercise] else 0
+        decided[row.exercise] = Adjustment(
+            student, row.exercise, "excuse" if row.excused else "set", share, row.comment
+        )
+
+    def counts(addition: Adjustment) -> bool:
+        """A score that is set for one student is final, but for extra credit on an exercise."""
+        other = decided.get(addition.exercise)
+        if TOTAL in decided or (other and other.kind == "excuse"):
+            return False
+        return not (other and other.student) or addition.kind == "extra"
+
+    return [*decided.values(), *(each for each in made if not each.decides and counts(each))]
+
+
+def _adjusted(
+    score: float | None,
+    ceiling: float,
+    exercise: str,
+    made: Sequence[Adjustment],
+    worth: float | None = None,
+) -> float | None:
+    """Only extra credit goes over `ceiling`, which is also `worth` unless that is given."""
+    if not (own := [each for each in made if each.exercise == exercise]):
+        return score
+    worth = ceiling if worth is None else worth
+    if own[0].decides:
+        score = own[0].share * worth if own[0].kind == "set" else None
+    if score is None:
+        return None
+    added, extra = (worth * sum(e.share for e in own if e.kind == k) for k in ("add", "extra"))
+    return round(min(ceiling, max(0.0, score + added)) + extra, 6)
+
+
+def _questions(
+    student: str, hand: HandMarking, scores: Mapping[str, float | None], awaiting: Sequence[str]
+) -> Iterator[QuestionMark]:
+    for name, question in hand.outline.questions.items():
+        mark, most = hand.mark(student, name), hand.outline.points[name]
+        items = hand.items(mark) if mark else []
+        lines = tuple(RubricLine(item.text, round(item.share * most, 2)) for item in items)
+        remark = hand.remark(student, name)
+        yield QuestionMark(
+            name, scores[name], most, name in awaiting, lines, remark, question.prompt
+        )
+
+
+def _doubts(
+    student: str, summary: Summary, late: Lateness, hand: HandMarking
+) -> Iterator[str | None]:
+    yield from (summary.problem, late.attention)
     if summary.kept:
-        doubts.append("The grader failed on the latest run, so the earlier score stands.")
-    if summary.exercises and summary.exercises.keys() != points.keys():
-        doubts.append("Was graded when the assignment had other exercises. Grade it again.")
-    return [doubt for doubt in doubts if doubt]
+        yield "The grader failed on the latest run, so the earlier score stands."
+    if _is_from_another_outline(summary, hand.outline):
+        yield "Was graded when the assignment had other exercises. Grade it again."
+    for name in hand.outline.questions:
+        if (mark := hand.mark(student, name)) and mark.answer != summary.answers.get(name, ""):
+            yield f"The answer to {name} changed after it was marked. Check it in `grade review`."
+    if any(each.attempt not in ("", summary.attempt) for each in hand.adjustments(student)):
+        yield "Handed in other work after the mark was adjusted. Check it in `grade review`."
 
 
-def _sentence(override: Override, most: float) -> str:
-    subject = override.exercise or "The total"
-    if override.excused:
-        said = "Excused by the instructor"
-    elif override.score is None:
-        said = f"Instructor's comment on {override.exercise or 'the submission'}"
+def _is_from_another_outline(summary: Summary, outline: Outline) -> bool:
+    exercises = outline.exercises
+    return bool(summary.exercises) and (
+        summary.exercises.keys() != exercises.keys()
+        or abs(summary.max_score - sum(exercises.values())) > 0.005
+    )
+
+
+def _sentence(made: Adjustment, most: float) -> str:
+    subject, points = made.exercise or "the total", round(made.share * most, 4)
+    amount = f"{abs(points):g} point{'s were' if abs(points) != 1 else ' was'}"
+    if made.kind == "set":
+        said = f"{made.exercise or 'The total'} was set to {points:g} of {most:g} by the instructor"
+    elif made.kind == "extra":
+        said = f"{amount} added to {subject} as extra credit"
+    elif made.kind == "add" and points < 0:
+        said = f"{amount} taken from {subject} by the instructor"
+    elif made.kind == "add":
+        said = f"{amount} added to {subject}, up to its maximum, by the instructor"
+    elif made.exercise:
+        said = f"{subject} was excused by the instructor, so the rest counts for more"
     else:
-        said = f"{subject} was set to {override.score:g} of {most:g} by the instructor"
-    return f"{said}: {override.comment}" if override.comment else f"{said}."
+        said = "Excused by the instructor"
+    return f"{said}: {made.reason}" if made.reason else f"{said}."
+
+
+def _comment(override: Override) -> str:
+    return f"Instructor's comment on {override.exercise or 'the submission'}: {override.comment}"

@@ -15,6 +15,7 @@ from grader.intake.attempts import latest_of
 from grader.intake.entry_paths import downloads_among
 from grader.intake.files import read_file
 from grader.intake.ids import make_unique
+from grader.intake.keeping import read_files
 from grader.intake.layout import Layout, Mode, Reader
 from grader.intake.limits import Unreadable
 from grader.intake.platforms.download import Student, has_code
@@ -63,6 +64,9 @@ def read_class(
             each.identity,
             partial(_read, each, reader, at_home.get(each.identity.student)),
             partial(has_code, each.files),
+            partial(read_files, each.files, name_encoding=name_encoding),
+            each.entries,
+            each.sequence,
         )
         for each in students
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
+from grader.intake.keeping import Files
 from grader.results.model import Identity
 from grader.source.code import Code
 
@@ -24,6 +25,9 @@ class Entry:
     identity: Identity
     read: Callable[[], Submission]
     has_code: Callable[[], bool]  # by the files' names
+    files: Callable[[str], Files]  # all of them, given the graded file's path
+    download_names: tuple[str, ...] = ()
+    sequence: int = 0  # grows with each upload, where the platform numbers them
 
 
 @dataclass(frozen=True)

@@ -8,26 +8,31 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import msgpack
+from msgspec import json, msgpack
+from msgspec.structs import replace
 
 from grader.cases.cache import encode_plan, plan_for
 from grader.cases.plan import Named
 from grader.course.layout import PUBLIC_CASES, Course, digest
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
-from grader.gradebook.book import Gradebook, some_of
+from grader.gradebook.book import Gradebook
 from grader.intake.classes import read_class
 from grader.intake.submission import Intake
 from grader.pipeline import regrade
+from grader.pipeline.attempts import Attempts
 from grader.pipeline.marking import Job, Task, mark_all
 from grader.pipeline.process_pool import cores, in_parallel
 from grader.pipeline.publish import Publisher, refuse_a_folder_in_use
 from grader.results.mark import Mark
 from grader.results.model import Feedback, SubmissionResult
-from grader.results.store import Store
+from grader.results.outline import Outline
+from grader.results.store import Store, Work
 from grader.results.summary import Change
 from grader.sandbox.launcher import Launcher
 from grader.text import one_line
+
+_MOST_SOURCES = 10  # of the paths given, kept with each attempt
 
 
 @dataclass(frozen=True)
@@ -96,23 +101,29 @@ def grade_class(
         if regrade.only_looks_like_canvas(intake, store):
             intake = read(mode="single")
         regrade.refuse_an_unnamed_file(intake, store, request.paths[0])
-        book = Gradebook.load(folder, loaded.assignment.points, request.roster)
-        reweighted = book.reweighted(store.points())
+        seed, feedback = _settle(request, course, store)
+        earlier = store.outline()
+        outline = _outline(loaded, earlier, feedback, request.simulated)
+        book = Gradebook.load(folder, outline, request.roster)
+        reweighted = book.reweighted(earlier.points)
         book.expect(
             [*(s.identity for s in store.summaries()), *(e.identity for e in intake.entries)]
         )
-        seed, feedback = _settle(request, course, store)
         graded = Graded(loaded, seed, feedback, intake, store)
         kept = store.get_note("cases")
         spread = partial(in_parallel, processes=request.processes, kind=Named)
         job = Job(loaded, plan_for(loaded, seed, kept, spread), request.sandbox)
         if request.out and kept != (cases := encode_plan(job.plan)):
             store.put_note("cases", cases)
-        publisher = Publisher(request.out, store, loaded, graded.feedback, request.simulated)
+        store.put_note("outline", json.encode(outline))
+        publisher = Publisher(store, writes=request.out is not None)
+        sources = tuple(ascii(str(path.resolve())) for path in request.paths[:_MOST_SOURCES])
+        attempts = Attempts(store, outline, sources, intake.single, request.out is not None)
         store.put_note("cautions", b"The last run did not finish, so students may be missing.")
         progress(intake, 0)
-        for done, (result, fingerprint) in enumerate(_mark_new(request, job, graded, launcher), 1):
-            if change := store.put(result, fingerprint):
+        marked = stack.enter_context(closing(_mark_new(request, job, graded, attempts, launcher)))
+        for done, (result, fingerprint, work) in enumerate(marked, 1):
+            if change := store.put(result, fingerprint, work):
                 graded.changes.append(change)
             graded.faults += result.faulted
             if (summary := store.summary(result.student)) and not result.faulted:
@@ -121,35 +132,44 @@ def grade_class(
         graded.marks = book.marks(store.summaries())
         cautions = [*reweighted, *regrade.cautions(intake, store, graded.marks, job.plan.key)]
         store.put_note("cautions", "\n".join(map(one_line, cautions)).encode())
-        graded.notices += [*intake.skipped, *book.warnings, *cautions]
+        graded.notices += [*attempts.notices(), *intake.skipped, *book.warnings, *cautions]
         if seed == 0 and request.out and not request.simulated:
             graded.notices.append(PUBLIC_CASES)
+        own = [notice for notice in graded.notices if notice not in book.warnings]
+        store.put_note("notices", "\n".join(map(one_line, own)).encode())
         graded.first_to_fix = publisher.finish(graded.marks, graded.notices)
+        graded.notices += publisher.notices
         yield graded
 
 
+def _outline(
+    loaded: LoadedAssignment, earlier: Outline, feedback: Feedback, simulated: bool
+) -> Outline:
+    assignment = loaded.assignment
+    known = dict.fromkeys([*earlier.dropped, *earlier.points, *assignment.dropped])
+    dropped = tuple(name for name in known if name not in assignment.shares)
+    return Outline(
+        assignment.title, assignment.shares, assignment.questions, feedback, simulated, dropped
+    )
+
+
 def _mark_new(
-    request: Request, job: Job, graded: Graded, launcher: Launcher | None
-) -> Iterator[tuple[SubmissionResult, str]]:
+    request: Request, job: Job, graded: Graded, attempts: Attempts, launcher: Launcher | None
+) -> Generator[tuple[SubmissionResult, str, Work | None], None, None]:
     stored = graded.store.fingerprints()
-    pending: dict[str, str] = {}
+    pending: dict[str, tuple[str, Work | None]] = {}
     terms = f"{job.plan.libraries} {job.sandbox}".encode()
-    if passed := regrade.passed_over(graded.intake, graded.store):
-        graded.notices.append(
-            f"These keep their stored attempt, the latest with code: {some_of(sorted(passed))}. "
-            "To make another count, grade that attempt's files alone."
-        )
 
     def tasks() -> Iterator[Task]:
-        for entry in graded.intake.entries:
-            if entry.identity.student in passed:
-                continue
-            task = Task(entry.identity, entry.read())
-            fingerprint = f"{job.plan.key} {digest([terms, msgpack.encode(task)])}"
-            if stored.get(entry.identity.student) == fingerprint:
+        for who, submission, attempt in filter(None, map(attempts.choose, graded.intake.entries)):
+            task = Task(who, submission)
+            content = msgpack.encode((task, replace(attempt, sources=())))
+            fingerprint = f"{job.plan.key} {digest([terms, content])}"
+            if stored.get(who.student) == fingerprint:
                 graded.reused += 1
             else:
-                pending[entry.identity.student] = fingerprint
+                work = Work(attempt, submission) if request.out else None
+                pending[who.student] = fingerprint, work
                 yield task
 
     results: Generator[SubmissionResult, None, None]
@@ -161,7 +181,7 @@ def _mark_new(
         results = mark_all(job, tasks(), request.processes, launcher)
     with closing(results):
         for result in results:
-            yield result, pending.pop(result.student)
+            yield result, *pending.pop(result.student)
 
 
 def _settle(request: Request, course: Course, store: Store) -> tuple[int, Feedback]:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
-from grader.intake.attempts import time_apart
 from grader.intake.submission import Intake
 from grader.results.mark import Mark
 from grader.results.store import Store
@@ -32,22 +31,6 @@ def refuse_an_unnamed_file(intake: Intake, store: Store, path: Path) -> None:
     store.put_note("unnamed", bytes(path.resolve()))
 
 
-def passed_over(intake: Intake, store: Store) -> set[str]:
-    """Students whose stored attempt still counts: the given one is older, or holds no code."""
-    if intake.single:  # the instructor chose this attempt by naming it
-        return set()
-    students = set()
-    for entry in intake.entries:
-        who = entry.identity
-        # Gradescope's students choose the attempt that counts.
-        if who.submitted_at and who.platform != "gradescope":
-            stored = store.summary(who.student)
-            later = stored and not stored.problem and time_apart(who, stored.identity)
-            if later and (later < 0 or not entry.has_code()):
-                students.add(who.student)
-    return students
-
-
 def cautions(intake: Intake, store: Store, marks: Sequence[Mark], key: str) -> Iterator[str]:
     """Reasons not to upload the folder's marks as they are. `key` is that of today's checks."""
     fingerprints = store.fingerprints()
@@ -60,7 +43,7 @@ def cautions(intake: Intake, store: Store, marks: Sequence[Mark], key: str) -> I
     for shared, apart in intake.shared_ids.items():
         note = f"{len(apart)} entries have the id {shared}, and were graded as {some_of(apart)}."
         if shared in fingerprints and shared not in given:
-            note += f" The row {shared} is from an earlier run: excuse it in overrides.csv."
+            note += f" The row {shared} is from an earlier run: take it out with `grade remove`."
         yield note
     scores = [m.raw_score for m in marks if m.identity.student in given and m.raw_score is not None]
     if len(scores) > 1 and not any(scores):

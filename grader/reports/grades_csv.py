@@ -23,7 +23,7 @@ def _row(mark: Mark, exercises: Sequence[str]) -> list[Cell]:
         mark.max_score,
         mark.raw_score,
         *(mark.exercises.get(name) for name in exercises),
-        "missing" if mark.missing else "no mark" if mark.score is None else "graded",
+        mark.status,
         who.submitted_at,
         " ".join(mark.adjustments),
         " ".join(mark.attention),

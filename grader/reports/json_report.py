@@ -15,7 +15,11 @@ def write_json(
     head = {"format": FORMAT, "assignment": assignment, "seed": seed, "submissions": []}
     stream.write(encode(head)[: -len("]}")])
     for number, (result, mark) in enumerate(rows):
-        more = encode({"final_score": mark.score, "adjustments": mark.adjustments})
+        by_hand = {"questions": mark.questions, "comments": mark.comments}
+        more = encode(
+            {"final_score": mark.score, "adjustments": mark.adjustments}
+            | {key: value for key, value in by_hand.items() if value}
+        )
         row = b"," * bool(number) + encode(result)[:-1] + b"," + more[1:]
         stream.write(row.replace(b"##[", rb"##\u005b"))  # a CI log would obey `##[command]`
     stream.write(b"]}\n")

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -19,11 +19,16 @@ _TABLES = (
     "results (student TEXT PRIMARY KEY, result BLOB NOT NULL)",
     "replaced (student TEXT NOT NULL, at TEXT NOT NULL, result BLOB NOT NULL)",
 )
+# These came later. A file without them is whole, and gains them when it is next written to.
+_ADDED_TABLES = (
+    "attempts (student TEXT PRIMARY KEY, attempt BLOB NOT NULL, submission BLOB NOT NULL)",
+    "set_aside (student TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (student, digest))",
+)
 
 
 @contextmanager
 def for_writing(folder: Path, assignment: str) -> Iterator[sqlite3.Connection]:
-    with _locked(folder), _connected(folder / NAME, "mode=rwc") as db:
+    with _locked(folder), connected(folder / NAME, "mode=rwc") as db:
         stored = assignment_in(db, folder)
         if stored not in (None, assignment):
             raise UsageError(
@@ -35,6 +40,8 @@ def for_writing(folder: Path, assignment: str) -> Iterator[sqlite3.Connection]:
         db.execute("PRAGMA synchronous = NORMAL")
         if stored is None:
             _create(db, assignment)
+        for table in _ADDED_TABLES:
+            db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
         yield db
 
 
@@ -45,7 +52,11 @@ def for_reading(folder: Path) -> Iterator[sqlite3.Connection]:
         raise nothing
     # SQLite makes its log files even to read, unless it is told that nothing can change.
     archived = not os.access(folder, os.W_OK) and not (folder / f"{NAME}-wal").exists()
-    with _connected(folder / NAME, "immutable=1" if archived else "mode=rw") as db:
+    with connected(folder / NAME, "immutable=1" if archived else "mode=rw") as db:
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'set_aside'").fetchone():
+            db.execute("PRAGMA temp_store = MEMORY")
+            for table in _ADDED_TABLES:
+                db.execute(f"CREATE TEMP TABLE {table}")
         db.execute("PRAGMA query_only = ON")
         db.execute("BEGIN")  # one consistent view, whatever a run adds meanwhile
         if assignment_in(db, folder) is None:
@@ -77,7 +88,7 @@ def _locked(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True)
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise UsageError(f"Cannot keep results in {folder}. Choose another --out folder.")
-    with _connected(folder / LOCK, "mode=rwc") as lock:
+    with connected(folder / LOCK, "mode=rwc") as lock:
         try:
             lock.executescript(
                 "PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN IMMEDIATE"
@@ -102,7 +113,9 @@ def _create(db: sqlite3.Connection, assignment: str) -> None:
 
 
 @contextmanager
-def _connected(path: Path, options: str) -> Iterator[sqlite3.Connection]:
+def connected(
+    path: Path, options: str, on_damage: Callable[[Exception], UsageError] | None = None
+) -> Iterator[sqlite3.Connection]:
     address = f"{path.absolute().as_uri()}?{options}"
     try:
         with closing(sqlite3.connect(address, uri=True, timeout=30)) as db:
@@ -115,7 +128,7 @@ def _connected(path: Path, options: str) -> Iterator[sqlite3.Connection]:
     except sqlite3.DatabaseError as error:
         if type(error) is not sqlite3.DatabaseError:  # its other subclasses are our own mistakes
             raise
-        raise damaged(path, error) from None
+        raise (on_damage(error) if on_damage else damaged(path, error)) from None
 
 
 def damaged(path: Path, error: Exception | str) -> UsageError:

@@ -4,17 +4,31 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec.json import encode
 from msgspec.structs import replace
 
 from grader.results import database
+from grader.results.attempt import Attempt, KeptFile, KeptFiles
 from grader.results.model import SubmissionResult
+from grader.results.outline import Outline
 from grader.results.summary import Change, Summary, change_between, summarise
+from grader.source.code import Code
 
-_Record = TypeVar("_Record", Summary, SubmissionResult)
+_Record = TypeVar("_Record")
+
+
+class Work(NamedTuple):
+    """What a result was graded from."""
+
+    attempt: Attempt
+    submission: msgspec.Struct  # as intake read it, so that it can be graded again
+
+
+class _WithCode(msgspec.Struct):
+    code: Code | None = None
 
 
 class Store:
@@ -22,6 +36,8 @@ class Store:
 
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self._db = db
+        self.folder = folder
+        self.files = KeptFiles(folder)
         self._path = folder / database.NAME
         self.assignment = database.assignment_in(db, folder) or ""
 
@@ -44,10 +60,15 @@ class Store:
         query = "SELECT student, fingerprint FROM summaries WHERE fingerprint IS NOT NULL"
         return dict(self._db.execute(query))
 
-    def put(self, result: SubmissionResult, fingerprint: str) -> Change | None:
+    def put(
+        self, result: SubmissionResult, fingerprint: str, work: Work | None = None
+    ) -> Change | None:
         """Stores a result, unless it is a grader fault and a good one is there already."""
         student, old, new = result.student, self.summary(result.student), summarise(result)
         good = old if old and not old.faulted else None
+        if work:
+            answers = {name: answer.digest for name, answer in work.attempt.answers.items()}
+            new = replace(new, attempt=work.attempt.digest, answers=answers)
         change = None
         with self._db as db:
             if good and new.faulted:
@@ -55,17 +76,53 @@ class Store:
             else:
                 change = change_between(good, new) if good else None
                 if change:
-                    db.execute(
-                        "INSERT INTO replaced SELECT student, strftime('%Y-%m-%dT%H:%M:%SZ'), "
-                        "result FROM results WHERE student = ?",
-                        (student,),
-                    )
+                    self._archive(student)
+                if old and old.attempt not in ("", new.attempt):
+                    db.execute("REPLACE INTO set_aside VALUES (?, ?)", (student, old.attempt))
+                if work:
+                    row = student, encode(work.attempt), encode(work.submission)
+                    db.execute("REPLACE INTO attempts VALUES (?, ?, ?)", row)
                 db.execute("REPLACE INTO results VALUES (?, ?)", (student, encode(result)))
             db.execute(
                 "REPLACE INTO summaries VALUES (?, ?, ?)",
                 (student, None if result.faulted else fingerprint, encode(new)),
             )
         return change
+
+    def remove(self, student: str) -> None:
+        """The result moves to the history. The files go, unless another student has them too."""
+        attempt = self.attempt(student)
+        with self._db as db:
+            self._archive(student)
+            if attempt:
+                db.execute("REPLACE INTO set_aside VALUES (?, ?)", (student, attempt.digest))
+            for table in ("summaries", "results", "attempts"):
+                db.execute(f"DELETE FROM {table} WHERE student = ?", (student,))
+        if attempt:
+            others = self._select(Attempt, "SELECT attempt FROM attempts")
+            in_use = {file.digest for other in others for file in other.files}
+            self.files.discard({file.digest for file in attempt.files} - in_use)
+
+    def was_set_aside(self, student: str, attempt: Attempt) -> bool:
+        """Whether these files were graded once, and then replaced or removed."""
+        query = "SELECT 1 FROM set_aside WHERE student = ? AND digest = ?"
+        return bool(self._db.execute(query, (student, attempt.digest)).fetchone())
+
+    def attempt(self, student: str) -> Attempt | None:
+        """None for a student who was last graded before folders kept the files."""
+        query = "SELECT attempt FROM attempts WHERE student = ?"
+        return next(self._select(Attempt, query, student), None)
+
+    def content(self, file: KeptFile) -> bytes:
+        return self.files.read(file)
+
+    def submission(self, student: str, kind: type[_Record]) -> _Record | None:
+        query = "SELECT submission FROM attempts WHERE student = ?"
+        return next(self._select(kind, query, student), None)
+
+    def code(self, student: str) -> Code | None:
+        """As it was graded."""
+        return (self.submission(student, _WithCode) or _WithCode()).code
 
     def get(self, student: str) -> SubmissionResult | None:
         query = "SELECT result FROM results WHERE student = ?"
@@ -86,13 +143,19 @@ class Store:
         for at, result in self._db.execute("SELECT at, result FROM replaced ORDER BY rowid"):
             yield at, self._decode(SubmissionResult, result)
 
-    def points(self) -> dict[str, float]:
-        """What each exercise was worth when a submission was last graded."""
+    def outline(self) -> Outline:
+        """The assignment as it was in the last run."""
+        if note := self.get_note("outline"):
+            return self._decode(Outline, note)
         newest_first = self._select(
             SubmissionResult, "SELECT result FROM results ORDER BY rowid DESC"
         )
         exercises = next((r.exercises for r in newest_first if r.exercises), [])
-        return {e.name: e.max_score for e in exercises}
+        return Outline(self.assignment, {e.name: e.max_score for e in exercises})
+
+    def points(self) -> dict[str, float]:
+        """What each exercise and question is worth."""
+        return self.outline().points
 
     def get_note(self, key: str) -> bytes | None:
         row = self._db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
@@ -101,6 +164,13 @@ class Store:
     def put_note(self, key: str, value: bytes) -> None:
         with self._db as db:
             db.execute("REPLACE INTO notes VALUES (?, ?)", (key, value))
+
+    def _archive(self, student: str) -> None:
+        self._db.execute(
+            "INSERT INTO replaced SELECT student, strftime('%Y-%m-%dT%H:%M:%SZ'), "
+            "result FROM results WHERE student = ?",
+            (student,),
+        )
 
     def _select(self, kind: type[_Record], query: str, *values: str) -> Iterator[_Record]:
         return (self._decode(kind, data) for (data,) in self._db.execute(query, values))

@@ -13,6 +13,8 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     faults: tuple[str, ...] = ()  # the exercises on which the grader failed
     problem: str | None = None
     kept: bool = False  # the grader failed on a later run, so this earlier result stands
+    attempt: str = ""  # `Attempt.digest`; empty where the files were not kept
+    answers: dict[str, str] = {}  # `Answer.digest`, by question
 
     @property
     def faulted(self) -> bool:

@@ -50,7 +50,7 @@ def test_an_earlier_attempt_counts_where_somebody_chose_it(run, tmp_path):
 
 
 def test_two_attempts_without_times_are_not_guessed_between(run, tmp_path):
-    paths = [attempt(tmp_path, "canvas", day, RIGHT) for day in (0, 1)]
+    paths = [attempt(tmp_path, "moodle", day, RIGHT) for day in (0, 1)]
     assert "501 is in both" in run(*paths, status=2)[1]
 
 

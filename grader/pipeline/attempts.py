@@ -1,0 +1,107 @@
+"""Reads each student's files, and decides whether they or the stored attempt count."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.gradebook.book import some_of
+from grader.intake.attempts import time_apart
+from grader.intake.questions import find_answers
+from grader.intake.submission import Entry, Submission
+from grader.results.attempt import Attempt, KeptFile, digest_of
+from grader.results.model import Identity
+from grader.results.outline import Outline
+from grader.results.store import Store
+from grader.results.summary import Summary
+
+
+class Chosen(NamedTuple):
+    identity: Identity
+    submission: Submission
+    attempt: Attempt
+
+
+@dataclass
+class Attempts:
+    store: Store
+    outline: Outline
+    sources: tuple[str, ...]  # the paths that this run was given
+    single: bool  # the instructor chose this attempt by naming it
+    keep_files: bool
+    _older: list[str] = field(default_factory=list)
+    _removed: list[str] = field(default_factory=list)
+
+    def choose(self, entry: Entry) -> Chosen | None:
+        """None where there is nothing to grade."""
+        student, submission = entry.identity.student, entry.read()
+        if not self.outline.exercises:  # so no code is needed
+            submission = Submission(submission.code)
+        if not self.keep_files:
+            return Chosen(entry.identity, submission, Attempt())
+        files = entry.files(_graded(submission))
+        listed = (
+            KeptFile(path, len(data), digest_of(data)) for path, data in files.contents.items()
+        )
+        attempt = Attempt(
+            tuple(listed), tuple(files.left_out), entry.download_names, entry.sequence, self.sources
+        )
+        stored = self.store.summary(student)
+        if self.single:
+            pass
+        elif stored and self._is_older(entry, attempt, stored):
+            self._older.append(student)
+            return self._stored(stored.identity)
+        elif not stored and self.store.was_set_aside(student, attempt):
+            self._removed.append(student)
+            return None
+        for file in attempt.files:
+            self.store.files.add(file, files.contents[file.path])
+        return Chosen(
+            entry.identity, submission, self._answered(attempt, submission, files.contents)
+        )
+
+    def notices(self) -> list[str]:
+        older = "These keep their stored attempt, the latest with code: {}. To make another count"
+        removed = "These were removed, and stay out: {}. To bring one back"
+        return [
+            f"{text.format(some_of(students))}, grade that attempt's files alone."
+            for text, students in ((older, self._older), (removed, self._removed))
+            if students
+        ]
+
+    def _is_older(self, entry: Entry, attempt: Attempt, stored: Summary) -> bool:
+        who, kept = entry.identity, self.store.attempt(entry.identity.student)
+        if later := time_apart(who, stored.identity):
+            # Gradescope's students choose the attempt that counts.
+            if who.platform == "gradescope" or stored.problem:
+                return False
+            return later < 0 or (bool(self.outline.exercises) and not entry.has_code())
+        if not kept or attempt.digest == kept.digest:
+            return False
+        if attempt.sequence and kept.sequence and attempt.sequence != kept.sequence:
+            return attempt.sequence < kept.sequence
+        # A path that holds the earlier work again was changed back on purpose.
+        changed_back = not set(kept.sources).isdisjoint(self.sources)
+        return not changed_back and self.store.was_set_aside(who.student, attempt)
+
+    def _stored(self, who: Identity) -> Chosen | None:
+        """So that it is graded by today's course too."""
+        attempt = self.store.attempt(who.student)
+        submission = self.store.submission(who.student, Submission)
+        if not (attempt and submission):
+            return None
+        needed = attempt.files if self.outline.questions else ()
+        contents = {file.path: self.store.content(file) for file in needed}
+        return Chosen(who, submission, self._answered(attempt, submission, contents))
+
+    def _answered(
+        self, attempt: Attempt, submission: Submission, contents: dict[str, bytes]
+    ) -> Attempt:
+        questions = list(self.outline.questions.values())
+        found = find_answers(questions, contents, _graded(submission)) if questions else {}
+        return replace(attempt, answers=found)
+
+
+def _graded(submission: Submission) -> str:
+    return submission.code.main.path if submission.code else ""
