@@ -1,7 +1,9 @@
 """Turns a failure into what a student reads. It shows values, never a check's source."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -9,51 +11,132 @@ from grader.judge.exercise_run import NoResult
 from grader.judge.verdicts import FailedCase
 from grader.results.model import CheckResult, Counterexample, Curve, Heatmap, Status
 from grader.values.arguments import Step, decode
-from grader.values.compare import Mismatch, largest
-from grader.values.show import show
+from grader.values.compare import Mismatch, WrongValues, agrees, largest
+from grader.values.literal import call_as_code
+from grader.values.show import Naming, digits_apart, show
 
 _MAP_SIDE = 12
+_DERIVED = "The check compares two values that it works out from your results, and they differ."
 
 
-def explain(failure: FailedCase, parameters: list[str]) -> CheckResult:
+@np.errstate(all="ignore")
+def explain(
+    failure: FailedCase, parameters: list[str], function: str = "", result_names: Sequence[str] = ()
+) -> CheckResult:
+    """With the name of the `function`, the failing input is also given as a call to paste."""
     check, error = failure.check, failure.error
     result = CheckResult(check.name, check.kind, Status.FAILED, str(error), check.title)
-    example = Counterexample(_inputs(failure.call, tuple(parameters)) if failure.call else {})
+    example = Counterexample({})
+    if failure.call:
+        example.inputs, example.call = _input(failure.call, tuple(parameters), function)
+        result.counterexample = example
     if isinstance(error, NoResult):
         result.status, result.message, result.location = error.status, error.message, error.location
     elif isinstance(error, Mismatch):
-        digits = 5 if show(error.expected) != show(error.actual) else 11
-        example.expected, example.actual = show(error.expected, digits), show(error.actual, digits)
-        example.worst = error.worst
-        result.heatmap = _heatmap(error) if check.kind == "gradient" else None
+        _add_mismatch(result, example, failure, error, result_names)
     elif isinstance(error, AssertionError):
-        result.message = result.message or "This does not hold for your result."
-        example.actual = show(failure.result) if failure.call else None
+        result.message = result.message or "This is not true of your result."
+        example.actual = show(failure.result)
     else:
         result.status = Status.GRADER_FAULT
         result.message = f"The check could not use your result ({type(error).__name__})."
-    result.counterexample = example if failure.call else None
     if failure.curve and failure.case.curve:
-        result.curve = Curve("Loss by step", _finite(failure.curve), _finite(failure.case.curve))
+        result.curve = _curve(failure.curve, failure.case.curve)
     return result
 
 
+def _add_mismatch(
+    result: CheckResult,
+    example: Counterexample,
+    failure: FailedCase,
+    mismatch: Mismatch,
+    result_names: Sequence[str],
+) -> None:
+    fault, naming, digits = mismatch.fault, Naming(), 5
+    if mismatch.from_close and not _is_same(mismatch.actual, failure.result):
+        result.message = _DERIVED
+    elif failure.is_about_results:
+        args = decode(failure.call) if failure.call else []
+        naming = Naming.of_call(args, mismatch.expected, result_names)
+        result.message = fault.message(naming)
+    if isinstance(fault, WrongValues):
+        index = fault.worst_index
+        digits = digits_apart(float(fault.expected[index]), float(fault.actual[index]))
+        example.worst = fault.worst(naming)
+        kind = failure.check.kind
+        is_table = kind in ("example", "reference") and fault.actual.ndim > 1
+        if fault.actual.size > 1 and (kind == "gradient" or is_table):
+            result.heatmap = _heatmap(fault, naming.name(fault.path))
+    example.expected = show(mismatch.expected, digits)
+    example.actual = show(mismatch.actual, digits)
+
+
+def _is_same(one: Any, two: Any) -> bool:
+    """Also where both hold nan, which agrees with nothing."""
+    return agrees(one, two, 0) or show(one, 17) == show(two, 17)
+
+
 @lru_cache(maxsize=512)
-def _inputs(call: bytes, parameters: tuple[str, ...]) -> dict[str, str]:
+def _input(
+    call: bytes, parameters: tuple[str, ...], function: str
+) -> tuple[dict[str, str], str | None]:
+    """Each argument to read, and the whole call to paste."""
     args = decode(call)
     plain = [arg for arg in args if not isinstance(arg, Step)]
     steps = {f"step {n}": show(step) for n, step in enumerate(args[len(plain) :], 1)}
-    return {name: show(arg) for name, arg in zip(parameters, plain)} | steps
+    inputs = {name: show(arg) for name, arg in zip(parameters, plain)} | steps
+    return inputs, call_as_code(function, args) if function else None
 
 
-def _heatmap(mismatch: Mismatch) -> Heatmap | None:
-    if mismatch.part is None:
+def _heatmap(fault: WrongValues, name: str) -> Heatmap:
+    """All axes but the last make up the rows. An element that passes has an error of exactly 0."""
+    shape, worst = fault.actual.shape, fault.worst_index
+    worst_row, worst_column = divmod(int(np.ravel_multi_index(worst, shape)), shape[-1])
+    rows, columns = _around(worst_row, math.prod(shape[:-1])), _around(worst_column, shape[-1])
+    actual, expected, wrong = (
+        array.reshape(-1, shape[-1])[rows.start : rows.stop, columns.start : columns.stop]
+        for array in (fault.actual, fault.expected, fault.wrong)
+    )
+    shares = np.nan_to_num(np.abs(actual - expected) / (largest(fault.expected) or 1), nan=1)
+    errors = np.where(wrong, shares.clip(1e-12, 1), 0).tolist()
+    texts = [
+        [_told_apart(*cell) for cell in zip(*row)]
+        for row in zip(expected.tolist(), actual.tolist(), wrong.tolist())
+    ]
+    leading = ", ".join(map(str, range(len(shape) - 1)))
+    return Heatmap(
+        name,
+        [[float(f"{error:.2g}") for error in row] for row in errors],
+        list(shape),
+        [
+            leading and f"{'axis' if len(shape) == 2 else 'axes'} {leading}",
+            f"axis {len(shape) - 1}",
+        ],
+        [list(map(int, np.unravel_index(row * shape[-1], shape)[:-1])) for row in rows],
+        list(columns),
+        [[cell[0] for cell in row] for row in texts],
+        [[cell[1] for cell in row] for row in texts],
+    )
+
+
+def _around(index: int, length: int) -> range:
+    """The part of an axis that the map shows: its start, unless `index` lies beyond that."""
+    start = 0 if index < _MAP_SIDE else min(index - _MAP_SIDE // 2, length - _MAP_SIDE)
+    return range(start, min(start + _MAP_SIDE, length))
+
+
+def _told_apart(expected: float, actual: float, wrong: bool) -> tuple[str, str]:
+    digits = digits_apart(expected, actual, least=3) if wrong else 3
+    return show(expected, digits), show(actual, digits)
+
+
+def _curve(actual: list[float], expected: list[float]) -> Curve | None:
+    """None where the losses are right, since two equal curves show nothing."""
+    if agrees(np.array(actual), np.array(expected)):
         return None
-    path, got, wanted = mismatch.part
-    errors = np.nan_to_num(np.abs(got - wanted) / (largest(wanted) or 1), nan=1).clip(0, 1)
-    rows = errors.reshape(-1, errors.shape[-1])[:_MAP_SIDE, :_MAP_SIDE]
-    return Heatmap(f"result{path}", [[float(f"{e:.2g}") for e in row] for row in rows.round(9)])
+    digits = digits_apart(actual[-1], expected[-1], least=8)
 
+    def rounded(losses: list[float]) -> list[float | None]:
+        return [float(f"{loss:.{digits}g}") if math.isfinite(loss) else None for loss in losses]
 
-def _finite(values: list[float]) -> list[float | None]:
-    return [float(f"{value:.5g}") if math.isfinite(value) else None for value in values]
+    return Curve("Loss by step", rounded(actual), rounded(expected))

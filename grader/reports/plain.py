@@ -114,10 +114,14 @@ def account(exercise: ExerciseResult) -> list[Fact]:
         facts.append(
             Fact("Also", f"{counted(len(others), 'more failing check')}: {', '.join(others)}")
         )
-    if output := exercise.output.rstrip():
-        start = "\n".join(output[:OUTPUT_CHARACTERS].split("\n")[:OUTPUT_LINES])
-        facts.append(Fact("Printed", start if start == output else f"{start}\n...", True))
-    return facts
+    return facts + printed_fact(exercise)
+
+
+def printed_fact(exercise: ExerciseResult) -> list[Fact]:
+    """The start of what the code printed, if it printed anything."""
+    output = exercise.output.rstrip()
+    start = "\n".join(output[:OUTPUT_CHARACTERS].split("\n")[:OUTPUT_LINES])
+    return [Fact("Printed", start if start == output else f"{start}\n...", True)] if output else []
 
 
 def explain(exercise: ExerciseResult) -> str:

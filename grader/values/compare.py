@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.values.outputs import Floats, Other, as_result
-from grader.values.show import kind_of
+from grader.values.show import Naming, digits_apart, kind_of, show
 
 TOLERANCE = 1e-8
-FLOOR = 0.01  # results smaller than this are allowed the error of one this size
+FLOOR = 0.01  # a smaller result is allowed the same error as a result of this size
 
 _NUMBERS = (np.ndarray, np.generic)
 _maximum = np.maximum.reduce
@@ -24,27 +24,79 @@ class Failure(AssertionError):
         self.cause = cause
 
 
-class Mismatch(Failure):
-    """Two values differ. `part` is the pair of arrays that holds the worst element."""
+class WrongForm(NamedTuple):
+    """A part of a result that has another type, length or shape than expected."""
 
-    def __init__(
-        self,
-        message: str,
-        actual: Any,
-        expected: Any,
-        worst: str | None = None,
-        part: tuple[str, Floats, Floats] | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.actual, self.expected, self.worst, self.part = actual, expected, worst, part
+    path: str
+    actual: Any
+    expected: Any
+
+    def message(self, naming: Naming) -> str:
+        expected, actual = kind_of(self.expected, naming.lists), kind_of(self.actual, naming.lists)
+        return f"Expected {expected}{_for_part(self.path, naming)}, but got {actual}."
+
+
+class WrongValues(NamedTuple):
+    """An array or number of a result that has the right shape and wrong values."""
+
+    path: str
+    actual: Floats
+    expected: Floats
+    wrong: Any  # a mask
+    allowed: float
+
+    @property
+    def worst_index(self) -> tuple[int, ...]:
+        errors = np.where(self.wrong, np.abs(self.actual - self.expected), -1)
+        return tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))
+
+    def message(self, naming: Naming) -> str:
+        if self.actual.size == 1:
+            expected, actual = self._worst_values()
+            return f"Expected {expected}{_for_part(self.path, naming)}, but got {actual}."
+        count = int(self.wrong.sum())
+        where = f" in `{naming.name(self.path)}`" if self.path else ""
+        return f"{count} of {self.actual.size} values{where} {'is' if count == 1 else 'are'} wrong."
+
+    def worst(self, naming: Naming) -> str | None:
+        if self.actual.size == 1:
+            return None
+        expected, actual = self._worst_values()
+        place = f"{naming.name(self.path) if self.path else ''}{list(self.worst_index)}"
+        near = abs(self.actual - self.expected)[self.worst_index] < 1e4 * self.allowed
+        allowed = f" (allowed error {self.allowed:.1g})" if near else ""
+        return f"at {place}: expected {expected}, got {actual}{allowed}"
+
+    def _worst_values(self) -> tuple[str, str]:
+        index = self.worst_index
+        expected, actual = float(self.expected[index]), float(self.actual[index])
+        digits = digits_apart(expected, actual, least=8)
+        return show(expected, digits), show(actual, digits)
+
+
+class Mismatch(Failure):
+    """Two values differ. `fault` is the first part in which they do."""
+
+    def __init__(self, actual: Any, expected: Any, fault: WrongForm | WrongValues) -> None:
+        super().__init__(fault.message(Naming()))
+        self.actual, self.expected, self.fault = actual, expected, fault
+        self.from_close = False  # a check's own values, which need not be the call's result
+
+    @property
+    def worst(self) -> str | None:
+        return self.fault.worst(Naming()) if isinstance(self.fault, WrongValues) else None
+
+
+class _Misfit(Exception):
+    """Carries a `WrongForm` out of the recursion in `_conform`."""
 
 
 def conform(actual: Any, expected: Any) -> Any:
     """`actual` in the structure of `expected`. Lists and arrays count alike; shapes must match."""
     try:
         return _conform(actual, expected, "")
-    except Failure as failure:
-        raise Mismatch(str(failure), actual, expected) from None
+    except _Misfit as misfit:
+        raise Mismatch(actual, expected, misfit.args[0]) from None
 
 
 def leaves(result: Any, path: str = "") -> Iterator[tuple[str, Floats]]:
@@ -69,43 +121,36 @@ def largest(array: Floats) -> float:
 def compare(actual: Any, expected: Any, tolerance: float = TOLERANCE, floor: float = FLOOR) -> None:
     """Raises `Mismatch` unless each error is within tolerance x its array's largest magnitude."""
     actual = conform(actual, expected)
-    for path, got, wanted, wrong, allowed in _wrong_parts(actual, expected, tolerance, floor):
-        index = np.unravel_index(np.where(wrong, np.abs(got - wanted), -1).argmax(), got.shape)
-        where = f" in result{path}" if path else ""
-        if got.size == 1:
-            message = f"Expected {wanted[index]:.12g}{where}, but got {got[index]:.12g}."
-            raise Mismatch(message, actual, expected)
-        count = int(wrong.sum())
-        message = f"{count} of {got.size} values{where} {'is' if count == 1 else 'are'} wrong."
-        worst = (
-            f"at {path}{list(map(int, index))}: expected {wanted[index]:.12g}, "
-            f"got {got[index]:.12g} (allowed error {allowed:.1g})"
-        )
-        raise Mismatch(message, actual, expected, worst, (path, got, wanted))
+    for fault in _wrong_parts(actual, expected, tolerance, floor):
+        raise Mismatch(actual, expected, fault)
 
 
 def agrees(actual: Any, expected: Any, tolerance: float = TOLERANCE, floor: float = FLOOR) -> bool:
     try:
         return not any(_wrong_parts(_conform(actual, expected, ""), expected, tolerance, floor))
-    except Failure:
+    except _Misfit:
         return False
+
+
+def _for_part(path: str, naming: Naming) -> str:
+    return f" for `{naming.name(path)}`" if path else ""
 
 
 def _wrong_parts(
     actual: Any, expected: Any, tolerance: float, floor: float
-) -> Iterator[tuple[str, Floats, Floats, Any, float]]:
+) -> Iterator[WrongValues]:
     for (path, got), (_, wanted) in zip(leaves(actual), leaves(expected)):
         allowed = tolerance * max(largest(wanted), floor)
         errors = np.abs(got - wanted)
         if not _maximum(errors, None, initial=0.0) <= allowed:
             wrong = ~((errors <= allowed) | (got == wanted))
             if wrong.any():
-                yield path, got, wanted, wrong, allowed
+                yield WrongValues(path, got, wanted, wrong, allowed)
 
 
 def _conform(actual: Any, expected: Any, path: str) -> Any:
     if isinstance(expected, _NUMBERS):
-        fitted = _stacked(actual)
+        fitted = stacked(actual)
         if fitted is not None and fitted.shape == expected.shape:
             return fitted
         actual = actual if fitted is None else fitted
@@ -113,27 +158,26 @@ def _conform(actual: Any, expected: Any, path: str) -> Any:
         if isinstance(actual, dict) and actual.keys() == expected.keys():
             return {k: _conform(actual[k], item, f"{path}[{k!r}]") for k, item in expected.items()}
     elif expected is None:
-        return None  # nothing is promised here, so anything will do
+        return None  # the reference returns nothing here, so any result is accepted
     elif isinstance(expected, Other):
         if isinstance(actual, Other) and actual == expected:
             return actual
     else:
-        if isinstance(actual, np.ndarray) and actual.shape == np.shape(_stacked(expected)):
+        if isinstance(actual, np.ndarray) and actual.shape == np.shape(stacked(expected)):
             actual = tuple(actual)
         if type(actual) is tuple and len(actual) == len(expected):
             pairs = enumerate(zip(actual, expected))
             return tuple(_conform(got, wanted, f"{path}[{i}]") for i, (got, wanted) in pairs)
-    where = f" in result{path}" if path else ""
-    raise Failure(f"Expected {kind_of(expected)}{where}, but got {kind_of(actual)}.")
+    raise _Misfit(WrongForm(path, actual, expected))
 
 
-def _stacked(result: Any) -> Any:
+def stacked(result: Any) -> Any:
     """Nested sequences as one array, or None where they make none."""
     if isinstance(result, _NUMBERS):
         return result
     if type(result) is not tuple or not result:
         return None
-    rows = [_stacked(row) for row in result]
+    rows = [stacked(row) for row in result]
     if any(row is None or row.shape != rows[0].shape or row.ndim > 16 for row in rows):
         return None
     return np.stack(rows)
@@ -145,6 +189,10 @@ def close(actual: Any, expected: Any, *, tol: float = TOLERANCE, floor: float = 
     One expected number stands for every element.
     """
     actual, expected = as_result(actual), as_result(expected)
-    if isinstance(expected, np.generic) and isinstance(every := _stacked(actual), np.ndarray):
+    if isinstance(expected, np.generic) and isinstance(every := stacked(actual), np.ndarray):
         expected = np.full(every.shape, expected)
-    compare(actual, expected, tol, floor)
+    try:
+        compare(actual, expected, tol, floor)
+    except Mismatch as mismatch:
+        mismatch.from_close = True
+        raise

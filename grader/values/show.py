@@ -1,51 +1,103 @@
 """Values as short text for a student to read."""
 
-from typing import Any
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.values.arguments import Formula, Step
 from grader.values.outputs import Other
 
-_MOST_ITEMS = 5
+_MOST_ITEMS = 12  # of a list or a vector
+_MOST_PER_AXIS = 5  # of a table
+
+
+class Naming(NamedTuple):
+    """The student's own words for a result and its parts."""
+
+    parts: Sequence[str] = ()  # of a tuple; "" where one has no name
+    lists: bool = False  # the exercise works on plain lists, so "array" and "axis" would be wrong
+
+    @classmethod
+    def of_call(cls, args: Sequence[Any], expected: Any, names: Sequence[str]) -> "Naming":
+        """An object's results are named after the steps that gave them."""
+        if steps := [arg.name for arg in args if isinstance(arg, Step)]:
+            names = [name if steps.count(name) == 1 else "" for name in steps]
+        fitting = type(expected) is tuple and len(expected) == len(names)
+        lists = any(type(arg) in (list, tuple) for arg in args) and not _holds_an_array(args)
+        return cls(names if fitting else (), lists)
+
+    def name(self, path: str) -> str:
+        """For the path `[1]['W2']`, that is `grads['W2']` or else `result[1]['W2']`."""
+        first = re.match(r"\[(\d+)\]", path)
+        if first and int(first[1]) < len(self.parts) and (name := self.parts[int(first[1])]):
+            return name + path[first.end() :]
+        return f"result{path}"
 
 
 def show(value: Any, digits: int = 5) -> str:
     if isinstance(value, np.ndarray) and value.ndim:
-        return _array(value, digits) if value.size and value.ndim < 6 else kind_of(value)
+        drawable = value.ndim == 1 or (value.size and value.ndim < 6)
+        return _array(value, digits) if drawable else kind_of(value)
     if isinstance(value, float | np.floating | np.ndarray):
-        return f"{value + 0.0:.{digits}g}"
+        return _number(value, digits)
     if isinstance(value, Other):
         return value.description
     if isinstance(value, tuple | list):
-        return _items([show(item, digits) for item in value[:12]], len(value), "()")
+        parts = [show(item, digits) for item in value[:_MOST_ITEMS]]
+        if isinstance(value, list):
+            return _items(parts, len(value), "[", "]")
+        return _items(parts, len(value), "(", ",)" if len(value) == 1 else ")")
     if isinstance(value, dict):
-        parts = [f"{key[:40]}: {show(item, digits)}" for key, item in list(value.items())[:12]]
-        return _items(parts, len(value), "{}")
+        items = list(value.items())[:_MOST_ITEMS]
+        parts = [f"{str(key)[:40]}: {show(item, digits)}" for key, item in items]
+        return _items(parts, len(value), "{", "}")
     if isinstance(value, Formula):
         return "\n".join([value.text, *(f"  {k} = {show(v)}" for k, v in value.values.items())])
     if isinstance(value, Step):
-        return f".{value.name}{show(value.args, digits)}"
+        arguments = [show(arg, digits) for arg in value.args]
+        return f".{value.name}{_items(arguments, len(arguments), '(', ')')}"
     return "a random generator" if isinstance(value, np.random.Generator) else str(value)
 
 
-def kind_of(result: Any) -> str:
-    """Says what a result is, without its values."""
+def digits_apart(one: float, two: float, least: int = 5) -> int:
+    """How many significant digits it takes for two different numbers to look different."""
+    return next((n for n in range(least, 18) if f"{one:.{n}g}" != f"{two:.{n}g}"), least)
+
+
+def kind_of(result: Any, lists: bool = False) -> str:
+    """Says what a result is, without its values. With `lists`, a vector is not called an array."""
     if isinstance(result, Other):
         return result.description
-    if isinstance(result, tuple):
-        return f"a sequence of {len(result)}"
     if isinstance(result, dict):
         return f"a dict with keys {', '.join(result)[:200]}" if result else "an empty dict"
     if result is None:
         return "None"
+    if isinstance(result, tuple) or (lists and result.ndim == 1):
+        return f"a sequence of {len(result)} item{'s' * (len(result) != 1)}"
+    if lists and result.ndim:
+        return f"nested sequences of shape {result.shape}"
     return f"an array of shape {result.shape}" if result.ndim else "one number"
+
+
+def _holds_an_array(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return any(map(_holds_an_array, value.values() if isinstance(value, dict) else value))
+    return hasattr(value, "shape") or isinstance(value, Formula | Step)
+
+
+def _number(value: Any, digits: int) -> str:
+    value = value + 0.0  # turns -0.0 into 0.0
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e9
+    return f"{value:.0f}" if whole else f"{value:.{digits}g}"
 
 
 def _array(array: Any, digits: int) -> str:
     """The leading corner of an array, with its columns aligned."""
-    corner = array[tuple(slice(_MOST_ITEMS if axis < 2 else 2) for axis in range(array.ndim))[::-1]]
-    texts = [f"{x + 0.0:.{digits}g}" for x in corner.ravel().tolist()]
+    most = _MOST_ITEMS if array.ndim == 1 else _MOST_PER_AXIS
+    corner = array[tuple(slice(most if axis < 2 else 2) for axis in range(array.ndim))[::-1]]
+    texts = [_number(x, digits) for x in corner.ravel().tolist()]
     width = max(map(len, texts), default=0) if array.ndim > 1 else 0
     cells = iter(texts)
 
@@ -59,9 +111,9 @@ def _array(array: Any, digits: int) -> str:
     return nested(0) + (f"  shape {array.shape}" if corner.shape != array.shape else "")
 
 
-def _items(parts: list[str], count: int, brackets: str) -> str:
+def _items(parts: list[str], count: int, opening: str, closing: str) -> str:
     parts = parts + ["..."] * (count > len(parts))
     text = ", ".join(parts)
     if "\n" in text or len(text) > 60:
         text = ",\n".join(parts).replace("\n", "\n ")
-    return brackets[0] + text[:2000] + brackets[1]
+    return opening + text[:2000] + closing

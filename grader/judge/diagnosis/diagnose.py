@@ -1,44 +1,47 @@
-"""Asks each source of diagnoses in turn, the most specific first."""
+"""Asks each source of diagnoses in turn, the most specific first.
 
-from collections.abc import Iterator
+A report shows the first failure's input beside the diagnosis, so each claim must be true of that
+input. A claim that rests on another failure names that failure's check.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from grader.cases.mistakes import CALLS_FOR_A_SLIP
 from grader.course.layout import digest
 from grader.judge.diagnosis import conditions
+from grader.judge.diagnosis.edges import edge_case
 from grader.judge.diagnosis.errors import typical_error
-from grader.judge.diagnosis.finding import Finding
+from grader.judge.diagnosis.finding import Finding, Phrase, phrase
 from grader.judge.diagnosis.known import known_mistake
 from grader.judge.diagnosis.patterns import Patterns
-from grader.judge.diagnosis.retries import DEFAULTS, circumstance
-from grader.judge.diagnosis.samples import Sample, places_of, sample_at
+from grader.judge.diagnosis.retries import circumstance
+from grader.judge.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample, place_of
 from grader.judge.diagnosis.shapes import reordered, wrong_form
 from grader.judge.diagnosis.slips import known_slip, scaled_mistake, terms
 from grader.judge.exercise_run import ExerciseRun
 from grader.judge.verdicts import FailedCase
 from grader.values.compare import Failure, agrees
+from grader.values.outputs import Raised
 
 _SAMPLES = 10
-_INEXACT_GRADIENT = Finding(
-    "inexact",
-    "Your gradient is close but not exact, as happens with a numerical estimate or a small "
-    "added constant. Derive it by hand.",
-)
-_INEXACT = Finding(
-    "inexact",
-    "Your result is close but not exact. Look for a small added constant or a rounded one.",
-)
+
+Phrases = Sequence[Phrase | None]  # each None is left out
 
 
+@np.errstate(all="ignore")
 def diagnose(run: ExerciseRun, failures: list[FailedCase]) -> Finding | None:
     about_values = [failure for failure in failures if failure.is_about_results]
     found = None
     if about_values:
-        found = known_mistake(run, about_values) or circumstance(run, about_values)
-        found = found or _named_by_a_check(about_values)
-        found = found or (None if run.stop else _general(run, about_values))
-    return found or _named_by_a_check(failures)
+        found = known_mistake(run, about_values) or Finding.of(circumstance(run, about_values))
+        found = found or _named_by_a_check(about_values, failures[0])
+        found = found or (None if run.stop else Finding.of(*_general(run, about_values)))
+    return found or (_named_by_a_check(failures, failures[0]) if failures else None)
 
 
+@np.errstate(all="ignore")
 def behaviour(run: ExerciseRun) -> str:
     """Equal for answers whose first wrong results are the same."""
     results = run.results
@@ -55,61 +58,105 @@ def behaviour(run: ExerciseRun) -> str:
     return digest(parts)[:12]
 
 
-def _named_by_a_check(failures: list[FailedCase]) -> Finding | None:
+def _named_by_a_check(failures: list[FailedCase], shown: FailedCase) -> Finding | None:
     for failure in failures:
-        if isinstance(failure.error, Failure) and failure.error.cause:
-            return Finding(f"{failure.check.name} {failure.error.cause}", failure.error.cause)
+        if isinstance(failure.error, Failure) and (cause := failure.error.cause):
+            phrases = (phrase("quoted", text=cause), _source(failure, shown))
+            return Finding(tuple(filter(None, phrases)), f"{failure.check.name} {cause}")
     return None
 
 
-def _general(run: ExerciseRun, failures: list[FailedCase]) -> Finding | None:
+def _source(failure: FailedCase, shown: FailedCase) -> Phrase | None:
+    """Names the check behind a claim, if its input is not the shown one."""
+    return (
+        None if failure.call in (None, shown.call) else phrase("see_check", here=failure.check.name)
+    )
+
+
+def _general(run: ExerciseRun, failures: list[FailedCase]) -> Phrases:
+    shown = failures[0]
     failed = {failure.check.name: failure for failure in failures if failure.case.ordinary}
-    if not failed:
-        return conditions.cut_to_whole_numbers(run) or conditions.fragile(run, failures)
-    if "reference" not in failed:
-        if "default_arguments" in failed:
-            return DEFAULTS
-        return _INEXACT_GRADIENT if "exact_gradient" in failed else None
-    places = places_of(run, "reference")
-    errors = run.results.outputs.errors
-    if raised := next((errors[place] for place in places if place in errors), None):
-        found = typical_error(raised)
-        when = found and conditions.only_when(run, errors)
-        opening = f"On ordinary inputs, your code runs only when {when}. " if when else ""
-        return found and Finding(found.mistake, opening + found.sentence)
-    # The case that the student is shown comes first. Slips are recorded for the early ones.
-    chosen = failed["reference"].case.calls + places[1:CALLS_FOR_A_SLIP:2]
-    chosen += places[CALLS_FOR_A_SLIP:-1:7]
-    samples = [sample_at(run, place) for place in dict.fromkeys(chosen)]
-    found = wrong_form(samples, run.key.exercise.tolerance)
-    if run.key.exercise.validator:
-        return found  # its values may differ by right
-    if found:
-        return known_slip(run) or found
-    return next(filter(None, _about_values(run, samples)), None)
+    if "reference" in failed:
+        subject = shown if shown.is_one_call else failed["reference"]
+        place = place_of(run, subject.call)
+        phrases = () if place is None else _on_ordinary_inputs(Evidence(run, place))
+        if not any(phrases) and subject is not failed["reference"]:
+            subject = failed["reference"]  # a worked example can go wrong in a way of its own
+            phrases = _on_ordinary_inputs(Evidence(run, subject.case.calls[0]))
+        return [*phrases, _source(subject, shown)] if any(phrases) else ()
+    if "default_arguments" in failed:
+        return phrase("defaults"), _source(failed["default_arguments"], shown)
+    if "exact_gradient" in failed:
+        inexact = phrase("inexact_gradient", subject=phrase("result"))
+        return inexact, _source(failed["exact_gradient"], shown)
+    for failure in () if failed else failures:
+        if phrases := edge_case(run, failure, failures):
+            return [*phrases, _source(failure, shown)]
+    return ()
 
 
-def _about_values(run: ExerciseRun, samples: list[Sample]) -> Iterator[Finding | None]:
-    exercise = run.key.exercise
-    patterns = Patterns(samples, exercise.tolerance)
-    yield reordered(samples, exercise.tolerance)
+def _on_ordinary_inputs(evidence: Evidence) -> Phrases:
+    outcome = evidence.shown.outcome
+    if outcome is Outcome.RAISED:
+        return _about_an_error(evidence, evidence.shown.actual)
+    if outcome is Outcome.NONE:
+        if trait := conditions.failing_trait(evidence, lambda sample: sample.outcome is outcome):
+            return [phrase("none_when", trait=trait)]
+        always = len(evidence.alike) == len(evidence.ordinary)
+        return [phrase("none" if always else "none_sometimes")]
+    if outcome is Outcome.WRONG_FORM:
+        if evidence.run.key.exercise.validator:
+            return wrong_form(evidence)
+        if found := known_slip(evidence) or conditions.returned_input(evidence):
+            return [found]
+        return [conditions.wrong_when(evidence), *wrong_form(evidence)]
+    # With a validator, right values may differ from the reference's.
+    options = () if evidence.run.key.exercise.validator else _about_values(evidence)
+    return *next(filter(any, options), ()), *_on_other_inputs(evidence)
+
+
+def _on_other_inputs(evidence: Evidence) -> Phrases:
+    """The shown input is small, so a wrong shape or an error may appear only on others."""
+    for outcome in (Outcome.RAISED, Outcome.WRONG_FORM, Outcome.NONE):
+        others = [sample for sample in evidence.ordinary if sample.outcome is outcome]
+        if len(others) >= ENOUGH:
+            found = filter(None, _on_ordinary_inputs(Evidence(evidence.run, others[0].place)))
+            if first := next(found, None):
+                first = phrase("none") if first.kind == "none_sometimes" else first
+                return phrase("on_other_inputs", claim=first), *found
+    return ()
+
+
+def _about_an_error(evidence: Evidence, error: Raised) -> Phrases:
+    def fails_alike(sample: Sample) -> bool:
+        return isinstance(sample.actual, Raised) and sample.actual.kind == error.kind
+
+    trait = conditions.failing_trait(evidence, fails_alike)
+    return trait and phrase("raises_when", trait=trait), typical_error(error.message)
+
+
+def _about_values(evidence: Evidence) -> Iterator[Phrases]:
+    run, samples = evidence.run, evidence.alike
+    if not evidence.whole_numbers:
+        # A spread of cases is enough. Terms are recorded only for the first calls.
+        samples = samples[:CALLS_FOR_A_SLIP:2] + samples[CALLS_FOR_A_SLIP:-1:7]
+    patterns = Patterns(evidence, samples)
+    yield [reordered(samples, run.key.exercise.tolerance)]
     yield patterns.whole()
-    yield conditions.cut_to_whole_numbers(run)
+    yield [conditions.cut_to_whole_numbers(run, evidence.shown.place)]
     if ignored := conditions.ignored_input(run):
-        yield _both(patterns.wrong_parts(), ignored)
-    found = filter(None, (patterns.term(*term) for term in terms(run)))
-    yield min(found, key=lambda term: "should not" in term.mistake, default=None)  # the plainer
-    yield known_slip(run)
-    if patterns.nearly_right():
-        yield _INEXACT_GRADIENT if exercise.gradients else _INEXACT
-    yield scaled_mistake(run)
-    where, explained = patterns.region()
-    yield where if explained else patterns.each_part()
-    when = conditions.right_only_when(run) or conditions.right_at_a_bound(run)
-    yield _both(where or patterns.wrong_parts(), when)
-
-
-def _both(one: Finding | None, two: Finding | None) -> Finding | None:
-    if one and two:
-        return Finding(f"{one.mistake} {two.mistake}", f"{one.sentence} {two.sentence}")
-    return one or two
+        yield patterns.wrong_parts(), ignored
+    found = [claim for term in terms(evidence) if (claim := patterns.term(*term))]
+    # "This term is wrong" is plainer than "all other terms are wrong".
+    yield [min(found, key=lambda each: each.kind != "term", default=None)]
+    yield [known_slip(evidence)]
+    yield [conditions.returned_input(evidence)]
+    yield [patterns.nearly_right()]
+    yield scaled_mistake(evidence)
+    where, how = patterns.region()
+    yield (where, how) if how else patterns.each_part()
+    when = conditions.wrong_when(evidence)
+    located: Phrases = (where,) if where else patterns.by_line() or (patterns.wrong_parts(),)
+    if when:
+        yield *located, when, phrase("try_by_hand")
+    yield *located, conditions.right_at_a_bound(evidence)

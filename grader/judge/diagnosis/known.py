@@ -1,13 +1,17 @@
 """Matches a student's results against those of the known mistakes."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
 
 from grader.cases.mistakes import is_general
+from grader.cases.plan import KnownOutputs
 from grader.judge.bulk import differing
-from grader.judge.diagnosis.finding import Finding, with_sizes
+from grader.judge.diagnosis.finding import Finding, Phrase, phrase
+from grader.judge.diagnosis.inputs import inputs_of
+from grader.judge.diagnosis.samples import place_of
 from grader.judge.exercise_run import ExerciseRun
 from grader.judge.verdicts import FailedCase
 from grader.values.compare import agrees, leaves
@@ -16,36 +20,58 @@ from grader.values.outputs import OutputReader, Raised
 _ARITHMETIC = ("OverflowError", "ZeroDivisionError", "FloatingPointError", "math domain error")
 
 
+@np.errstate(all="ignore")
 def known_mistake(run: ExerciseRun, failures: list[FailedCase]) -> Finding | None:
     """Prefers a mistake that explains every result to one that explains the ordinary ones."""
     plan = run.key.plan
     wrong_when_ordinary = any(failure.case.ordinary for failure in failures)
-    if len(run.results) < (plan.ordinary if wrong_when_ordinary else len(plan.calls)):
+    needed = plan.ordinary if wrong_when_ordinary else len(plan.calls)
+    if not failures or len(run.results) < max(needed, 1):
         return None
-    shown = next(
+    first = next(
         (failure.case.calls[0] for failure in failures if failure.check.kind == "reference"), 0
     )
-    runner_up = None
+    best = None
     for mistake, outputs in run.key.mistakes:
-        if is_general(mistake) or _far_apart(run, outputs, shown):
+        if is_general(mistake) or _far_apart(run, outputs, first):
             continue
         apart = differing(run.results, outputs)
-        parting = next((p for p in apart if not _alike(run, outputs, p)), len(plan.calls))
-        scope = min(parting, len(outputs), len(run.results))
+        alike_until = next((p for p in apart if not _alike(run, outputs, p)), len(plan.calls))
+        scope = min(alike_until, len(outputs), len(run.results))
         whole = scope == len(plan.calls)
-        if not (whole or (wrong_when_ordinary and not runner_up and parting >= plan.ordinary)):
+        if not (whole or (wrong_when_ordinary and not best and alike_until >= plan.ordinary)):
             continue
         if _accounts_for_an_error(run, outputs, scope if whole else min(scope, plan.ordinary)):
-            runner_up = Finding(
-                mistake.name, with_sizes(mistake.sentence, plan.sizes[shown]), mistake.minor
-            )
+            best = mistake, outputs
             if whole:
                 break
-    return runner_up
+    return best and _finding(run, failures, *best)
+
+
+def authors_words(mistake: KnownOutputs, sizes: dict[str, int]) -> Phrase:
+    """Fills in sizes such as `{N}`. One that is unknown goes, with any brackets around it."""
+    text = re.sub(r"\{(\w+)\}", lambda found: str(sizes.get(found[1], found[0])), mistake.sentence)
+    text = re.sub(r" \([^()]*\{\w+\}[^()]*\)", "", text)
+    return phrase("quoted", name=mistake.name, text=text)
+
+
+def _finding(
+    run: ExerciseRun, failures: list[FailedCase], mistake: KnownOutputs, outputs: OutputReader
+) -> Finding:
+    shown = failures[0].call
+    phrases = [authors_words(mistake, inputs_of(run.key).call(shown).sizes if shown else {})]
+    place = place_of(run, shown)
+    if place is not None and place < len(outputs) and not _alike(run, outputs, place):
+        # The shown input goes wrong in another way than the ordinary ones.
+        checks = [failure.check.name for failure in failures if failure.case.ordinary]
+        phrases += [phrase("see_check", here=name) for name in checks[:1]]
+    return Finding(tuple(phrases), mistake.name, mistake.minor)
 
 
 def _far_apart(run: ExerciseRun, mistake: OutputReader, place: int) -> bool:
-    """Rules most mistakes out at a glance, on one ordinary case."""
+    """A quick test on one case, which rules out most mistakes."""
+    if place >= len(mistake):
+        return True  # a kit records only the first calls of some mistakes
     actual, known = (sum(map(abs, r.numbers(place).tolist())) for r in (run.results, mistake))
     slack = max(run.key.exercise.tolerance, 1e-8) * len(mistake.numbers(place))
     return math.isfinite(actual + known) and abs(actual - known) > slack * (known + 1)

@@ -12,8 +12,7 @@ from grader.values.outputs import Floats
 
 Mask = NDArray[np.bool_]
 
-ROUGHLY = 1e-5  # sees a relation through the small constant that many answers also add
-ENOUGH = 4  # fewer cases than this could fit by chance
+ROUGHLY = 1e-5  # loose, because many wrong answers also add a small constant
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Pairs:
         arrays: Any = (self.actual, self.expected, self.owner, self.scale)
         return Pairs(self.samples, *(array[kept] for array in arrays))
 
-    def less(self, term: Floats) -> "Pairs":
+    def without(self, term: Floats) -> "Pairs":
         return replace(self, actual=self.actual - term, expected=self.expected - term)
 
     def near(self, predicted: Any, tolerance: float = ROUGHLY) -> Mask:
@@ -41,7 +40,7 @@ class Pairs:
         return bool(self.near(predicted).all())
 
     def totals(self, values: Any) -> Floats:
-        """By sample."""
+        """The sum of `values` in each sample."""
         return np.bincount(self.owner, values, len(self.samples)).astype(float)
 
     def cases(self, elements: Mask) -> int:

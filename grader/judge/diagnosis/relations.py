@@ -1,167 +1,193 @@
 """How wrong values relate to the expected ones: by a factor, an offset or a function.
 
-Only simple or well-known constants are quoted, since student code chooses the others.
+Only simple constants are quoted, because student code could use others to reveal a hidden input.
 """
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.judge.diagnosis.pairs import ENOUGH, ROUGHLY, Pairs
-from grader.judge.diagnosis.samples import Sample
+from grader.judge.diagnosis.finding import Phrase, phrase
+from grader.judge.diagnosis.pairs import ROUGHLY, Pairs
+from grader.judge.diagnosis.samples import ENOUGH, Sample
 from grader.values.outputs import Floats
 
+_LOG_BASES = (2, 10)
+_FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
+    "abs": np.abs,
+    "sqrt": np.sqrt,
+    "square": np.square,
+    "exp": np.exp,
+    "log": np.log,
+    "reciprocal": np.reciprocal,
+    "complement": lambda expected: 1 - expected,
+    "positive": lambda expected: np.maximum(expected, 0),
+    "trunc": np.trunc,
+    "floor": np.floor,
+}
 
-class Relation(NamedTuple):
-    name: str
-    predicate: str  # follows "Your result"
 
+class Unit(NamedTuple):
+    """A quantity that a result may be off by, such as N or 1 / lr."""
 
-_CONSTANTS = "Check its constants."
-_BASES = {1 / math.log(2): "base 2", 1 / math.log(10): "base 10"}
-_FUNCTIONS: tuple[tuple[str, Callable[[Floats], Floats], str], ...] = (
-    ("the magnitude of", np.abs, "Its sign is lost; look for an `abs`."),
-    ("the square root of", np.sqrt, "Look for a root too many, as a norm has."),
-    ("the square of", np.square, "Look for a missing root or an extra power."),
-    ("the exponential of", np.exp, "Is a log missing?"),
-    ("the logarithm of", np.log, "Is there a log too many?"),
-    ("the reciprocal of", np.reciprocal, "Is a fraction upside down?"),
-    ("1 minus", lambda due: 1 - due, "Are two cases exchanged, or a comparison reversed?"),
-    ("the positive part of", lambda due: np.maximum(due, 0), "Negative values are cut to 0."),
-    ("the whole part of", np.trunc, "Is it stored in an integer array, or is there a `//`?"),
-    ("the floor of", np.floor, "Is there a `//` where `/` is meant?"),
-)
+    kind: str  # chooses the sentence
+    formula: str  # as Python
+    values: Floats  # in each sample
+    name: str = ""  # the size or argument that it is made of
+    other: str = ""  # the second one, in a ratio
 
 
 @dataclass
 class Units:
-    """Quantities that a result may be off by, with their value in each sample."""
-
     samples: list[Sample]
 
     @cached_property
-    def table(self) -> tuple[list[tuple[str, str]], Floats]:
-        """Each unit's name and its wording as a factor, simplest first; and a row of values."""
-        rows = [("", "", np.ones(len(self.samples))), *self._of_sizes(), *self._of_numbers()]
-        return [(name, wording) for name, wording, _ in rows], np.array([row[2] for row in rows])
+    def _all(self) -> tuple[list[Unit], Floats]:
+        """The simplest come first."""
+        one = Unit("one", "1", np.ones(len(self.samples)))
+        units = [one, *self._of_sizes(), *self._of_numbers()]
+        return units, np.array([unit.values for unit in units])
 
-    def explaining(self, amounts: Floats) -> tuple[str, str, float] | None:
-        """The unit that `amounts` are one multiple of, and that multiple. nan is no evidence."""
+    def without(self, argument: str) -> "Units":
+        def others(sample: Sample) -> dict[str, float]:
+            return {name: value for name, value in sample.numbers.items() if name != argument}
+
+        return Units([replace(sample, numbers=others(sample)) for sample in self.samples])
+
+    def explaining(self, amounts: Floats) -> tuple[Unit, float] | None:
+        """The unit that `amounts` are one multiple of, and that multiple. Skips each nan."""
         known = np.isfinite(amounts)
         if known.sum() < ENOUGH:
             return None
-        labels, values = self.table
+        units, values = self._all
         multiples = amounts[known] / values[:, known]
         middle = multiples.mean(axis=1)
         steady = np.flatnonzero(np.ptp(multiples, axis=1) < 10 * ROUGHLY * np.abs(middle))
-        if not steady.size:
-            return None
-        name, wording = labels[steady[0]]
-        return name, wording, float(middle[steady[0]])
+        return (units[steady[0]], float(middle[steady[0]])) if steady.size else None
 
-    def _of_sizes(self) -> Iterator[tuple[str, str, Floats]]:
-        first = self.samples[0].sizes
-        sizes = {n: np.array([s.sizes.get(n, np.nan) for s in self.samples], float) for n in first}
+    def _of_sizes(self) -> Iterator[Unit]:
+        sizes = _columns([sample.sizes for sample in self.samples])
         for name, size in sizes.items():
-            here = f" ({name} = {first[name]} here)" if name.isidentifier() else ""
-            advice = "Is there a sum where a mean is due?"
-            yield name, f"is {name} times too large{here}. {advice}", size
-            advice = "Is there a mean where a sum is due, or one division too many?"
-            yield f"1/{name}", f"is {name} times too small{here}. {advice}", 1 / size
+            yield Unit("size", name, size, name)
+            yield Unit("per_size", f"1 / {name}", 1 / size, name)
         for name, size in sizes.items():
-            wording = f"is off by a power of {name}. Do you multiply where you should divide?"
-            yield f"{name}**2", wording, size**2
-            wording = f"is divided by {name} - 1 where {name} is due."
-            yield f"{name}/({name} - 1)", wording, size / (size - 1)
-            yield f"1/({name} - 1)", f"is divided by {name} - 1 once too often.", 1 / (size - 1)
-        for (one, above), (two, below) in permutations(sizes.items(), 2):
-            wording = (
-                f"is {one} / {two} times what it should be. Do you divide by the right length?"
-            )
-            yield f"{one}/{two}", wording, above / below
+            yield Unit("other", f"{name}**2", size**2)
+            yield Unit("ratio", f"{name} / ({name} - 1)", size / (size - 1), name, f"{name} - 1")
+            yield Unit("other", f"1 / ({name} - 1)", 1 / (size - 1))
+        yield from _ratios(sizes)
 
-    def _of_numbers(self) -> Iterator[tuple[str, str, Floats]]:
-        for name in self.samples[0].numbers:
-            value = np.array([s.numbers.get(name, np.nan) for s in self.samples], float)
-            yield (
-                f"1/{name}",
-                f"lacks a factor of {name}, or divides by it once too often.",
-                1 / value,
-            )
-            yield name, f"has an extra factor of {name}, or lacks a division by it.", value
+    def _of_numbers(self) -> Iterator[Unit]:
+        numbers = _columns([sample.numbers for sample in self.samples])
+        for name, value in numbers.items():
+            yield Unit("per_number", f"1 / {name}", 1 / value, name)
+            yield Unit("number", name, value, name)
             for power in (2, -2, 4):
-                wording = f"is off by a power of {name}. Check what you multiply and divide by."
-                yield f"{name}**{power}", wording, value**power
-            yield f"1 - {name}", f"has an extra factor of 1 - {name}.", 1 - value
-            yield f"1/(1 - {name})", f"lacks a factor of 1 - {name}.", 1 / (1 - value)
+                yield Unit("other", f"{name}**{power}", value**power)
+            yield Unit("number", f"(1 - {name})", 1 - value)
+            yield Unit("per_number", f"1 / (1 - {name})", 1 / (1 - value), f"(1 - {name})")
+        yield from _ratios(numbers)
 
 
-def relation(pairs: Pairs, units: Units) -> Relation | None:
-    """For values that are clearly wrong."""
+def relation(pairs: Pairs, units: Units) -> Phrase | None:
+    """A predicate, such as "is 2 times the expected value", for values that are clearly wrong."""
     if pairs.cases(~pairs.near(pairs.expected)) < ENOUGH:
         return None
     if not pairs.actual.any():
-        return Relation("zero", "is always 0.")
+        return phrase("zero")
     return factor(pairs, units) or _function(pairs) or _offset(pairs, units) or _shuffle(pairs)
 
 
-def factor(pairs: Pairs, units: Units) -> Relation | None:
+def factor(pairs: Pairs, units: Units) -> Phrase | None:
     ratios = pairs.totals(pairs.actual * pairs.expected) / pairs.totals(pairs.expected**2)
     if not pairs.fit(pairs.expected * np.nan_to_num(ratios)[pairs.owner]):
         return None
     found = units.explaining(ratios)
     if found is None:
         return None
-    unit, wording, multiple = found
+    unit, multiple = found
+    if unit.kind == "one":
+        return _constant_factor(multiple)
+    predicate = _unit_factor(unit, abs(multiple), pairs.samples[0])
+    return phrase("opposite_and", predicate=predicate) if multiple < 0 else predicate
+
+
+def _constant_factor(multiple: float) -> Phrase | None:
     amount = _simple(abs(multiple))
-    name = f"times {'-' * (multiple < 0)}{amount or f'{abs(multiple):.3g}'} {unit}"
-    if unit:
-        faults = ["has the opposite sign"] * (multiple < 0)
-        faults += ["is off by a constant factor"] * (amount != "1")
-        return Relation(name, f"{', '.join(faults)} and {wording}" if faults else wording)
     if amount == "1":
-        wording = "has the right size but the opposite sign. Look for a missing or extra minus."
-        return Relation(name, wording) if multiple < 0 else None
-    for constant, base in _BASES.items():
-        if math.isclose(multiple, constant, rel_tol=10 * ROUGHLY):
-            return Relation(name, f"is what logarithms to {base} give. Natural ones are due.")
-    times = f"{'-' * (multiple < 0)}{amount} times" if amount else "the same multiple of"
-    return Relation(name, f"is always {times} what it should be. {_CONSTANTS}")
+        return phrase("opposite") if multiple < 0 else None
+    for base in _LOG_BASES:
+        if math.isclose(multiple, 1 / math.log(base), rel_tol=10 * ROUGHLY):
+            return phrase("log_base", base=base)
+    if amount:
+        return phrase("times", amount="-" * (multiple < 0) + amount)
+    return phrase("times_constant", multiple=f"{multiple:.3g}")
 
 
-def _offset(pairs: Pairs, units: Units) -> Relation | None:
+def _unit_factor(unit: Unit, multiple: float, shown: Sample) -> Phrase:
+    """Only a multiple of 1 is "N times too large": N / 100 may well be less than 1."""
+    name, other = (
+        n if n in shown.sizes and n.isidentifier() else f"`{n}`" for n in (unit.name, unit.other)
+    )
+    if _simple(multiple) == "1":
+        if unit.kind in ("size", "per_size"):
+            here = phrase("here", name=name, value=shown.sizes[unit.name])
+            return phrase(f"unit.{unit.kind}", name=name, here=here)
+        if unit.kind == "ratio":
+            return phrase("unit.ratio", formula=unit.formula, name=name, other=other)
+        return phrase(f"unit.{unit.kind}", formula=unit.formula, name=unit.name)
+    fixed_count = unit.kind == "size" and multiple < 1
+    amount = _simple(1 / multiple if fixed_count else multiple)
+    if fixed_count and "/" in amount:
+        amount = ""
+    return phrase(
+        "unit.fixed_count" if fixed_count else "unit.and_constant",
+        formula=unit.formula,
+        name=name,
+        amount=amount or "c",
+        unknown="" if amount else phrase("unknown_constant"),
+    )
+
+
+def _offset(pairs: Pairs, units: Units) -> Phrase | None:
     gaps = pairs.totals(pairs.actual - pairs.expected) / pairs.totals(None)
     found = units.explaining(gaps) if pairs.fit(pairs.expected + gaps[pairs.owner]) else None
     if found is None:
         return None
-    unit, _, multiple = found
+    unit, multiple = found
     way, amount = "high" if multiple > 0 else "low", _simple(abs(multiple))
-    if unit:
-        wording = f"off by the same multiple of {unit}."
-        advice = "Look for a term that is missing, extra or outside its brackets."
-    else:
-        wording = f"{amount} too {way}." if amount else f"too {way} by the same amount."
-        advice = "Look for a constant term that is missing, extra or inexact."
-    return Relation(f"plus {multiple:.3g} {unit}", f"is always {wording} {advice}")
+    if unit.kind != "one":
+        return phrase("offset_unit", formula=unit.formula, multiple=f"{multiple:.3g}")
+    if amount:
+        return phrase("offset", way=way, amount=amount)
+    return phrase("offset_constant", way=way, multiple=f"{multiple:.3g}")
 
 
-def _function(pairs: Pairs) -> Relation | None:
-    for name, function, advice in _FUNCTIONS:
+def _function(pairs: Pairs) -> Phrase | None:
+    for name, function in _FUNCTIONS.items():
         if pairs.fit(function(pairs.expected)) and len(np.unique(pairs.expected)) > 1:
-            return Relation(name, f"is {name} the expected value. {advice}")
+            return phrase(f"function.{name}")
     return None
 
 
-def _shuffle(pairs: Pairs) -> Relation | None:
-    got, due = (each[np.lexsort((each, pairs.owner))] for each in (pairs.actual, pairs.expected))
-    wording = "holds the right values in the wrong places. Check your indices and their order."
-    return Relation("shuffled", wording) if np.allclose(got, due) else None
+def _shuffle(pairs: Pairs) -> Phrase | None:
+    both = (pairs.actual, pairs.expected)
+    got, wanted = (each[np.lexsort((each, pairs.owner))] for each in both)
+    return phrase("shuffled") if np.allclose(got, wanted) else None
+
+
+def _columns(rows: list[dict[str, Any]]) -> dict[str, Floats]:
+    return {name: np.array([row.get(name, np.nan) for row in rows], float) for name in rows[0]}
+
+
+def _ratios(columns: dict[str, Floats]) -> Iterator[Unit]:
+    for (one, above), (two, below) in permutations(columns.items(), 2):
+        yield Unit("ratio", f"{one} / {two}", above / below, one, two)
 
 
 def _simple(amount: float) -> str:

@@ -1,5 +1,8 @@
-"""Results of the wrong form. Shapes are told by their axes' names: a student's own numbers, keys
-and type names could carry hidden inputs out."""
+"""Results of the wrong form.
+
+Shapes are given by their axes' names. Numbers, keys and type names from the student's result are
+never repeated, because the student's code could use them to reveal a hidden input.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -8,101 +11,135 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.diagnosis.finding import Finding
-from grader.judge.diagnosis.samples import Sample
-from grader.values.compare import Mismatch, agrees, conform, leaves
+from grader.judge.diagnosis.finding import Phrase, phrase
+from grader.judge.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample
+from grader.values.compare import agrees, leaves, stacked
 
-_FEW = 4  # a count up to this tells nothing of an input
+_FEW = 4  # a count up to this reveals nothing about an input
 
-Mend = Callable[[Any, Any], tuple[Any, Any]]
+# Turns the student's array and the expected one into two that agree, if that is the cause.
+Transform = Callable[[Any, Any], tuple[Any, Any]]
 
-# What turns the student's array and the expected one into two that agree.
-_REPAIRS: tuple[tuple[str, Mend, str], ...] = (
-    ("transposed", lambda got, due: (got.T, due), "It is the transpose of the expected one."),
-    (
-        "reshape",
-        lambda got, due: (got.ravel(), due.ravel()),
-        "The values are right; check `keepdims` and any reshape.",
-    ),
-    *(
-        ("unreduced", mend, "The terms are right, but they are not yet combined.")
-        for mend in (lambda got, due: (got.mean(), due), lambda got, due: (got.sum(), due))
-    ),
-    *(
-        ("reduced", mend, "You combine values that should stay apart. Look for a sum or a mean.")
-        for mend in (lambda got, due: (got, due.mean()), lambda got, due: (got, due.sum()))
-    ),
-    ("no first", lambda got, due: (got, due[1:]), "It is right but for a missing first entry."),
-    ("no last", lambda got, due: (got, due[:-1]), "It is right but for a missing last entry."),
-    ("extra first", lambda got, due: (got[1:], due), "It is right but for an extra first entry."),
-    ("extra last", lambda got, due: (got[:-1], due), "It is right but for an extra last entry."),
-    ("first only", lambda got, due: (got, due[0]), "It is only the first entry of those due."),
-    ("last only", lambda got, due: (got, due[-1]), "It is only the last entry of those due."),
+_CAUSES: tuple[tuple[str, Transform], ...] = (
+    ("transposed", lambda got, wanted: (got.T, wanted)),
+    ("reshaped", lambda got, wanted: (got.ravel(), wanted.ravel())),
+    ("not_combined", lambda got, wanted: (got.sum() / got.size, wanted)),
+    ("not_combined", lambda got, wanted: (got.sum(), wanted)),
+    ("combined", lambda got, wanted: (got, wanted.sum() / wanted.size)),
+    ("combined", lambda got, wanted: (got, wanted.sum())),
+    ("no_first", lambda got, wanted: (got, wanted[1:])),
+    ("no_last", lambda got, wanted: (got, wanted[:-1])),
+    ("extra_first", lambda got, wanted: (got[1:], wanted)),
+    ("extra_last", lambda got, wanted: (got[:-1], wanted)),
+    ("first_only", lambda got, wanted: (got, wanted[0])),
+    ("first_only", lambda got, wanted: (got, wanted[:1])),
+    ("last_only", lambda got, wanted: (got, wanted[-1])),
+    ("last_only", lambda got, wanted: (got, wanted[-1:])),
+    ("start_only", lambda got, wanted: (got, wanted[: len(got)])),
 )
 
 
-def wrong_form(samples: list[Sample], tolerance: float, name: str = "result") -> Finding | None:
-    misfits = [sample for sample in samples if not _fits(sample)]
-    if not misfits:
-        return None
-    if name == "result" and all(sample.actual is None for sample in misfits):
-        when = "" if len(misfits) == len(samples) else " for some inputs"
-        return Finding("no_return", f"Your function returns None{when}. Is a `return` missing?")
-    if found := reordered(samples, tolerance):
-        return found
-    if keys := _shared_keys(samples):
-        for key in keys:
-            parts = [replace(s, actual=s.actual[key], expected=s.expected[key]) for s in samples]
-            if found := wrong_form(parts, tolerance, f"{name}[{key!r}]"):
-                return found
-    actual = _form([sample.actual for sample in misfits], misfits)
-    expected = _form([sample.expected for sample in misfits], misfits)
-    fact = f"Your {name} is {actual} where {expected} is due."
-    if actual == expected:
-        aspect = "keys" if isinstance(misfits[0].expected, dict) else "shape"
-        fact = f"Your {name} does not have the {aspect} that the docstring asks for."
-    cause, advice = next(_causes(misfits, tolerance), ("shape", ""))
-    return Finding(f"{cause} of {name}", f"{fact} {advice}".strip())
+def wrong_form(evidence: Evidence) -> list[Phrase]:
+    return _wrong_form(evidence, evidence.alike, "")
 
 
-def reordered(samples: list[Sample], tolerance: float) -> Finding | None:
+def reordered(samples: list[Sample], tolerance: float) -> Phrase | None:
     count = len(samples[0].expected) if type(samples[0].expected) is tuple else 0
     if not 2 <= count <= _FEW or not _shared_keys(samples):
         return None
     for order in list(permutations(range(count)))[1:]:
         if all(agrees(tuple(s.actual[i] for i in order), s.expected, tolerance) for s in samples):
-            sentence = "You return the right values in the wrong order. See the docstring's order."
-            return Finding("swapped_results", sentence)
+            return phrase("wrong_order")
     return None
 
 
-def _causes(misfits: list[Sample], tolerance: float) -> Iterator[tuple[str, str]]:
-    def holds(mend: Mend) -> bool:
+def _wrong_form(evidence: Evidence, samples: list[Sample], path: str) -> list[Phrase]:
+    """Describes the first sample. The others show which pattern is more than chance."""
+    misfits = [s for s in samples if s.outcome in (Outcome.WRONG_FORM, Outcome.NONE)]
+    if not misfits or misfits[0] is not samples[0]:
+        return []
+    if found := reordered(misfits, evidence.run.key.exercise.tolerance):
+        return [found]
+    if keys := _shared_keys(misfits[:1]):
+        whole = [sample for sample in misfits if _shared_keys([sample]) == keys]
+        for key in keys:
+            parts = [replace(s, actual=s.actual[key], expected=s.expected[key]) for s in whole]
+            if phrases := _wrong_form(evidence, parts, f"{path}[{key!r}]"):
+                return phrases
+    if evidence.naming.lists:
+        misfits = [_with_lists_as_arrays(sample) for sample in misfits]
+    misfits = [sample for sample in misfits if _kinds(sample) == _kinds(misfits[0])]
+    fact = _difference(misfits, evidence.subject(path), evidence.naming.lists)
+    cause = next(_causes(evidence, misfits, path), None) if len(misfits) >= ENOUGH else None
+    return [fact, cause] if cause else [fact]
+
+
+def _difference(misfits: list[Sample], subject: Phrase, lists: bool) -> Phrase:
+    got, wanted = misfits[0].actual, misfits[0].expected
+    actual = _form([sample.actual for sample in misfits], misfits, lists)
+    expected = _form([sample.expected for sample in misfits], misfits, lists)
+    both_flat = _is_flat(got) and _is_flat(wanted) and len(got) != len(wanted)
+    if both_flat and not len(got):
+        return phrase("no_items", subject=subject)
+    if both_flat and (actual == expected or lists or "form.vector" in (actual.kind, expected.kind)):
+        return phrase("too_many" if len(got) > len(wanted) else "too_few", subject=subject)
+    same_rank = isinstance(got, np.ndarray) and got.ndim == getattr(wanted, "ndim", None)
+    if actual == expected or (same_rank and actual.kind != expected.kind):
+        return phrase("wrong_keys" if isinstance(wanted, dict) else "wrong_shape", subject=subject)
+    return phrase("wrong_form", subject=subject, actual=actual, expected=expected)
+
+
+def _causes(evidence: Evidence, misfits: list[Sample], path: str) -> Iterator[Phrase]:
+    tolerance, lists = evidence.run.key.exercise.tolerance, evidence.naming.lists
+
+    def holds(transform: Transform) -> bool:
         try:
-            return all(agrees(*mend(s.actual, s.expected), tolerance) for s in misfits)
-        except (LookupError, ValueError):
+            return all(agrees(*transform(s.actual, s.expected), tolerance) for s in misfits)
+        except (LookupError, TypeError, ValueError):
             return False
 
-    def are(kind: Any, side: str) -> bool:
-        return all(isinstance(getattr(sample, side), kind) for sample in misfits)
-
+    got, wanted = misfits[0].actual, misfits[0].expected
     numeric = np.ndarray | np.generic
-    if are(numeric, "actual") and are(numeric, "expected"):
-        if all(sample.actual.size for sample in misfits):
-            yield from ((name, advice) for name, mend, advice in _REPAIRS if holds(mend))
-        if are(np.generic, "actual"):
-            yield "collapsed", "Look for a sum, a maximum or the like that has no `axis=`."
-        if are(np.generic, "expected"):
-            yield "left over", "Look for an axis that is never summed or averaged away."
-    elif are(tuple, "expected"):
-        for index in range(min(len(misfits[0].expected), _FEW)):
-            if holds(lambda got, due, index=index: (got, due[index])):  # type: ignore[misc]
-                yield (
-                    "one part",
-                    f"You return item {index} alone. It is right; return the rest too.",
-                )
-    elif are(tuple, "actual") and holds(lambda got, due: (_joined(got), _joined(due))):
-        yield "pieces", "The values are right, but they belong together in one array."
+    if isinstance(got, numeric) and isinstance(wanted, numeric):
+        if not got.size:
+            return
+        for name, transform in _CAUSES:
+            if holds(transform):
+                yield phrase("cause.nested" if lists and name == "reshaped" else f"cause.{name}")
+        if got.ndim == wanted.ndim == 1:
+            yield from _causes_in_vectors(misfits)
+        if not got.ndim and not lists:
+            yield phrase("cause.no_axis")
+        if not wanted.ndim and not lists:
+            yield phrase("cause.axis_left")
+    elif type(wanted) is tuple:
+        for index in range(min(len(wanted), _FEW)):
+            if holds(lambda got, wanted, index=index: (got, wanted[index])):  # type: ignore[misc]
+                yield phrase("cause.one_part", name=evidence.naming.name(f"{path}[{index}]"))
+    elif type(got) is tuple and holds(lambda got, wanted: (_joined(got), _joined(wanted))):
+        yield phrase("cause.pieces")
+
+
+def _causes_in_vectors(misfits: list[Sample]) -> Iterator[Phrase]:
+    pairs = [(sample.actual.tolist(), sample.expected.tolist()) for sample in misfits]
+    if all(set(got) == set(wanted) and len(got) > len(wanted) for got, wanted in pairs):
+        yield phrase("cause.repeats")
+    if all(set(got) < set(wanted) and len(got) < len(wanted) for got, wanted in pairs):
+        yield phrase("cause.leaves_out")
+
+
+def _with_lists_as_arrays(sample: Sample) -> Sample:
+    """A tuple of numbers counts like a list of them, which arrives as an array."""
+    array = stacked(sample.actual) if isinstance(sample.expected, np.ndarray) else None
+    return sample if array is None else replace(sample, actual=array)
+
+
+def _kinds(sample: Sample) -> list[tuple[type, int]]:
+    return [(type(each), getattr(each, "ndim", 0)) for each in (sample.actual, sample.expected)]
+
+
+def _is_flat(result: Any) -> bool:
+    return isinstance(result, np.ndarray) and result.ndim == 1
 
 
 def _joined(result: Any) -> Any:
@@ -110,7 +147,7 @@ def _joined(result: Any) -> Any:
 
 
 def _shared_keys(samples: list[Sample]) -> list[Any]:
-    """The keys or places that every result has, where they are the expected ones."""
+    """The keys or indices that every result has, if they are the expected ones."""
 
     def keys(result: Any) -> list[Any]:
         if type(result) is tuple:
@@ -121,39 +158,37 @@ def _shared_keys(samples: list[Sample]) -> list[Any]:
     return wanted if all(keys(s.actual) == keys(s.expected) == wanted for s in samples) else []
 
 
-def _form(results: list[Any], samples: list[Sample]) -> str:
+def _form(results: list[Any], samples: list[Sample], lists: bool) -> Phrase:
+    """The results have one type and one number of axes."""
     first = results[0]
     if isinstance(first, np.ndarray):
-        if not all(isinstance(r, np.ndarray) and r.ndim == first.ndim <= _FEW for r in results):
-            return "an array"
+        if lists:
+            return phrase("form.sequence" if first.ndim == 1 else "form.nested")
+        if first.ndim > _FEW:
+            return phrase("form.array")
         axes = [_axis_name(lengths, samples) for lengths in zip(*(r.shape for r in results))]
         if all(axes):
-            return f"an array of shape ({', '.join(axes)}{',' * (len(axes) == 1)})"
-        return "an array with one axis" if first.ndim == 1 else f"an array with {first.ndim} axes"
+            return phrase("form.shape", axes=", ".join(axes) + "," * (len(axes) == 1))
+        return phrase("form.vector") if first.ndim == 1 else phrase("form.axes", count=first.ndim)
     if type(first) is tuple:
-        alike = all(type(result) is tuple and len(result) == len(first) for result in results)
-        return f"a sequence of {len(first)}" if alike and len(first) <= _FEW else "a sequence"
+        counted = 1 < len(first) <= _FEW and all(len(result) == len(first) for result in results)
+        return phrase("form.items", count=len(first)) if counted else phrase("form.sequence")
     if isinstance(first, np.generic):
-        return "one number"
+        return phrase("form.number")
     if isinstance(first, dict):
-        return "a dict"
-    return "None" if first is None else "something else, such as a generator or text,"
+        return phrase("form.dict")
+    return phrase("form.none" if first is None else "form.other")
 
 
 def _axis_name(lengths: tuple[int, ...], samples: list[Sample]) -> str:
+    """Empty where the lengths follow no size, or are too few to tell."""
+    if len(lengths) < ENOUGH:
+        return ""
     if len(set(lengths)) == 1:
-        return str(lengths[0]) if lengths[0] <= _FEW and len(lengths) > 2 else ""
+        return str(lengths[0]) if lengths[0] <= _FEW else ""
     known = [{**sample.sizes, **sample.numbers} for sample in samples]
     for name in known[0]:
         for more, suffix in ((0, ""), (1, " + 1"), (-1, " - 1")):
             if all(each.get(name) == length - more for each, length in zip(known, lengths)):
-                return name.strip("`") + suffix
+                return name + suffix
     return ""
-
-
-def _fits(sample: Sample) -> bool:
-    try:
-        conform(sample.actual, sample.expected)
-    except Mismatch:
-        return False
-    return True

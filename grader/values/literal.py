@@ -1,0 +1,87 @@
+"""Writes a call as one Python expression that gives exactly the same arguments again."""
+
+import ast
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from grader.values.arguments import Formula, Step
+
+MAX_LENGTH = 10_000
+
+
+class NoLiteral(Exception):
+    """This kind of value cannot be written as code."""
+
+
+def call_as_code(function: str, args: Sequence[Any]) -> str | None:
+    """It needs only `np` and the function. None if it is too long or cannot be written."""
+    try:
+        code = f"{function}({_joined([arg for arg in args if not isinstance(arg, Step)])})"
+        if steps := [_step(arg) for arg in args if isinstance(arg, Step)]:
+            code = f"(lambda it: ({', '.join(steps)},))({code})"
+    except NoLiteral:
+        return None
+    return code if len(code) <= MAX_LENGTH else None
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return _array(value)
+    if isinstance(value, np.generic):
+        return f"np.{_type_name(value)}({literal(value.item())})"
+    if isinstance(value, float):
+        return repr(value) if math.isfinite(value) else f"float('{value}')"
+    if isinstance(value, complex):
+        return f"complex({_joined([value.real, value.imag])})"
+    if value is None or isinstance(value, int | str):
+        return repr(value)
+    if type(value) is list:
+        return f"[{_joined(value)}]"
+    if type(value) is tuple:
+        return f"({_joined(value)}{',' * (len(value) == 1)})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, Formula):
+        text = ast.unparse(ast.parse(value.text, mode="eval"))  # on one line
+        names, given = ", ".join(value.values), _joined(list(value.values.values()))
+        return f"(lambda {names}: {text})({given})" if names else text
+    if isinstance(value, np.random.Generator):
+        return _generator(value)
+    raise NoLiteral
+
+
+def _joined(values: Sequence[Any]) -> str:
+    return ", ".join(map(literal, values))
+
+
+def _array(array: Any) -> str:
+    if array.size > MAX_LENGTH // 3:
+        raise NoLiteral
+    if not array.size:
+        return f"np.zeros({array.shape}, dtype=np.{_type_name(array)})"
+    implied = array.dtype in (np.float64, np.int64, np.bool_)
+    dtype = "" if implied else f", dtype=np.{_type_name(array)}"
+    return f"np.array({literal(array.tolist())}{dtype})"
+
+
+def _type_name(value: Any) -> str:
+    return "bool_" if value.dtype == np.bool_ else str(value.dtype.name)
+
+
+def _generator(generator: np.random.Generator) -> str:
+    bits: Any = generator.bit_generator
+    seed = bits.seed_seq.entropy
+    if np.random.PCG64(seed).state == bits.state:
+        return f"np.random.default_rng({seed})"
+    restore = f"setattr(bits, 'state', {literal(bits.state)}) or np.random.Generator(bits)"
+    return f"(lambda bits: {restore})(np.random.PCG64({seed}))"
+
+
+def _step(step: Step) -> str:
+    member = f"it.{step.name}"
+    if step.args:
+        return f"{member}({_joined(step.args)})"
+    return f"{member}() if callable({member}) else {member}"
