@@ -56,13 +56,18 @@ def present(
     _say_some(f"Note: {notice}" for notice in graded.notices)
     _say_some(
         f"Changed: {change.student} from {number(change.before)} to {number(change.after)}"
-        f" ({', '.join(change.exercises)})"
+        f" ({', '.join(change.exercises) or 'other weights'})"
         for change in sorted(graded.changes, key=lambda change: change.student)
     )
     if graded.reused:
         _say(f"Kept the results of {counted(graded.reused, 'unchanged submission')}.")
     if request.out:
         _say(f"Open {request.out / 'index.html'}. Beside it are grades.csv and reports/.")
+        if waiting := sum(bool(mark.awaiting) for mark in graded.marks):
+            _say(
+                f"Awaiting marking by hand: {counted(waiting, 'student')}. "
+                f"Run `grade review {request.out}`."
+            )
     elif not (as_json or graded.intake.single):
         _say("Add --out DIR for grades.csv and a full report for each student.")
     if junit:

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from inspect import cleandoc
 from typing import get_args
 
+from msgspec.structs import replace
+
 from grader.course.exercise import Exercise, Inputs, caller
 from grader.limits import Limits
 from grader.results.outline import AnswerKind, Question
@@ -93,16 +95,26 @@ class Assignment:
             raise ValueError(f"a question's name is one word, such as why_shift, not {name!r}")
         if answer not in get_args(AnswerKind):
             raise ValueError(f'answer is "text", "code" or "file", not {answer!r}')
-        if not isinstance(rubric or {}, Mapping):
-            raise TypeError('rubric takes a dict, as in rubric={"Uses the chain rule": 1}')
         self._weigh(name, points)
-        items = {str(text): float(worth) for text, worth in (rubric or {}).items()}
-        for text, worth in items.items():
-            if points and not abs(worth) <= points:
-                raise ValueError(f"{text!r} is worth {worth:g}, but {name} has {points:g} points")
         self._questions[name] = Question(
-            name, cleandoc(prompt), float(points), items, answer, after, until, placeholder
+            name, cleandoc(prompt), float(points), {}, answer, after, until, placeholder
         )
+        self.rubric(name, rubric or {})
+
+    def rubric(self, question: str, items: Mapping[str, float]) -> None:
+        """Gives a question its rubric. Call it in hidden.py to keep the rubric out of the kit."""
+        if question not in self._questions:
+            raise ValueError(f"{question} is not a question")
+        if not isinstance(items, Mapping):
+            raise TypeError('a rubric is a dict, as in {"Uses the chain rule": 1}')
+        declared = self._questions[question]
+        rubric = {str(text): float(points) for text, points in items.items()}
+        for text, points in rubric.items():
+            if declared.points and not abs(points) <= declared.points:
+                raise ValueError(
+                    f"{text!r} is worth {points:g}, but {question} has {declared.points:g} points"
+                )
+        self._questions[question] = replace(declared, rubric=rubric)
 
     @property
     def packages(self) -> list[str]:

@@ -13,6 +13,7 @@ from grader.files import write_atomically
 from grader.gradebook.book import Gradebook
 from grader.gradebook.folder import keep_a_copy
 from grader.reports.grades_csv import write_grades_csv
+from grader.reports.html.standing import first_to_fix
 from grader.reports.plain import headline
 from grader.results import database
 from grader.results.feedback import for_student
@@ -45,6 +46,13 @@ def feedback_level(store: Store) -> Feedback:
         return "score"
 
 
+def page_path(folder: Path, student: str) -> Path:
+    from grader.reports.html.student import page_name
+
+    # The name is UTF-8 under any locale.
+    return folder / "reports" / os.fsdecode(page_name(student).encode())
+
+
 def republish(store: Store) -> list[str]:
     """Brings the pages and grades.csv up to date without the download. Returns notices."""
     book, publisher = Gradebook.of(store), Publisher(store)
@@ -72,40 +80,51 @@ class Publisher:
         if out:
             (out / "reports").mkdir(exist_ok=True)
 
-    def write_page(self, result: SubmissionResult, mark: Mark, fingerprint: str | None) -> None:
+    def write_page(
+        self, result: SubmissionResult | None, mark: Mark, fingerprint: str | None
+    ) -> None:
         if not self._out:
             return
-        from grader.reports.html.student import page_name, student_page
+        from grader.reports.html.student import student_page
 
-        # The name is UTF-8 under any locale.
-        path = self._out / "reports" / os.fsdecode(page_name(result.student).encode())
+        student = mark.identity.student
+        path = page_path(self._out, student)
         stamp = digest([self._style, msgpack.encode((fingerprint, mark))])
-        if fingerprint and self._stamps.get(result.student) == stamp and path.exists():
+        if fingerprint and self._stamps.get(student) == stamp and path.exists():
             return
         page = student_page(
-            for_student(result, self._feedback),
+            for_student(result, self._feedback) if result else None,
             mark,
             assignment=self._store.assignment,
             title=self._outline.title,
             simulated=self._simulated,
         )
         write_atomically(path, page.encode())
-        self._stamps[result.student] = stamp
+        self._stamps[student] = stamp
 
     def finish(self, marks: Sequence[Mark], notices: Sequence[str]) -> dict[str, str]:
         """Returns each student's first thing to fix."""
+        by_student = {mark.identity.student: mark for mark in marks}
         if not self._out:
-            return {result.student: _first_to_fix(result) for result in self._store.results()}
+            return {
+                r.student: _first_to_fix(r, by_student[r.student]) for r in self._store.results()
+            }
         from grader.reports.html.overview import ClassPage
+        from grader.reports.html.student import has_page
 
         outline, advice = self._outline, {}
         overview = ClassPage(self._store.assignment, outline.title, outline.points, self._simulated)
-        by_student = {mark.identity.student: mark for mark in marks}
         fingerprints = self._store.fingerprints()
         for result in self._store.results():
             overview.add(result)
-            advice[result.student] = _first_to_fix(result)
+            advice[result.student] = _first_to_fix(result, by_student[result.student])
             self.write_page(result, by_student[result.student], fingerprints.get(result.student))
+        told = {m.identity.student: m for m in marks if m.missing and has_page(m)}
+        for mark in told.values():
+            self.write_page(None, mark, "missing")
+        for student in self._stamps.keys() - advice.keys() - told.keys():
+            page_path(self._out, student).unlink(missing_ok=True)
+            del self._stamps[student]
         self._write_sheet(self._out / "grades.csv", marks)
         write_atomically(self._out / "index.html", overview.render(marks, notices).encode())
         self._store.put_note("pages", msgpack.encode(self._stamps))
@@ -130,6 +149,6 @@ class Publisher:
         self._store.put_note("sheet", digest([path.read_bytes()]).encode())
 
 
-def _first_to_fix(result: SubmissionResult) -> str:
-    first = result.first_to_fix
+def _first_to_fix(result: SubmissionResult, mark: Mark) -> str:
+    first = first_to_fix(result, mark)
     return (result.problem or (f"{first.name}: {headline(first)}" if first else ""))[:300]

@@ -31,6 +31,10 @@ def refuse_an_unnamed_file(intake: Intake, store: Store, path: Path) -> None:
     store.put_note("unnamed", bytes(path.resolve()))
 
 
+def left_over(student: str) -> str:
+    return f" The row {student} is from an earlier run: take it out with `grade remove`."
+
+
 def cautions(intake: Intake, store: Store, marks: Sequence[Mark], key: str) -> Iterator[str]:
     """Reasons not to upload the folder's marks as they are. `key` is that of today's checks."""
     fingerprints = store.fingerprints()
@@ -43,7 +47,7 @@ def cautions(intake: Intake, store: Store, marks: Sequence[Mark], key: str) -> I
     for shared, apart in intake.shared_ids.items():
         note = f"{len(apart)} entries have the id {shared}, and were graded as {some_of(apart)}."
         if shared in fingerprints and shared not in given:
-            note += f" The row {shared} is from an earlier run: take it out with `grade remove`."
+            note += left_over(shared)
         yield note
     scores = [m.raw_score for m in marks if m.identity.student in given and m.raw_score is not None]
     if len(scores) > 1 and not any(scores):

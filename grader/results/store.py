@@ -14,7 +14,7 @@ from grader.results import database
 from grader.results.attempt import Attempt, KeptFile, KeptFiles
 from grader.results.model import SubmissionResult
 from grader.results.outline import Outline
-from grader.results.summary import Change, Summary, change_between, summarise
+from grader.results.summary import Change, Summary, beyond_weights, change_between, summarise
 from grader.source.code import Code
 
 _Record = TypeVar("_Record")
@@ -75,8 +75,9 @@ class Store:
                 new = replace(good, kept=True)
             else:
                 change = change_between(good, new) if good else None
-                if change:
+                if change and (earlier := self.get(student)):
                     self._archive(student)
+                    change = beyond_weights(change, earlier, result)
                 if old and old.attempt not in ("", new.attempt):
                     db.execute("REPLACE INTO set_aside VALUES (?, ?)", (student, old.attempt))
                 if work:

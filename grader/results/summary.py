@@ -1,8 +1,9 @@
 """The small part of a result that the gradebook needs, and how it changed in a regrade."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.results.model import Identity, Status, SubmissionResult
+from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):
@@ -47,3 +48,23 @@ def change_between(old: Summary, new: Summary) -> Change | None:
     if not differing and old.score == new.score:
         return None
     return Change(new.identity.student, old.score, new.score, differing)
+
+
+def beyond_weights(change: Change, old: SubmissionResult, new: SubmissionResult) -> Change | None:
+    """None where the share of the points is the same, overall and in each exercise of both."""
+
+    def same(
+        before: ExerciseResult | SubmissionResult, after: ExerciseResult | SubmissionResult
+    ) -> bool:
+        if before.max_score == after.max_score or not (before.max_score and after.max_score):
+            return before.score == after.score
+        rounding = 0.005 / before.max_score + 0.005 / after.max_score
+        return abs(before.score / before.max_score - after.score / after.max_score) <= rounding
+
+    earlier = {e.name: e for e in old.exercises}
+    both = [e for e in new.exercises if e.name in earlier]
+    unmoved = {e.name for e in both if same(earlier[e.name], e)}
+    if len(unmoved) == len(both) and same(old, new):
+        return None
+    moved = {name: pair for name, pair in change.exercises.items() if name not in unmoved}
+    return replace(change, exercises=moved)
