@@ -1,0 +1,57 @@
+"""`grade similar`."""
+
+from pathlib import Path
+
+import click
+
+from grader.text import one_line
+
+_PAGE = "similar.html"
+_MOST_LISTED = 20
+
+
+@click.command(short_help="List likely copies, for a person to judge.")
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON. Write no page.")
+def similar(folder: Path, as_json: bool) -> None:
+    """List likely copies in FOLDER, the --out folder of a run, and show them side by side.
+
+    It compares the students with each other, and with the answers that come with lossgrade.
+    It never changes a mark.
+    """
+    from grader.files import write_atomically
+    from grader.reports import similar as report
+    from grader.reports.html.similar import similar_page
+    from grader.reports.plain import counted
+    from grader.results.store import Store
+    from grader.similar.findings import find_copies
+
+    with Store.read(folder) as store:
+        findings, name, outline = find_copies(store), store.assignment, store.outline()
+    if as_json:
+        click.echo(report.as_json(findings))
+        return
+    page = similar_page(findings, assignment=name, title=outline.title, simulated=outline.simulated)
+    write_atomically(folder / _PAGE, page.encode())
+    for notice in findings.notices:
+        click.echo(f"Warning: {one_line(notice)}", err=True)
+    click.echo(f"Compared {counted(len(findings.students), 'submission')}.")
+    _list(
+        "Pairs that share more than chance explains",
+        [f"{' and '.join(pair.students)}: {report.reasons(pair)}" for pair in findings.pairs],
+    )
+    if findings.answers:
+        _list(
+            "Like the public answers that come with lossgrade",
+            [f"{copy.student}: {copy.share:.0%} of {copy.answer}" for copy in findings.bundled],
+        )
+    if findings.pairs or findings.bundled:
+        click.echo(one_line(f"Likeness is not proof. Open {folder / _PAGE} to judge each one."))
+
+
+def _list(heading: str, lines: list[str]) -> None:
+    click.echo(f"{heading}: {len(lines) or 'none'}")
+    for line in lines[:_MOST_LISTED]:
+        click.echo(f"  {one_line(line)}")
+    if rest := len(lines[_MOST_LISTED:]):
+        click.echo(f"  and {rest} more")

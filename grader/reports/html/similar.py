@@ -1,0 +1,78 @@
+"""Likely copies side by side, for the instructor."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import quote
+
+from grader.reports.html.rendering import render
+from grader.reports.html.student import page_name
+from grader.reports.similar import reasons
+from grader.similar.features import NAME, OTHER, Feature, cells_of, definitions, features_of
+from grader.similar.findings import Findings
+from grader.source.code import Code
+
+_MOST_LINES = 150  # of one part
+_LINE_LENGTH = 400
+
+
+class Listing(NamedTuple):
+    """Lines of one cell: each one's number, its text, and whether the other side has it too."""
+
+    place: str
+    lines: list[tuple[int, str, bool]]
+
+
+def similar_page(findings: Findings, *, assignment: str, title: str, simulated: bool) -> str:
+    given = {
+        line.strip()
+        for code in findings.starter
+        for _, cell in cells_of(code)
+        for line in cell.text.split("\n")
+    }
+    return render(
+        "similar.html",
+        assignment=assignment,
+        title=title,
+        simulated=simulated,
+        findings=findings,
+        reasons=reasons,
+        link=lambda student: f"reports/{quote(page_name(student))}#class",
+        listings=partial(_listings, exercises=sorted(findings.exercises), given=given),
+    )
+
+
+def _listings(
+    code: Code, shared: frozenset[Feature], exercises: Sequence[str], given: set[str]
+) -> dict[str, list[Listing]]:
+    """Each exercise without the starter's docstring. Of the rest, only what is shared."""
+    cells = cells_of(code)
+    marked = {
+        (place.cell, line)
+        for feature, place in features_of(code, exercises)
+        if feature in shared and feature.kind != NAME
+        for line in range(place.first, place.last + 1)
+    }
+    rows = {
+        part: [(p.cell, line) for p in places for line in range(p.first, p.last + 1)]
+        for part, places in definitions(code, exercises).items()
+    }
+    rows[OTHER] = sorted(marked.difference(*rows.values()))
+    texts = [cell.text.split("\n") for _, cell in cells]
+    listings = {}
+    for part, wanted in rows.items():
+        by_cell, room = defaultdict(list), _MOST_LINES
+        for cell, line in wanted:
+            text, is_marked = texts[cell][line - 1], (cell, line) in marked
+            if text.strip() and (is_marked or text.strip() not in given or text[0] != " "):
+                by_cell[cell].append((line, text[:_LINE_LENGTH], is_marked))
+                if not (room := room - 1):
+                    by_cell[cell].append((line + 1, "(The rest is not shown.)", False))
+                    break
+        listings[part] = [
+            Listing(path + (f", cell {cell.number}" if cell.number else ""), by_cell[index])
+            for index in by_cell
+            for path, cell in [cells[index]]
+        ]
+    return listings
