@@ -84,7 +84,8 @@ def find_copies(store: Store) -> Findings:
     pairs = [
         pair
         for pair in pairs
-        if pair.students[0] in work and copied.get(pair.students[0]) != copied.get(pair.students[1], "")
+        for a, b in [pair.students]
+        if a in work and not (a in copied and copied[a] == copied.get(b))
     ]
 
     notices = []

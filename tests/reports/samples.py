@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from grader.reports.html.overview import ClassPage
 from grader.reports.html.student import page_name, student_page
 from grader.results.feedback import for_student
-from grader.results.mark import Mark
+from grader.results.mark import LineComment, Mark, QuestionMark, RubricLine
 from grader.results.model import (
     CheckResult,
     Counterexample,
@@ -99,6 +99,19 @@ def mark_of(result, **changes):
     return replace(Mark(result.identity, score, 100, score, scores), **changes)
 
 
+def by_hand(result, text="Say why."):
+    """One question marked and one not yet, an excused exercise, and a comment on a line."""
+    items = RubricLine("Right formula", 6), RubricLine("No reason", -1.5)
+    questions = (
+        QuestionMark("derive", 4.5, 10, items=items, comment=text, prompt="Derive the gradient."),
+        QuestionMark("plot", None, 5, awaiting=True),
+    )
+    comment = LineComment(Location("softmax.ipynb", 11, 4, "  p = softmax(scores)"), text, True)
+    mark = mark_of(result, score=None, so_far=70, questions=questions, comments=(comment,))
+    scores = {**mark.exercises, "softmax": None, "derive": 4.5, "plot": None}
+    return replace(mark, exercises=scores, excused_exercises=("softmax",))
+
+
 def missing(student):
     return Mark(Identity(student), None, 100, None, dict.fromkeys(POINTS), missing=True)
 
@@ -136,7 +149,8 @@ def page_of(result, mark=None, **options):
 
 
 def class_page(results, marks=None, notices=()):
-    page = ClassPage("softmax", TITLE, POINTS, simulated=True)
+    questions = {q.name: q.max_score for mark in marks or () for q in mark.questions}
+    page = ClassPage("softmax", TITLE, POINTS | questions, simulated=True)
     for result in results:
         page.add(result)
     return page.render([mark_of(r) for r in results] if marks is None else marks, notices)
@@ -144,7 +158,9 @@ def class_page(results, marks=None, notices=()):
 
 def write_site(folder, results, marks=None, notices=()):
     (folder / "reports").mkdir(parents=True, exist_ok=True)
+    given = {mark.identity.student: mark for mark in marks or ()}
     for result in results[:12]:
-        (folder / "reports" / page_name(result.student)).write_bytes(page_of(result).encode())
+        page = page_of(result, given.get(result.student))
+        (folder / "reports" / page_name(result.student)).write_bytes(page.encode())
     (folder / "index.html").write_bytes(class_page(results, marks, notices).encode())
     return (folder / "index.html").as_uri()

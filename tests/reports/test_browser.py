@@ -5,6 +5,7 @@ from grader.reports.html.student import result_fragment
 from grader.text import printable
 from tests.reports.samples import (
     MARKUP,
+    by_hand,
     full_of_markup,
     mark_of,
     missing,
@@ -134,7 +135,7 @@ def test_a_link_from_a_group_opens_that_exercise(tab, tmp_path):
 
 def test_students_text_stays_text(tab, tmp_path):
     result = full_of_markup()
-    marks = [mark_of(result, attention=(MARKUP,), adjustments=(MARKUP,))]
+    marks = [replace(by_hand(result, MARKUP), attention=(MARKUP,), adjustments=(MARKUP,))]
     tab.goto(write_site(tmp_path, [result], marks, [MARKUP]))
     assert (tab.locator("img").count(), tab.locator("script").count()) == (0, 1)
     assert tab.text_content("tbody a") == printable(MARKUP)

@@ -8,6 +8,7 @@ from grader.results.model import Status
 from tests.reports.samples import (
     DIAGNOSIS,
     POINTS,
+    by_hand,
     class_page,
     mark_of,
     missing,
@@ -70,7 +71,7 @@ def test_everything_that_needs_a_person_is_listed_ungraded_work_first():
 
 
 def test_an_excused_absence_needs_no_attention():
-    excused = replace(missing("s1"), adjustments=("Excused by the instructor.",))
+    excused = replace(missing("s1"), excused=True)
     assert 'id="attention"' not in class_page([], [excused])
 
 
@@ -124,3 +125,15 @@ def test_an_exercise_given_full_marks_is_not_first_to_fix():
     result = submission("s1", wrong("softmax"), raised("one_hot"))
     mark = mark_of(result, exercises={**POINTS, "one_hot": 0})
     assert "<td>one_hot (raised)</td>" in class_page([result], [mark])
+
+
+def test_questions_show_their_progress_and_awaiting_is_no_score():
+    result = submission("s1", wrong("softmax"))
+    page = class_page([result], [by_hand(result)])
+    assert section(page, "rates").endswith(
+        "Marked by hand derive mean 4.5 / 10 Right formula (+6) 1 student No reason (−1.5) "
+        "1 student plot 1 to mark No rubric item has been given."
+    )
+    assert "await marking" in section(page, "attention") and "<dt>mean" not in page
+    assert section(page, "students").endswith("s1awaiting marking 70 so far Show all")
+    assert 'title="softmax: excused"' in page and 'title="plot: awaiting marking"' in page

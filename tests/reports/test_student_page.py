@@ -16,6 +16,7 @@ from grader.source.code import Location
 from tests.reports.samples import (
     DIAGNOSIS,
     POINTS,
+    by_hand,
     mark_of,
     missing,
     page_of,
@@ -130,6 +131,19 @@ def test_an_exercise_given_full_marks_is_neither_failed_nor_to_fix():
 def test_a_missing_student_reads_their_comment():
     text = words(None, replace(missing("s1"), adjustments=("Please write to me.",)))
     assert "No mark No submission" in text and "Please write to me." in text
+
+
+def test_marks_by_hand_show_their_rubric_and_comments():
+    result = submission("s1", wrong("softmax"))
+    text = words(result, by_hand(result))
+    assert "Awaiting marking 70 of 100 points so far" in text and "Fix this first" not in text
+    for part in (
+        "softmax excused – / 20",
+        "derive marked 4.5 / 10 QuestionDerive the gradient. +6Right formula −1.5No reason",
+        "plot awaiting marking – / 5",
+        "cell 4, line 11, in an earlier submission p = softmax(scores) Say why.",
+    ):
+        assert part in text
 
 
 def test_the_page_records_the_versions():

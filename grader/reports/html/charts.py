@@ -13,8 +13,9 @@ from grader.reports.plain import number
 from grader.results.model import Curve, Heatmap
 from grader.text import printable
 
-HEAT_LEGEND = ("≈ 0", "< 1%", "< 10%", "< 50%", "more")
-_HEAT_STEPS = (1e-6, 0.01, 0.1, 0.5)
+HEAT_LEGEND = ("right", "< 1%", "< 10%", "< 50%", "more")
+_HEAT_STEPS = (0.01, 0.1, 0.5)
+_ROUNDING = 1e-6  # results stored without values count such errors too
 
 PLOT_WIDTH, PLOT_HEIGHT = 270, 130
 _HEADROOM = 3  # a diverging loss may not flatten the expected one to less than this share
@@ -52,7 +53,9 @@ def heat_grid(heatmap: Heatmap) -> HeatGrid:
     for r, errors in enumerate(heatmap.rows):
         cells = []
         for c, error in enumerate(errors):
-            level = bisect_right(_HEAT_STEPS, error)
+            if not heatmap.actual and error < _ROUNDING:
+                error = 0
+            level = bisect_right(_HEAT_STEPS, error) + 1 if error else 0
             wrong += level > 0
             text: str = escape(printable(heatmap.actual[r][c])) if heatmap.actual else ""
             if level and heatmap.expected:
@@ -98,7 +101,7 @@ def plot(curve: Curve) -> Plot:
 
 def bin_of(score: float, max_score: float) -> int:
     """Tenths of the scale, and full marks on their own."""
-    return min(max(int(round(_BINS * score / max_score, 9)), 0), _BINS)
+    return min(max(int(round(_BINS * score / (max_score or 1), 9)), 0), _BINS)
 
 
 def distribution(scores: Sequence[float], max_score: float) -> list[Bin]:

@@ -13,7 +13,7 @@ from grader.reports.html.standing import is_settled, software, to_fix
 from grader.reports.html.student import has_page, page_name
 from grader.reports.html.tally import ExerciseTally, Group
 from grader.reports.plain import number
-from grader.results.mark import Mark
+from grader.results.mark import AWAITING, Mark, QuestionMark
 from grader.results.model import Status, SubmissionResult
 from grader.text import printable
 
@@ -53,6 +53,7 @@ class ClassPage:
     def render(self, marks: Sequence[Mark], notices: Sequence[str]) -> str:
         scores = [mark.score for mark in marks if mark.score is not None]
         groups = [tally.groups() for tally in self._tallies.values()]
+        questions = _questions(marks)
         max_score = sum(self._points.values())
         paged = {*self._to_fix, *(m.identity.student for m in marks if m.missing and has_page(m))}
         return render(
@@ -64,7 +65,8 @@ class ClassPage:
             points=self._points,
             max_score=max_score,
             bins=distribution(scores, max_score) if scores else [],
-            tallies=self._tallies,
+            tallies={name: t for name, t in self._tallies.items() if name not in questions},
+            questions=questions,
             mistakes=_largest_first(g for explained, _ in groups for g in explained),
             unexplained=_largest_first(g for _, rest in groups for g in rest),
             labels=_labels(marks),
@@ -89,10 +91,12 @@ class ClassPage:
         for mark in marks:
             problems = self._problems.get(mark.identity.student, ())
             reasons = [*problems, *mark.attention]
-            if mark.missing and mark.score is None and not (reasons or _is_excused(mark)):
+            if mark.missing and mark.score is None and not (reasons or mark.excused):
                 reasons = ["On the roster, with no submission."]
             if not problems and _is_near_zero(mark):
                 reasons.append(_NEAR_ZERO)
+            if mark.awaiting:
+                reasons.append("Has answers that await marking. Mark them in `grade review`.")
             for reason in dict.fromkeys(reasons):
                 students[reason].append(mark.identity.student)
         # Work that went ungraded leads, however few it concerns.
@@ -103,28 +107,45 @@ class ClassPage:
         """A square for each exercise of each student. Few squares differ, so each is made once."""
 
         @cache
-        def square(name: str, score: float | None) -> str:
+        def square(name: str, score: float | str) -> str:
             points = self._points[name]
-            share = "full" if score and score >= points else "part" if score else "none"
-            text = "no mark" if score is None else f"{number(score)} / {number(points)}"
+            if isinstance(score, str):
+                share, text = "open", score
+            else:
+                share = "full" if score and score >= points else "part" if score else "none"
+                text = f"{number(score)} / {number(points)}"
             return Markup('<i class="{}" title="{}: {}"></i>').format(share, printable(name), text)
+
+        def state(mark: Mark, name: str) -> float | str:
+            if (score := mark.exercises.get(name)) is not None:
+                return score
+            if name in mark.excused_exercises:
+                return "excused"
+            return AWAITING if name in mark.awaiting else "no mark"
 
         return {
             mark.identity.student: Markup(
-                "".join([square(name, mark.exercises.get(name)) for name in self._points])
+                "".join([square(name, state(mark, name)) for name in self._points])
             )
             for mark in marks
         }
 
 
-def _is_excused(mark: Mark) -> bool:
-    return any(sentence.startswith("Excused") for sentence in mark.adjustments)
-
-
 def _is_near_zero(mark: Mark) -> bool:
     """By the checks, and still so after overrides. A late penalty alone is no surprise."""
-    scores = mark.score, mark.raw_score
-    return all(score is not None and bin_of(score, mark.max_score) == 0 for score in scores)
+    checked = mark.max_score - sum(question.max_score for question in mark.questions)
+    score = mark.so_far if mark.score is None else mark.score
+    if score is None or mark.raw_score is None or checked <= 0:
+        return False
+    return bin_of(mark.raw_score, checked) == bin_of(score, mark.max_score) == 0
+
+
+def _questions(marks: Sequence[Mark]) -> dict[str, list[QuestionMark]]:
+    answers = defaultdict(list)
+    for mark in marks:
+        for question in mark.questions:
+            answers[question.name].append(question)
+    return dict(answers)
 
 
 def _labels(marks: Sequence[Mark]) -> dict[str, str]:

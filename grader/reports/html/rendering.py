@@ -57,6 +57,10 @@ def _shown(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
+def _signed(points: float) -> str:
+    return ("−" if points < 0 else "+" if points else "") + plain.number(abs(points))
+
+
 def _prose(text: str) -> Markup:
     """Messages quote code in backticks."""
     return Markup(_QUOTED.sub(r"<code>\1</code>", str(escape(printable(text)))))
@@ -75,7 +79,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(number=plain.number, counted=plain.counted, prose=_prose)
+    environment.filters.update(
+        number=plain.number, counted=plain.counted, prose=_prose, signed=_signed
+    )
     environment.globals.update(
         asset=_asset, plain=plain, charts=charts, standing=standing, Status=Status
     )

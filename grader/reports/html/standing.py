@@ -1,8 +1,9 @@
 """Where a student stands on each exercise, once the instructor has had their say."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from grader.results.mark import Mark
+from grader.results.mark import Mark, QuestionMark, RubricLine
 from grader.results.model import ExerciseResult, Status, SubmissionResult
 
 _ROUNDING = 1e-6
@@ -11,7 +12,8 @@ _ROUNDING = 1e-6
 def is_settled(name: str, max_score: float, mark: Mark) -> bool:
     """There are no marks left to gain here, whatever the checks said."""
     score = mark.exercises.get(name)
-    return score is not None and score >= max_score - _ROUNDING
+    full = score is not None and score >= max_score - _ROUNDING
+    return full or name in mark.excused_exercises
 
 
 def count_settled(exercises: Iterable[ExerciseResult], mark: Mark) -> int:
@@ -31,12 +33,23 @@ def first_to_fix(result: SubmissionResult, mark: Mark) -> ExerciseResult | None:
 def verdict(exercise: ExerciseResult, mark: Mark | None) -> tuple[str, str]:
     """The style and the words of an exercise's status."""
     status = exercise.status
+    if mark and exercise.name in mark.excused_exercises:
+        return "excused", "excused"
     score = mark.exercises.get(exercise.name) if mark else None
     if mark is None or score is None or abs(score - exercise.score) < _ROUNDING:
         return status.value, status.label
     if status is not Status.PASSED and is_settled(exercise.name, exercise.max_score, mark):
         return Status.PASSED.value, "full marks given"
     return status.value, f"{status.label}, mark changed"
+
+
+def without_score(mark: Mark) -> str:
+    """Why there is no score, in a word or two."""
+    return "excused" if mark.excused else mark.status
+
+
+def rubric_uses(answers: Iterable[QuestionMark]) -> list[tuple[RubricLine, int]]:
+    return Counter(item for answer in answers for item in answer.items).most_common()
 
 
 def software(versions: Mapping[str, str]) -> str:

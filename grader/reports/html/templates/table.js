@@ -27,7 +27,7 @@ function tailsOf(text) {
 function matches(row, words) {
   const { cells, element } = row;
   if (words.length && !row.tails) {
-    const unmarked = cells[SCORE].dataset.value < 0 ? cells[SCORE].textContent : "";
+    const unmarked = cells[SCORE].dataset.value < 0 ? cells[SCORE].firstChild.textContent : "";
     const email = element.dataset.email ?? "";
     const text = `${cells[STUDENT].textContent} ${unmarked} ${cells[TO_FIX].textContent}`;
     // Not the parts of the domain: "Ed" would find everyone at a .edu address.
