@@ -3,7 +3,7 @@
 import ast
 import builtins
 
-WORDS = "first then now compute find the our result value total each row again simply here".split()
+WORDS = ["first", "then", "now", "compute", "find", "the", "our", "result", "value", "total", "row"]
 
 
 def disguise(source, chance, kept=()):

@@ -42,7 +42,7 @@ def write_folder(folder, assignment, exercises, sources, results=None):
             code = Code.of_script(f"{assignment}.py", code) if isinstance(code, str) else code
             marked = (results or {}).get(student, [])
             result = SubmissionResult(student, 0, 100, marked, Identity(student))
-            store.put(result, "", Work(Attempt(student), Submission(code)))
+            store.put(result, "", Work(Attempt(), Submission(code)))
 
 
 def own_answers(size, chance):

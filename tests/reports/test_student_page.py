@@ -139,7 +139,7 @@ def test_marks_by_hand_show_their_rubric_and_comments():
     assert "Awaiting marking 70 of 100 points so far" in text and "Fix this first" not in text
     for part in (
         "softmax excused – / 20",
-        "derive marked 4.5 / 10 QuestionDerive the gradient. +6Right formula −1.5No reason",
+        "derive marked 4.5 / 10 QuestionDerive the gradient.+6Right formula−1.5No reason",
         "plot awaiting marking – / 5",
         "cell 4, line 11, in an earlier submission p = softmax(scores) Say why.",
     ):
