@@ -108,7 +108,8 @@ def _array(array: Any, digits: int) -> str:
         parts += ["..."] * (length < array.shape[axis])
         return "[" + (", " if innermost else ",\n " + " " * axis).join(parts) + "]"
 
-    return nested(0) + (f"  shape {array.shape}" if corner.shape != array.shape else "")
+    size = f"{len(array)} items" if array.ndim == 1 else f"shape {array.shape}"
+    return nested(0) + (f"  {size}" if corner.shape != array.shape else "")
 
 
 def _items(parts: list[str], count: int, opening: str, closing: str) -> str:

@@ -47,7 +47,10 @@ def failing_trait(evidence: Evidence, fails: Callable[[Sample], bool]) -> Phrase
         return None
     calls = evidence.run.key.plan.calls
     traits = [evidence.inputs.traits(calls[sample.place]) for sample in evidence.ordinary]
-    return next((t for t in traits[0] if [t in each for each in traits] == verdicts), None)
+    for trait in traits[0]:
+        if all((trait in each) == failed for each, failed in zip(traits, verdicts)):
+            return trait
+    return None
 
 
 def wrong_when(evidence: Evidence) -> Phrase | None:

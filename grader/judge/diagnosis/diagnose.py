@@ -107,8 +107,8 @@ def _on_ordinary_inputs(evidence: Evidence) -> Phrases:
     if outcome is Outcome.WRONG_FORM:
         if evidence.run.key.exercise.validator:
             return wrong_form(evidence)
-        if found := known_slip(evidence) or conditions.returned_input(evidence):
-            return [found]
+        if any(found := known_slip(evidence) or [conditions.returned_input(evidence)]):
+            return found
         return [conditions.wrong_when(evidence), *wrong_form(evidence)]
     # With a validator, right values may differ from the reference's.
     options = () if evidence.run.key.exercise.validator else _about_values(evidence)
@@ -149,13 +149,14 @@ def _about_values(evidence: Evidence) -> Iterator[Phrases]:
     found = [claim for term in terms(evidence) if (claim := patterns.term(*term))]
     # "This term is wrong" is plainer than "all other terms are wrong".
     yield [min(found, key=lambda each: each.kind != "term", default=None)]
-    yield [known_slip(evidence)]
+    when = conditions.wrong_when(evidence)
+    if slip := known_slip(evidence):
+        yield when, *slip
     yield [conditions.returned_input(evidence)]
     yield [patterns.nearly_right()]
     yield scaled_mistake(evidence)
     where, how = patterns.region()
     yield (where, how) if how else patterns.each_part()
-    when = conditions.wrong_when(evidence)
     located: Phrases = (where,) if where else patterns.by_line() or (patterns.wrong_parts(),)
     if when:
         yield *located, when, phrase("try_by_hand")

@@ -32,11 +32,12 @@ def edge_case(run: ExerciseRun, failure: FailedCase, failures: list[FailedCase])
     symptom = _symptom(run, failure, place)
     found = _special_trait(run, call, failures)
     if found is None:
-        return [phrase("edge.unknown"), symptom] if symptom else []
+        return [symptom] if symptom else []
     trait, always = found
     phrases = [
         phrase("edge.always" if always else "edge.sometimes", trait=trait),
-        symptom or _advice(trait, inputs_of(run.key).traits(call)),
+        symptom
+        or (phrase("raises") if raised else _advice(trait, inputs_of(run.key).traits(call))),
     ]
     if trait.kind not in _EXTREME and any(
         other.check.name == "extreme_values" for other in failures if other is not failure
@@ -69,10 +70,10 @@ def _special_trait(
 
 def _symptom(run: ExerciseRun, failure: FailedCase, place: int | None) -> Phrase | None:
     if isinstance(failure.error, NoResult):
-        return typical_error(failure.error.message) or phrase("raises")
+        return typical_error(failure.error.message)
     result = failure.result if place is None else run.results[place]
     if result is None:
-        return phrase("none_sometimes")
+        return phrase("none_there")
     arrays = [array for _, array in leaves(result)]
     if any(np.isnan(array).any() for array in arrays):
         return phrase("gives_nan")

@@ -47,8 +47,7 @@ _CONDITIONS = {
     "difference in that case.",
     "edge.always": "Your code is right on ordinary inputs, but not when {trait}.",
     "edge.sometimes": "Your code is right on ordinary inputs, but not always when {trait}.",
-    "edge.unknown": "Your code is right on ordinary inputs, but not in a special case.",
-    "edge.also_extreme": "It also fails the check with extreme values.",
+    "edge.also_extreme": "Your code also fails the check with extreme values.",
     "raises": "It raises an error.",
     "gives_nan": "Your result has nan in it. Look for `0 * log(0)`, `0 / 0`, `inf / inf` or "
     "`inf - inf`.",
@@ -101,11 +100,13 @@ _FORMS = {
     "none": "Your function returns None. Is a `return` missing?",
     "none_sometimes": "Your function returns None for some inputs. Does every path through it end "
     "in a `return`?",
+    "none_there": "Your function returns None in this case. Is a `return` missing for it?",
     "none_when": "Your function returns None when {trait}. Is a `return` missing for that case?",
     "wrong_order": "You return the right values in the wrong order. The docstring gives the order.",
     "wrong_form": "{subject} is {actual}, but {expected} is expected.",
     "wrong_keys": "{subject} does not have the keys that the docstring asks for.",
     "wrong_shape": "{subject} does not have the shape that the docstring asks for.",
+    "not_numbers": "{subject} has an item that is not a number, such as a list or None.",
     "no_items": "{subject} is empty.",
     "too_many": "{subject} has too many items.",
     "too_few": "{subject} has too few items.",

@@ -83,6 +83,8 @@ def _difference(misfits: list[Sample], subject: Phrase, lists: bool) -> Phrase:
         return phrase("no_items", subject=subject)
     if both_flat and (actual == expected or lists or "form.vector" in (actual.kind, expected.kind)):
         return phrase("too_many" if len(got) > len(wanted) else "too_few", subject=subject)
+    if lists and type(got) is tuple and _is_flat(wanted):
+        return phrase("not_numbers", subject=subject)  # a tuple of numbers is an array by now
     same_rank = isinstance(got, np.ndarray) and got.ndim == getattr(wanted, "ndim", None)
     if actual == expected or (same_rank and actual.kind != expected.kind):
         return phrase("wrong_keys" if isinstance(wanted, dict) else "wrong_shape", subject=subject)

@@ -13,21 +13,23 @@ from grader.values.compare import FLOOR
 from grader.values.outputs import Floats, OutputReader
 
 
-def known_slip(evidence: Evidence) -> Phrase | None:
+def known_slip(evidence: Evidence) -> list[Phrase | None]:
     for slip, outputs in evidence.run.key.mistakes:
         if slip.name.startswith(SLIP) and _matches(evidence, outputs):
-            return phrase("quoted", name=slip.name, text=slip.sentence)
-    return None
+            return [phrase("quoted", name=slip.name, text=slip.sentence), _source(evidence)]
+    return []
 
 
 def terms(evidence: Evidence) -> Iterator[tuple[str, OutputReader]]:
     """Each argument that scales one term, with the results that are left without that term."""
-    for term, outputs in evidence.run.key.mistakes if _count(evidence) else ():
+    if _source(evidence):
+        return
+    for term, outputs in evidence.run.key.mistakes:
         if term.name.startswith(TERM):
             yield term.name.removeprefix(TERM), outputs
 
 
-def scaled_mistake(evidence: Evidence) -> list[Phrase]:
+def scaled_mistake(evidence: Evidence) -> list[Phrase | None]:
     """A known mistake in an answer that also has the wrong sign, or a sum instead of a mean."""
     run = evidence.run
     sizes = run.key.plan.sizes[: _count(evidence)]
@@ -42,15 +44,20 @@ def scaled_mistake(evidence: Evidence) -> list[Phrase]:
         for fault, factor in () if is_general(mistake) else factors.items():
             if _matches(evidence, outputs, factor):
                 words = authors_words(mistake, evidence.shown.sizes)
-                return [phrase("second_mistake", fault=fault), words]
+                return [phrase("second_mistake", fault=fault), words, _source(evidence)]
     return []
 
 
 def _count(evidence: Evidence) -> int:
-    """How many of the first calls to compare. 0 where a match would prove too little."""
-    count = min(CALLS_FOR_A_SLIP, len(evidence.run.results))
-    unproved = evidence.whole_numbers and evidence.shown.place >= count
-    return 0 if unproved or count < ENOUGH else count
+    """How many of the first calls to compare. 0 where they are too few to prove anything."""
+    count = min(CALLS_FOR_A_SLIP, len(evidence.run.results), len(evidence.inputs.ordinary))
+    return count if count >= ENOUGH else 0
+
+
+def _source(evidence: Evidence) -> Phrase | None:
+    """With whole numbers, a match on the first calls says too little about any other call."""
+    unproved = evidence.whole_numbers and evidence.shown.place >= _count(evidence)
+    return phrase("see_check", here="reference") if unproved else None
 
 
 def _matches(evidence: Evidence, known: OutputReader, factor: Floats | float = 1.0) -> bool:
