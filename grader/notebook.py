@@ -1,9 +1,15 @@
-"""`check("name")` in Jupyter and Colab."""
+"""`check`, `hint`, `debug` and `pack` in Jupyter and Colab."""
 
 import atexit
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 
@@ -11,10 +17,19 @@ from grader.errors import UsageError
 from grader.intake.files import with_helpers
 from grader.reports.html.student import result_fragment
 from grader.reports.terminal import print_submission
-from grader.results.model import SubmissionResult
+from grader.results.model import ExerciseResult, SubmissionResult
 from grader.sandbox.launcher import start_launcher
 from grader.source.code import Cell, Source
+from grader.source.set_up_cell import without_payload
+from grader.student import hand_in
 from grader.student.checker import Checker, find_kit
+from grader.student.debugging import run_once
+from grader.student.hints import next_hints
+from grader.student.kit import Kit
+
+CARRIED_KIT: Path | None = None  # where the set-up cell has unpacked the notebook's own kit
+
+Named = str | Callable[..., Any]
 
 
 class Report:
@@ -32,33 +47,113 @@ class Report:
         return captured.get()
 
 
-def check(*exercises: object) -> Report | None:
+def check(*exercises: Named) -> Report | None:
     """Runs the public checks on these exercises, or on all, as the kernel last defined them.
 
     The cells that were run are loaded as in real grading, in another process, so an endless loop
     cannot hang the kernel.
     """
+    with _checker() as checker:
+        return Report(_check_cells(checker, *exercises), checker.loaded.assignment.title)
+    return None
+
+
+def hint(exercise: Named) -> None:
+    """Prints the next hint for an exercise that you have tried."""
+    with _checker() as checker:
+        result = _result_of(checker, exercise)
+        declared = checker.loaded.assignment.exercises[result.name]
+        for fact in next_hints(declared, result, Path.cwd()):
+            print(f"{fact.label}: {fact.text}")
+
+
+def debug(exercise: Named) -> None:
+    """Runs an exercise in this kernel on one input, where prints and `breakpoint()` work."""
+    with _checker() as checker:
+        result = _result_of(checker, exercise)
+        hook, sys.breakpointhook = sys.breakpointhook, _stop_in_the_notebook
+        try:
+            run_once(result, checker.plan.exercises[result.name], _shell().user_ns)
+        finally:
+            sys.breakpointhook = hook
+
+
+def pack() -> Report | None:
+    """Checks the notebook as it is saved, from top to bottom, and makes the zip to hand in."""
+    with _checker() as checker:
+        on_colab = "google.colab" in sys.modules
+        path = _saved_from_colab(checker.loaded.name) if on_colab else _saved_here()
+        result, lines = hand_in.pack(checker, path)
+        last = "Download it from the Files pane." if on_colab else "Only saved cells are in it."
+        print(*lines, last, sep="\n")
+        return Report(result, checker.loaded.assignment.title)
+    return None
+
+
+def _stop_in_the_notebook() -> None:
+    """Python's own debugger would wait on a keyboard that a kernel does not have."""
+    import_module("IPython.core.debugger").Pdb().set_trace(sys._getframe(1))
+
+
+def _saved_here() -> Path:
+    """This notebook where JupyterLab or VS Code names it, or else its folder."""
+    named = _shell().user_ns.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
+    paths = (Path(named), Path(Path(named).name))
+    return next((path for path in paths if path.is_file()), Path.cwd())
+
+
+def _saved_from_colab(assignment: str) -> Path:
+    """Colab keeps the notebook on Drive, and gives it to the kernel on request."""
+    reply = import_module("google.colab._message").blocking_request("get_ipynb", timeout_sec=60)
+    if not reply:
+        raise UsageError("Colab did not send the notebook. Use File > Download, and hand that in.")
+    path = Path.cwd() / f"{assignment}-from-colab.ipynb"
+    path.write_text(json.dumps(reply["ipynb"]), "utf-8")
+    return path
+
+
+def _check_cells(checker: Checker, *exercises: Named) -> SubmissionResult:
+    history = enumerate(_shell().history_manager.input_hist_raw)
+    cells = tuple(Cell(without_payload(text), run) for run, text in history if text)
+    submission = with_helpers(Source("this notebook", cells), Path.cwd())
+    result = checker.check(submission, [_name(each) for each in exercises])
+    return hand_in.with_helpers_noted(result, submission, "`pack()`")
+
+
+def _result_of(checker: Checker, exercise: Named) -> ExerciseResult:
+    results = _check_cells(checker, exercise).exercises
+    return next(each for each in results if each.name == _name(exercise))
+
+
+def _name(exercise: Named) -> str:
+    return str(getattr(exercise, "__name__", exercise))
+
+
+def _shell() -> Any:
     shell = import_module("IPython").get_ipython()
     if shell is None:
-        raise RuntimeError("check() works in a notebook. In a terminal, run `grade check`.")
-    history = enumerate(shell.history_manager.input_hist_raw)
-    source = Source("this notebook", tuple(Cell(text, run) for run, text in history if text))
-    names = [getattr(each, "__name__", str(each)) for each in exercises]
+        raise RuntimeError("This works in a notebook. In a terminal, see `grade --help`.")
+    return shell
+
+
+@contextmanager
+def _checker() -> Iterator[Checker]:
+    """Prints a usage error in place of a traceback."""
+    checker = _open(CARRIED_KIT, Path.cwd())
     try:
-        checker = _checker(Path.cwd())
-        result = checker.check(with_helpers(source, Path.cwd()), names)
+        yield checker
     except UsageError as error:
         print(error)
-        return None
     except KeyboardInterrupt:
-        _checker.cache_clear()  # its launcher may be in the middle of an exchange
+        _open.cache_clear()  # its launcher may be in the middle of an exchange
         raise
-    return Report(result, checker.loaded.assignment.title)
 
 
 @cache
-def _checker(folder: Path) -> Checker:
-    kit = find_kit(None)
+def _open(carried: Path | None, folder: Path) -> Checker:
+    course = os.environ.get("LOSSGRADE_COURSE")
+    kit = Kit.open(carried) if carried else Kit.near(folder)
+    kit = kit or find_kit(None, course_dir=Path(course) if course else None)
     launcher = start_launcher()
     atexit.register(launcher.close)
     return Checker(kit, launcher)

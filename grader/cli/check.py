@@ -1,14 +1,81 @@
-"""`grade check`."""
+"""A student's commands: `grade check`, `hint`, `debug` and `pack`."""
 
 import sys
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import click
 
 from grader.cli import options
 from grader.errors import UsageError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from grader.results.model import ExerciseResult, SubmissionResult
+    from grader.student.checker import Checker
+    from grader.student.kit import Kit
+
+
+class Work(NamedTuple):
+    """A student's file or folder, with the means to check it."""
+
+    path: Path
+    kit: "Kit"
+    checker: "Checker"
+    console: "Console"
+
+    @property
+    def folder(self) -> Path:
+        return self.path if self.path.is_dir() else self.path.parent
+
+    def check(self, only: tuple[str, ...] = ()) -> "SubmissionResult":
+        from grader.student.hand_in import with_helpers_noted
+
+        submission = self.checker.read(self.path)
+        result = self.checker.check(submission, only)
+        if self.path.suffix == ".zip":
+            return result
+        return with_helpers_noted(result, submission, "`grade pack`")
+
+    def exercise(self, name: str | None) -> tuple["SubmissionResult", "ExerciseResult"]:
+        """The named exercise, or else the first to fix."""
+        result = self.check((name,) if name else ())
+        if result.problem:
+            raise UsageError(result.problem)
+        named = (each for each in result.exercises if each.name == name)
+        if not (exercise := next(named, result.first_to_fix)):
+            raise UsageError("Every exercise passes. Name the one that you mean.")
+        return result, exercise
+
+    def show(self, result: "SubmissionResult", everything: bool = False) -> None:
+        from grader.reports.terminal import print_submission
+
+        print_submission(
+            self.console,
+            result,
+            title=self.kit.loaded.assignment.title,
+            points=not self.kit.loaded.public,
+            details="all" if everything else "first",
+        )
+
+
+@contextmanager
+def open_work(
+    file: Path | None, assignment: str | None, course_dir: Path | None, hidden: bool = False
+) -> Iterator[Work]:
+    from grader.sandbox.launcher import start_launcher
+
+    with closing(start_launcher()) as launcher:
+        from rich.console import Console
+
+        from grader.student.checker import Checker, find_kit
+
+        kit = find_kit(file, assignment, course_dir, hidden)
+        path = file or (Path() if kit.loaded.folders.private else kit.loaded.folders.public)
+        yield Work(path, kit, Checker(kit, launcher), Console(highlight=False))
 
 
 @click.command()
@@ -16,83 +83,139 @@ from grader.errors import UsageError
 @click.option(
     "-e", "--exercise", "only", multiple=True, metavar="NAME", help="Check only this one."
 )
-@click.option("--hint", metavar="NAME", help="Show this exercise's hint, and check nothing.")
 @click.option("--watch", is_flag=True, help="Check again after each save.")
 @click.option(
     "--all", "everything", is_flag=True, help="Explain every failure, not only the first."
 )
-@click.option("--assignment", metavar="NAME", help="Outside a kit, if FILE has another name.")
+@click.option("--hint", "hint_for", metavar="NAME", help="The same as `grade hint NAME`.")
+@click.option("--hidden", is_flag=True, help="Run grading's own checks. Needs the full package.")
+@options.assignment
 @options.course
 @options.fail_under(100)
 @options.junit
 def check(
     file: Path | None,
     only: tuple[str, ...],
-    hint: str | None,
     watch: bool,
     everything: bool,
+    hint_for: str | None,
+    hidden: bool,
     assignment: str | None,
     course_dir: Path | None,
     fail_under: float,
     junit: Path | None,
 ) -> None:
-    """Run the public checks on your own work."""
-    from grader.sandbox.launcher import start_launcher
-
-    with closing(start_launcher()) as launcher:
-        from rich.console import Console
-
+    """Check your work, and see what to fix first."""
+    if file and not file.exists() and str(file).isidentifier():
+        file, only = None, (*only, str(file))
+    with open_work(file, assignment, course_dir, hidden) as work:
         from grader.reports import github
-        from grader.reports.terminal import print_submission
-        from grader.results.mark import is_under
-        from grader.student.checker import Checker, find_kit, require_exercise
 
-        kit = find_kit(file, assignment, course_dir)
-        title, console = kit.loaded.assignment.title, Console(highlight=False)
-        if hint:
-            require_exercise(kit.loaded, hint)
-            click.echo(kit.loaded.assignment.exercises[hint].hint or f"{hint} has no hint.")
-            return
-        if file and not file.exists() and str(file) in kit.loaded.assignment.exercises:
-            file, only = None, (*only, str(file))
-        path = file or (Path() if kit.loaded.folders.private else kit.loaded.folders.public)
-        checker = Checker(kit, launcher)
-
-        def check_once() -> int:
-            result = checker.check(checker.read(path), only)
-            if watch:
-                console.clear()
-            with github.commands_paused(sys.stdout):
-                details = "all" if everything or only else "first"
-                print_submission(console, result, title=title, points=False, details=details)  # type: ignore[arg-type]
+        def check_once() -> "SubmissionResult":
+            result = work.check(only)
             if junit:
                 from grader.reports.junit import write_junit
 
-                write_junit(junit, kit.loaded.name, [result])
+                write_junit(junit, work.kit.loaded.name, [result])
+            return result
+
+        if hint_for:
+            _show_hints(work, hint_for)
+        elif watch and work.kit.plan.exercises:
+            import grader.cases.strategies  # noqa: F401  (loaded now, so that shrinking is quick)
+            from grader.student.watch import watch as watch_saves
+
+            with suppress(KeyboardInterrupt):
+                watch_saves(work.console, work.kit.loaded.assignment, work.folder, check_once)
+        else:
+            result = check_once()
+            with github.commands_paused(sys.stdout):
+                work.show(result, everything or bool(only))
             if github.in_actions():
-                github.report(sys.stdout, title, [(result, result.score)], [path], single=True)
-            return (
-                3 if result.faulted else int(is_under(result.score, result.max_score, fail_under))
-            )
-
-        if not watch:
-            sys.exit(check_once())
-        check_once()
-        with suppress(KeyboardInterrupt):
-            _watch(path if path.is_dir() else path.parent, check_once)
+                title = work.kit.loaded.assignment.title
+                github.report(sys.stdout, title, [(result, result.score)], [work.path], single=True)
+            elif advice := _next_step(work, result, whole=not only):
+                work.console.print(f"\n{advice}", style="dim", markup=False)
+            _exit(result, fail_under)
 
 
-def _watch(folder: Path, check_once: Callable[[], int]) -> None:
-    import watchfiles
+@click.command()
+@click.argument("exercise", required=False)
+@options.file
+@options.assignment
+@options.course
+def hint(
+    exercise: str | None, file: Path | None, assignment: str | None, course_dir: Path | None
+) -> None:
+    """Show the next hint for an exercise that you have tried."""
+    with open_work(file, assignment, course_dir) as work:
+        _show_hints(work, exercise)
 
-    import grader.cases.strategies  # noqa: F401  (loaded now, so that shrinking is quick later)
 
-    waiting = "\nWatching for saves. Ctrl-C stops."
-    click.echo(waiting)
-    code_only = watchfiles.PythonFilter(extra_extensions=[".ipynb"])
-    for _ in watchfiles.watch(folder, watch_filter=code_only, debounce=200, step=20):
-        try:
-            check_once()
-        except UsageError as error:  # an editor may have the file away for a moment
-            click.echo(error)
-        click.echo(waiting)
+@click.command()
+@click.argument("exercise", required=False)
+@options.file
+@options.assignment
+@options.course
+def debug(
+    exercise: str | None, file: Path | None, assignment: str | None, course_dir: Path | None
+) -> None:
+    """Run an exercise on one input, where breakpoint() works."""
+    with open_work(file, assignment, course_dir) as work:
+        result, chosen = work.exercise(exercise)
+    from grader.student.debugging import debug_file
+
+    path = work.folder / result.file
+    if path.suffix != ".py" or not path.is_file():
+        raise UsageError(f'Your answer is in {result.file}. Run debug("{chosen.name}") there.')
+    debug_file(path, chosen, work.kit.plan.exercises[chosen.name])
+
+
+@click.command()
+@click.argument("file", required=False, type=Path)
+@options.assignment
+@options.course
+def pack(file: Path | None, assignment: str | None, course_dir: Path | None) -> None:
+    """Make the zip to hand in, and check that zip."""
+    with open_work(file, assignment, course_dir) as work:
+        from grader.student import hand_in
+
+        result, lines = hand_in.pack(work.checker, work.path)
+        work.show(result)
+        work.console.print("", *lines, sep="\n", markup=False, emoji=False, soft_wrap=True)
+        _exit(result, 100)
+
+
+def _show_hints(work: Work, name: str | None) -> None:
+    from grader.reports import terminal
+    from grader.student.hints import next_hints
+
+    _, result = work.exercise(name)
+    facts = next_hints(work.kit.loaded.assignment.exercises[result.name], result, work.folder)
+    heading = terminal.exercise_heading(work.console, result)
+    terminal.print_lines(work.console, [heading, *terminal.fact_lines(work.console, facts)])
+
+
+def _next_step(work: Work, result: "SubmissionResult", whole: bool) -> str:
+    from grader.student.hints import was_tried
+
+    loaded, first = work.kit.loaded, result.first_to_fix
+    if result.problem or work.path.suffix == ".zip":
+        return ""
+    if first:
+        advice = f"Stuck? Try `grade hint {first.name}` or `grade debug {first.name}`."
+        return advice if was_tried(first) else ""
+    if whole and loaded.assignment.questions and not loaded.folders.private:
+        names = ", ".join(loaded.assignment.questions)
+        return f"A person marks your answer to {names}. `grade pack` makes the zip to hand in."
+    if not loaded.public:
+        return "`grade solution NAME` shows the reference, to compare with yours."
+    if loaded.folders.private:
+        return "`grade check --hidden` runs the checks that grading would."
+    return "`grade pack` makes the zip to hand in." if whole else ""
+
+
+def _exit(result: "SubmissionResult", fail_under: float) -> NoReturn:
+    from grader.results.mark import is_under
+
+    sys.exit(3 if result.faulted else int(is_under(result.score, result.max_score, fail_under)))

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import pkgutil
 import sys
@@ -14,8 +15,26 @@ from grader import __version__, cli
 from grader.errors import GraderFault, UsageError
 from grader.text import one_line
 
+_FOR_STUDENTS = ("check", "hint", "debug", "pack")
+_FOR_SELF_STUDY = ("start", "solution")
+
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        others = sorted({*self.commands} - {*_FOR_STUDENTS, *_FOR_SELF_STUDY})
+        sections = {
+            "For students": _FOR_STUDENTS,
+            "For learning on your own, with the full package": _FOR_SELF_STUDY,
+            "For instructors": others,
+        }
+        width = max(map(len, self.commands))
+        for title, names in sections.items():
+            shown = [
+                (name, self.commands[name]) for name in names if not self.commands[name].hidden
+            ]
+            with formatter.section(title):
+                formatter.write_dl([(n.ljust(width), c.get_short_help_str(100)) for n, c in shown])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -45,6 +64,9 @@ def _stop(message: str, status: int) -> None:
 @click.version_option(__version__, prog_name="lossgrade")
 def main() -> None:
     """Grade numpy machine-learning exercises."""
+    for stream in sys.stdout, sys.stderr:  # a name that the terminal cannot show must stop nothing
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     # Before numpy loads: the arrays are small, and the cores go to students.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing makes many objects and little garbage, and exiting needs no collection.

@@ -27,6 +27,12 @@ course = click.option(
     show_envvar=True,
     help="A course made by `grade init`, in place of the bundled one.",
 )
+assignment = click.option(
+    "--assignment", metavar="NAME", help="Outside a kit, if your file has another name."
+)
+file = click.option(
+    "--file", type=Path, metavar="FILE", help="Your answers. Default: the file that grading picks."
+)
 jobs = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use. Default: all."
 )

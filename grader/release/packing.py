@@ -1,7 +1,9 @@
 """Gathers the files of a kit or a bundle in memory, and writes them only when all is well."""
 
+import lzma
 import tempfile
 from collections.abc import Mapping
+from mimetypes import guess_type
 from pathlib import Path
 
 import msgspec
@@ -14,8 +16,11 @@ from grader.files import write_atomically
 from grader.release.handout import generated_files, handout
 from grader.release.leaks import refuse_leaks
 from grader.release.selection import strays
+from grader.release.slim import slimmed
+from grader.release.standalone import standalone
 from grader.release.wheel import engine_wheel
-from grader.student.kit import CASES, MANIFEST, PRIVATE, Kit, Manifest
+from grader.student.kit import CASES, MANIFEST, PRIVATE, VERSIONS, Kit, Manifest
+from grader.student.versions import Versions
 
 Files = dict[str, bytes]
 
@@ -36,17 +41,10 @@ def templates(group: str, **values: object) -> Files:
 
 def packed(course: Course, loaded: LoadedAssignment, manifest: Manifest) -> Files:
     """What `Kit.open` reads, and the engine. Private files go in only if `loaded` is not public."""
-    name = loaded.name
-    left_out = {f"{name}.py", f"{name}.ipynb", "handout.md", "experiment.py"}
-    left_out.update(strays(loaded.folders) if loaded.public else ())
-    files: Files = {}
-    for path_in_course, path in loaded.folders.files().items():
-        side, _, inner = path_in_course.split("/", 2)
-        if side == "assignments" and inner not in left_out:
-            files[inner] = path.read_bytes()
-        elif side == "solutions" and not loaded.public:
-            files[f"{PRIVATE}/{inner}"] = path.read_bytes()
-    files[CASES] = encode_plan(plan_for(loaded, 0 if loaded.public else course.settings.seed))
+    files = _course_files(loaded)
+    plan = plan_for(loaded, 0 if loaded.public else course.settings.seed)
+    files[CASES] = lzma.compress(encode_plan(slimmed(plan) if loaded.public else plan), preset=3)
+    files[VERSIONS] = msgspec.json.encode(Versions.of_this_machine()) + b"\n"
     files[MANIFEST] = msgspec.json.encode(manifest) + b"\n"
     _try_opening(files)
     files |= engine_wheel()
@@ -57,17 +55,58 @@ def packed(course: Course, loaded: LoadedAssignment, manifest: Manifest) -> File
 
 def student_kit(course: Course, name: str) -> Files:
     loaded = LoadedAssignment(course.folders(name), public=True)
-    files = packed(course, loaded, Manifest(name))
-    own = {"handout.md": handout(loaded), **generated_files(loaded)}
-    if (experiment := loaded.folders.public / "experiment.py").exists():
-        own[experiment.name] = experiment.read_text("utf-8-sig")
-    written = {file: text.encode() for file, text in own.items()}
+    files, written = packed(course, loaded, Manifest(name)), _texts(loaded)
     refuse_leaks(loaded, written)
     wheel = next(file for file in files if file.endswith(".whl"))
-    first = next(iter(loaded.assignment.exercises))
-    packages = " ".join([f"./{wheel}", *loaded.assignment.packages])
-    values = {"name": name, "title": loaded.assignment.title, "packages": packages, "first": first}
-    return files | written | templates("kit", **values)
+    # The notebook has the handout's pictures in it already.
+    for_checks = {f: data for f, data in files.items() if f != wheel and not _is_picture(f)}
+    extra = loaded.assignment.packages
+    plots = ["matplotlib"] * (b"matplotlib" in written.get("experiment.py", b""))
+    written[f"{name}.ipynb"] = standalone(written[f"{name}.ipynb"], for_checks, [*extra, *plots])
+    versions = Versions.of_this_machine()
+    around = templates(
+        "kit",
+        name=name,
+        title=loaded.assignment.title,
+        packages=" ".join([f"./{wheel}", *extra]),
+        first=next(iter(loaded.assignment.exercises), "NAME"),
+        python=versions.python_name,
+        numpy=versions.numpy,
+    )
+    return files | written | around
+
+
+def study_files(course: Course, name: str) -> Files:
+    """For someone who has the whole course installed, and so needs no copy of its checks."""
+    loaded = LoadedAssignment(course.folders(name), public=True)
+    files = _course_files(loaded)
+    del files["checks.py"]
+    return files | _texts(loaded)
+
+
+def _course_files(loaded: LoadedAssignment) -> Files:
+    name = loaded.name
+    left_out = {f"{name}.py", f"{name}.ipynb", "handout.md", "experiment.py"}
+    left_out.update(strays(loaded.folders) if loaded.public else ())
+    files: Files = {}
+    for path_in_course, path in loaded.folders.files().items():
+        side, _, inner = path_in_course.split("/", 2)
+        if side == "assignments" and inner not in left_out:
+            files[inner] = path.read_bytes()
+        elif side == "solutions" and not loaded.public:
+            files[f"{PRIVATE}/{inner}"] = path.read_bytes()
+    return files
+
+
+def _texts(loaded: LoadedAssignment) -> Files:
+    texts = {"handout.md": handout(loaded), **generated_files(loaded)}
+    if (experiment := loaded.folders.public / "experiment.py").exists():
+        texts[experiment.name] = experiment.read_text("utf-8-sig")
+    return {file: text.encode() for file, text in texts.items()}
+
+
+def _is_picture(name: str) -> bool:
+    return not name.startswith("data/") and (guess_type(name)[0] or "").startswith("image/")
 
 
 def require_empty(out: Path) -> None:

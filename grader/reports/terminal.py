@@ -7,12 +7,22 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from grader.reports.plain import LABEL_WIDTH, Fact, account, class_figures, counted, number
+from grader.reports.plain import (
+    CALL_LABEL,
+    LABEL_WIDTH,
+    Fact,
+    account,
+    class_figures,
+    counted,
+    number,
+    printed_fact,
+)
 from grader.results.mark import Mark
-from grader.results.model import Status, SubmissionResult
+from grader.results.model import ExerciseResult, Status, SubmissionResult
 from grader.text import one_line, printable
 
 MAX_ROWS = 40
+_TO_DO = "Read its docstring, put your code in place of `raise NotImplementedError`, and save."
 _BAR_WIDTH = 22
 _NAME_WIDTH = 26
 _STATUS_STYLES = {
@@ -39,6 +49,8 @@ def print_class(
     console.print(Text(f"{'Student':{width}}  {'Score':>7}  First to fix", "dim"))
     for mark, name in zip(shown, names):
         advice = _line(console, first_to_fix.get(mark.identity.student, ""))
+        if mark.awaiting and mark.so_far is not None:
+            advice = f"{number(mark.so_far)} so far, {mark.status}. {advice}"
         row = Text(set_cell_size(_clipped(name, width), width) + "  ")
         row.append(_score(mark)).append(f"  {_clipped(advice, room)}").rstrip()
         console.print(row)
@@ -58,36 +70,65 @@ def print_submission(
     points: bool = True,
     details: Literal["all", "first"] = "all",
 ) -> None:
-    """A line per exercise, the progress, then the failures in full."""
-    heading = Text(_line(console, title), "bold")
-    console.print(Text.assemble(heading, (f"  {_line(console, result.file)}", "dim")), end="\n\n")
-    _print_exercises(console, result, points)
+    """A line per exercise, the progress, then the failures in full.
+
+    Without `points` it is a student's own check, which also shows every exercise's prints.
+    """
+    lines = [title_line(console, title, result.file), Text()]
+    lines += [
+        *exercise_lines(console, result, points),
+        Text(),
+        progress_line(console, result, points),
+    ]
     notes = [Fact("Note", note) for note in result.notes]
     if result.problem:
         notes.insert(0, Fact("Problem", result.problem))
     if notes:
-        console.print()
-        _print_facts(console, notes)
-    if result.problem:
-        return
+        lines += [Text(), *fact_lines(console, notes)]
     first = result.first_to_fix
     told = set()  # why an exercise counts as not started is told once
-    for exercise in result.exercises:
+    for exercise in [] if result.problem else result.exercises:
         news = (
             exercise.status is not Status.PASSED and (exercise.status, exercise.message) not in told
         )
         if exercise is first or (details == "all" and news):
             if exercise.status is Status.NOT_STARTED:
                 told.add((exercise.status, exercise.message))
-            name = Text(_line(console, exercise.name), "bold")
-            suffix = "  (start here)" if exercise is first else ""
-            console.print(Text.assemble("\n", name, "  ", _status(exercise.status), suffix))
-            _print_facts(console, account(exercise))
+            facts = account(exercise) if points else own_account(exercise)
+        else:
+            facts = [] if points else printed_fact(exercise)
+        if facts:
+            heading = exercise_heading(console, exercise)
+            lines += [Text(), heading.append("  (start here)" if exercise is first else "")]
+            lines += fact_lines(console, facts)
+    print_lines(console, lines)
 
 
-def _print_exercises(console: Console, result: SubmissionResult, points: bool) -> None:
+def print_lines(console: Console, lines: Sequence[Text]) -> None:
+    """They are wrapped already, but for one that must stay whole to be pasted."""
+    console.print(Text("\n").join(lines), soft_wrap=True)
+
+
+def own_account(exercise: ExerciseResult) -> list[Fact]:
+    if exercise.status is Status.NOT_STARTED and not exercise.message:
+        return [Fact("To do", _TO_DO), *printed_fact(exercise)]
+    return printed_fact(exercise) if exercise.status is Status.PASSED else account(exercise)
+
+
+def title_line(console: Console, title: str, file: str) -> Text:
+    title = _clipped(_line(console, title), console.width - 1)
+    file = _clipped(_line(console, file), console.width - cell_len(title) - 3)
+    return Text.assemble((title, "bold"), (f"  {file}", "dim"))
+
+
+def exercise_heading(console: Console, exercise: ExerciseResult) -> Text:
+    return Text.assemble((_line(console, exercise.name), "bold"), "  ", _status(exercise.status))
+
+
+def exercise_lines(console: Console, result: SubmissionResult, points: bool) -> list[Text]:
     names = [_line(console, exercise.name) for exercise in result.exercises]
     width = max(map(len, names), default=0)
+    rows = []
     for exercise, name in zip(result.exercises, names):
         row = Text.assemble(f"  {name:{width}}  ", _status(exercise.status))
         if points and exercise.status is not Status.GRADER_FAULT:
@@ -95,32 +136,40 @@ def _print_exercises(console: Console, result: SubmissionResult, points: bool) -
             row.append(f"{number(exercise.score):>6} / {number(exercise.max_score)}")
         if exercise.followed_through:
             row.append("  with follow-through", "dim")
-        console.print(row)
+        rows.append(row)
+    return rows
 
+
+def progress_line(console: Console, result: SubmissionResult, points: bool) -> Text:
+    count = len(result.exercises)
     passed = sum(exercise.status is Status.PASSED for exercise in result.exercises)
-    filled = _BAR_WIDTH * passed // max(len(names), 1)
+    filled = _BAR_WIDTH * passed // max(count, 1)
     full, empty = "#-" if console.options.ascii_only else "█░"
     progress = Text.assemble(
-        "\n  ",
+        "  ",
         (full * filled, "green"),
         (empty * (_BAR_WIDTH - filled), "dim"),
-        f"  {passed} of {counted(len(names), 'exercise')} passed",
+        f"  {passed} of {counted(count, 'exercise')} passed",
     )
     if points:
         score = f"Score {number(result.score)} / {number(result.max_score)}"
         progress.append(f"   {'No score' if result.faulted else score}", "bold")
-    console.print(progress)
+    return progress
 
 
-def _print_facts(console: Console, facts: Sequence[Fact]) -> None:
-    width = max(console.width - LABEL_WIDTH - 2, 20)
+def fact_lines(console: Console, facts: Sequence[Fact]) -> list[Text]:
+    # One column is spare, since an old Windows console breaks a line that fills its row.
+    width = max(console.width - LABEL_WIDTH - 3, 20)
+    lines = []
     for fact in facts:
         label = f"{fact.label}:"
         text = Text(_encodable(console, printable(fact.text)), _FACT_STYLES.get(fact.label, ""))
-        for line in text.wrap(console, width, overflow="fold"):
+        whole = fact.label == CALL_LABEL
+        for line in [text] if whole else text.wrap(console, width, overflow="fold"):
             line.rstrip()
-            console.print(Text.assemble((f"  {label:{LABEL_WIDTH}}", "dim"), line))
+            lines.append(Text.assemble((f"  {label:{LABEL_WIDTH}}", "dim"), line))
             label = ""
+    return lines
 
 
 def _who(mark: Mark) -> str:
@@ -130,7 +179,8 @@ def _who(mark: Mark) -> str:
 
 def _score(mark: Mark) -> Text:
     if mark.score is None:
-        return Text("missing" if mark.missing else "no mark", "magenta")
+        word = "missing" if mark.missing else "to mark" if mark.awaiting else "no mark"
+        return Text(word, "magenta")
     return Text(f"{number(mark.score):>7}", "green" if mark.score >= mark.max_score else "bold")
 
 

@@ -3,7 +3,7 @@
 import re
 
 # What `grade build` writes. `grade release` replaces it with a cell that needs no other file.
-SET_UP = "from grader.notebook import check"
+SET_UP = "from grader.notebook import check, debug, hint, pack"
 PAYLOAD_NAME = "_LOSSGRADE_KIT"
 
 _PAYLOAD = re.compile(rf"(?<={PAYLOAD_NAME} = \")[A-Za-z0-9+/=]+")

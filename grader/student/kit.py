@@ -1,5 +1,6 @@
 """An assignment packed with its drawn cases: a student's kit, or the inside of a bundle."""
 
+import lzma
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +13,12 @@ from grader.course.layout import Folders
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.results.model import Feedback
+from grader.student.versions import Versions
 
 MANIFEST = "kit.json"
 CASES = "cases.bin"
+VERSIONS = "versions.json"  # of the machine that made the kit, taken to be the grader's
+STATE = ".lossgrade"  # beside the student's work
 PRIVATE = "private"  # only in bundles that students cannot read
 
 
@@ -29,25 +33,28 @@ class Kit:
     loaded: LoadedAssignment
     plan: Plan
     manifest: Manifest
+    versions: Versions | None = None
 
     @classmethod
     def open(cls, folder: Path) -> "Kit":
         folder = folder.resolve()
         try:
             manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-            plan = decode_plan((folder / CASES).read_bytes())
-        except (OSError, msgspec.DecodeError):
+            plan = decode_plan(lzma.decompress((folder / CASES).read_bytes()))
+            versions = msgspec.json.decode((folder / VERSIONS).read_bytes(), type=Versions)
+        except (OSError, msgspec.DecodeError, lzma.LZMAError):
             plan = None
         if plan is None or not (folder / "checks.py").exists():
             raise UsageError(
                 f"The kit in {folder} is incomplete, or not for this lossgrade. Restore its "
-                f"{MANIFEST}, {CASES} and checks.py, and install the wheel that came with it."
+                f"{MANIFEST}, {CASES}, {VERSIONS} and checks.py, and install the wheel that "
+                "came with it."
             )
         private = folder / PRIVATE if (folder / PRIVATE / "reference.py").exists() else None
         loaded = LoadedAssignment(Folders(manifest.assignment, folder, private))
         if list(loaded.assignment.exercises) != list(plan.exercises):
             raise UsageError(f"{folder / 'checks.py'} has been edited. Restore it from the kit.")
-        return cls(loaded, plan, manifest)
+        return cls(loaded, plan, manifest, versions)
 
     @classmethod
     def near(cls, folder: Path) -> "Kit | None":

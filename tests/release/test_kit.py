@@ -1,11 +1,14 @@
 """A student has only the kit, and follows its README."""
 
 import json
+import lzma
 import os
 import re
+import shutil
 import signal
 import subprocess
 import zipfile
+from base64 import b64decode
 
 import nbformat
 import pytest
@@ -27,19 +30,23 @@ from tests.support.grading import (
 pytestmark = pytest.mark.xdist_group("kit")
 
 
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    grade("release", "softmax", "--out", folder)
+    return folder
+
+
 @pytest.fixture
-def kit(tmp_path):
-    grade("release", "softmax", "--out", tmp_path / "kit")
-    return tmp_path / "kit"
+def kit(released, tmp_path):
+    return shutil.copytree(released, tmp_path / "kit")
 
 
 @pytest.fixture(scope="module")
-def student_bin(tmp_path_factory, shell, new_environment):
-    root = tmp_path_factory.mktemp("student")
-    grade("release", "softmax", "--out", root / "kit")
-    bin = new_environment(root / "venv")
-    install = re.search(r"```sh\n(.*)\n", (root / "kit/README.md").read_text())[1]
-    shell(f"{install} ipykernel", root / "kit", bin)
+def student_bin(released, tmp_path_factory, shell, new_environment):
+    bin = new_environment(tmp_path_factory.mktemp("student") / "venv")
+    install = re.search(r"python -m pip install .*", (released / "README.md").read_text())[0]
+    shell(install, released, bin)
     return bin
 
 
@@ -47,7 +54,7 @@ def test_the_terminal_and_pytest_go_from_not_started_to_passed(kit, student_bin,
     assert shell("grade check", kit, student_bin, status=1).count("not started") >= 11
     failing = shell("pytest -q", kit, student_bin, status=1)
     count = re.search(r"(\d+) failed in", failing)[1]
-    assert int(count) > 70 and "not started" in failing
+    assert int(count) > 70 and "not started" in failing and len(failing.splitlines()) <= 24
     assert "no bundled course" in shell("grade list 2>&1", kit, student_bin, status=2)
     (kit / "softmax.py").write_text(REFERENCE)
     assert "11 of 11 exercises passed" in shell("grade check", kit, student_bin)
@@ -55,8 +62,12 @@ def test_the_terminal_and_pytest_go_from_not_started_to_passed(kit, student_bin,
     assert graded("softmax", kit)["kit"]["score"] == 100
 
 
-def test_the_notebook_goes_from_not_started_to_passed(kit, student_bin, tmp_path, monkeypatch):
-    argv = [str(student_bin / "python"), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+def test_the_notebook_alone_goes_from_not_started_to_passed(
+    kit, tmp_path, monkeypatch, shell, new_environment
+):
+    bin = new_environment(tmp_path / "venv")
+    shell("python -m pip install ipykernel numpy", tmp_path, bin)
+    argv = [str(bin / "python"), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     write(
         tmp_path,
         {
@@ -69,14 +80,21 @@ def test_the_notebook_goes_from_not_started_to_passed(kit, student_bin, tmp_path
     book = nbformat.read(kit / "softmax.ipynb", 4)
     checks = [cell for cell in book.cells if cell.source.startswith('check("')]
     again = [nbformat.v4.new_code_cell(cell.source) for cell in checks]
-    book.cells[-1:] = [nbformat.v4.new_code_cell(REFERENCE), *again]
-    NotebookClient(book, kernel_name="student", resources={"metadata": {"path": kit}}).execute()
+    wrong = "def predict(scores):\n    print('here')\n    return scores.argmin(axis=1)"
+    tries = ['hint("predict")', wrong, 'hint("predict")', 'debug("predict")', REFERENCE]
+    early, _, hinted, debugged, _ = tries = list(map(nbformat.v4.new_code_cell, tries))
+    book.cells[-1:] = [*tries, *again]
+    (empty := tmp_path / "content").mkdir()
+    shutil.rmtree(kit)
+    NotebookClient(book, kernel_name="student", resources={"metadata": {"path": empty}}).execute()
+    assert "after your first try" in early.outputs[0].text and "Hint 1/" in hinted.outputs[0].text
+    assert "".join(output.text for output in debugged.outputs).count("here\n") == 1
     assert len(checks) == 11
     for before, after in zip(checks, again):
         assert "not started" in before.outputs[0].data["text/html"]
         assert "1 of 1 exercise passed" in after.outputs[0].data["text/plain"]
-    nbformat.write(book, kit / "softmax.ipynb")
-    assert graded("softmax", kit)["kit"]["score"] == 100
+    nbformat.write(book, empty / "softmax.ipynb")
+    assert graded("softmax", empty)["content"]["score"] == 100
 
 
 def test_the_kits_workflows_run(kit, student_bin, shell):
@@ -103,11 +121,11 @@ def test_it_works_without_fork(kit, student_bin, shell, tmp_path):
 
 
 def test_one_exercise_its_hint_and_a_shrunk_counterexample(kit):
-    assert "Which constant" in grade("check", "--hint", "softmax", cwd=kit).stdout
     assert "Did you mean predict?" in grade("check", "-e", "predikt", cwd=kit, status=2).stderr
     write(kit, {"softmax.py": "import numpy as np\ndef softmax(s): return np.exp(s)"})
     said = grade("check", "-e", "softmax", cwd=kit, status=1).stdout
-    assert "0 of 1 exercise passed" in said
+    assert "0 of 1 exercise passed" in said and "Hint" not in said
+    assert "Hint 1/" in grade("check", "--hint", "softmax", cwd=kit).stdout
     tested = subprocess.run(
         [GRADE[0], "-m", "pytest", "-k", "rows_sum_to_one"], cwd=kit, capture_output=True, text=True
     )
@@ -138,6 +156,11 @@ def test_the_kit_holds_nothing_private(kit, softmax):
     with zipfile.ZipFile(wheel) as archive:
         contents = [archive.read(name) for name in archive.namelist()]
     contents += [path.read_bytes() for path in kit.rglob("*") if path.is_file()]
+    payload = re.search(r'KIT = \\"([^\\]+)', (kit / "softmax.ipynb").read_text())[1]
+    contents += [
+        lzma.decompress(b64decode(payload)),
+        lzma.decompress((kit / "cases.bin").read_bytes()),
+    ]
     hidden_case = softmax.job.plan.exercises["softmax"].calls[10]
     for secret in (b"_shortfalls", b"keeps_falling", b"def naive", hidden_case):
         assert not any(secret in content for content in contents)

@@ -1,0 +1,67 @@
+"""For learning without an instructor: `grade start` and `grade solution`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+from grader.errors import UsageError
+
+
+@click.command()
+@click.argument("assignment", required=False)
+@click.option("--out", type=Path, metavar="DIR", help="Default: a folder named after it.")
+@options.course
+def start(assignment: str | None, out: Path | None, course_dir: Path | None) -> None:
+    """Begin an assignment on your own, by default the first."""
+    from grader.course.layout import Course
+    from grader.course.loaded_assignment import LoadedAssignment
+    from grader.release import packing
+
+    course = Course.find(course_dir)
+    if not course.names:
+        raise UsageError("This course has no assignments yet.")
+    name = assignment or min(
+        course.names,
+        key=lambda each: LoadedAssignment(course.folders(each), True).assignment.number,
+    )
+    out = out or Path(name)
+    packing.write_release(packing.study_files(course, name), out)
+    click.echo(f"Wrote {out}. Go there, read handout.md, and write your answers in {name}.py.\n")
+    click.echo("  grade check --watch    checks each save, and has a key for hints")
+    click.echo("  grade check --hidden   runs the checks that grading would")
+    click.echo("  grade solution NAME    shows the reference, once your answer passes")
+    if course_dir:
+        click.echo(f"\nPass --course {course.root} to each, or set LOSSGRADE_COURSE.")
+
+
+@click.command()
+@click.argument("exercise")
+@options.file
+@options.assignment
+@options.course
+def solution(
+    exercise: str, file: Path | None, assignment: str | None, course_dir: Path | None
+) -> None:
+    """Show the reference for an exercise that you have passed."""
+    from rich.syntax import Syntax
+
+    from grader.cli.check import open_work
+    from grader.results.model import Status
+    from grader.student.syntax import Definitions
+
+    with open_work(file, assignment, course_dir, hidden=True) as work:
+        result, own = work.exercise(exercise)
+    if own.status is not Status.PASSED:
+        work.show(result, everything=True)
+        click.echo(f"\nThe reference is shown once {exercise} passes. Try `grade hint {exercise}`.")
+        raise SystemExit(1)
+    loaded = work.kit.loaded
+    assert loaded.reference_code
+    definitions = Definitions(loaded.reference_code)
+    # Other exercises stay hidden: the student may not have passed them.
+    helpers = [
+        name for name in definitions.used_by(exercise) if not loaded.assignment.declares(name)
+    ]
+    text = "\n\n\n".join(map(definitions.text, [exercise, *helpers]))
+    work.console.print(Syntax(text, "python", theme="ansi_light", word_wrap=True))

@@ -1,0 +1,64 @@
+"""Makes a kit's cases smaller. Most of their bytes are what the known mistakes return."""
+
+import numpy as np
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from grader.cases.mistakes import CALLS_FOR_A_SLIP
+from grader.cases.plan import ExercisePlan, KnownOutputs, Plan
+from grader.values.outputs import OutputReader, Outputs
+
+_TELLING = 4  # calls on which two results must differ to be told apart for sure
+_ROUNDING = 1e-13  # relative; far less than any tolerance
+
+
+def slimmed(plan: Plan) -> Plan:
+    """Every case stays, so the same answers pass."""
+    exercises = {name: replace(e, mistakes=_mistakes(e)) for name, e in plan.exercises.items()}
+    return replace(plan, exercises=exercises)
+
+
+def _mistakes(exercise: ExercisePlan) -> list[KnownOutputs]:
+    """Keeps only the first calls of each mistake that those calls are enough to recognise."""
+    count = CALLS_FOR_A_SLIP
+    right = OutputReader(exercise.expected)
+    readers = [(each, OutputReader(each.outputs)) for each in exercise.mistakes]
+    kept = []
+    for mistake, own in readers:
+        rivals = (r for each, r in readers if each.name != mistake.name and len(r) > count)
+        if (
+            min(len(own), exercise.ordinary) > count
+            and not mistake.minor
+            and all(_differ(own, other, count) for other in (right, *rivals))
+        ):
+            own = _first(own, count)
+        kept.append(replace(mistake, outputs=_without_noise(own, right)))
+    return kept
+
+
+def _differ(one: OutputReader, two: OutputReader, count: int) -> bool:
+    apart = (
+        one.layouts[place] != two.layouts[place]
+        or not np.allclose(one.numbers(place), two.numbers(place), 1e-7, 1e-7, equal_nan=True)
+        for place in range(count)
+    )
+    return sum(apart) >= _TELLING
+
+
+def _first(results: OutputReader, count: int) -> OutputReader:
+    errors = {place: error for place, error in results.outputs.errors.items() if place < count}
+    data = results.data[: results.offsets[count]].tobytes()
+    return OutputReader(Outputs(msgpack.encode(results.layouts[:count]), data, errors))
+
+
+def _without_noise(results: OutputReader, right: OutputReader) -> Outputs:
+    """A number that is right but for rounding becomes the right one, which compresses away."""
+    data = results.data.copy()
+    for place, layout in enumerate(results.layouts):
+        if layout == right.layouts[place]:
+            own, wanted = (
+                data[results.offsets[place] : results.offsets[place + 1]],
+                right.numbers(place),
+            )
+            np.copyto(own, wanted, where=np.isclose(own, wanted, _ROUNDING, 0))
+    return replace(results.outputs, data=data.tobytes())
