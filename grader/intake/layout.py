@@ -159,7 +159,7 @@ def _is_container(node: Node) -> bool:
 
 
 def _is_paperwork(node: Node) -> bool:
-    return isinstance(node, File) and names.is_paperwork(node.name)
+    return isinstance(node, File) and names.is_paperwork(node.name) and not tree.is_code(node)
 
 
 def _student(node: Node) -> Student:

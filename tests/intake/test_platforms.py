@@ -227,3 +227,58 @@ def test_a_blackboard_file_alone_is_not_guessed_to_be_kims(tmp_path):
     with pytest.raises(UsageError, match="receipt"):
         listed(*tmp_path.glob("*.py"))
     assert list(read(*tmp_path.iterdir())) == ["mina_kim"]
+
+
+@pytest.mark.parametrize("word", ["tentative", "Versuch", "försök", "시도", "試行", "lần thử"])
+@pytest.mark.parametrize("receipts", [True, False])
+def test_blackboard_in_any_language(tmp_path, word, receipts):
+    files = entries("blackboard", {"ann": {"a.py": WORK}, "bo_2": {"a.py": WORK}})
+    files |= entries(
+        "blackboard", {"ann": {"a.py": HALF}}, times={"ann": datetime(2026, 3, 1, 9, 0)}
+    )
+    translated = {
+        name.replace("attempt", word): text.replace("Name:", "名前：")
+        for name, text in files.items()
+        if receipts or name.endswith(".py")
+    }
+    found = read(write(tmp_path, translated))
+    assert {id: text_of(s) for id, s in found.items()} == {"ann": WORK, "bo_2": WORK}
+
+
+def test_names_that_only_resemble_blackboard_merge_no_one(tmp_path):
+    stems = [f"hw_1_{name}_2026-03-02-10-00-00_softmax" for name in ("ann", "bo")]
+    assert list(read(write(tmp_path, {f"{stem}.py": WORK for stem in stems}))) == stems
+
+
+@pytest.mark.parametrize(
+    "users",
+    [
+        {"team_10_5501_880021_a": "5501"},
+        {"red_11_5501_880021_a": "5501", "blue_22_5502_880022_a": "5502"},
+        {"lab_101_5501_880021_a": "5501", "lab_102_5502_880022_a": "5502"},
+        {"ml_2026_5501_880021_a": "5501", "owls_5502_880022_a": "5502"},
+        {"ml_2026_LATE_5501_880021_a": "5501", "ml_2025_5502_880022_1_a": "5502"},
+        {"team_10_14000_15001_a": "14000", "owls_12000_15002_a": "12000"},
+        {"12_5501_880021_a": "5501", "13_5502_880022_a": "5502"},
+        # The third number starts the student's own file name.
+        {"kim_5501_880021_20260001_a": "5501", "lee_5502_880022_20260002_a": "5502"},
+        {"kim_42_880021_2026_a": "42", "lee_5502_880022_a": "5502"},
+        {"kim_5501_880021_question_1_200_a": "5501", "lee_5502_880022_a": "5502"},
+        # Quizzes. Canvas drops the letters of a name that are not English.
+        {"o-neil_al5501_question_7_880021_a": "5501", "_5502_question_7_880022_2026_a": "5502"},
+        {"lind_bo5501_question_7_880021_a": "5501", "lind_bo5501_question_8_880022_a": "5501"},
+        {"anon_23456_880021_a": "anon_23456", "anon_aB3xZ_880022_300_a": "aB3xZ"},
+    ],
+    ids=lambda users: next(iter(users)),
+)
+def test_canvas_finds_the_user_among_other_numbers(tmp_path, users):
+    found = read(write(tmp_path, {f"{stem}.py": WORK for stem in users}))
+    assert {id: text_of(s) for id, s in found.items()} == dict.fromkeys(users.values(), WORK)
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_of_two_canvas_downloads_the_later_upload_counts(tmp_path, order):
+    write(tmp_path / "a", {"kim_501_9001_a.py": HALF, "lee_502_9002_a.py": WORK})
+    write(tmp_path / "b", {"kim_501_9100_a.py": WORK, "lee_502_9002_a.py": WORK})
+    found = read(*(tmp_path / name for name in order))
+    assert {id: text_of(s) for id, s in found.items()} == {"501": WORK, "502": WORK}

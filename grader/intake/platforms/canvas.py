@@ -16,7 +16,8 @@ _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<user>[A-Za-z0-9]+)_{_FILE}",
 _NAMED = re.compile(rf"(?P<name>[^\sA-Z.]*?)(?P<late>_LATE|_late)?_{_USER}_{_FILE}", re.S)
 # Canvas leaves no number between underscores in a name.
 _QUIZ = re.compile(
-    rf"(?P<name>(?:(?!_[0-9]+_)[^\sA-Z.])*?){_USER}_question_(?P<question>[0-9]+)_{_UPLOAD}", re.S
+    rf"(?P<name>(?:(?!_[0-9]+_[0-9])[^\sA-Z.])*?){_USER}_question_(?P<question>[0-9]+)_{_UPLOAD}",
+    re.S,
 )
 _AFTER_A_NUMBER = re.compile(rf"(?=[0-9]{{3}}|[a-z]){_FILE}", re.S)
 
