@@ -8,9 +8,16 @@ from grader.cli import options
 
 _NEXT = {
     "students": "Hand out this folder. It holds no reference, hidden check or mistake's code.",
-    "gradescope": "Upload the zip as the autograder, for 100 points. Keep it from students.",
+    "gradescope": "Upload the zip as the autograder, for {auto:g} points. Keep it from students.",
     "prairielearn": "Build and push the image in image/, then put the folder under questions/.",
     "classroom50": "Put it in autograders/ASSIGNMENT/. It holds the public checks only.",
+}
+
+# What each platform needs, so that it does not take the exercises' score for the whole mark.
+_BY_HAND = {
+    "gradescope": "Enable manual grading, and add these to the outline",
+    "prairielearn": "Set autoPoints and manualPoints in the ratio {auto:g} to {hand:g}",
+    "classroom50": "Its scores leave these out. Use `grade run` and `grade review` for marks",
 }
 
 
@@ -45,6 +52,7 @@ def release(
     from msgspec import convert
 
     from grader.course.layout import PUBLIC_CASES, Course
+    from grader.course.loaded_assignment import LoadedAssignment
     from grader.release import bundles, packing
     from grader.release.selection import strays
     from grader.student.kit import Manifest
@@ -63,7 +71,13 @@ def release(
     else:
         files = packing.student_kit(course, assignment)
     packing.write_release(files, out)
-    click.echo(f"Wrote {out}. {_NEXT[target]}")
+    declared = LoadedAssignment(course.folders(assignment), public=True).assignment
+    by_hand = {name: declared.shares[name] for name in declared.questions}
+    points = {"auto": sum(declared.points.values()), "hand": sum(by_hand.values())}
+    click.echo(f"Wrote {out}. {_NEXT[target].format(**points)}")
+    if by_hand and target in _BY_HAND:
+        listed = ", ".join(f"{name} ({share:g} points)" for name, share in by_hand.items())
+        click.echo(f"Marked by hand: {listed}. {_BY_HAND[target].format(**points)}.")
     if target in ("students", "classroom50"):
         for name in strays(course.folders(assignment)):
             click.echo(f"Note: left out {name}, which the handout does not name.", err=True)

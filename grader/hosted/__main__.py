@@ -26,7 +26,10 @@ def main(platform: str, bundle: str, submission: str, result_file: str) -> int:
         patience = budget.SECONDS / len(kit.plan.exercises)
         judge = Judge(kit.loaded, kit.plan, launcher, memory=budget.MEMORY, patience=patience)
         result = judge.mark(Identity("student"), read_submission(folder, kit.loaded.spec, None))
-    document = getattr(formats, platform)(for_student(result, kit.manifest.feedback), kit.manifest)
+    assignment = kit.loaded.assignment
+    by_hand = {name: assignment.shares[name] for name in assignment.questions}
+    shown = for_student(result, kit.manifest.feedback)
+    document = getattr(formats, platform)(shown, kit.manifest, by_hand)
     write_atomically(Path(result_file), json.dumps(document, indent=1).encode())
     return 3 if result.faulted else 0
 

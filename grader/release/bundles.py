@@ -1,27 +1,34 @@
 """Bundles for hosted platforms."""
 
 import json
+import re
+import sys
 import uuid
-from html import escape
+from importlib.metadata import version
+from urllib.parse import unquote
 
 from grader.course.layout import Course
 from grader.course.loaded_assignment import LoadedAssignment
+from grader.errors import UsageError
 from grader.hosted.budget import PRAIRIELEARN_TIMEOUT
-from grader.release.handout import generated_files
-from grader.release.packing import Files, packed, templates
+from grader.release.packing import Files, packed, student_kit, templates
 from grader.release.wheel import requirements, zipped
 from grader.student.kit import Manifest
 
+_PYTHON = "{}.{}".format(*sys.version_info)
+_LINK = re.compile(r"""(\]\(|\b(?:src|href)=["'])(?:\./)?([^()\s"']+)""")
+
 
 def gradescope(course: Course, manifest: Manifest) -> Files:
-    loaded = LoadedAssignment(course.folders(manifest.assignment))
+    loaded = _load(course, manifest.assignment)
     files = _under("bundle", packed(course, loaded, manifest))
-    files |= templates("gradescope", extra=" ".join(loaded.assignment.packages))
+    files |= templates("gradescope", python=_PYTHON, extra=" ".join(_packages(loaded)))
     return {f"{loaded.name}-autograder.zip": zipped(files)}
 
 
 def prairielearn(course: Course, manifest: Manifest, image: str) -> Files:
-    loaded = LoadedAssignment(course.folders(manifest.assignment))
+    loaded = _load(course, manifest.assignment)
+    name = loaded.name
     info = {
         "uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, f"lossgrade {loaded.name}")),
         "title": loaded.assignment.title,
@@ -35,22 +42,48 @@ def prairielearn(course: Course, manifest: Manifest, image: str) -> Files:
             "timeout": PRAIRIELEARN_TIMEOUT,
         },
     }
-    stubs = {name: text.encode() for name, text in generated_files(loaded).items()}
-    needed = [*requirements(), *loaded.assignment.packages, ""]
+    kit = student_kit(course, name)
+    offered = {file: kit[file] for file in (f"{name}.py", f"{name}.ipynb")}
+    offered[f"{name}-kit.zip"] = zipped(_under(name, kit))
+
+    def served(link: re.Match[str]) -> str:
+        if (file := unquote(link[2])) not in kit:
+            return link[0]
+        offered[file] = kit[file]
+        return f"{link[1]}[[% &options.client_files_question_url %]]/{link[2]}"
+
+    # The question sets other delimiters for its template, since maths and code hold `{{`.
+    handout = _LINK.sub(served, kit["handout.md"].decode().strip())
+    uploads = ["*.py", "*.ipynb"]
+    if any(question.answer == "file" for question in loaded.assignment.questions.values()):
+        uploads += ["*.pdf", "*.png", "*.jpg", "*.jpeg"]
+    values = {"name": name, "python": _PYTHON, "uploads": ",".join(uploads), "handout": handout}
     return {
         "info.json": json.dumps(info, indent=2).encode() + b"\n",
-        "image/requirements.txt": "\n".join(needed).encode(),
-        **templates("prairielearn", name=loaded.name, title=escape(loaded.assignment.title)),
+        "image/requirements.txt": "\n".join([*requirements(), *_packages(loaded), ""]).encode(),
+        **templates("prairielearn", **values),
         **_under("tests/bundle", packed(course, loaded, manifest)),
-        **_under("clientFilesQuestion", stubs),
+        **_under("clientFilesQuestion", offered),
     }
 
 
 def classroom50(course: Course, name: str) -> Files:
     """Public checks only: anyone can read this platform's bundles."""
-    loaded = LoadedAssignment(course.folders(name), public=True)
+    loaded = _load(course, name, public=True)
     files = _under("bundle", packed(course, loaded, Manifest(name)))
     return files | templates("classroom50", extra=json.dumps(loaded.assignment.packages))
+
+
+def _load(course: Course, name: str, public: bool = False) -> LoadedAssignment:
+    loaded = LoadedAssignment(course.folders(name), public=public)
+    if not loaded.assignment.exercises:
+        raise UsageError(f"All of {name} is marked by hand, so it needs no autograder.")
+    return loaded
+
+
+def _packages(loaded: LoadedAssignment) -> list[str]:
+    """With this machine's numpy, so that the platform, the kit and `grade run` agree."""
+    return [f"numpy=={version('numpy')}", *loaded.assignment.packages]
 
 
 def _under(folder: str, files: Files) -> Files:

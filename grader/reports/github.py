@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from grader.reports import markdown
 from grader.reports.plain import explain, headline, number
 from grader.results.model import ExerciseResult, Status, SubmissionResult
 from grader.text import one_line
@@ -44,7 +45,7 @@ def report(
     heading = (
         "| Exercise | Score | What to fix |" if single else "| Student | Score | First to fix |"
     )
-    lines, room = [f"## {_markdown(title)}", "", heading, "|---|---:|---|"], _ANNOTATIONS
+    lines, room = [f"## {markdown.text(title)}", "", heading, "|---|---:|---|"], _ANNOTATIONS
     for result, score in rows:
         lost = [e for e in result.exercises if e.status not in (Status.PASSED, Status.NOT_STARTED)]
         for exercise in lost[:room]:
@@ -77,6 +78,7 @@ def _annotation(
     failure = exercise.first_failure
     place = (
         exercise.location
+        or next((suspect.location for suspect in exercise.suspects), None)
         or (failure and failure.location)
         or (exercise.code and exercise.code.start)
     )
@@ -103,9 +105,4 @@ def _escape(text: str) -> str:
 
 
 def _row(name: str, score: str, advice: str) -> str:
-    return f"| {_markdown(name)} | {score} | {_markdown(advice[:300])} |"
-
-
-def _markdown(text: str) -> str:
-    """Character references, since any punctuation may be markup, a link or a mention."""
-    return "".join(c if c.isalnum() or c in " ,'" else f"&#{ord(c)};" for c in one_line(text))
+    return f"| {markdown.text(name)} | {score} | {markdown.text(advice[:300])} |"

@@ -1,5 +1,6 @@
 """Each bundle is unpacked in its platform's layout and run through its own entry script."""
 
+import io
 import json
 import os
 import re
@@ -13,13 +14,19 @@ from pathlib import Path
 import psutil
 import pytest
 
+from grader.course.layout import Course
+from grader.hosted import formats
 from grader.intake.submission import Submission
 from grader.judge.judge import Judge
+from grader.release import bundles
+from grader.release.wheel import zipped
 from grader.results.model import Identity, Status
 from grader.sandbox.launcher import start_launcher
 from grader.source.code import Code
+from grader.student.kit import Manifest
+from tests.results import samples
 from tests.support import machines
-from tests.support.grading import REFERENCE, grade, write
+from tests.support.grading import REFERENCE, copy_of_softmax, grade, write
 
 FAULTY = REFERENCE.replace("scores.shape[1])) / len(y)", "scores.shape[1]))")
 
@@ -112,6 +119,7 @@ def test_prairielearn(tmp_path, shell, new_environment):
     assert {path.name for path in (question / "clientFilesQuestion").iterdir()} == {
         "softmax.py",
         "softmax.ipynb",
+        "softmax-kit.zip",
     }
     image = new_environment(tmp_path / "image")
     shell("python -m pip install -r requirements.txt", question / "image", image)
@@ -159,6 +167,8 @@ def test_classroom50(tmp_path, shell):
         **env,
     )
     result = json.loads((checkout / "result.json").read_text())
+    body = (checkout / "release-body.md").read_text()
+    assert f"{result['score']} / 100" in body and "N times too large" in body
     keys = "schema classroom assignment owner assignment_type submission commit release review datetime score max-score tests"
     assert list(result) == keys.split() and all(result.values())
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", result["datetime"])
@@ -185,3 +195,35 @@ def test_a_submission_that_hangs_everywhere_is_cut_off_exercise_by_exercise(soft
         launcher.close()
     assert [e.status for e in result.exercises] == [Status.TIMED_OUT] * 10 + [Status.PASSED]
     assert "time limit of this site" in result.exercises[0].reason
+
+
+def test_a_prairielearn_question_has_the_handout_and_its_data(tmp_path):
+    public = copy_of_softmax(tmp_path) / "assignments/softmax"
+    handout = "# Title\n\n$x^{{2}}$ ![a plot](my%20plot.png) [elsewhere](https://example.edu/a)\n"
+    write(public, {"handout.md": handout, "my plot.png": b"PNG", "data/points.csv": "1,2\n"})
+    files = bundles.prairielearn(Course.find(tmp_path), Manifest("softmax"), "image")
+    page = files["question.html"].decode()
+    assert page.startswith("{{=[[% %]]=}}") and "$x^{{2}}$" in page
+    assert "_url %]]/my%20plot.png) [elsewhere](https://example.edu/a)" in page
+    assert files["clientFilesQuestion/my plot.png"] == b"PNG"
+    with zipfile.ZipFile(io.BytesIO(files["clientFilesQuestion/softmax-kit.zip"])) as kit:
+        assert kit.read("softmax/data/points.csv") == b"1,2\n"
+        assert not any("private" in name or "reference" in name for name in kit.namelist())
+
+
+def test_scripts_are_executable_in_a_zip_made_on_windows(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        made = zipped({"setup.sh": b"#!/bin/bash"})
+    [entry] = zipfile.ZipFile(io.BytesIO(made)).infolist()
+    assert (entry.create_system, entry.external_attr >> 16) == (3, 0o100755)
+
+
+@pytest.mark.parametrize(
+    "write_up", [formats.gradescope, formats.prairielearn, formats.classroom50]
+)
+def test_a_result_says_when_it_is_not_the_final_mark(write_up):
+    given = samples.result("s"), Manifest("softmax")
+    assert "awaiting marking" not in json.dumps(write_up(*given, {}))
+    told = json.dumps(write_up(*given, {"why": 15, "plot": 5}))
+    assert "20 more points are marked by hand, and are awaiting marking: why, plot" in told

@@ -1,0 +1,50 @@
+"""Reports as Markdown, in which a student's text stays text."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+from grader.reports.plain import LABEL_WIDTH, Fact
+from grader.text import one_line, printable
+
+# Punctuation may be markup, maths, a link or a mention.
+_ACTIVE = re.compile(r"""[^\w ,'"();=%?/+.:-]|_|[.:](?=[^\s\d])""")
+
+
+def text(words: str) -> str:
+    """One line, with character references in place of anything that could act."""
+    return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", one_line(words))
+
+
+def prose(words: str) -> str:
+    """Keeps lines apart, and code that is quoted in backticks."""
+    lines = (re.split(r"(`[^`]+`)", one_line(line)) for line in words.split("\n"))
+    return "  \n".join("".join(map(_piece, line)) for line in lines if line != [""])
+
+
+def block(code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}text\n{printable(code)}\n{fence}"
+
+
+def facts(listed: Iterable[Fact]) -> str:
+    """Neighbouring values share one block, so that they line up."""
+    parts = []
+    for verbatim, run in groupby(listed, lambda fact: fact.verbatim):
+        if verbatim:
+            parts.append(block("\n".join(map(labelled, run))))
+        else:
+            parts += (f"**{text(fact.label)}:** {prose(fact.text)}" for fact in run)
+    return "\n\n".join(parts)
+
+
+def labelled(fact: Fact) -> str:
+    """As plain text, with later lines under the first."""
+    label = f"{fact.label}: ".ljust(LABEL_WIDTH)
+    return label + fact.text.replace("\n", "\n" + " " * len(label))
+
+
+def _piece(piece: str) -> str:
+    if re.fullmatch(r"`[^`]+`", piece):
+        return piece
+    return " ".join(map(text, piece.split(" ")))
