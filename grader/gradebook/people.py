@@ -21,7 +21,7 @@ class Person(Struct, frozen=True):
     platform: str = ""
     number: str = ""  # the platform's own
     group: str = ""
-    anonymous_as: str = "Participant"  # a Moodle worksheet's word for "Participant"
+    anonymous_as: str = ""  # a Moodle worksheet's word for "Participant"
 
     @classmethod
     def of(cls, who: Identity) -> "Person":

@@ -9,13 +9,56 @@ from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.people import Directory, Evidence, Person
 from grader.reports.spreadsheet import Cell, write_csv
-from grader.results.mark import Mark
+from grader.reports.term import Scheme
+from grader.results.mark import AWAITING, Mark
+
+Assignments = Mapping[str, Sequence[Mark]]
 
 
-def write_course_csv(path: Path, assignments: Mapping[str, Sequence[Mark]]) -> list[str]:
-    """Returns warnings. An assignment without a mark is blank, and adds nothing to the total."""
+def write_course_csv(path: Path, assignments: Assignments, scheme: Scheme | None) -> list[str]:
+    """Returns warnings. Work that is missing counts as 0, and excused work is left out."""
+    students, warnings = _students(assignments)
+    most = {
+        title: max((mark.max_score for mark in marks), default=0)
+        for title, marks in assignments.items()
+    }
+    closing = ["percent", "dropped"] if scheme else ["total", "max_total"]
+    rows: list[list[Cell]] = [["student", "name", "email", *assignments, *closing]]
+    unfinished = []
+    for person, marks in sorted(students, key=lambda pair: pair[0].label):
+        scores = {title: mark.score for title, mark in marks.items()}
+        counted = [title for title in most if title not in marks or not marks[title].excused]
+        given = [score for score in scores.values() if score is not None]
+        end: list[Cell] = [sum(given) if given else None, sum(most[title] for title in counted)]
+        if scheme:
+            shares = {title: (scores.get(title) or 0) / (most[title] or 1) for title in counted}
+            percent, dropped = scheme.percent(shares)
+            end = [percent, ", ".join(dropped)]
+        pending = [
+            mark
+            for title, mark in marks.items()
+            if mark.score is None and not (mark.missing or mark.excused)
+            if not scheme or scheme.weights[title]
+        ]
+        if pending:
+            unfinished.append(str(person))
+            said = AWAITING if any(mark.awaiting for mark in pending) else None
+            end = [said, None if scheme else end[1]]
+        cells = (
+            AWAITING if title in marks and marks[title].awaiting else scores.get(title)
+            for title in assignments
+        )
+        rows.append([person.label, person.name, person.email, *cells, *end])
+    write_csv(path, rows)
+    if unfinished:
+        warnings.append(f"No {closing[0]} while a mark is not settled: {some_of(unfinished)}.")
+    return warnings
+
+
+def _students(assignments: Assignments) -> tuple[list[tuple[Person, dict[str, Mark]]], list[str]]:
+    """Each with their marks by assignment; and warnings."""
     people: list[Person] = []
-    scores: list[dict[str, float | None]] = []
+    found: list[dict[str, Mark]] = []
     warnings = []
     for title, marks in assignments.items():
         students = [Person.of(mark.identity) for mark in marks]
@@ -23,27 +66,18 @@ def write_course_csv(path: Path, assignments: Mapping[str, Sequence[Mark]]) -> l
         apart, by_name = [], []
         for index, (student, mark) in enumerate(zip(students, marks)):
             row = pairing.row.get(index)
-            if row is None or title in scores[row]:
+            if row is None or title in found[row]:
                 if row is not None or index in pairing.unclear:
                     apart.append(str(student))
                 people.append(student)
-                scores.append({title: mark.score})
+                found.append({title: mark})
                 continue
             if pairing.evidence[index] is Evidence.NAME:
                 by_name.append(str(student))
             ids = tuple(dict.fromkeys(people[row].ids + student.ids))
             people[row] = replace(people[row], ids=ids, name=people[row].name or student.name)
-            scores[row][title] = mark.score
+            found[row][title] = mark
         for cause, who in ("on rows of their own, being unclear", apart), ("by name", by_name):
             if who:
                 warnings.append(f"{title}: these were added {cause}: {some_of(who)}.")
-    most = sum(max((m.max_score for m in marks), default=0) for marks in assignments.values())
-    rows: list[list[Cell]] = [["student", "name", "email", *assignments, "total", "max_total"]]
-    for person, found in sorted(zip(people, scores), key=lambda pair: pair[0].label):
-        given = [score for score in found.values() if score is not None]
-        total = sum(given) if given else None
-        rows.append(
-            [person.label, person.name, person.email, *map(found.get, assignments), total, most]
-        )
-    write_csv(path, rows)
-    return warnings
+    return list(zip(people, found)), warnings

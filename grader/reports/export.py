@@ -1,25 +1,28 @@
 """Writes an export from stored results and the gradebook's files as they are now."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from grader.errors import UsageError
-from grader.gradebook.book import Gradebook
+from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, OVERRIDES, ROSTER
 from grader.gradebook.roster import read_roster
 from grader.reports.course_csv import write_course_csv
 from grader.reports.history_csv import write_history_csv
+from grader.reports.lms import stale
 from grader.reports.lms.filled import fill_in
 from grader.reports.lms.fresh import from_marks
-from grader.reports.lms.platforms import PLATFORMS
+from grader.reports.lms.platforms import PLATFORMS, Platform
+from grader.reports.lms.upload import Upload
 from grader.reports.spreadsheet import write_csv
-from grader.results import database
-from grader.results.mark import Mark
+from grader.reports.term import Scheme
+from grader.results import database, journal
+from grader.results.mark import AWAITING, Mark
 from grader.results.store import Store
 
-_SOURCES = (ROSTER, OVERRIDES, EXTENSIONS, DEADLINE, database.NAME)
+_SOURCES = (ROSTER, OVERRIDES, EXTENSIONS, DEADLINE, database.NAME, journal.NAME)
 
 
 class Export(Struct, frozen=True):
@@ -41,14 +44,16 @@ class Export(Struct, frozen=True):
             write_history_csv(self.out, store.replaced())
             return f"the scores for {store.assignment} that regrades replaced"
 
-    def course(self) -> str:
+    def course(self, weights: Sequence[tuple[str, float]], drop: int, kept: Sequence[str]) -> str:
         marked = {f: self._marked(f) for f in dict.fromkeys(f.resolve() for f in self.folders)}
         names = [name for name, _ in marked.values()]
-        columns = {
-            name if names.count(name) == 1 else f"{name} ({folder})": marks
-            for folder, (name, marks) in marked.items()
+        titles = {
+            folder: name if names.count(name) == 1 else f"{name} ({folder})"
+            for folder, (name, _) in marked.items()
         }
-        for warning in write_course_csv(self.out, columns):
+        columns = {titles[folder]: marks for folder, (_, marks) in marked.items()}
+        scheme = _scheme(titles, weights, drop, kept) if weights or drop else None
+        for warning in write_course_csv(self.out, columns, scheme):
             self.warn(warning)
         return f"the marks for {', '.join(columns)}"
 
@@ -64,22 +69,79 @@ class Export(Struct, frozen=True):
         for warning in upload.warnings:
             self.warn(warning)
         if not upload.count:
-            raise UsageError(
-                f"There is no mark to export. Give --sheet {platform.download}, "
-                "from the course and assignment that were graded."
-            )
+            raise UsageError(f"There is no mark to export. {_remedy(platform, marks)}")
+        if kind == "moodle":
+            self._refuse_a_stale_worksheet(upload)
         write_csv(self.out, upload.rows, bom=platform.bom, quote_all=platform.quote_all)
+        if kind == "moodle":
+            stale.record(self.folders[0], upload)
         return (
             f"{upload.count} grade{'s' * (upload.count > 1)} out of {upload.maximum:g} "
             f"in the column {upload.column!r}"
         )
 
+    def _refuse_a_stale_worksheet(self, upload: Upload) -> None:
+        """One that is named may be fresh: it reads the same if nothing was uploaded."""
+        if not (rows := stale.regraded(self.folders[0], upload)):
+            return
+        message = (
+            f"This worksheet was exported before, with other grades for {some_of(rows)}. "
+            "If you uploaded that file, Moodle will skip these rows. Download the worksheet "
+            "again, and give it as --sheet."
+        )
+        if not self.sheet:
+            raise UsageError(message)
+        self.warn(message)
+
     def _marked(self, folder: Path) -> tuple[str, list[Mark]]:
         with Store.read(folder) as store:
-            book = Gradebook(folder, store.points())
+            book = Gradebook.of(store)
             cautions = (store.get_note("cautions") or b"").decode().splitlines()
             marks = book.marks(store.summaries())
         doubts = [f"{m.identity.student}: {doubt}" for m in marks for doubt in m.attention]
+        if awaiting := [mark.identity.student for mark in marks if mark.awaiting]:
+            doubts.append(f"These are {AWAITING}, and have no mark yet: {some_of(awaiting)}.")
         for warning in dict.fromkeys(cautions + book.warnings + doubts):
             self.warn(f"{store.assignment}: {warning}" if len(self.folders) > 1 else warning)
         return store.assignment, marks
+
+
+def _remedy(platform: Platform, marks: Sequence[Mark]) -> str:
+    given = [mark.identity for mark in marks if mark.score is not None]
+    if not given and any(mark.awaiting for mark in marks):
+        return f"The answers are {AWAITING}. Mark them with `grade review`."
+    if given and all(who.platform == "canvas" and not who.student.isdigit() for who in given):
+        return (
+            "Canvas imports no marks by anonymous ids. End anonymous grading, then download the "
+            "submissions again. Or give `grade run` a roster that has each id beside a login."
+        )
+    return f"Give --sheet {platform.download}, from the course and assignment that were graded."
+
+
+def _scheme(
+    titles: Mapping[Path, str], weights: Sequence[tuple[str, float]], drop: int, kept: Sequence[str]
+) -> Scheme:
+    def title_of(name: str) -> str:
+        """An assignment is named as in the table, or by its folder."""
+        if name in titles.values():
+            return name
+        if folder := titles.get(Path(name).resolve()):
+            return folder
+        if len(same := [title for folder, title in titles.items() if folder.name == name]) == 1:
+            return same[0]
+        raise UsageError(f"{name} is none of the assignments: {', '.join(titles.values())}.")
+
+    weighted = {title_of(name): weight for name, weight in weights}
+    if len(weighted) < len(weights):
+        raise UsageError("An assignment has two weights. Give each one --weight.")
+    if weights and (rest := [title for title in titles.values() if title not in weighted]):
+        raise UsageError(f"Give a --weight for {', '.join(rest)} too. It may be 0.")
+    scheme = Scheme(
+        weighted or dict.fromkeys(titles.values(), 1), drop, frozenset(map(title_of, kept))
+    )
+    counted = {title for title, weight in scheme.weights.items() if weight}
+    if not counted:
+        raise UsageError("Give at least one assignment a --weight above 0.")
+    if drop > (most := min(len(counted) - 1, len(counted - scheme.never_dropped))):
+        raise UsageError(f"--drop-lowest can be at most {most} with these assignments.")
+    return scheme

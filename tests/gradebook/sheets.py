@@ -31,3 +31,26 @@ End-of-Line Indicator
 #0042117,#mokoro,Okoro,Mina,,#
 #0042118,#mkim,김,민수,17,#
 """
+CANVAS_SPLIT = """\
+LastName,FirstName,ID,SIS User ID,SIS Login ID,Section,Softmax (12),Current Score
+    Points Possible,,,,,,20.00,(read only)
+Okoro,Mina,5501,0042117,mokoro,A,,60
+de prueba,Estudiante,9,,3f786850e387550fdab836ed7e6dc881de23001b,A,,
+"""
+BLACKBOARD_DUTCH = """\
+Achternaam,Voornaam,Gebruikersnaam,Studentnummer,Laatste toegang,\
+Softmax [Totaal aantal punten: 20 Score] |204518
+Okoro,Mina,mokoro,0042117,2026-03-01,
+"""
+
+
+def moodle_in_finnish(named=True, groups=False):
+    """Participants 7312 and 7313, in the groups Punainen and Sininen. Comments are numbers."""
+    rows = [
+        ["Tunniste", "Koko nimi", "Sposti", "Tila", "Ryhmä", "Arviointi", "Enimmäisarvo"],
+        ["Osallistuja 7312", "Mina Okoro", "m@example.edu", "Palautettu", "Punainen", "", "20"],
+        ["Osallistuja 7313", "Bo Lind-Ek", "b@example.edu", "Palautettu", "Sininen", "", "20"],
+    ]
+    ends = ["Muutettavissa,Palautus,Arvioitu,Palaute", "Kyllä,-,-,5", "Kyllä,-,-,5"]
+    columns = [0, *[1, 2] * named, 3, *[4] * groups, 5, 6]
+    return "".join(",".join([*(r[i] for i in columns), end]) + "\n" for r, end in zip(rows, ends))

@@ -7,6 +7,8 @@ from grader.cli.export import export
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.reports.grades_csv import write_grades_csv
+from grader.results.decisions import Adjustment
+from grader.results.journal import Journal
 from grader.results.store import Store
 from grader.results.summary import summarise
 from tests.gradebook import sheets
@@ -56,6 +58,15 @@ FILLED = {
     ],
     ("blackboard", sheets.BLACKBOARD): [
         '"Last Name","First Name","Username","Student ID","Softmax [Total Pts: 20 Score] |204518"',
+        '"Okoro","Mina","mokoro","0042117","14.67"',
+    ],
+    ("canvas", sheets.CANVAS_SPLIT + "김,민수,5502,,mkim,A,,"): [
+        "LastName,FirstName,ID,SIS User ID,SIS Login ID,Section,Softmax (12)",
+        "Okoro,Mina,5501,0042117,mokoro,A,14.67",
+    ],
+    ("blackboard", sheets.BLACKBOARD_DUTCH + "김,민수,mkim,,,"): [
+        '"Achternaam","Voornaam","Gebruikersnaam","Studentnummer",'
+        '"Softmax [Totaal aantal punten: 20 Score] |204518"',
         '"Okoro","Mina","mokoro","0042117","14.67"',
     ],
     ("brightspace", sheets.BRIGHTSPACE): [
@@ -230,3 +241,72 @@ def test_history_lists_replaced_scores(exported):
     lines, _ = exported("history", MINA, result("mokoro"))
     assert lines[0] == "student,replaced_at,raw_score,softmax,loss"
     assert lines[1].endswith("Z,73.33,40,33.33") and len(lines) == 2
+
+
+def test_canvas_rows_that_are_no_students(graded):
+    marks, warnings = graded(MINA, roster=sheets.CANVAS_SPLIT)
+    assert [mark.identity.name for mark in marks.values()] == ["Mina Okoro"] and not warnings
+
+
+def test_a_rosters_names_replace_canvas_squashed_ones(graded):
+    marks, _ = graded(result("5501", name="okoromina", platform="canvas"), roster=sheets.CANVAS)
+    assert marks["5501"].identity.name == "Okoro, Mina"
+
+
+def test_anonymous_canvas_ids_are_no_logins(exported):
+    hidden = result("mKim", platform="canvas")
+    for given in {}, {"sheet": sheets.CANVAS}:
+        with pytest.raises(UsageError, match="anonymous ids"):
+            exported("canvas", hidden, **given)
+    lines, _ = exported("canvas", roster="id,login\nmKim,mokoro\n")
+    assert lines[2:] == [",,,mokoro,,100"]
+
+
+@pytest.mark.parametrize("given_as", ["sheet", "roster"])
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize(
+    ("groups", "folders"),
+    [
+        (False, {"7312": "Osallistuja", "7313": "Osallistuja"}),
+        (False, {"7312": "Osallistuja"}),
+        (False, {"7312": "Another word", "7313": "Another word"}),
+        (True, {"7312": "Punainen-Mina Okoro", "7313": "Sininen-Bo Lind-Ek"}),
+        (True, {"7312": "Punainen-Osallistuja", "7313": "Sininen-Osallistuja"}),
+        (True, {"7313": "Punainen", "7312": "Sininen"}),  # groups' numbers, which mean no one
+    ],
+)
+def test_moodle_in_another_language(exported, given_as, named, groups, folders):
+    handed_in = [
+        result(number, loss=loss, name=name, platform="moodle")
+        for (number, name), loss in zip(folders.items(), (60.0, 10.0))
+    ]
+    lines, _ = exported("moodle", *handed_in, **{given_as: sheets.moodle_in_finnish(named, groups)})
+    grades = {row["Tunniste"][-4:]: row["Arviointi"] for row in csv.DictReader(lines)}
+    assert grades == dict(zip(("7312", "7313"), ("20", "10")[: len(folders)]))
+
+
+def test_a_status_is_not_taken_for_a_name(graded):
+    for groups in True, False:
+        marks, _ = graded(roster=sheets.moodle_in_finnish(named=False, groups=groups))
+        assert [mark.identity.name for mark in marks.values()] == ["", ""]
+
+
+def test_a_moodle_worksheet_is_not_filled_in_twice_with_other_grades(exported):
+    first, _ = exported("moodle", MINA, roster=sheets.MOODLE)
+    assert exported("moodle")[0] == first
+    assert len(exported("moodle", result("mkim"))[0]) == 3  # a row that was not exported yet
+    with pytest.raises(UsageError, match="other grades for Participant 7312.* Download"):
+        exported("moodle", overrides="student,exercise,score\nmokoro,,50\n")
+    assert "Moodle will skip" in exported("moodle", sheet=sheets.MOODLE)[1]
+    fresh = sheets.MOODLE.replace("-,- see me", "2 March 2026,- see me")
+    lines, warnings = exported("moodle", sheet=fresh)
+    assert ",10,20.00" in lines[1] and "skip" not in warnings
+
+
+def test_extra_credit_is_uploaded_wherever_it_can_be(exported, tmp_path):
+    store_in(tmp_path / "out", result("mokoro"))
+    extra = Adjustment("mokoro", "", "extra", 0.1)
+    Journal.of(tmp_path / "out", "softmax").save("TA", "extra", {extra.key: extra})
+    assert exported("canvas", sheet=sheets.CANVAS)[0][1].endswith(",22")
+    lines, warnings = exported("moodle", sheet=sheets.MOODLE)
+    assert ",20,20.00" in lines[1] and "Lowered to the maximum" in warnings

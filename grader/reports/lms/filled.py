@@ -14,7 +14,7 @@ from grader.reports.lms.columns import choose
 from grader.reports.lms.platforms import Platform, SheetFormat
 from grader.reports.lms.upload import BY_NAME, Upload, scaled
 from grader.reports.spreadsheet import Cell, Verbatim
-from grader.results.mark import Mark
+from grader.results.mark import AWAITING, Mark
 
 
 def fill_in(
@@ -60,12 +60,17 @@ def fill_in(
             both = " and ".join(students[s].label for s in claims)
             cause = "Left out, as one student has two marks (excuse one in overrides.csv)"
             notes[cause].append(f"{listed} as {both}")
+        elif any(marks[s].awaiting for s in claims):
+            notes[f"Left out, as they are {AWAITING}"].append(str(listed))
         elif not grades:
             notes["Left out, with no mark to give"].append(str(listed))
         elif old.casefold() in ("ex", "excused", "exempt"):
             notes["Left out, as the sheet has them excused"].append(str(listed))
         else:
             grade, student = grades.popitem()
+            if own and grade > (limit := column.maximum or most):
+                notes["Lowered to the maximum, as Moodle skips a higher grade"].append(str(listed))
+                grade = limit
             if parse_number(old) not in (None, grade):
                 notes["Replaces a different grade"].append(f"{listed} {old} to {grade:g}")
             cells = [

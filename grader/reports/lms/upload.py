@@ -17,5 +17,6 @@ class Upload(Struct):
 
 
 def scaled(score: float, mark: Mark, maximum: float) -> float:
-    """To two decimals, and never above the maximum, since Moodle skips such a grade."""
-    return min(round(score / mark.max_score * maximum + 1e-9, 2), maximum)
+    """To two decimals. Only extra credit goes above the maximum."""
+    grade = round(score / mark.max_score * maximum + 1e-9, 2)
+    return grade if round(score, 4) > mark.max_score else min(grade, maximum)
