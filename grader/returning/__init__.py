@@ -1,0 +1,1 @@
+"""Gives feedback back, as the zip that a course site takes in bulk."""
