@@ -46,7 +46,7 @@ affine = assignment.exercise(
     points=10,
     hint="Which product of an (N, D) and a (D, M) array is (N, M)? Broadcasting adds b to each row.",
 )
-affine.example([[1, 2]], [[1, 0, -1], [2, 1, 0]], [10, 20, 30], gives=[[15, 22, 29]])
+affine.example([[1, 2]], [[1, 0, -1], [2, 1, 0]], [10, 20, -30], gives=[[15, 22, -31]])
 
 
 @affine.sanity
@@ -115,14 +115,20 @@ two_layer_loss = assignment.exercise(
     hint="Keep each layer's input on the way forward, then visit the layers in reverse. Get lam = 0 right first.",
 )
 two_layer_loss.example(
-    {"W1": [[1, -1]], "b1": [0, 0], "W2": [[1, 0], [0, 1]], "b2": [0, 2]},
-    [[2]],
-    [0],
+    {"W1": [[1, -1]], "b1": [0, 0], "W2": [[1, 0], [0, 1]], "b2": [-2, 0]},
+    [[2], [1], [-1]],
+    [0, 1, 0],
     0.1,
     gives=(
-        np.log(2) + 0.2,
-        {"W1": [[-0.9, -0.1]], "b1": [-0.5, 0], "W2": [[-0.9, 1], [0, 0.1]], "b2": [-0.5, 0.5]},
+        1.5517,
+        {
+            "W1": [[-0.1437, -0.4175]],
+            "b1": [-0.077, 0.3175],
+            "W2": [[-0.1437, 0.2437], [-0.3175, 0.4175]],
+            "b2": [-0.3945, 0.3945],
+        },
     ),
+    tol=1e-4,
 )
 two_layer_loss.gradient()
 

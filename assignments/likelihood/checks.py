@@ -140,7 +140,7 @@ variance_mle = assignment.exercise(
     uses=["gaussian_nll", "gaussian_nll_grad"],
     hint="Set your dsigma to 0 and solve for the square of sigma.",
 )
-variance_mle.example([1, 2], [2, 6], gives=8.5)
+variance_mle.example([1, 2, 0], [2, 6, -2], gives=7)
 
 
 @variance_mle.property
@@ -156,7 +156,7 @@ heteroscedastic_nll = assignment.exercise(
     uses=["log_likelihood", "gaussian_nll", "variance_mle"],
     hint="Write the Gaussian loss in terms of the variance, then put exp(column 1) in its place.",
 )
-heteroscedastic_nll.example([[1, -1], [2, 1]], [2, 6], gives=3.07, tol=1e-4)
+heteroscedastic_nll.example([[1, -1], [2, 2]], [2, 6], gives=2.3899, tol=1e-4)
 
 heteroscedastic_nll_grad = assignment.exercise(
     "heteroscedastic_nll_grad",
@@ -210,7 +210,7 @@ categorical_nll = assignment.exercise(
     uses=["log_likelihood"],
     hint="Only one probability in each row matters. Pick it out before you take a logarithm.",
 )
-categorical_nll.example([[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]], [0, 2], gives=0.5249, tol=1e-4)
+categorical_nll.example([[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]], [0, 1], gives=0.7803, tol=1e-4)
 
 
 @categorical_nll.sanity

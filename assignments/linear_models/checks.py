@@ -77,8 +77,8 @@ def folded(d):
     return X, y, 10 ** d.uniform(d.size("L", most=3), low=-3, high=2), k
 
 
-# The examples' line 1 + 2x predicts 1, 3 and 5, and so misses by 0, 1 and -2.
-LINE = [1, 2], [[0], [1], [2]], [1, 2, 7]
+# The examples' plane 1 + 3 x1 - 0.5 x2 predicts 4, 0 and 3, and so misses by 1, -2 and 3.
+PLANE = [1, 3, -0.5], [[1, 0], [0, 2], [1, 2]], [3, 2, 0]
 
 polynomial_features = assignment.exercise(
     "polynomial_features",
@@ -102,7 +102,7 @@ mse_loss = assignment.exercise(
     points=5,
     hint="theta has one more element than X has columns. Are your predictions (N,), as y is?",
 )
-mse_loss.example(*LINE, gives=5 / 3)
+mse_loss.example(*PLANE, gives=4.6667, tol=1e-4)
 
 
 @mse_loss.sanity
@@ -118,7 +118,7 @@ mse_loss_grad = assignment.exercise(
     uses=["mse_loss"],
     hint="How much does one prediction move with a weight, and how much with the bias?",
 )
-mse_loss_grad.example(*LINE, gives=[-2 / 3, -2])
+mse_loss_grad.example(*PLANE, gives=[1.3333, 2.6667, 1.3333], tol=1e-4)
 mse_loss_grad.gradient(of="mse_loss")
 
 
@@ -135,7 +135,7 @@ ridge_loss = assignment.exercise(
     uses=["mse_loss"],
     hint="The data term is a mean and the penalty is a sum. Which elements of theta does it cover?",
 )
-ridge_loss.example(*LINE, 0.25, gives=5 / 3 + 0.5)
+ridge_loss.example(*PLANE, 0.4, gives=6.5167, tol=1e-4)
 
 ridge_loss_grad = assignment.exercise(
     "ridge_loss_grad",
@@ -144,7 +144,7 @@ ridge_loss_grad = assignment.exercise(
     uses=["mse_loss_grad", "ridge_loss"],
     hint="The gradient of a sum is the sum of the gradients. What does the penalty add for the bias?",
 )
-ridge_loss_grad.example(*LINE, 0.25, gives=[-2 / 3, -1.5])
+ridge_loss_grad.example(*PLANE, 0.4, gives=[1.3333, 3.8667, 1.1333], tol=1e-4)
 ridge_loss_grad.gradient(of="ridge_loss")
 
 ridge_fit = assignment.exercise(
@@ -172,7 +172,7 @@ lasso_loss = assignment.exercise(
     uses=["ridge_loss"],
     hint="Lasso charges for the size of each weight, whatever its sign. It has no factor of 1/2.",
 )
-lasso_loss.example(*LINE, 0.5, gives=5 / 3 + 1)
+lasso_loss.example(*PLANE, 0.4, gives=6.0667, tol=1e-4)
 
 lasso_loss_grad = assignment.exercise(
     "lasso_loss_grad",
@@ -181,7 +181,7 @@ lasso_loss_grad = assignment.exercise(
     uses=["ridge_loss_grad", "lasso_loss"],
     hint="Sketch |w|. What is its slope on each side, and what does the docstring ask for at 0?",
 )
-lasso_loss_grad.example(*LINE, 0.5, gives=[-2 / 3, -1.5])
+lasso_loss_grad.example(*PLANE, 0.4, gives=[1.3333, 3.0667, 0.9333], tol=1e-4)
 lasso_loss_grad.gradient(of="lasso_loss")
 
 elastic_net_loss = assignment.exercise(
@@ -241,7 +241,7 @@ logistic_loss_grad = assignment.exercise(
     uses=["mse_loss_grad", "logistic_loss"],
     hint="Differentiate one sample's loss by its logit, and simplify until no division is left.",
 )
-logistic_loss_grad.example([0, 0], [[1], [3]], [1, 1], gives=[-0.5, -1])
+logistic_loss_grad.example([-1, 2], [[0], [1], [2]], [0, 1, 0], gives=[0.3175, 0.5454], tol=1e-4)
 logistic_loss_grad.gradient(of="logistic_loss")
 
 logistic_predict = assignment.exercise(
@@ -267,7 +267,9 @@ softmax_regression_loss = assignment.exercise(
     uses=["logistic_loss"],
     hint="Shift each row of scores, and stay with log-probabilities. Row 0 of Theta is not penalised.",
 )
-softmax_regression_loss.example([[1, 0], [1, -1]], [[0.5]], [1], 0.1, gives=2.2269, tol=1e-4)
+softmax_regression_loss.example(
+    [[1, 0], [1, -1]], [[0.5], [-1], [2]], [1, 1, 0], 0.1, gives=0.9156, tol=1e-4
+)
 
 
 @softmax_regression_loss.sanity
@@ -284,7 +286,12 @@ softmax_regression_loss_grad = assignment.exercise(
     hint="Find the gradient for the (N, C) scores first. Each class then works like one linear model.",
 )
 softmax_regression_loss_grad.example(
-    [[1, 1], [2, 2]], [[3]], [0], 0.1, gives=[[-0.5, 0.5], [-1.3, 1.7]]
+    [[1, 0], [1, -1]],
+    [[0.5], [-1], [2]],
+    [1, 1, 0],
+    0.1,
+    gives=[[0.381, -0.381], [0.1527, -0.1527]],
+    tol=1e-4,
 )
 softmax_regression_loss_grad.gradient(of="softmax_regression_loss")
 
@@ -297,7 +304,7 @@ cross_validate_ridge = assignment.exercise(
     hint="Split the row numbers, not the data. The penalty belongs to the fit and not to its score.",
 )
 cross_validate_ridge.example(
-    [[0], [1], [2], [3]], [0, 1, 2, 3], [0.5, 1.5], 2, gives=[1.0625, 2.390625]
+    [[0], [1], [2], [3]], [0, 2, 1, 5], [0.5, 3], 3, gives=[6.6317, 6.1512], tol=1e-4
 )
 
 

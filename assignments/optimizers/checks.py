@@ -117,7 +117,9 @@ numerical_gradient = assignment.exercise(
     large=50,
     hint="Move one element at a time, whatever the shape: np.ndindex visits them all. Is every other element where it began?",
 )
-numerical_gradient.example(formula("lambda x: np.sum(x**3)"), [1, 2], 0.1, gives=[3.01, 12.01])
+numerical_gradient.example(
+    formula("lambda x: x[0, 0] ** 3 * x[0, 1]"), [[1, 2]], 0.1, gives=[[6.02, 1]]
+)
 
 
 @numerical_gradient.sanity(cases=2)
@@ -187,7 +189,7 @@ adagrad_step = assignment.exercise(
     uses=["sgd_step"],
     hint="The cache takes in this gradient before you divide by it. Is eps inside the root or outside?",
 )
-adagrad_step.example([1, 2], [3, -1], [16, 0], 0.5, gives=([0.7, 2.5], [25, 1]), tol=1e-6)
+adagrad_step.example([1, 2], [3, -1], [16, 0], 0.5, 1, gives=([0.75, 2.25], [25, 1]))
 
 rmsprop_step = assignment.exercise(
     "rmsprop_step",
@@ -196,7 +198,7 @@ rmsprop_step = assignment.exercise(
     uses=["sgd_step", "adagrad_step"],
     hint="Only the cache's line differs from AdaGrad. Its two weights add up to 1: which goes with the past?",
 )
-rmsprop_step.example([1, 2], [2, -1], [4, 0], 0.1, gives=([0.9, 3], [4, 0.01]), tol=1e-6)
+rmsprop_step.example([1, 2], [2, -4], [4, 0], 0.3, 0.75, 1, gives=([0.8, 2.4], [4, 4]))
 
 
 @adagrad_step.edge(cases=2)
@@ -215,7 +217,17 @@ adam_step = assignment.exercise(
     hint="Give the corrected moments names of their own: they move w, but they are not what you return.",
 )
 adam_step.example(
-    [1, 2], [10, -1], [0, 0], [0, 0], 1, 0.1, gives=([0.9, 2.1], [1, -0.1], [0.1, 0.001]), tol=1e-6
+    [1, 2],
+    [10, -1],
+    [2, 0],
+    [4, 0],
+    2,
+    0.5,
+    0.6,
+    0.8,
+    1,
+    gives=([0.55, 2.179], [5.2, -0.4], [23.2, 0.2]),
+    tol=1e-4,
 )
 
 
@@ -240,9 +252,18 @@ adamw_step = assignment.exercise(
     hint="The decay never meets the gradient or the moments. Keep the old w until you have used it.",
 )
 adamw_step.example(
-    *([1, 2], [10, -1], [0, 0], [0, 0], 1, 0.1, 0.5),
-    gives=([0.85, 2], [1, -0.1], [0.1, 0.001]),
-    tol=1e-6,
+    [1, 2],
+    [10, -1],
+    [2, 0],
+    [4, 0],
+    2,
+    0.5,
+    0.1,
+    0.6,
+    0.8,
+    1,
+    gives=([0.5, 2.079], [5.2, -0.4], [23.2, 0.2]),
+    tol=1e-4,
 )
 
 
@@ -387,7 +408,7 @@ gradient_descent = assignment.exercise(
     uses=["sgd_step"],
     hint="Each step needs the gradient at the weights that the last one reached.",
 )
-gradient_descent.example(formula("lambda w: 2 * w"), [8, -4], 0.25, 3, gives=[1, -0.5])
+gradient_descent.example(formula("lambda w: 2 * w"), [8, -4], 0.125, 2, gives=[4.5, -2.25])
 
 
 @gradient_descent.edge(cases=2)

@@ -92,7 +92,7 @@ l2_penalty = assignment.exercise(
     points=4,
     hint="Every element counts once, whatever the shape. Which constant stands in front?",
 )
-l2_penalty.example([[1, -2], [0, 3]], 0.1, gives=0.7)
+l2_penalty.example([[1, -2, 0], [4, 3, -1]], 0.1, gives=1.55)
 
 
 @l2_penalty.sanity
@@ -117,7 +117,7 @@ l1_penalty = assignment.exercise(
     points=4,
     hint="A negative weight costs as much as a positive one, and must not cancel it.",
 )
-l1_penalty.example([[1, -2], [0, 3]], 0.1, gives=0.6)
+l1_penalty.example([[1, -2, 0], [4, 3, -1]], 0.1, gives=1.1)
 
 
 @l1_penalty.sanity
@@ -415,7 +415,7 @@ dropout_grad = assignment.exercise(
     uses=["dropout"],
     hint="Once the mask is drawn, each output is its input times a constant.",
 )
-dropout_grad.example([1, -2, 3], [2, 0, 2], gives=[2, 0, 6])
+dropout_grad.example([1, -2, 4], [1.25, 0, 1.25], gives=[1.25, 0, 5])
 dropout_grad.gradient(
     of=lambda x, mask: x * mask, at=lambda dout, mask: (np.ones(mask.shape), mask), upstream="dout"
 )
@@ -426,7 +426,7 @@ batch_norm = assignment.exercise(
     points=8,
     hint="Each feature has its own mean and variance. Along which axis do the samples lie?",
 )
-batch_norm.example([[1, 0], [3, 4]], [2, 1], [0, 5], gives=[[-2, 4], [2, 6]], tol=1e-4)
+batch_norm.example([[1, 0], [3, 4]], [2, 3], [1, 5], gives=[[-1, 2], [3, 8]], tol=1e-4)
 
 
 @batch_norm.property
@@ -446,8 +446,9 @@ batch_norm_grad.example(
     [[1], [0], [0]],
     [[0], [1], [2]],
     [2],
-    gives=([[0.408], [-0.816], [0.408]], [-1.225], [1]),
-    tol=1e-3,
+    0.5,
+    gives=([[0.7054], [-0.6172], [-0.0882]], [-0.9258], [1]),
+    tol=1e-4,
 )
 batch_norm_grad.gradient(
     of="batch_norm",

@@ -60,7 +60,9 @@ softmax = assignment.exercise(
     points=10,
     hint="Adding a constant to a row changes nothing. Which constant keeps every exp at most 1?",
 )
-softmax.example([[2, 1, 0.1]], gives=[[0.659, 0.242, 0.099]], tol=1e-3)
+softmax.example(
+    [[2, 1, 0.1], [0, 0, 3]], gives=[[0.659, 0.2424, 0.0986], [0.0453, 0.0453, 0.9094]], tol=1e-4
+)
 
 
 @softmax.property
@@ -138,7 +140,9 @@ softmax_loss = assignment.exercise(
     uses=["log_softmax", "one_hot", "cross_entropy"],
     hint="A probability can underflow to 0 while its logarithm is an ordinary number.",
 )
-softmax_loss.example([[3.2, 5.1, -1.7]], [0], gives=2.04, tol=1e-3)
+softmax_loss.example(
+    [[3.2, 5.1, -1.7], [1.3, 2.5, 2], [0, 4, 1]], [0, 2, 1], gives=1.0841, tol=1e-4
+)
 
 
 @softmax_loss.sanity
@@ -154,7 +158,12 @@ softmax_loss_grad = assignment.exercise(
     uses=["softmax", "log_softmax", "one_hot"],
     hint="For one sample the loss is log(sum(exp(s))) - s[y]. Differentiate it, then average.",
 )
-softmax_loss_grad.example([[0, 0], [0, 0]], [0, 1], gives=[[-0.25, 0.25], [0.25, -0.25]])
+softmax_loss_grad.example(
+    [[0, 0], [1, 0], [0, 3]],
+    [0, 1, 1],
+    gives=[[-0.1667, 0.1667], [0.2437, -0.2437], [0.0158, -0.0158]],
+    tol=1e-4,
+)
 softmax_loss_grad.gradient(of="softmax_loss")
 
 svm_loss = assignment.exercise(
@@ -164,7 +173,7 @@ svm_loss = assignment.exercise(
     uses=["one_hot"],
     hint="Subtract each row's true score from the whole row. What does the true class then add?",
 )
-svm_loss.example([[3.2, 5.1, -1.7]], [0], gives=2.9)
+svm_loss.example([[3.2, 5.1, -1.7], [1.3, 2.5, 2], [0, 4, 1]], [0, 2, 1], 2, gives=2.5667, tol=1e-4)
 
 
 @svm_loss.sanity
@@ -180,7 +189,13 @@ svm_loss_grad = assignment.exercise(
     uses=["one_hot"],
     hint="Each positive term involves two scores. How does it move when each of them rises?",
 )
-svm_loss_grad.example([[3.2, 5.1, -1.7]], [0], gives=[[-1, 1, 0]])
+svm_loss_grad.example(
+    [[3.2, 5.1, -1.7], [1.3, 2.5, 2], [0, 4, 1]],
+    [0, 2, 1],
+    2,
+    gives=[[-0.3333, 0.3333, 0], [0.3333, 0.3333, -0.6667], [0, 0, 0]],
+    tol=1e-4,
+)
 svm_loss_grad.gradient(of="svm_loss")
 
 linear_softmax_loss = assignment.exercise(
@@ -191,7 +206,7 @@ linear_softmax_loss = assignment.exercise(
     hint="You have the gradient for the scores. Which product with X has the shape of W?",
 )
 linear_softmax_loss.example(
-    [[1, -1]], [[0.5]], [0], 0.1, gives=(0.4133, [[-0.0345, 0.0345]]), tol=1e-4
+    [[1, -1]], [[0.5], [2], [-1]], [0, 1, 1], 0.1, gives=(1.5861, [[0.6701, -0.6701]]), tol=1e-4
 )
 linear_softmax_loss.gradient()
 
@@ -217,7 +232,14 @@ linear_svm_loss = assignment.exercise(
     uses=["svm_loss", "svm_loss_grad"],
     hint="Only the loss of the scores differs from linear_softmax_loss. Penalise both results.",
 )
-linear_svm_loss.example([[1, -1]], [[0.25]], [0], 0.1, gives=(0.6, [[-0.15, 0.15]]))
+linear_svm_loss.example(
+    [[1, -1, 0]],
+    [[0.25], [2], [-3]],
+    [0, 1, 1],
+    0.1,
+    gives=(3.1833, [[0.6, -1.35, 0.75]]),
+    tol=1e-4,
+)
 linear_svm_loss.gradient()
 
 
