@@ -28,7 +28,7 @@ def weights_transposed(x, W, b):
 
 @mistake(
     "affine",
-    "You put W on the left, as texts do whose samples are columns. Here the samples are rows.",
+    "You put W on the left, as texts do when their samples are columns. Here the samples are rows.",
 )
 def weights_first(x, W, b):
     return W @ x + b
@@ -46,14 +46,14 @@ def bias_by_row(x, W, b):
     return x @ W + b[:, None]
 
 
-@mistake("affine", "You apply a ReLU as well. That is a layer of its own.")
+@mistake("affine", "You apply a ReLU as well. That is a separate layer.")
 def with_activation(x, W, b):
     return reference.relu(x @ W + b)
 
 
 @mistake(
     "affine_grad",
-    "Your db is a mean over the samples. Every sample uses the same bias, so their shares add up.",
+    "Your db is a mean over the samples. Every sample uses the same bias, so their gradients add up.",
 )
 def bias_averaged(dout, x, W):
     return dout @ W.T, x.T @ dout, dout.mean(axis=0)
@@ -69,7 +69,7 @@ def parameters_averaged(dout, x, W):
 
 @mistake(
     "affine_grad",
-    "Your db adds up each row of dout. It needs one number for each output, gathered over the samples.",
+    "Your db adds up each row of dout. It needs one number for each output, summed over the samples.",
 )
 def bias_along_outputs(dout, x, W):
     return dout @ W.T, x.T @ dout, dout.sum(axis=1)
@@ -95,7 +95,7 @@ def weight_gradient_transposed(dout, x, W):
 
 @mistake(
     "affine_grad",
-    "Your dx uses W as the forward pass does. Going back, W has to take M values to D.",
+    "Your dx uses W as the forward pass does. In the backward pass, W must turn M values into D values.",
 )
 def weights_not_turned(dout, x, W):
     return dout @ W, x.T @ dout, dout.sum(axis=0)
@@ -114,7 +114,7 @@ def absolute(x):
 
 
 @mistake(
-    "relu", "You keep the negative values and drop the positive ones. It is the other way round."
+    "relu", "You keep the negative values and drop the positive ones. It should be the opposite."
 )
 def negative_half(x):
     return np.minimum(0, x)
@@ -128,14 +128,16 @@ def largest_along_axis(x):
     return np.max(x, 0)
 
 
-@mistake("relu", "You cap the output. ReLU has no upper limit.", vary={"cap": [1, 6]})
+@mistake(
+    "relu", "You limit how large the output can be. ReLU has no upper limit.", vary={"cap": [1, 6]}
+)
 def capped(x, *, cap=1):
     return np.clip(x, 0, cap)
 
 
 @mistake(
     "relu",
-    "Negative values leak through, scaled down: that is a leaky ReLU. Here they become 0.",
+    "You keep negative values, made smaller: that is a leaky ReLU. Here they become 0.",
     vary={"leak": [0.01, 0.1, 0.2]},
 )
 def leaky(x, *, leak=0.01):
@@ -144,7 +146,7 @@ def leaky(x, *, leak=0.01):
 
 @mistake(
     "relu_grad",
-    "Where x is exactly 0 you let some gradient through. The contract sets the slope there to 0.",
+    "Where x is exactly 0 you let some gradient through. The docstring sets the slope there to 0.",
     vary={"slope": [1, 0.5]},
 )
 def open_at_zero(dout, x, *, slope=1):
@@ -172,7 +174,7 @@ def masked_by_both(dout, x):
     return reference.relu(dout) * (x > 0)
 
 
-@mistake("relu_grad", "You multiply `dout` by the output of ReLU. The chain rule takes its slope.")
+@mistake("relu_grad", "You multiply `dout` by the output of ReLU. The chain rule uses its slope.")
 def times_output(dout, x):
     return dout * reference.relu(x)
 
@@ -288,7 +290,7 @@ def losses_summed(params, X, y, lam, *, also_grads=True):
 
 @mistake(
     "two_layer_loss",
-    "The data part of your gradients is N times too small (N = {N} here). The mean's 1/N enters only once.",
+    "The data part of your gradients is N times too small (N = {N} here). Divide by N only once.",
 )
 def averaged_twice(params, X, y, lam):
     loss, grads = network(params, X, y, 0)
@@ -297,7 +299,7 @@ def averaged_twice(params, X, y, lam):
 
 @mistake(
     "two_layer_loss",
-    "Your backward pass skips the ReLU, so units that were switched off still get a gradient.",
+    "Your backward pass skips the ReLU, so units with a negative input still get a gradient.",
 )
 def relu_skipped(params, X, y, lam):
     return network(params, X, y, lam, gate=lambda dout, x: dout)
@@ -313,7 +315,7 @@ def relu_of_gradient(params, X, y, lam):
 
 @mistake(
     "two_layer_loss",
-    "Your backward pass multiplies by the output of ReLU. The chain rule takes its slope.",
+    "Your backward pass multiplies by the output of ReLU. The chain rule uses its slope.",
 )
 def relu_value_as_slope(params, X, y, lam):
     return network(params, X, y, lam, gate=times_output)
@@ -321,7 +323,7 @@ def relu_value_as_slope(params, X, y, lam):
 
 @mistake(
     "two_layer_loss",
-    "A hidden unit whose input is exactly 0 lets gradient through. The contract sets the slope there to 0.",
+    "A hidden unit whose input is exactly 0 lets gradient through. The docstring sets the slope there to 0.",
     vary={"slope": [1, 0.5]},
 )
 def unit_open_at_zero(params, X, y, lam, *, slope=1):
@@ -330,7 +332,7 @@ def unit_open_at_zero(params, X, y, lam, *, slope=1):
 
 @mistake(
     "two_layer_loss",
-    "Your gradient for W2 uses the hidden values from before the ReLU. The second layer saw those after it.",
+    "Your gradient for W2 uses the hidden values from before the ReLU. The input of the second layer is the values after the ReLU.",
 )
 def wrong_cache(params, X, y, lam):
     loss, grads = network(params, X, y, lam)
@@ -342,7 +344,7 @@ def wrong_cache(params, X, y, lam):
 
 @mistake(
     "two_layer_loss",
-    "Your gradient for b1 is taken before the way back through the ReLU. b1 sits on the far side of it, with W1.",
+    "Your gradient for b1 does not pass back through the ReLU. It must, as the gradient for W1 does.",
 )
 def bias_skips_relu(params, X, y, lam):
     loss, grads = network(params, X, y, lam)
@@ -351,7 +353,7 @@ def bias_skips_relu(params, X, y, lam):
 
 @mistake(
     "two_layer_loss",
-    "Your gradients for b1 and b2 are N times too small (N = {N} here). The samples' shares of a bias add up.",
+    "Your gradients for b1 and b2 are N times too small (N = {N} here). A bias's gradient is a sum over the samples.",
 )
 def biases_averaged(params, X, y, lam):
     loss, grads = network(params, X, y, lam)
@@ -406,7 +408,7 @@ def row_tops(scores):
 
 @mistake(
     "two_layer_loss",
-    "Right on ordinary scores, but exp overflows or underflows on large ones. "
+    "Your result is right on ordinary scores, but exp overflows or underflows on large ones. "
     "Adding a constant to a row changes nothing, so you can shift each row first.",
     vary={"log": [np.log, None]},
 )
@@ -426,7 +428,7 @@ def global_shift(params, X, y, lam, *, log=np.log):
 
 @mistake(
     "two_layer_loss",
-    "You take the log of a probability that has already underflowed to 0. Work with log-probabilities throughout.",
+    "You take the log of a probability that has already underflowed to 0. Work with log-probabilities from start to end.",
     vary={"masked": [False, True]},
 )
 def log_of_underflow(params, X, y, lam, *, masked=False):
@@ -440,7 +442,7 @@ def log_of_underflow(params, X, y, lam, *, masked=False):
 @mistake(
     "two_layer_loss",
     "You clip the probabilities, or add a small constant, before the log. That avoids infinity, "
-    "but it caps the cost of a confident error. Take the log on paper instead.",
+    "but the loss is too small for a very wrong prediction. Take the log on paper instead.",
     minor=True,
     vary=CLAMPS,
 )

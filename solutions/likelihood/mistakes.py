@@ -16,24 +16,22 @@ LIMITS = {"limit": [5, 7, 10, 15]}
 LOGIT_LIMITS = {"limit": [10, 15, 20, 30, 35, 50, 100, 250, 500, 700, 709]}
 
 # For a tiny constant, adding it and clipping at it give the same results, so they share a sentence.
-GUARDED = "You keep a log away from 0 with a small constant or a clip. That avoids infinity, but it caps the cost of very unlikely outcomes."
+GUARDED = "You add a small constant or clip before a log. That avoids infinity, but the result is wrong for very unlikely outcomes."
 PRODUCT = "You multiply the probabilities before taking the log, and the product underflows to 0. The log of a product is a sum."
-DENSITY = "You form each probability before taking its log, and an unlikely target's underflows to 0. Take the log on paper first."
+DENSITY = "You compute each probability before you take its log, and for an unlikely target it underflows to 0. Take the log on paper first."
 NO_CONSTANT = "You leave out the Gaussian's constant, log(2 pi) / 2, as many texts do. Here every constant is included."
-PADDED_VARIANCE = "You add a small constant to the variance or hold it above one, which distorts small variances. It is already positive."
-CLIPPED_LOG_VARIANCE = "You clip the log variance. It may reach 20 either way, and its exponential still fits in a float."
-CLIPPED_LOG_RATE = (
-    "You clip the log rate. It may reach 20 either way, and its exponential still fits in a float."
-)
+PADDED_VARIANCE = "You add a small constant to the variance or use one as its lower limit, so the result is wrong for small variances. It is already positive."
+CLIPPED_LOG_VARIANCE = "You clip the log variance. It may be anything from -20 to 20, and its exponential still fits in a float."
+CLIPPED_LOG_RATE = "You clip the log rate. It may be anything from -20 to 20, and its exponential still fits in a float."
 LOG_SIGMA = "You read column 1 as the log of the standard deviation, as some texts do. Here it is the log of the variance."
 COLUMNS_EXCHANGED = (
-    "You read the columns the other way round. The mean comes first, then the log variance."
+    "You read the two columns in the wrong order. The mean comes first, then the log variance."
 )
 SIGMA_AS_VARIANCE = "You treat `sigma` as the variance. It is the standard deviation."
-SATURATED = "Right on ordinary logits, but on large ones exp overflows or the sigmoid rounds to 0 or 1 before the log. Simplify on paper, and see `np.logaddexp`."
+SATURATED = "Your result is right on ordinary logits, but on large ones exp overflows or the sigmoid rounds to 0 or 1 before the log. Simplify on paper, and see `np.logaddexp`."
 NO_FACTORIAL = "You leave out log y!, as many texts do because it does not affect training. Here every constant is included."
 RATE_GIVEN = "You treat the log rate as the rate itself. The rate is its exponential."
-FACTORIAL = "You form y! before taking its log, and it outgrows numpy's integers at 21! and floats at 171!. Get its logarithm directly."
+FACTORIAL = "You compute y! before you take its log. It is too large for numpy's integers from y = 21, and for floats from y = 171. Get its logarithm directly."
 DEGREES = "You convert the angles from degrees. They are already in radians."
 BITS = "You use base-2 logarithms, as information theory often does. The course uses natural ones."
 PADDED_ZEROS = "You keep the log away from 0 with a small constant or a clip, which shifts the result. Leave the zeros out instead."
@@ -133,7 +131,10 @@ def gaussian_of_variance(mu, sigma, y):
     return reference.gaussian_nll(mu, np.sqrt(sigma), y)
 
 
-@mistake("gaussian_nll", "Your log term is twice too large. The density has a square root in it.")
+@mistake(
+    "gaussian_nll",
+    "Your log term is twice as large as it should be. The density has a square root in it.",
+)
 def gaussian_without_root(mu, sigma, y):
     return reference.gaussian_nll(mu, sigma, y) + np.log(sigma) + HALF_LOG_TAU
 
@@ -155,7 +156,7 @@ def gaussian_normaliser_negated(mu, sigma, y):
 
 @mistake(
     "gaussian_nll",
-    "Your squared-error term is twice too large. Look at the 2 in the density's exponent.",
+    "Your squared-error term is twice as large as it should be. Look at the 2 in the density's exponent.",
 )
 def gaussian_without_half(mu, sigma, y):
     return reference.gaussian_nll(mu, sigma, y) + gaussian_without_normaliser(mu, sigma, y)
@@ -247,7 +248,7 @@ def dsigma_errors_negated(mu, sigma, y):
 
 @mistake(
     "gaussian_nll_grad",
-    "In your dsigma the squared-error part is half what it should be. Differentiating a power brings its exponent down.",
+    "In your dsigma the squared-error part is half what it should be. The derivative of a power has the exponent as a factor.",
 )
 def dsigma_errors_halved(mu, sigma, y):
     dmu, dsigma = reference.gaussian_nll_grad(mu, sigma, y)
@@ -264,7 +265,7 @@ def dsigma_wrong_power(mu, sigma, y):
 
 @mistake(
     "gaussian_nll_grad",
-    "Your dsigma has one value for each sample. All samples share one sigma, so their shares combine into one number.",
+    "Your dsigma has one value for each sample. All samples share one sigma, so their parts add up to one number.",
     vary={"averaged": [True, False]},
 )
 def dsigma_per_sample(mu, sigma, y, *, averaged=True):
@@ -301,7 +302,7 @@ def standard_deviation(mu, y):
 
 @mistake(
     "variance_mle",
-    "You measure the errors' spread about their own mean, as `np.var` does. The Gaussian is centred on `mu`, so a steady bias counts too.",
+    "You measure the errors' spread about their own mean, as `np.var` does. The Gaussian is centred on `mu`, so a constant error counts too.",
     vary={"ddof": [0, 1]},
 )
 def centred_errors(mu, y, *, ddof=0):
@@ -352,7 +353,7 @@ def varying_without_exp(outputs, y, *, power=2):
 
 @mistake(
     "heteroscedastic_nll",
-    "The log variance has no term of its own in your loss, so a model could win by claiming a huge variance.",
+    "The log variance has no term of its own in your loss, so a huge variance would always lower the loss.",
 )
 def variance_is_free(outputs, y):
     return reference.heteroscedastic_nll(outputs, y) - outputs[:, 1].mean() / 2
@@ -360,7 +361,7 @@ def variance_is_free(outputs, y):
 
 @mistake(
     "heteroscedastic_nll",
-    "Your log-variance term is twice too large. The density divides by the root of the variance.",
+    "Your log-variance term is twice as large as it should be. The density divides by the root of the variance.",
 )
 def log_variance_unhalved(outputs, y):
     return reference.heteroscedastic_nll(outputs, y) + outputs[:, 1].mean() / 2
@@ -368,7 +369,7 @@ def log_variance_unhalved(outputs, y):
 
 @mistake(
     "heteroscedastic_nll",
-    "You multiply each squared error by its variance. A larger variance should excuse an error.",
+    "You multiply each squared error by its variance. With a larger variance, the same error should add less to the loss.",
 )
 def times_the_variance(outputs, y):
     mu, log_var = outputs.T
@@ -377,7 +378,7 @@ def times_the_variance(outputs, y):
 
 @mistake(
     "heteroscedastic_nll",
-    "Your squared-error term is twice too large. The density's exponent has a 2 in its denominator.",
+    "Your squared-error term is twice as large as it should be. The density's exponent has a 2 in its denominator.",
 )
 def varying_without_half(outputs, y):
     errors = (y - outputs[:, 0]) ** 2 / np.exp(outputs[:, 1])
@@ -386,7 +387,7 @@ def varying_without_half(outputs, y):
 
 @mistake(
     "heteroscedastic_nll",
-    "An (N, 1) column meets the (N,) targets, so broadcasting pairs every row with every target. Check your slices' shapes.",
+    "You combine an (N, 1) column with the (N,) targets, so broadcasting pairs every row with every target. Check your slices' shapes.",
 )
 def every_target(outputs, y):
     mu, log_var = outputs[:, :1], outputs[:, 1:]
@@ -427,7 +428,7 @@ def gradient_of_log_sigma(outputs, y):
 
 @mistake(
     "heteroscedastic_nll_grad",
-    "Your column 1 is the gradient for the variance. One more step of the chain rule reaches the log variance.",
+    "Your column 1 is the gradient for the variance. One more step of the chain rule gives the gradient for the log variance.",
 )
 def stops_at_variance(outputs, y):
     grad = reference.heteroscedastic_nll_grad(outputs, y)
@@ -436,7 +437,7 @@ def stops_at_variance(outputs, y):
 
 @mistake(
     "heteroscedastic_nll_grad",
-    "Your column 1 is the gradient for the standard deviation. One more step of the chain rule reaches the log variance.",
+    "Your column 1 is the gradient for the standard deviation. One more step of the chain rule gives the gradient for the log variance.",
 )
 def stops_at_sigma(outputs, y):
     grad = reference.heteroscedastic_nll_grad(outputs, y)
@@ -452,7 +453,7 @@ def without_own_term(outputs, y):
 
 @mistake(
     "heteroscedastic_nll_grad",
-    "Column 0 is right, but column 1 is twice too large. Both of its terms carry the loss's factor of 1/2.",
+    "Column 0 is right, but column 1 is twice as large as it should be. Both of its terms include the loss's factor of 1/2.",
 )
 def second_column_doubled(outputs, y):
     return reference.heteroscedastic_nll_grad(outputs, y) * [1, 2]
@@ -476,7 +477,7 @@ def error_part_negated(outputs, y):
 
 @mistake(
     "heteroscedastic_nll_grad",
-    "Your two columns are right but exchanged. The mean's gradient comes first.",
+    "Your two columns are right, but in the wrong order. The mean's gradient comes first.",
 )
 def gradient_exchanged(outputs, y):
     return reference.heteroscedastic_nll_grad(outputs, y)[:, ::-1]
@@ -532,7 +533,7 @@ def bernoulli_clipped(logits, y, *, eps=1e-12):
 
 @mistake(
     "bernoulli_nll",
-    "You clip the logits, which caps the cost of a confident wrong answer. That cost should keep growing.",
+    "You clip the logits, which limits the loss of a very wrong prediction. That loss should keep growing.",
     minor=True,
     vary=LOGIT_LIMITS,
 )
@@ -550,7 +551,7 @@ def ones_only(logits, y):
 
 @mistake(
     "bernoulli_nll",
-    "Your labels are the wrong way round: a large logit should make y = 1 likely. Check the sign in the exponent.",
+    "Your labels 0 and 1 are swapped: a large logit should make y = 1 likely. Check the sign in the exponent.",
 )
 def labels_exchanged(logits, y):
     return reference.bernoulli_nll(logits, 1 - y)
@@ -566,7 +567,7 @@ def signed_labels(logits, y):
 
 @mistake(
     "bernoulli_nll",
-    "Your minus sign reaches only the term for y = 1. Both log-probabilities are negated.",
+    "Your minus sign applies only to the term for y = 1. Both log-probabilities are negated.",
 )
 def half_negated(logits, y):
     return np.mean(y * np.logaddexp(0, -logits) - (1 - y) * np.logaddexp(0, logits))
@@ -584,7 +585,7 @@ def logits_as_probabilities(logits, y, *, eps=None):
 
 @mistake(
     "bernoulli_nll_grad",
-    "Right on ordinary logits, but your sigmoid divides infinity by infinity on large ones. Another form of it cannot.",
+    "Your result is right on ordinary logits, but your sigmoid divides infinity by infinity on large ones. Use a form of the sigmoid in which that cannot happen.",
 )
 def sigmoid_overflows(logits, y):
     return (np.exp(logits) / (1 + np.exp(logits)) - y) / len(y)
@@ -601,7 +602,7 @@ def uncancelled(logits, y):
 
 @mistake(
     "bernoulli_nll_grad",
-    "That is the gradient for the probability. One more step of the chain rule reaches the logit.",
+    "That is the gradient for the probability. One more step of the chain rule gives the gradient for the logit.",
 )
 def gradient_for_probability(logits, y):
     p = sigmoid(logits)
@@ -616,7 +617,7 @@ def extra_slope(logits, y):
     return reference.bernoulli_nll_grad(logits, y) * sigmoid(logits) * sigmoid(-logits)
 
 
-@mistake("bernoulli_nll_grad", "You use the logits where their probabilities are due.")
+@mistake("bernoulli_nll_grad", "You use the logits where their probabilities are expected.")
 def without_sigmoid(logits, y):
     return (logits - y) / len(y)
 
@@ -630,7 +631,7 @@ def mirrored_sigmoid(logits, y):
 
 @mistake(
     "bernoulli_nll_grad",
-    "You clip the probabilities, so a sure and right answer keeps a small gradient. Nothing here needs a clip.",
+    "You clip the probabilities, so a prediction that is certain and right still has a small gradient. Nothing here needs a clip.",
     minor=True,
     vary={"eps": EPSILONS[:5]},
 )
@@ -656,7 +657,7 @@ def without_log(probs, y):
 
 @mistake(
     "categorical_nll",
-    "Indexing with `[:, y]` pairs every sample with every label. Each sample has its own.",
+    "Indexing with `[:, y]` pairs every sample with every label. Each sample should use only its own label.",
 )
 def every_label(probs, y):
     return -np.log(probs[:, y]).mean()
@@ -752,14 +753,14 @@ def stirling(log_rate, y, *, above=1):
 
 @mistake(
     "poisson_nll",
-    "You take the log of the count, where the log of its factorial belongs.",
+    "You take the log of the count. The log of its factorial is expected.",
     vary={"shift": [0, 1]},
 )
 def log_of_count(log_rate, y, *, shift=0):
     return np.mean(np.exp(log_rate) - y * log_rate + np.log(y + shift))
 
 
-@mistake("poisson_nll", "You add y! itself. Its logarithm belongs there.")
+@mistake("poisson_nll", "You add y! itself. Its logarithm is expected.")
 def factorial_without_log(log_rate, y):
     return np.mean(np.exp(log_rate) - y * log_rate + np.exp(log_factorials(y)))
 
@@ -777,7 +778,7 @@ def factorial_overflows(log_rate, y, *, form=0):
 
 @mistake(
     "poisson_nll",
-    "You form rate**y before taking its log, and for large counts it overflows or underflows. Take the log on paper first.",
+    "You compute rate**y before you take its log, and for large counts it overflows or underflows. Take the log on paper first.",
 )
 def power_overflows(log_rate, y):
     rate = np.exp(log_rate)
@@ -786,7 +787,7 @@ def power_overflows(log_rate, y):
 
 @mistake(
     "poisson_nll",
-    "Your log y! is wrong for a count of 0: it wraps round to the end of a table. 0! is 1.",
+    "Your log y! is wrong for a count of 0, as when the index -1 reads the end of a table. 0! is 1.",
 )
 def zero_wraps_round(log_rate, y):
     return (
@@ -795,13 +796,14 @@ def zero_wraps_round(log_rate, y):
 
 
 @mistake(
-    "poisson_nll", "You use the log rate where the rate is due. One term needs its exponential."
+    "poisson_nll",
+    "You use the log rate where the rate is expected. One term needs its exponential.",
 )
 def without_exp(log_rate, y):
     return np.mean(log_rate - y * log_rate + log_factorials(y))
 
 
-@mistake("poisson_nll", "You multiply the count by the rate, where the log of rate**y is due.")
+@mistake("poisson_nll", "You multiply the count by the rate, where the log of rate**y is expected.")
 def count_times_rate(log_rate, y):
     return np.mean(np.exp(log_rate) * (1 - y) + log_factorials(y))
 
@@ -828,7 +830,7 @@ def log_rate_clipped(log_rate, y, *, limit=10):
 
 @mistake(
     "poisson_nll_grad",
-    "That is the gradient for the rate. One more step of the chain rule reaches the log rate.",
+    "That is the gradient for the rate. One more step of the chain rule gives the gradient for the log rate.",
 )
 def gradient_for_rate(log_rate, y):
     return (1 - y / np.exp(log_rate)) / len(y)
@@ -854,7 +856,7 @@ def gradient_rate_clipped(log_rate, y, *, limit=10):
 
 @mistake(
     "von_mises_nll",
-    "You keep only the cosine term, as is enough for training mu. Here the normalising constant is included.",
+    "You keep only the cosine term, which is enough to train mu. Here the normalising constant is included.",
 )
 def cosine_only(mu, kappa, y):
     return -kappa * np.mean(np.cos(y - mu))
@@ -875,7 +877,7 @@ def without_bessel(mu, kappa, y):
 
 @mistake(
     "von_mises_nll",
-    "Your normalising constant, or its Bessel factor, enters without its log.",
+    "You do not take the log of your normalising constant, or of its Bessel factor.",
     vary={"whole": [True, False]},
 )
 def normaliser_without_log(mu, kappa, y, *, whole=True):
@@ -941,7 +943,7 @@ def plain_difference(mu, kappa, y):
 
 @mistake(
     "von_mises_nll_grad",
-    "Your gradient has the opposite sign, so descent would turn mu away from y. The loss, the cosine's slope and the inner y - mu each bring a minus.",
+    "Your gradient has the opposite sign, so descent would turn mu away from y. The loss, the cosine's slope and the inner y - mu each give a minus sign.",
 )
 def turns_away(mu, kappa, y):
     return -reference.von_mises_nll_grad(mu, kappa, y)
@@ -1137,7 +1139,7 @@ def entropy_clipped(q, *, eps=1e-8):
 
 @mistake(
     "kl_divergence",
-    "You compute the divergence the other way round, weighted by p. It is not symmetric, and here q gives the weights.",
+    "You compute the divergence with q and p swapped, so p gives the weights. It is not symmetric, and here q gives the weights.",
 )
 def reversed_divergence(q, p):
     return reference.kl_divergence(p, q)
@@ -1145,7 +1147,7 @@ def reversed_divergence(q, p):
 
 @mistake(
     "kl_divergence",
-    "That is the cross-entropy. The divergence is only the part beyond q's own entropy.",
+    "That is the cross-entropy. The divergence is smaller by the entropy of q.",
 )
 def cross_entropy_instead(q, p):
     return -np.sum(q[q > 0] * np.log(p[q > 0]))
@@ -1164,7 +1166,7 @@ def quotient_of_logs(q, p):
     return np.sum(q[q > 0] * np.log(q[q > 0]) / np.log(p[q > 0]))
 
 
-@mistake("kl_divergence", "You weigh the ratios themselves. The log is missing.")
+@mistake("kl_divergence", "You multiply q by the ratios themselves. The log is missing.")
 def divergence_without_log(q, p):
     return np.sum(q * q / p)
 
@@ -1181,7 +1183,7 @@ def divergence_of_zeros(q, p):
 
 @mistake(
     "kl_divergence",
-    "You skip every outcome with p = 0, but where q is positive it should cost infinity.",
+    "You skip every outcome with p = 0, but where q is positive the result should be infinity.",
 )
 def skips_zeros_of_p(q, p):
     return reference.kl_divergence(q * (p > 0), p)

@@ -11,7 +11,7 @@ CLAMPS = {"eps": EPSILONS, "clip": [True, False]}
 FROM_ZERO = {"at_zero": [1, -1]}
 CLAMPED = (
     "You clip the probabilities, or add a small constant, before the log. That avoids infinity, "
-    "but it caps the cost of a confident error. Take the log on paper instead."
+    "but the loss is too small for a very wrong prediction. Take the log on paper instead."
 )
 HALVED = (
     "You halve the squared error, as some texts do. This course's mean squared error has no 1/2."
@@ -23,7 +23,7 @@ HALVED_SLOPE = (
 SUMMED = "You add up the samples' terms. The data term is their mean (N = {N} here)."
 NO_HALF = "Your L2 penalty is lam * sum(w**2), as in some texts. This course's has a factor of 1/2."
 NO_HALF_SLOPE = (
-    "The L2 penalty's part of your gradient is twice too large. That fits lam * sum(w**2), as some "
+    "The L2 penalty's part of your gradient is twice as large as it should be. That is right for lam * sum(w**2), as some "
     "texts write it; this course's penalty has a factor of 1/2."
 )
 PER_SAMPLE = "You divide the penalty by N, as some texts do. Here only the data term is a mean."
@@ -37,18 +37,20 @@ BIAS_SLOPE_ZERO = (
 )
 RIDGE_IS_L2 = "You use lasso's L1 penalty. Ridge is the one with the squared L2 norm."
 LASSO_IS_L1 = "You use a squared L2 penalty, which is ridge. Lasso is the one with the L1 norm."
-SLOPE_AT_ZERO = "At a weight of exactly 0 you give |w| a slope of 1 or -1. The contract asks for 0."
+SLOPE_AT_ZERO = (
+    "At a weight of exactly 0 you give |w| a slope of 1 or -1. The docstring asks for 0."
+)
 DIVIDED_BY_SIZE = (
     "You divide a weight by its size, which is 0/0 at a weight of 0. The slope there is 0."
 )
-RATIO_REVERSED = "Your mix is the wrong way round: `l1_ratio` is the share of the L1 penalty."
-DATA_TWICE = "The squared error counts twice. The ridge and lasso losses each hold it already."
+RATIO_REVERSED = "Your two shares are swapped: `l1_ratio` is the share of the L1 penalty."
+DATA_TWICE = "The squared error counts twice. The ridge and lasso losses each include it already."
 INFINITE_RATIO = (
-    "For a large logit, exp overflows and your sigmoid works out infinity over infinity, or "
-    "infinity times 0. Arrange it so that an overflow cannot happen or does no harm."
+    "For a large logit, exp overflows and your sigmoid computes infinity divided by infinity, or "
+    "infinity times 0. Rewrite it so that an overflow cannot happen or does no harm."
 )
 UNSHIFTED = (
-    "Right on ordinary scores, but exp overflows or underflows on large ones. "
+    "Your result is right on ordinary scores, but exp overflows or underflows on large ones. "
     "Adding a constant to a row changes nothing, so you can shift each row first."
 )
 GLOBAL_SHIFT = (
@@ -72,26 +74,28 @@ def weights(theta):
 
 @mistake(
     "polynomial_features",
-    "Your first column is x**0. The bias stands for the ones, so the powers run from 1 to `degree`.",
+    "Your first column is x**0. The bias replaces the column of ones, so the powers run from 1 to `degree`.",
     vary={"extra": [1, 0]},
 )
 def from_power_zero(x, degree, *, extra=1):
     return x[:, None] ** np.arange(degree + extra)
 
 
-@mistake("polynomial_features", "The last power is missing. A range stops short of its end.")
+@mistake("polynomial_features", "The last power is missing. A range stops before its end.")
 def last_power_missing(x, degree):
     return x[:, None] ** np.arange(1, degree)
 
 
 @mistake(
-    "polynomial_features", "Your powers fall from left to right. The first column is x itself."
+    "polynomial_features", "Your powers decrease from left to right. The first column is x itself."
 )
 def falling_powers(x, degree):
     return reference.polynomial_features(x, degree)[:, ::-1]
 
 
-@mistake("polynomial_features", "Your columns are x, 2x, 3x: multiples where powers are due.")
+@mistake(
+    "polynomial_features", "Your columns are the multiples x, 2x, 3x. Powers of x are expected."
+)
 def multiples(x, degree):
     return x[:, None] * np.arange(1, degree + 1)
 
@@ -106,7 +110,7 @@ def mse_summed(theta, X, y):
     return reference.mse_loss(theta, X, y) * len(y)
 
 
-@mistake("mse_loss", "You return the root of the mean squared error. Leave it squared.")
+@mistake("mse_loss", "You return the root of the mean squared error. Do not take the root.")
 def root_mse(theta, X, y):
     return np.sqrt(reference.mse_loss(theta, X, y))
 
@@ -163,7 +167,7 @@ def mse_bias_slope_zero(theta, X, y):
 
 @mistake(
     "mse_loss_grad",
-    "You return the gradient for the weights alone. The bias needs its own, in first place.",
+    "You return the gradient for the weights alone. The bias needs a gradient too, as the first element.",
 )
 def mse_bias_slope_missing(theta, X, y):
     return reference.mse_loss_grad(theta, X, y)[1:]
@@ -245,7 +249,7 @@ def ridge_slope_bias_penalised(theta, X, y, lam):
 
 @mistake(
     "ridge_loss_grad",
-    "You penalise the bias too, and the penalty's part is twice too large: this course's L2 penalty has a factor of 1/2.",
+    "You penalise the bias too, and the penalty's part is twice as large as it should be: this course's L2 penalty has a factor of 1/2.",
 )
 def ridge_slope_of_all_without_half(theta, X, y, lam):
     return ridge_slope_bias_penalised(theta, X, y, 2 * lam)
@@ -311,7 +315,7 @@ def textbook_fit(X, y, lam):
 
 @mistake(
     "ridge_fit",
-    "Your penalty is twice too strong, which fits texts that halve both terms or neither. "
+    "Your penalty is twice as strong as it should be, as in texts that halve both terms or neither. "
     "In ridge_loss only the penalty has a 1/2.",
 )
 def fit_without_half(X, y, lam):
@@ -320,7 +324,7 @@ def fit_without_half(X, y, lam):
 
 @mistake(
     "ridge_fit",
-    "Your penalty is N times too weak (N = {N} here). The data term is a mean, so N enters the equations.",
+    "Your penalty is N times too weak (N = {N} here). The data term is a mean, so N appears in the equations.",
 )
 def fit_without_n(X, y, lam):
     return reference.ridge_fit(X, y, lam / len(y))
@@ -328,7 +332,7 @@ def fit_without_n(X, y, lam):
 
 @mistake(
     "ridge_fit",
-    "Your penalty is weighted wrongly against the data. Set the gradient of ridge_loss to 0, and carry its factors of 2 and N through.",
+    "Your penalty has the wrong strength compared with the data term. Set the gradient of ridge_loss to 0, and keep its factors of 2 and N at every step.",
     vary={"weight": [(4, 0), (0.5, 0), (4, -1), (1, -2), (2, -2)]},
 )
 def fit_misweighted(X, y, lam, *, weight=(4, 0)):
@@ -354,7 +358,7 @@ def fit_bias_penalised(X, y, lam):
 
 @mistake(
     "ridge_fit",
-    "You use the textbook formula as it stands: it penalises the bias too, and it belongs to a loss "
+    "You use the textbook formula unchanged: it penalises the bias too, and it belongs to a loss "
     "with no mean and no 1/2. Derive the equations from the gradient of ridge_loss.",
 )
 def textbook_fit_bias_penalised(X, y, lam):
@@ -363,7 +367,7 @@ def textbook_fit_bias_penalised(X, y, lam):
 
 @mistake(
     "ridge_fit",
-    "Your weights are right, but your bias is mean(y). That holds only when each column of X averages 0.",
+    "Your weights are right, but your bias is mean(y). That is right only when each column of X averages 0.",
 )
 def bias_is_mean_target(X, y, lam):
     return np.r_[y.mean(), reference.ridge_fit(X, y, lam)[1:]]
@@ -416,7 +420,7 @@ def lasso_data_halved(theta, X, y, lam):
 
 @mistake(
     "lasso_loss",
-    "You add the weights with their signs, so they can cancel. Take the size of each before the sum.",
+    "You add the weights with their signs, so they can cancel. Take the absolute value of each before the sum.",
     vary={"after": [False, True]},
 )
 def lasso_signed(theta, X, y, lam, *, after=False):
@@ -513,7 +517,7 @@ def net_data_halved(theta, X, y, lam, l1_ratio):
     return reference.elastic_net_loss(theta, X, y, 2 * lam, l1_ratio) / 2
 
 
-@mistake("elastic_net_loss", "`lam` scales only your L1 penalty. It scales both.")
+@mistake("elastic_net_loss", "`lam` scales only your L1 penalty. It should scale both.")
 def net_l2_without_lam(theta, X, y, lam, l1_ratio):
     return mixed_loss(theta, X, y, lam * l1_ratio, 1 - l1_ratio)
 
@@ -571,7 +575,8 @@ def mirrored_sigmoid(t):
 
 
 @mistake(
-    "sigmoid", "You compute 1 + exp(-t), not one over it. Are the denominator's brackets missing?"
+    "sigmoid",
+    "You compute 1 + exp(-t), not 1 divided by it. Are the denominator's brackets missing?",
 )
 def unbracketed_sigmoid(t):
     return 1 + np.exp(-t)
@@ -609,7 +614,7 @@ def log_of_saturated(theta, X, y, *, pick=False, mirror=False):
 
 @mistake(
     "logistic_loss",
-    "Your formula is right, but exp overflows for logits past about 709. The log of 1 + exp(z) can be had without forming exp(z).",
+    "Your formula is right, but exp overflows for logits above about 709. You can find the log of 1 + exp(z) without computing exp(z).",
     vary={"form": [0, 1, 2]},
 )
 def overflowing_softplus(theta, X, y, *, form=0):
@@ -630,7 +635,7 @@ def logistic_clamped(theta, X, y, *, eps=1e-12, clip=True):
 
 @mistake(
     "logistic_loss",
-    "Samples with the label 0 cost nothing in your loss. They have a term of their own.",
+    "Samples with the label 0 add nothing to your loss. They have a term of their own.",
 )
 def positives_only(theta, X, y):
     return np.mean(y * np.logaddexp(0, -output(theta, X)))
@@ -638,7 +643,7 @@ def positives_only(theta, X, y):
 
 @mistake(
     "logistic_loss",
-    "One of your two terms has the wrong sign. Check that the minus covers both.",
+    "One of your two terms has the wrong sign. Check that the minus sign applies to both.",
     vary={"sign": [1, -1]},
 )
 def logistic_half_negated(theta, X, y, *, sign=1):
@@ -824,7 +829,7 @@ def softmax_without_bias(Theta, X, y, lam):
 
 @mistake(
     "softmax_regression_loss",
-    "You take a sigmoid of each score. In a softmax the classes of a row compete.",
+    "You take a sigmoid of each score. A softmax divides each exponential by the sum of its row.",
 )
 def sigmoid_of_each(Theta, X, y, lam):
     return loss_from(-np.logaddexp(0, -output(Theta, X)), Theta, y, lam)
@@ -856,7 +861,7 @@ def softmax_global_shift(Theta, X, y, lam, *, split=False):
 
 @mistake(
     "softmax_regression_loss",
-    "You take the log of a probability that has already underflowed to 0. Work with log-probabilities throughout.",
+    "You take the log of a probability that has already underflowed to 0. Work with log-probabilities from start to end.",
     vary={"masked": [False, True]},
 )
 def log_of_underflow(Theta, X, y, lam, *, masked=False):
@@ -906,7 +911,7 @@ def softmax_bias_slope_zero(Theta, X, y, lam):
 
 @mistake(
     "softmax_regression_loss_grad",
-    "Your gradient never looks at the labels. The true class's score has a term of its own.",
+    "Your gradient does not depend on the labels. The true class's score has a term of its own.",
 )
 def no_true_class_term(Theta, X, y, lam):
     return backward(chances(Theta, X), X) + lam * weights(Theta)
@@ -914,7 +919,7 @@ def no_true_class_term(Theta, X, y, lam):
 
 @mistake(
     "softmax_regression_loss_grad",
-    "You take a sigmoid of each score. In a softmax the classes of a row compete.",
+    "You take a sigmoid of each score. A softmax divides each exponential by the sum of its row.",
 )
 def slope_of_sigmoids(Theta, X, y, lam):
     return slope_from(reference.sigmoid(output(Theta, X)), Theta, X, y, lam)
@@ -965,7 +970,7 @@ def fold_errors(X, y, lams, pairs, penalty=0):
 
 @mistake(
     "cross_validate_ridge",
-    "Your validation error includes the penalty. The penalty shapes the fit; only the squared error scores it.",
+    "Your validation error includes the penalty. Use the penalty for the fit, and only the squared error for its score.",
 )
 def scored_with_penalty(X, y, lams, k):
     return fold_errors(X, y, lams, splits(y, k), penalty=1).mean(axis=0)
@@ -988,7 +993,7 @@ def fitted_on_everything(X, y, lams, k):
 
 
 @mistake(
-    "cross_validate_ridge", "You fit on one fold and score on the rest. It is the other way round."
+    "cross_validate_ridge", "You fit on one fold and score on the rest. It should be the opposite."
 )
 def roles_exchanged(X, y, lams, k):
     return fold_errors(X, y, lams, [pair[::-1] for pair in splits(y, k)]).mean(axis=0)
@@ -996,7 +1001,7 @@ def roles_exchanged(X, y, lams, k):
 
 @mistake(
     "cross_validate_ridge",
-    "You average over all the rows at once, as some texts do, so a longer fold counts for more. Here each fold counts equally.",
+    "You average over all the rows at once, as some texts do, so a longer fold has more weight. Here each fold counts equally.",
 )
 def pooled(X, y, lams, k):
     pairs = splits(y, k)
@@ -1036,7 +1041,7 @@ def evenly_cut(X, y, lams, k):
 
 @mistake(
     "cross_validate_ridge",
-    "You deal the rows out in turn. Each fold is a block of consecutive rows.",
+    "You give the rows to the folds in turn, one at a time. Each fold is a block of consecutive rows.",
 )
 def dealt_in_turn(X, y, lams, k):
     folds = [np.arange(first, len(y), k) for first in range(k)]
@@ -1059,7 +1064,7 @@ def last_fold_only(X, y, lams, k, *, divided=False):
 
 @mistake(
     "cross_validate_ridge",
-    "Each lam's result also takes in the errors of the lams before it. Start afresh for each one.",
+    "Each lam's result also includes the errors of the lams before it. Start again for each one.",
     vary={"mean": [True, False]},
 )
 def never_reset(X, y, lams, k, *, mean=True):

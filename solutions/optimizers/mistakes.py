@@ -8,12 +8,12 @@ from . import reference
 
 EPSILONS = {"fixed": [1e-8, 1e-5, 1e-6, 1e-7, 1e-10]}
 UPHILL = "You step along the gradient, which leads uphill. Descent goes against it."
-LR_IN_VELOCITY = "You put `lr` inside the velocity, as some texts do. Here `v` gathers plain gradients, and `lr` enters only when `w` moves."
-AVERAGED = "You weigh the gradient by 1 - beta, as texts that make `v` a moving average do. Here the gradient enters `v` in full."
+LR_IN_VELOCITY = "You put `lr` inside the velocity, as some texts do. Here `v` adds up plain gradients, and `lr` is used only when `w` moves."
+AVERAGED = "You multiply the gradient by 1 - beta, as in texts where `v` is a moving average. Here the whole gradient is added to `v`."
 OLD_VELOCITY = (
     "You move `w` with the velocity that was passed in. Update `v` first, and use the new one."
 )
-STALE = "Your `w` is right, but you return the {0} that you were given, so nothing carries over to the next step."
+STALE = "Your `w` is right, but you return the {0} that you were given, so the update is lost before the next step."
 EPS_INSIDE = (
     "You add `eps` inside the square root, as some texts do. Here it is added after the root."
 )
@@ -21,21 +21,25 @@ EPS_FIXED = "You add a fixed small number in place of the `eps` argument."
 EPS_MISSING = (
     "`eps` is missing from your denominator, so a gradient of 0 with no history gives 0 / 0."
 )
-EPS_ADRIFT = "You add `eps` after dividing, so it does not guard the division. Check your brackets."
+EPS_ADRIFT = (
+    "You add `eps` after dividing, so it does not prevent a division by 0. Check your brackets."
+)
 EPS_FLOOR = "You use `eps` as a lower limit for the denominator. Here it is added to the root."
 NO_ROOT = (
     "You divide by the squares themselves. Take their root, so that the gradient's scale cancels."
 )
-OLD_CACHE = "You divide by the cache that was passed in. It should take in this gradient first."
-UNSQUARED = "Your `{0}` takes in the gradient itself, not its square, so it can turn negative."
-UNCORRECTED = "You leave out the bias correction. `m` and `v` start at 0, so early on they are too small, by a factor that depends on `t`."
+OLD_CACHE = "You divide by the cache that was passed in. Update it with this gradient first."
+UNSQUARED = (
+    "Your `{0}` is updated with the gradient itself, not its square, so it can become negative."
+)
+UNCORRECTED = "You leave out the bias correction. `m` and `v` start at 0, so in the first steps they are too small, by a factor that depends on `t`."
 HALF_CORRECTED = (
     "You correct the bias of only one moment. Both start at 0, and each has its own beta."
 )
-FOLDED = "You fold both corrections into the learning rate, as some texts and libraries do. That changes the weight of `eps`: here it is added to the root of the corrected `v`."
+FOLDED = "You move both corrections into the learning rate, as some texts and libraries do. That changes the effect of `eps`: here it is added to the root of the corrected `v`."
 RETURNS_HATS = "You return the corrected moments, so the next step would correct them again. Return `m` and `v` uncorrected."
 COUNTS_ON = "You add 1 to `t`, as code that keeps its own count does. Here `t` is already this step's number."
-NO_POWER = "Your bias correction does not depend on `t`, so it is right only on the first step. It should fade as `t` grows."
+NO_POWER = "Your bias correction does not depend on `t`, so it is right only on the first step. It should become weaker as `t` grows."
 
 
 def by_element(x, slope):
@@ -45,7 +49,7 @@ def by_element(x, slope):
 
 @mistake(
     "numerical_gradient",
-    "You use a one-sided difference, whose error shrinks only as fast as h. A centred one looks to both sides of x.",
+    "You use a one-sided difference, whose error shrinks only as fast as h. A centred one uses a point on each side of x.",
     vary={"side": [1, -1]},
 )
 def one_sided(f, x, h=1e-5, *, side=1):
@@ -55,7 +59,7 @@ def one_sided(f, x, h=1e-5, *, side=1):
 
 @mistake(
     "numerical_gradient",
-    "Your result is twice too large. How far apart are the two points at which you evaluate f?",
+    "Your result is twice as large as it should be. How far apart are the two points at which you evaluate f?",
 )
 def divides_by_h(f, x, h=1e-5):
     return 2 * reference.numerical_gradient(f, x, h)
@@ -125,7 +129,7 @@ def row_by_row(f, x, h=1e-5):
 
 @mistake(
     "numerical_gradient",
-    "Your gradient is always 0. Are your two points the same array? `b = a` makes no copy, and `flatten` makes one that f never sees.",
+    "Your gradient is always 0. Are your two points the same array? `b = a` makes no copy, and `flatten` makes a copy that is not passed to f.",
 )
 def same_point(f, x, h=1e-5):
     return np.zeros(x.shape)
@@ -190,7 +194,7 @@ def looks_ahead(w, grad, v, lr, beta=0.9):
 
 @mistake(
     "nesterov_step",
-    "Your step comes out as plain momentum's, as it also does if you look ahead with the old `v`. Nesterov's looks one update further, from the new velocity.",
+    "Your step equals that of plain momentum. That also happens if you look ahead with the old `v`. Nesterov's step looks one update further, from the new velocity.",
 )
 def no_look_ahead(w, grad, v, lr, beta=0.9):
     return reference.momentum_step(w, grad, v, lr, beta)
@@ -375,7 +379,7 @@ def decay_reversed(w, grad, cache, lr, decay=0.99, eps=1e-8):
 
 @mistake(
     "rmsprop_step",
-    "The new square enters your cache in full. In a moving average the two weights add up to 1.",
+    "You add the whole new square to your cache. In a moving average the two weights add up to 1.",
 )
 def square_in_full(w, grad, cache, lr, decay=0.99, eps=1e-8):
     return reference.adagrad_step(w, grad, decay * cache, lr, eps)
@@ -391,7 +395,7 @@ def average_added(w, grad, cache, lr, decay=0.99, eps=1e-8):
 
 @mistake(
     "rmsprop_step",
-    "That is AdaGrad: your cache never forgets. `decay` should fade the old squares.",
+    "That is AdaGrad: your cache keeps the old squares in full. `decay` should shrink them.",
 )
 def never_forgets(w, grad, cache, lr, decay=0.99, eps=1e-8):
     return reference.adagrad_step(w, grad, cache, lr, eps)
@@ -486,7 +490,7 @@ def adam_no_root(w, grad, m, v, t, lr, beta1=0.9, beta2=0.999, eps=1e-8):
 
 @mistake(
     "adam_step",
-    "The gradient enters your `m` in full, as in momentum_step. Adam's `m` is a moving average, whose two weights add up to 1.",
+    "You add the whole gradient to `m`, as in momentum_step. Adam's `m` is a moving average, whose two weights add up to 1.",
 )
 def adam_summed_momentum(w, grad, m, v, t, lr, beta1=0.9, beta2=0.999, eps=1e-8):
     m, v = beta1 * m + grad, faded(grad, v, beta2)
@@ -535,7 +539,7 @@ def decay_grows(w, grad, m, v, t, lr, lam, beta1=0.9, beta2=0.999, eps=1e-8):
 
 @mistake(
     "adamw_step",
-    "Your decay is twice too strong, as in texts whose penalty is lam * sum(w**2). This course's penalty has a factor of 1/2.",
+    "Your decay is twice as strong as it should be, as in texts whose penalty is lam * sum(w**2). This course's penalty has a factor of 1/2.",
 )
 def decay_doubled(w, grad, m, v, t, lr, lam, beta1=0.9, beta2=0.999, eps=1e-8):
     return reference.adamw_step(w, grad, m, v, t, lr, 2 * lam, beta1, beta2, eps)
@@ -543,7 +547,7 @@ def decay_doubled(w, grad, m, v, t, lr, lam, beta1=0.9, beta2=0.999, eps=1e-8):
 
 @mistake(
     "adamw_step",
-    "You use the default `beta1`, `beta2` and `eps` whatever is passed. If you call adam_step, hand them on.",
+    "You use the default `beta1`, `beta2` and `eps` whatever is passed. If you call adam_step, pass them to it.",
 )
 def settings_dropped(w, grad, m, v, t, lr, lam, beta1=0.9, beta2=0.999, eps=1e-8):
     return reference.adamw_step(w, grad, m, v, t, lr, lam)
@@ -581,7 +585,7 @@ def adamw_eps_fixed(w, grad, m, v, t, lr, lam, beta1=0.9, beta2=0.999, eps=1e-8,
 
 @mistake(
     "proximal_l1_step",
-    "Your threshold is `lam` alone. The penalty's pull is part of the step, so `lr` scales it too.",
+    "Your threshold is `lam` alone. The penalty is part of the step, so `lr` scales it too.",
 )
 def threshold_without_rate(w, grad, lr, lam):
     return reference.proximal_l1_step(w, grad, lr, lam / lr)
@@ -589,7 +593,7 @@ def threshold_without_rate(w, grad, lr, lam):
 
 @mistake(
     "proximal_l1_step",
-    "That is a subgradient step: it carries small weights across 0. A soft threshold stops them there.",
+    "That is a subgradient step: it moves small weights across 0. A soft threshold stops them there.",
     vary={"after": [False, True]},
 )
 def subgradient_step(w, grad, lr, lam, *, after=False):
@@ -616,7 +620,7 @@ def threshold_first(w, grad, lr, lam):
 
 @mistake(
     "proximal_l1_step",
-    "You take the sign from the old weights. The descent step may have carried a weight across 0.",
+    "You take the sign from the old weights. The descent step may have moved a weight across 0.",
 )
 def old_sign(w, grad, lr, lam):
     return np.sign(w) * np.abs(reference.proximal_l1_step(w, grad, lr, lam))
@@ -643,7 +647,7 @@ def largest_along_axis(w, grad, lr, lam):
 
 @mistake(
     "proximal_l1_step",
-    "You shrink each weight by a factor, which is what the L2 penalty of ridge does. Lasso's L1 penalty takes the same amount off each.",
+    "You shrink each weight by a factor, which is what the L2 penalty of ridge does. Lasso's L1 penalty moves each weight towards 0 by the same amount.",
     vary={"form": [0, 1, 2]},
 )
 def shrinks_by_a_factor(w, grad, lr, lam, *, form=0):
@@ -653,7 +657,7 @@ def shrinks_by_a_factor(w, grad, lr, lam, *, form=0):
 
 @mistake(
     "proximal_l1_step",
-    "You divide by a weight's size, which gives 0 / 0 where the descent step lands on 0.",
+    "You divide by a weight's size, which gives 0 / 0 where the descent step gives exactly 0.",
 )
 def divides_by_the_size(w, grad, lr, lam):
     stepped = w - lr * grad
@@ -679,7 +683,7 @@ def exponential(lr, decay, t, *, form=0):
 
 @mistake(
     "inverse_time_decay",
-    "Your `t` is off by one. It counts the steps already taken, so at t = 0 the rate is `lr`.",
+    "Your `t` is too large or too small by 1. It counts the steps already taken, so at t = 0 the rate is `lr`.",
     vary={"shift": [1, -1]},
 )
 def shifted_time(lr, decay, t, *, shift=1):
@@ -753,7 +757,7 @@ def shuffled_inside(n, batch_size, rng):
 
 @mistake(
     "minibatches",
-    "You draw indices with replacement, so some repeat and others never come up. An epoch visits each one once.",
+    "You draw indices with replacement, so some repeat and others never appear. An epoch visits each one once.",
 )
 def with_replacement(n, batch_size, rng):
     return cut(rng.integers(n, size=n), batch_size)
@@ -795,7 +799,7 @@ def ties_improve(val_losses, patience):
 
 @mistake(
     "early_stopping",
-    "You compare each loss with the one before it. An improvement must beat the best so far.",
+    "You compare each loss with the one before it. An improvement must be lower than the best loss so far.",
     vary={"lowest": [False, True]},
 )
 def against_the_last(val_losses, patience, *, lowest=False):
@@ -813,7 +817,7 @@ def count_never_resets(val_losses, patience):
 
 @mistake(
     "early_stopping",
-    "You ask for an improvement of some least size, as some libraries do. Here any decrease counts.",
+    "You ask for an improvement of some minimum size, as some libraries do. Here any decrease counts.",
     minor=True,
     vary={"least": [1e-8, 1e-4, 1e-3]},
 )
@@ -839,7 +843,7 @@ def best_of_all(val_losses, patience):
 
 @mistake(
     "early_stopping",
-    "You wait from the lowest loss of the whole curve. The run may have stopped before it got there.",
+    "You count the waiting epochs from the lowest loss of the whole curve. The run may have stopped before it got there.",
 )
 def waits_from_the_lowest(val_losses, patience):
     best = np.argmin(val_losses)
@@ -848,7 +852,7 @@ def waits_from_the_lowest(val_losses, patience):
 
 @mistake(
     "early_stopping",
-    "When patience never runs out, your stop lies past the end. The run then stops at the last epoch.",
+    "When the run does not stop early, your stop is after the last epoch. It should be the last epoch.",
     vary={"waits": [False, True]},
 )
 def past_the_end(val_losses, patience, *, waits=False):
@@ -858,7 +862,7 @@ def past_the_end(val_losses, patience, *, waits=False):
 
 @mistake(
     "early_stopping",
-    "When patience never runs out, you return nothing. The run then stops at the last epoch.",
+    "When the run does not stop early, you return nothing. The stop is then the last epoch.",
 )
 def no_return_at_the_end(val_losses, patience):
     best, stop = reference.early_stopping(val_losses, patience)

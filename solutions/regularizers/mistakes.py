@@ -13,7 +13,7 @@ GUARDS = [1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15]
 DIVISORS = {"by": ["rows", "elements"]}
 NO_HALF = "You use lam * sum(W**2), as some texts do. This course's L2 penalty has a factor of 1/2."
 NO_HALF_GRADIENT = (
-    "Your L2 gradient is twice too large. It belongs to lam * sum(W**2), which some texts use; "
+    "Your L2 gradient is twice as large as it should be. It is right for lam * sum(W**2), which some texts use; "
     "this course's L2 penalty has a factor of 1/2."
 )
 AVERAGED = (
@@ -28,8 +28,10 @@ SMOOTHED = (
     "but small weights no longer get their true slope."
 )
 RATIO_REVERSED = "You give `l1_ratio` to the L2 part. A ratio of 1 should leave only the L1 part."
-LAM_TWICE = "`lam` enters your result twice. Each of the two penalties already holds it."
-UNWEIGHTED_L2 = "Your L2 part keeps its full weight. It should fade as `l1_ratio` rises to 1."
+LAM_TWICE = "You multiply by `lam` twice. Each of the two penalties already includes it."
+UNWEIGHTED_L2 = (
+    "Your L2 part keeps its full weight. Its share should fall to 0 as `l1_ratio` rises to 1."
+)
 
 
 def divisor(W, by):
@@ -113,7 +115,7 @@ def l2_gradient_doubled(W, lam):
 
 @mistake(
     "l2_penalty_grad",
-    "Your gradient is half what it should be. Differentiating a square brings down a 2.",
+    "Your gradient is half what it should be. The derivative of a square has a factor of 2.",
 )
 def l2_gradient_halved(W, lam):
     return lam / 2 * W
@@ -261,7 +263,9 @@ def full_l2(W, lam, l1_ratio):
     return l1_ratio * reference.l1_penalty(W, lam) + reference.l2_penalty(W, lam)
 
 
-@mistake("elastic_net_penalty", "`lam` multiplies only your L1 part. It scales both parts.")
+@mistake(
+    "elastic_net_penalty", "`lam` multiplies only your L1 part. It should multiply both parts."
+)
 def lam_on_l1_only(W, lam, l1_ratio):
     return reference.l1_penalty(W, lam * l1_ratio) + reference.l2_penalty(W, 1 - l1_ratio)
 
@@ -290,7 +294,7 @@ def mix_gradient_doubled(W, lam, l1_ratio):
 
 @mistake(
     "elastic_net_penalty_grad",
-    "Your L2 part is half what it should be. Differentiating a square brings down a 2.",
+    "Your L2 part is half what it should be. The derivative of a square has a factor of 2.",
 )
 def mix_gradient_halved(W, lam, l1_ratio):
     return mixed_gradient(W / 2, lam, l1_ratio, lam * np.sign(W))
@@ -316,7 +320,7 @@ def magnitude_as_slope(W, lam, l1_ratio):
 
 @mistake(
     "elastic_net_penalty_grad",
-    "`lam` scales only one of your two parts. Each penalty holds it.",
+    "`lam` scales only one of your two parts. Each penalty includes it.",
     vary={"on_l1": [True, False]},
 )
 def gradient_lam_once(W, lam, l1_ratio, *, on_l1=True):
@@ -378,7 +382,7 @@ def at_place(W, place):
 
 @mistake(
     "max_norm_penalty_grad",
-    "On a tie you give each tied weight the whole slope, which is too steep for a subgradient. They have to share it.",
+    "When several weights have the largest magnitude, you give each the whole slope, which is too steep for a subgradient. They have to share it.",
 )
 def whole_slope_each(W, lam):
     return lam * np.sign(W) * (np.abs(W) == np.abs(W).max())
@@ -407,7 +411,7 @@ def slope_times_weight(W, lam):
 
 @mistake(
     "max_norm_penalty_grad",
-    "You give every weight a slope, as L1 does. Nudging a smaller weight leaves the maximum as it is.",
+    "You give every weight a slope, as L1 does. A small change in a smaller weight does not change the maximum.",
 )
 def slope_everywhere(W, lam):
     return lam * np.sign(W)
@@ -441,7 +445,7 @@ def limits_the_matrix(W, radius):
 
 @mistake(
     "max_norm_project",
-    "You also stretch short columns out to the radius. Only those that exceed it change.",
+    "You also scale short columns up to the radius. Only longer columns should change.",
 )
 def stretches_short_columns(W, radius):
     return W * radius / np.linalg.norm(W, axis=0)
@@ -449,7 +453,7 @@ def stretches_short_columns(W, radius):
 
 @mistake(
     "max_norm_project",
-    "You clip single weights, which turns a column. Scaling it keeps its direction.",
+    "You clip single weights, which changes a column's direction. Scaling the column keeps its direction.",
 )
 def clips_weights(W, radius):
     return np.clip(W, -radius, radius)
@@ -484,7 +488,7 @@ def divides_by_zero_norm(W, radius):
 
 @mistake(
     "max_norm_project",
-    "You add a small constant when you work out a norm, so columns come out slightly short. Divide only where it is safe.",
+    "You add a small constant when you compute a norm, so your columns are slightly too short. Divide only where it is safe.",
     minor=True,
     vary={"eps": GUARDS[:5], "form": ["every column", "long columns", "under the root"]},
 )
@@ -498,7 +502,7 @@ def padded_norms(W, radius, *, eps=1e-7, form="every column"):
 
 @mistake(
     "weight_decay_step",
-    "Your decay leaves out the learning rate, as some texts' does. Here `lr` scales the decay as well as the gradient.",
+    "Your decay leaves out the learning rate, as in some texts. Here `lr` scales the decay as well as the gradient.",
 )
 def decay_without_lr(W, grad, lr, lam):
     return (1 - lam) * W - lr * grad
@@ -514,7 +518,7 @@ def decays_after_the_step(W, grad, lr, lam):
 
 @mistake(
     "weight_decay_step",
-    "Your decay is twice too strong. It belongs to lam * sum(W**2), which some texts use; this course's L2 penalty has a factor of 1/2.",
+    "Your decay is twice as strong as it should be. It is right for lam * sum(W**2), which some texts use; this course's L2 penalty has a factor of 1/2.",
 )
 def decay_doubled(W, grad, lr, lam):
     return reference.weight_decay_step(W, grad, lr, 2 * lam)
@@ -552,20 +556,20 @@ def log_normaliser(sigma):
 
 @mistake(
     "gaussian_prior_nll",
-    "You leave out the density's constant factor. It does not move the best weights, but it is part of the value.",
+    "You leave out the density's constant factor. It does not change which weights are best, but it is part of the value.",
 )
 def no_constant(W, sigma):
     return prior_with(W, sigma, 0)
 
 
-@mistake("gaussian_prior_nll", "You add the density's constant once. Every weight brings its own.")
+@mistake("gaussian_prior_nll", "You add the density's constant once. Add it once for every weight.")
 def constant_once(W, sigma):
     return prior_with(W, sigma, log_normaliser(sigma))
 
 
 @mistake(
     "gaussian_prior_nll",
-    "You add the density's constant once for each row. Every weight brings its own, and `len(W)` counts only rows.",
+    "You add the density's constant once for each row. Add it once for every weight: `len(W)` counts only rows.",
 )
 def constant_per_row(W, sigma):
     return prior_with(W, sigma, len(W) * log_normaliser(sigma))
@@ -585,7 +589,7 @@ def no_log_sigma(W, sigma):
 
 @mistake(
     "gaussian_prior_nll",
-    "Your constant is twice too large. What does the logarithm make of a square root?",
+    "Your constant is twice as large as it should be. What is the logarithm of a square root?",
 )
 def constant_without_root(W, sigma):
     return prior_with(W, sigma, 2 * W.size * log_normaliser(sigma))
@@ -647,7 +651,7 @@ def log_of_product(W, sigma):
 
 @mistake(
     "gaussian_prior_nll",
-    "You guard the log of a density with a small constant, which caps the cost of large weights. Take the logarithm on paper first.",
+    "You keep the density away from 0 with a small constant before the log, so your result is too small for large weights. Take the logarithm on paper first.",
     minor=True,
     vary={"eps": [1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-300], "clip": [False, True]},
 )
@@ -661,7 +665,7 @@ NORMAL = "You compare `p` with a normal draw. Only a uniform draw from 0 to 1 fa
 SCALED_LATE = "You scale when not training, as the original method does. This course's inverted form scales in training instead."
 ALWAYS_TRAINING = "You drop and scale even when `training` is False."
 NOT_FROM_RNG = "You draw from `np.random`. All randomness has to come from `rng`."
-OWN_SEED = "You make a generator of your own with a fixed seed, so every call drops the same. Draw from `rng`."
+OWN_SEED = "You make a generator of your own with a fixed seed, so every call makes the same choices. Draw from `rng`."
 FIXED_COUNT = "You drop a fixed number of {0}. With independent draws, that number varies too."
 
 
@@ -677,7 +681,7 @@ def p_keeps(x, p, rng, training=True):
 
 @mistake(
     "dropout",
-    "Your comparison points the wrong way: it keeps units with chance `p`, where it should drop them.",
+    "Your comparison is reversed: it keeps units with chance `p`, where it should drop them.",
 )
 def comparison_reversed(x, p, rng, training=True):
     return applied(x, (rng.random(x.shape) < p) / (1 - p), training)
@@ -699,7 +703,7 @@ def scaled_at_test_time(x, p, rng, training=True):
 
 @mistake(
     "dropout",
-    "You scale `out` but not `mask`. The mask must carry the factor, for the backward pass.",
+    "You scale `out` but not `mask`. The mask must include the factor, for the backward pass.",
 )
 def mask_unscaled(x, p, rng, training=True):
     out, mask = reference.dropout(x, p, rng, training)
@@ -754,13 +758,13 @@ def gate_only(dout, mask):
 
 @mistake(
     "dropout_grad",
-    "You pass the gradient on untouched, though a dropped unit had no effect on the loss.",
+    "You return the gradient unchanged, although a dropped unit had no effect on the loss.",
 )
 def passes_through(dout, mask):
     return dout
 
 
-@mistake("dropout_grad", "You scale the kept units twice. The mask already holds the factor.")
+@mistake("dropout_grad", "You scale the kept units twice. The mask already includes the factor.")
 def scaled_twice(dout, mask):
     return dout * mask**2
 
@@ -781,7 +785,7 @@ EPS_OUTSIDE = (
 FIXED_EPS = "Your `eps` is always the same number. Use the argument."
 NO_EPS = "You leave out `eps`, so a constant column would divide by 0."
 ONE_PASS = (
-    "Your result loses digits when a column's mean dwarfs its spread, as happens when the variance is "
+    "Your result loses digits when a column's mean is much larger than its spread. That happens when the variance is "
     "the mean square minus the squared mean. Centre the column before you square it."
 )
 
@@ -824,12 +828,15 @@ def no_eps(x, gamma, beta, eps=1e-5):
     return reference.batch_norm(x, gamma, beta, 0)
 
 
-@mistake("batch_norm", "You divide by the variance. Its root is what has the units of `x`.")
+@mistake("batch_norm", "You divide by the variance. Divide by its square root.")
 def no_root(x, gamma, beta, eps=1e-5):
     return gamma * normalised_by(x, x.var(axis=0) + eps) + beta
 
 
-@mistake("batch_norm", "You take the root of the standard deviation, where the variance belongs.")
+@mistake(
+    "batch_norm",
+    "You take the root of the standard deviation. It should be the root of the variance.",
+)
 def root_of_std(x, gamma, beta, eps=1e-5):
     return gamma * normalised_by(x, np.sqrt(x.std(axis=0) + eps)) + beta
 
@@ -904,7 +911,7 @@ def no_mean_path(dout, x, gamma, eps=1e-5):
 
 @mistake(
     "batch_norm_grad",
-    "In your dx, the path through the variance is off by a sign or a factor of 2. Check the slopes of the square and of the inverse root.",
+    "In your dx, the path through the variance has a wrong sign or a wrong factor of 2. Check the slopes of the square and of the inverse root.",
     vary={"factor": [-1, 0.5, 2]},
 )
 def variance_path_misweighted(dout, x, gamma, eps=1e-5, *, factor=0.5):
@@ -995,7 +1002,7 @@ def per_batch(x, residual, p, rng, training=True):
 
 @mistake(
     "stochastic_depth",
-    "Your draws line up with the columns. Each row needs one, so mind the shape that they broadcast from.",
+    "You make one draw for each column. Each row needs one, so check the shape of your draws before they broadcast.",
     vary={"axis": [1, 0]},
 )
 def per_column(x, residual, p, rng, training=True, *, axis=1):

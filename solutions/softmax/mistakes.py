@@ -10,7 +10,7 @@ CLAMPS = {"eps": [1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16, 1e-2
 PADDINGS = {"eps": [1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10], "shift": [True, False]}
 PADDED_SUM = "You add a small constant to the sum that you divide by, so a row no longer sums to 1. Once a row is shifted by its maximum, that sum cannot be 0."
 UNSHIFTED = (
-    "Right on ordinary scores, but exp overflows or underflows on large ones. "
+    "Your result is right on ordinary scores, but exp overflows or underflows on large ones. "
     "Adding a constant to a row changes nothing, so you can shift each row first."
 )
 GLOBAL_SHIFT = (
@@ -19,16 +19,16 @@ GLOBAL_SHIFT = (
 )
 LOG_OF_ZERO = (
     "You take the log of a probability that has already underflowed to 0. "
-    "Work with log-probabilities throughout."
+    "Work with log-probabilities from start to end."
 )
 CLAMPED = (
-    "You guard the log with a small constant or a clip. That avoids infinity, but it caps the "
-    "result for very small probabilities."
+    "You add a small constant or clip before the log. That avoids infinity, but the result is "
+    "wrong for very small probabilities."
 )
 SUMMED = "Your {0} is N times too large (N = {{N}} here). The loss is a mean, so divide by the number of samples."
 OTHER_AXES = {"axis": [0, None]}
 OTHER_AXIS = "Your softmax normalises each column or the whole batch. Each row needs its own sum."
-TRUE_CLASS = "The true class counts as one of its own rivals. The sum leaves out j = y."
+TRUE_CLASS = "Your sum includes a term for the true class. The sum leaves out j = y."
 
 
 def naive(scores, shift=0):
@@ -62,7 +62,10 @@ def global_shift(scores):
     return naive(scores, scores.max())
 
 
-@mistake("softmax", "That is a sigmoid of each score. In a softmax the classes of a row compete.")
+@mistake(
+    "softmax",
+    "That is a sigmoid of each score. A softmax divides each exponential by the sum of its row.",
+)
 def sigmoid_of_each(scores):
     return 1 / (1 + np.exp(-scores))
 
@@ -85,7 +88,7 @@ def one_denominator(scores):
 
 @mistake(
     "softmax",
-    "A row's sum or maximum has lost its axis, so it lines up with the columns. Look up `keepdims`.",
+    "A row's sum or maximum has lost its axis, so it is matched with the columns, not the rows. Look up `keepdims`.",
     vary={"keep": [True, False]},
 )
 def dropped_axis(scores, *, keep=True):
@@ -129,7 +132,7 @@ def log_clipped(scores, *, eps=1e-12):
 
 @mistake(
     "log_softmax",
-    "Each row is off by its maximum: you shift the scores in only one of the two terms.",
+    "The error in each row equals its maximum: you shift the scores in only one of the two terms.",
     vary={"sign": [1, -1]},
 )
 def half_shifted(scores, *, sign=1):
@@ -151,7 +154,7 @@ def whole_columns(y, num_classes):
     return table
 
 
-@mistake("one_hot", "Your ones sit one column too far left. Labels count from 0.")
+@mistake("one_hot", "Your ones are one column too far to the left. Labels count from 0.")
 def labels_from_one(y, num_classes):
     return np.eye(num_classes)[y - 1]
 
@@ -199,7 +202,7 @@ def entropy_clipped(probs, targets, *, eps=1e-12):
 
 @mistake(
     "cross_entropy",
-    "You skip every probability of 0, but under a positive target it should cost infinity.",
+    "You skip every probability of 0, but where the target is positive the result should be infinity.",
 )
 def skips_zero_probabilities(probs, targets):
     return reference.cross_entropy(probs, targets * (probs > 0))
@@ -215,7 +218,7 @@ def mean_of_elements(probs, targets):
 
 @mistake(
     "cross_entropy",
-    "You keep only each row's largest target. Targets may be soft, and every class counts.",
+    "You keep only each row's largest target. Targets need not be one-hot, and every class counts.",
 )
 def hard_targets(probs, targets):
     return -np.log(picked(probs, targets.argmax(axis=1))).mean()
@@ -223,7 +226,7 @@ def hard_targets(probs, targets):
 
 @mistake(
     "cross_entropy",
-    "That is the binary cross-entropy of each element. With a row for a distribution, there is no 1 - p term.",
+    "That is the binary cross-entropy of each element. Here each row is one distribution, so there is no 1 - p term.",
     vary={"per_element": [False, True]},
 )
 def binary_entropy(probs, targets, *, per_element=False):
@@ -231,7 +234,9 @@ def binary_entropy(probs, targets, *, per_element=False):
     return -terms.mean() if per_element else -terms.sum() / len(probs)
 
 
-@mistake("cross_entropy", "You weigh the probabilities themselves. The log is missing.")
+@mistake(
+    "cross_entropy", "You multiply the targets by the probabilities themselves. The log is missing."
+)
 def entropy_without_log(probs, targets):
     return -np.sum(targets * probs) / len(probs)
 
@@ -284,7 +289,7 @@ def loss_summed(scores, y):
 
 @mistake(
     "softmax_loss",
-    "Indexing with `[:, y]` pairs every sample with every label. Each sample has its own.",
+    "Indexing with `[:, y]` pairs every sample with every label. Each sample should use only its own label.",
 )
 def every_label(scores, y):
     return -reference.log_softmax(scores)[:, y].mean()
@@ -299,7 +304,7 @@ def log_of_mean(scores, y):
 
 @mistake(
     "softmax_loss",
-    "You use only the true class's score. The normalising sum brings in every other class.",
+    "You use only the true class's score. The sum in the softmax depends on all the other classes too.",
 )
 def unnormalised(scores, y):
     return -picked(scores, y).mean()
@@ -345,7 +350,7 @@ def no_true_class_term(scores, y):
 
 @mistake(
     "softmax_loss_grad",
-    "Only the true class has a gradient in your result, but every score enters the softmax.",
+    "Only the true class has a gradient in your result, but the softmax depends on every score.",
 )
 def true_class_only(scores, y):
     return reference.softmax_loss_grad(scores, y) * (1 - rivals(scores, y))
@@ -373,7 +378,7 @@ def gradient_half_averaged(scores, y, *, first=True):
 
 @mistake(
     "softmax_loss_grad",
-    "Your gradient starts from the scores or their log-probabilities, where the probabilities belong.",
+    "Your gradient uses the scores or their log-probabilities. It should use the probabilities.",
     vary={"logs": [False, True]},
 )
 def gradient_without_softmax(scores, y, *, logs=False):
@@ -398,7 +403,7 @@ def fixed_margin(scores, y, margin=1.0):
 
 @mistake(
     "svm_loss",
-    "You charge only the worst rival of each sample, as some texts do. Here every rival adds its term.",
+    "You count only the largest term of each sample, as some texts do. Here every wrong class adds its term.",
 )
 def worst_rival(scores, y, margin=1.0):
     return (np.maximum(0, shortfalls(scores, y, margin)) * rivals(scores, y)).max(axis=1).mean()
@@ -406,7 +411,7 @@ def worst_rival(scores, y, margin=1.0):
 
 @mistake(
     "svm_loss",
-    "You subtract the rival's score from the true one. A rival should cost more as it rises.",
+    "You subtract the wrong class's score from the true one. The loss should rise when a wrong class's score rises.",
 )
 def reversed_difference(scores, y, margin=1.0):
     return reference.svm_loss(-scores, y, margin)
@@ -414,7 +419,7 @@ def reversed_difference(scores, y, margin=1.0):
 
 @mistake(
     "svm_loss",
-    "You drop every term that equals the margin, so a rival that ties with the true class costs nothing.",
+    "You drop every term that equals the margin, so a wrong class with the same score as the true class adds nothing.",
 )
 def drops_ties(scores, y, margin=1.0):
     terms = np.maximum(0, shortfalls(scores, y, margin))
@@ -423,14 +428,15 @@ def drops_ties(scores, y, margin=1.0):
 
 @mistake(
     "svm_loss",
-    "Rivals that are beaten by more than the margin lower your loss. Each term stops at 0.",
+    "A wrong class that is more than the margin below the true class lowers your loss. No term may be less than 0.",
 )
 def no_hinge(scores, y, margin=1.0):
     return (shortfalls(scores, y, margin) * rivals(scores, y)).sum() / len(y)
 
 
 @mistake(
-    "svm_loss", "You add up a row's terms before cutting at 0. Each rival's term is cut on its own."
+    "svm_loss",
+    "You add up a row's terms before you take the maximum with 0. Take it for each term separately.",
 )
 def hinge_of_sum(scores, y, margin=1.0):
     return np.maximum(0, (shortfalls(scores, y, margin) * rivals(scores, y)).sum(axis=1)).mean()
@@ -438,7 +444,7 @@ def hinge_of_sum(scores, y, margin=1.0):
 
 @mistake(
     "svm_loss",
-    "You subtract the margin. A rival should cost something until it is beaten by that much.",
+    "You subtract the margin. A wrong class should add to the loss until its score is that far below the true score.",
 )
 def margin_subtracted(scores, y, margin=1.0):
     return reference.svm_loss(scores, y, -margin)
@@ -455,7 +461,7 @@ def hinge_gradient_summed(scores, y, margin=1.0):
 
 
 @mistake(
-    "svm_loss_grad", "The true class's gradient is missing. Its score enters every term of its row."
+    "svm_loss_grad", "The true class's gradient is missing. Its score is in every term of its row."
 )
 def rivals_only(scores, y, margin=1.0):
     return reference.svm_loss_grad(scores, y, margin) * rivals(scores, y)
@@ -463,7 +469,7 @@ def rivals_only(scores, y, margin=1.0):
 
 @mistake(
     "svm_loss_grad",
-    "The true class is pushed once per sample. It should be pushed once for each rival inside the margin.",
+    "Your gradient counts the true class once per sample. It should count once for each positive term of that sample.",
     vary={"always": [True, False]},
 )
 def pushed_once(scores, y, margin=1.0, *, always=True):
@@ -479,7 +485,7 @@ def gradient_counts_true_class(scores, y, margin=1.0):
 
 @mistake(
     "svm_loss_grad",
-    "You use the size of each term as its slope. A term that is active has the same slope however large it is.",
+    "You use the size of each term as its slope. A positive term has the same slope however large it is.",
 )
 def terms_as_slopes(scores, y, margin=1.0):
     terms = np.maximum(0, shortfalls(scores, y, margin)) * rivals(scores, y)
@@ -598,7 +604,7 @@ def linear_clipped(W, X, y, lam, *, eps=1e-12):
 
 @mistake(
     "linear_softmax_loss",
-    "Your dW leaves out the true class's own term, so the labels never reach it.",
+    "Your dW leaves out the true class's own term, so it does not depend on the labels.",
 )
 def linear_without_true_class(W, X, y, lam):
     return through(reference.softmax_loss, no_true_class_term, W, X, y, lam)
@@ -623,7 +629,7 @@ def linear_counts_true_class(W, X, y, lam):
 
 @mistake(
     "linear_svm_loss",
-    "In your dW the true class is pushed once per sample. It should be pushed once for each rival inside the margin.",
+    "Your dW counts the true class once per sample. It should count once for each positive term of that sample.",
     vary={"always": [True, False]},
 )
 def linear_pushed_once(W, X, y, lam, *, always=True):
@@ -632,7 +638,7 @@ def linear_pushed_once(W, X, y, lam, *, always=True):
 
 @mistake(
     "linear_svm_loss",
-    "Your dW leaves out the true class's column. Its score enters every term of its row.",
+    "Your dW leaves out the true class's column. Its score is in every term of its row.",
 )
 def linear_rivals_only(W, X, y, lam):
     return through(reference.svm_loss, rivals_only, W, X, y, lam)
