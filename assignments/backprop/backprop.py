@@ -23,9 +23,9 @@ def affine(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarray:
         affine(
             x=np.array([[1.0, 2.0]]),
             W=np.array([[1.0, 0.0, -1.0], [2.0, 1.0, 0.0]]),
-            b=np.array([10.0, 20.0, 30.0]),
+            b=np.array([10.0, 20.0, -30.0]),
         )
-        # gives [[15, 22, 29]]
+        # gives [[15, 22, -31]]
     """
     raise NotImplementedError
 
@@ -100,13 +100,13 @@ def two_layer_loss(
                 'W1': np.array([[1.0, -1.0]]),
                 'b1': np.array([0.0, 0.0]),
                 'W2': np.array([[1.0, 0.0], [0.0, 1.0]]),
-                'b2': np.array([0.0, 2.0]),
+                'b2': np.array([-2.0, 0.0]),
             },
-            X=np.array([[2.0]]),
-            y=np.array([0]),
+            X=np.array([[2.0], [1.0], [-1.0]]),
+            y=np.array([0, 1, 0]),
             lam=0.1,
         )
-        # gives (0.8931471806, {'W1': [[-0.9, -0.1]], 'b1': [-0.5, 0], 'W2': [[-0.9, 1], [0, 0.1]],
-        #     'b2': [-0.5, 0.5]})
+        # gives about (1.5517, {'W1': [[-0.1437, -0.4175]], 'b1': [-0.077, 0.3175],
+        #     'W2': [[-0.1437, 0.2437], [-0.3175, 0.4175]], 'b2': [-0.3945, 0.3945]})
     """
     raise NotImplementedError

@@ -44,7 +44,10 @@ affine = assignment.exercise(
     "affine",
     layer,
     points=10,
-    hint="Which product of an (N, D) and a (D, M) array is (N, M)? Broadcasting adds b to each row.",
+    hint=[
+        "Write down the shapes of x, W, b and the result. Which index does the formula sum over?",
+        "Which product of an (N, D) and a (D, M) array is (N, M)? Broadcasting adds b to each row.",
+    ],
 )
 affine.example([[1, 2]], [[1, 0, -1], [2, 1, 0]], [10, 20, -30], gives=[[15, 22, -31]])
 
@@ -60,7 +63,11 @@ affine_grad = assignment.exercise(
     layer_backward,
     points=25,
     uses=["affine"],
-    hint="Each gradient has the shape of its input. Which outputs does one element of x, W or b reach?",
+    hint=[
+        "Each gradient has the shape of its input. Which outputs does one element of x, W or b reach?",
+        "The handout derives dW. Do the same for x: one element of x reaches every output in its own row.",
+        "dx and dW are each one matrix product of dout with another argument, and only one order and transpose gives the right shape. db adds up over the samples.",
+    ],
 )
 affine_grad.example(
     [[1, 0, 2], [0, 1, 1]],
@@ -79,7 +86,10 @@ relu = assignment.exercise(
     "relu",
     activations,
     points=5,
-    hint="np.max and np.maximum do different jobs. Build a new array, and leave x as it is.",
+    hint=[
+        "Each element is compared with 0 on its own, so the result has the shape of x.",
+        "np.max and np.maximum do different jobs. Build a new array, and leave x as it is.",
+    ],
 )
 relu.example([[-2, 0.5], [3, -1]], gives=[[0, 0.5], [3, 0]])
 
@@ -95,7 +105,10 @@ relu_grad = assignment.exercise(
     activations_backward,
     points=10,
     uses=["relu"],
-    hint="Where would a small change in x change the output? What happens to dout there, and elsewhere?",
+    hint=[
+        "Where would a small change in x change the output? What happens to dout there, and elsewhere?",
+        "The slope of ReLU is 1 where x is positive, and 0 elsewhere. The chain rule multiplies dout by that slope, element by element.",
+    ],
 )
 relu_grad.example([5, -6, 7], [-2, 0.5, 3], gives=[0, -6, 7])
 relu_grad.gradient(of="relu", upstream="dout")
@@ -112,7 +125,11 @@ two_layer_loss = assignment.exercise(
     network,
     points=50,
     uses=["affine", "affine_grad", "relu", "relu_grad"],
-    hint="Keep each layer's input on the way forward, then visit the layers in reverse. Get lam = 0 right first.",
+    hint=[
+        "Follow the handout's five steps in order. It gives the numbers that you should get after each one.",
+        "Keep each layer's input on the way forward, then visit the layers in reverse. Get lam = 0 right first.",
+        "The gradient for the scores is that of the softmax loss, with its 1/N. Pass it back through the second affine layer, the ReLU and the first affine layer. Give each the input that it had on the way forward.",
+    ],
 )
 two_layer_loss.example(
     {"W1": [[1, -1]], "b1": [0, 0], "W2": [[1, 0], [0, 1]], "b2": [-2, 0]},

@@ -90,7 +90,10 @@ log_likelihood = assignment.exercise(
     "log_likelihood",
     factors,
     points=4,
-    hint="The product may be too small for a float. What does a logarithm turn a product into?",
+    hint=[
+        "The product may be too small for a float. What does a logarithm turn a product into?",
+        "Take the logarithm of each probability first. Do not change the sign or take a mean here, and let a probability of 0 give minus infinity.",
+    ],
 )
 log_likelihood.example([0.5, 0.25], gives=-2.0794, tol=1e-4)
 
@@ -106,7 +109,10 @@ gaussian_nll = assignment.exercise(
     gaussian,
     points=7,
     uses=["log_likelihood"],
-    hint="Take the logarithm of the density on paper. The factor in front leaves a term of its own.",
+    hint=[
+        "Take the logarithm of the density on paper. The factor in front leaves a term of its own.",
+        "The handout derives one sample's loss. It has a log term, which is the same for all samples, and a squared error over twice the variance. sigma is not the variance.",
+    ],
 )
 gaussian_nll.example([1, 2], 2, [2, 6], gives=2.6746, tol=1e-4)
 
@@ -128,7 +134,10 @@ gaussian_nll_grad = assignment.exercise(
     gaussian,
     points=7,
     uses=["gaussian_nll"],
-    hint="Each mean enters one sample's loss. Sigma enters all of them, and in two places.",
+    hint=[
+        "Each mean enters one sample's loss. Sigma enters all of them, and in two places.",
+        "For dmu, only the squared error matters, and the mean leaves a 1/N. For dsigma, write the log term as log(sigma) plus a constant, and the other term with sigma to the power -2.",
+    ],
 )
 gaussian_nll_grad.example([1, 2], 2, [2, 6], gives=([-0.125, -0.5], -0.5625))
 gaussian_nll_grad.gradient(of="gaussian_nll", wrt=["mu", "sigma"])
@@ -138,7 +147,10 @@ variance_mle = assignment.exercise(
     means_and_targets,
     points=4,
     uses=["gaussian_nll", "gaussian_nll_grad"],
-    hint="Set your dsigma to 0 and solve for the square of sigma.",
+    hint=[
+        "Set your dsigma to 0 and solve for the square of sigma.",
+        "The result is a mean of squared errors. They are measured from mu, not from their own mean, and there is no N - 1.",
+    ],
 )
 variance_mle.example([1, 2, 0], [2, 6, -2], gives=7)
 
@@ -154,7 +166,11 @@ heteroscedastic_nll = assignment.exercise(
     heteroscedastic,
     points=7,
     uses=["log_likelihood", "gaussian_nll", "variance_mle"],
-    hint="Write the Gaussian loss in terms of the variance, then put exp(column 1) in its place.",
+    hint=[
+        "Take the two columns apart first, each with shape (N,), as y has.",
+        "Write the Gaussian loss in terms of the variance, then put exp(column 1) in its place.",
+        "The log of the variance is column 1 itself. Dividing by the variance is multiplying by the exponential of minus column 1. All three terms have the 1/2.",
+    ],
 )
 heteroscedastic_nll.example([[1, -1], [2, 2]], [2, 6], gives=2.3899, tol=1e-4)
 
@@ -163,7 +179,11 @@ heteroscedastic_nll_grad = assignment.exercise(
     heteroscedastic,
     points=7,
     uses=["gaussian_nll_grad", "heteroscedastic_nll"],
-    hint="Differentiate by the log variance itself. It appears in two terms of a sample's loss.",
+    hint=[
+        "Column 0 is like dmu in gaussian_nll_grad, with a variance for each sample.",
+        "Differentiate by the log variance itself. It appears in two terms of a sample's loss.",
+        "In the handout's formula, the term s has slope 1, and the term with exp(-s) is its own slope with the opposite sign. Both keep the 1/(2N).",
+    ],
 )
 heteroscedastic_nll_grad.example(
     [[1, -1], [2, 1]], [2, 6], gives=[[-1.3591, -0.4296], [-0.7358, -1.2215]], tol=1e-4
@@ -175,7 +195,11 @@ bernoulli_nll = assignment.exercise(
     bernoulli,
     points=7,
     uses=["log_likelihood"],
-    hint="A sigmoid rounds to exactly 0 or 1. Simplify its logarithm on paper, and see np.logaddexp.",
+    hint=[
+        "Write the loss of one sample with the label 1, and of one with the label 0.",
+        "A sigmoid rounds to exactly 0 or 1. Simplify its logarithm on paper, and see np.logaddexp.",
+        "The label 1 costs log(1 + exp(-z)), and the label 0 costs log(1 + exp(z)). Since 1 is exp(0), each is the log of a sum of two exponentials.",
+    ],
 )
 bernoulli_nll.example([2, 1], [1, 0], gives=0.7201, tol=1e-4)
 bernoulli_nll.example([0.8, 0.3], [1, 0], gives=0.6127, tol=1e-4)
@@ -198,7 +222,10 @@ bernoulli_nll_grad = assignment.exercise(
     bernoulli,
     points=6,
     uses=["bernoulli_nll"],
-    hint="Simplify on paper before you code: the sigmoid's own slope cancels.",
+    hint=[
+        "Simplify on paper before you code: the sigmoid's own slope cancels.",
+        "What is left is the difference between the predicted probability and the label, with the 1/N of the mean. Check your sigmoid at logits of 1000 and -1000.",
+    ],
 )
 bernoulli_nll_grad.example([2, 1], [1, 0], gives=[-0.0596, 0.3655], tol=1e-4)
 bernoulli_nll_grad.gradient(of="bernoulli_nll")
@@ -208,7 +235,10 @@ categorical_nll = assignment.exercise(
     categorical,
     points=5,
     uses=["log_likelihood"],
-    hint="Only one probability in each row matters. Pick it out before you take a logarithm.",
+    hint=[
+        "Only one probability in each row matters. Pick it out before you take a logarithm.",
+        "A pair of index arrays picks one element in each row: the row numbers and the labels. The rows are already probabilities, so you need no softmax.",
+    ],
 )
 categorical_nll.example([[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]], [0, 1], gives=0.7803, tol=1e-4)
 
@@ -225,7 +255,11 @@ poisson_nll = assignment.exercise(
     poisson,
     points=7,
     uses=["log_likelihood"],
-    hint="1000! does not fit in a float, but its logarithm does. See math.lgamma, and mind its argument.",
+    hint=[
+        "Take the logarithm of p(y) on paper. It has three terms, and you are given the log of the rate.",
+        "1000! does not fit in a float, but its logarithm does. See math.lgamma, and check which argument it needs.",
+        "log y! is the log of the gamma function at y + 1. math.lgamma takes one number, so apply it to each count.",
+    ],
 )
 poisson_nll.example([-1, 1], [1, 3], gives=1.439, tol=1e-4)
 
@@ -242,7 +276,10 @@ poisson_nll_grad = assignment.exercise(
     poisson,
     points=5,
     uses=["poisson_nll"],
-    hint="Write the loss in terms of the log rate first. Which of its terms do not depend on it?",
+    hint=[
+        "Write the loss in terms of the log rate first. Which of its terms do not depend on it?",
+        "The factorial drops out. One term is the exponential of the log rate, and the other is linear in it. Remember the 1/N.",
+    ],
 )
 poisson_nll_grad.example([-1, 1], [1, 3], gives=[-0.3161, -0.1409], tol=1e-4)
 poisson_nll_grad.gradient(of="poisson_nll")
@@ -252,7 +289,10 @@ von_mises_nll = assignment.exercise(
     von_mises,
     points=7,
     uses=["log_likelihood"],
-    hint="The density can underflow although np.i0(500) fits in a float. Take the log on paper.",
+    hint=[
+        "The density can underflow although np.i0(500) fits in a float. Take the log on paper.",
+        "The log of the density is the exponent minus the log of the whole denominator. Change the sign of both. Only the cosine differs between samples.",
+    ],
 )
 von_mises_nll.example([2, 3], 2, [1, -3], gives=1.1614, tol=1e-4)
 
@@ -268,7 +308,10 @@ von_mises_nll_grad = assignment.exercise(
     von_mises,
     points=5,
     uses=["von_mises_nll"],
-    hint="Only the cosine depends on mu. Count the minus signs: descent should turn mu towards y.",
+    hint=[
+        "Only the cosine depends on mu. Count the minus signs: descent should turn mu towards y.",
+        "There are three minus signs: from the negative log, from the slope of the cosine, and from the inner y - mu. Where mu is a little above y, the gradient must be positive.",
+    ],
 )
 von_mises_nll_grad.example([2, 3], 2, [1, -3], gives=[0.8415, -0.2794], tol=1e-4)
 von_mises_nll_grad.gradient(of="von_mises_nll")
@@ -278,7 +321,10 @@ multi_output_nll = assignment.exercise(
     three_targets,
     points=6,
     uses=["gaussian_nll", "heteroscedastic_nll", "bernoulli_nll", "poisson_nll"],
-    hint="Independent probabilities multiply, and you have a loss for each column. Mind the dtypes.",
+    hint=[
+        "Independent probabilities multiply, and you have a loss for each column. Check the dtypes.",
+        "The logarithm turns that product into a sum of your three losses. The Gaussian has a sigma of 1. Pass the logits and log rates on as they are, and convert the counts to integers.",
+    ],
 )
 multi_output_nll.example([[1, 2, -1], [2, 1, 1]], [[2, 1, 1], [6, 0, 3]], gives=7.328, tol=1e-4)
 
@@ -286,7 +332,10 @@ point_estimates = assignment.exercise(
     "point_estimates",
     three_outputs,
     points=5,
-    hint="Each column has its own rule. Which columns hold a parameter only after a transformation?",
+    hint=[
+        "Each column has its own rule. Which columns hold a parameter only after a transformation?",
+        "Column 0 stays as it is. Column 1 depends only on the sign of the logit. For column 2, undo the logarithm before you round down.",
+    ],
 )
 point_estimates.example([[1.5, -2, 1], [-0.3, 0.2, -1]], gives=[[1.5, 0, 2], [-0.3, 1, 0]])
 
@@ -302,7 +351,10 @@ entropy = assignment.exercise(
     distribution,
     points=5,
     uses=["log_likelihood"],
-    hint="In floating point, 0 * log(0) is nan. Can you leave those terms out before multiplying?",
+    hint=[
+        "In floating point, 0 * log(0) is nan. Can you leave those terms out before multiplying?",
+        "A boolean mask can pick the positive probabilities before you take their logs. The result is a sum, not a mean.",
+    ],
 )
 entropy.example([0.6, 0.3, 0.1], gives=0.8979, tol=1e-4)
 
@@ -318,7 +370,10 @@ kl_divergence = assignment.exercise(
     two_distributions,
     points=6,
     uses=["log_likelihood", "entropy"],
-    hint="A zero in q and a zero in p mean different things. Which one may you leave out?",
+    hint=[
+        "A zero in q and a zero in p mean different things. Which one may you leave out?",
+        "Leave out the outcomes where q is 0, in both arrays. Keep a zero in p: its logarithm gives the infinity that is expected.",
+    ],
 )
 kl_divergence.example([0.6, 0.4], [0.9, 0.1], gives=0.3112, tol=1e-4)
 

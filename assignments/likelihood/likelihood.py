@@ -60,8 +60,8 @@ def variance_mle(mu: np.ndarray, y: np.ndarray) -> float:
     mu, y: (N,). Returns one number.
 
     Example:
-        variance_mle(mu=np.array([1.0, 2.0]), y=np.array([2.0, 6.0]))
-        # gives 8.5
+        variance_mle(mu=np.array([1.0, 2.0, 0.0]), y=np.array([2.0, 6.0, -2.0]))
+        # gives 7
     """
     raise NotImplementedError
 
@@ -73,8 +73,8 @@ def heteroscedastic_nll(outputs: np.ndarray, y: np.ndarray) -> float:
     y: (N,). Returns one number.
 
     Example:
-        heteroscedastic_nll(outputs=np.array([[1.0, -1.0], [2.0, 1.0]]), y=np.array([2.0, 6.0]))
-        # gives about 3.07
+        heteroscedastic_nll(outputs=np.array([[1.0, -1.0], [2.0, 2.0]]), y=np.array([2.0, 6.0]))
+        # gives about 2.3899
     """
     raise NotImplementedError
 
@@ -129,8 +129,8 @@ def categorical_nll(probs: np.ndarray, y: np.ndarray) -> float:
     Returns one number.
 
     Example:
-        categorical_nll(probs=np.array([[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]]), y=np.array([0, 2]))
-        # gives about 0.5249
+        categorical_nll(probs=np.array([[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]]), y=np.array([0, 1]))
+        # gives about 0.7803
     """
     raise NotImplementedError
 

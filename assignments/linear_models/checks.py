@@ -85,7 +85,11 @@ polynomial_features = assignment.exercise(
     powers,
     points=4,
     large=200,
-    hint="A column of values and a row of exponents broadcast to a table. Which exponents?",
+    hint=[
+        "The result has a row for each value of x and a column for each power.",
+        "A column of values and a row of exponents broadcast to a table. Which exponents?",
+        "Give x a second axis of length 1. The exponents start at 1 and include `degree`, but a range stops before its end.",
+    ],
 )
 polynomial_features.example([2, -3], 3, gives=[[2, 4, 8], [-3, 9, -27]])
 
@@ -100,7 +104,11 @@ mse_loss = assignment.exercise(
     "mse_loss",
     regression,
     points=5,
-    hint="theta has one more element than X has columns. Are your predictions (N,), as y is?",
+    hint=[
+        "First compute the model's output for every sample. The handout has the formula.",
+        "theta has one more element than X has columns. Are your predictions (N,), as y is?",
+        "Split theta into the bias, which comes first, and the weights. Square each error before you take the mean. There is no 1/2.",
+    ],
 )
 mse_loss.example(*PLANE, gives=4.6667, tol=1e-4)
 
@@ -116,7 +124,11 @@ mse_loss_grad = assignment.exercise(
     regression,
     points=7,
     uses=["mse_loss"],
-    hint="How much does one prediction move with a weight, and how much with the bias?",
+    hint=[
+        "First find the slope of the loss for one output z[i]. It holds the 2 from the square and the 1/N from the mean.",
+        "How much does one prediction move with a weight, and how much with the bias?",
+        "The bias acts like the weight of a feature that is always 1. With a column of ones in front of X, one matrix product sums over the samples for all of theta.",
+    ],
 )
 mse_loss_grad.example(*PLANE, gives=[1.3333, 2.6667, 1.3333], tol=1e-4)
 mse_loss_grad.gradient(of="mse_loss")
@@ -133,7 +145,11 @@ ridge_loss = assignment.exercise(
     penalised,
     points=4,
     uses=["mse_loss"],
-    hint="The data term is a mean and the penalty is a sum. Which elements of theta does it cover?",
+    hint=[
+        "You already have the data term. Only the penalty is new.",
+        "The data term is a mean and the penalty is a sum. Which elements of theta does it cover?",
+        "Leave out the first element of theta. Square the rest and add them up, and remember the 1/2.",
+    ],
 )
 ridge_loss.example(*PLANE, 0.4, gives=6.5167, tol=1e-4)
 
@@ -142,7 +158,10 @@ ridge_loss_grad = assignment.exercise(
     penalised,
     points=5,
     uses=["mse_loss_grad", "ridge_loss"],
-    hint="The gradient of a sum is the sum of the gradients. What does the penalty add for the bias?",
+    hint=[
+        "The gradient of a sum is the sum of the gradients. What does the penalty add for the bias?",
+        "Each weight appears in one term of the penalty, where the square's 2 cancels the 1/2. The bias gets nothing. Do not change theta itself.",
+    ],
 )
 ridge_loss_grad.example(*PLANE, 0.4, gives=[1.3333, 3.8667, 1.1333], tol=1e-4)
 ridge_loss_grad.gradient(of="ridge_loss")
@@ -153,7 +172,11 @@ ridge_fit = assignment.exercise(
     points=10,
     uses=["ridge_loss_grad"],
     tolerance=SOLVER_TOLERANCE,
-    hint="Set your ridge gradient to 0 and collect the terms in theta. Keep track of the 2 and the N.",
+    hint=[
+        "At the minimum the gradient is 0, and this gradient is linear in theta. So you need no descent.",
+        "Set your ridge gradient to 0 and collect the terms in theta. Keep track of the 2 and the N.",
+        "With a column of ones in front of X, the equations have a square matrix of size D + 1. The penalty adds to its diagonal, except in the place of the bias. np.linalg.solve does the rest.",
+    ],
 )
 ridge_fit.example([[0], [1], [2]], [1, 3, 5], 4, gives=[2.5, 0.5])
 
@@ -170,7 +193,10 @@ lasso_loss = assignment.exercise(
     penalised,
     points=4,
     uses=["ridge_loss"],
-    hint="Lasso charges for the size of each weight, whatever its sign. It has no factor of 1/2.",
+    hint=[
+        "Only the penalty differs from ridge_loss. The bias is still free.",
+        "Lasso charges for the size of each weight, whatever its sign. It has no factor of 1/2.",
+    ],
 )
 lasso_loss.example(*PLANE, 0.4, gives=6.0667, tol=1e-4)
 
@@ -179,7 +205,11 @@ lasso_loss_grad = assignment.exercise(
     penalised,
     points=5,
     uses=["ridge_loss_grad", "lasso_loss"],
-    hint="Sketch |w|. What is its slope on each side, and what does the docstring ask for at 0?",
+    hint=[
+        "Only the penalty's part differs from ridge_loss_grad.",
+        "Draw |w|. What is its slope on each side, and what does the docstring ask for at 0?",
+        "The slope of |w| is the sign of w, and numpy's sign function gives 0 at 0. The bias gets no penalty.",
+    ],
 )
 lasso_loss_grad.example(*PLANE, 0.4, gives=[1.3333, 3.0667, 0.9333], tol=1e-4)
 lasso_loss_grad.gradient(of="lasso_loss")
@@ -189,7 +219,11 @@ elastic_net_loss = assignment.exercise(
     mixed,
     points=4,
     uses=["ridge_loss", "lasso_loss"],
-    hint="Try l1_ratio = 1 and l1_ratio = 0 on paper. Is the data term counted exactly once?",
+    hint=[
+        "You have written both penalties already. This loss takes a share of each.",
+        "Try l1_ratio = 1 and l1_ratio = 0 on paper. Is the data term counted exactly once?",
+        "The two shares add up to 1. So if you mix the whole lasso loss and the whole ridge loss, the data term is counted once.",
+    ],
 )
 elastic_net_loss.example([1, -4], [[0], [1]], [0, 0], 0.5, 0.25, gives=8.5)
 
@@ -198,7 +232,10 @@ elastic_net_loss_grad = assignment.exercise(
     mixed,
     points=5,
     uses=["ridge_loss_grad", "lasso_loss_grad", "elastic_net_loss"],
-    hint="You have differentiated both penalties already. Each keeps its share of the mix.",
+    hint=[
+        "You have differentiated both penalties already. Each keeps its share of the mix.",
+        "Mix the lasso gradient and the ridge gradient in the same way as you mixed the two losses.",
+    ],
 )
 elastic_net_loss_grad.example([1, -4], [[0], [1]], [0, 0], 0.5, 0.25, gives=[-2, -4.625])
 elastic_net_loss_grad.gradient(of="elastic_net_loss")
@@ -207,7 +244,11 @@ sigmoid = assignment.exercise(
     "sigmoid",
     logits,
     points=4,
-    hint="exp(1000) is infinity. Does your formula ever divide infinity by infinity?",
+    hint=[
+        "Try your formula by hand at t = 1000 and at t = -1000.",
+        "exp(1000) is infinity. Does your formula ever divide infinity by infinity?",
+        "One safe way takes the exponential only of numbers that are not positive, with one form of the sigmoid for each sign of t. Another finds the log of the sigmoid first: see np.logaddexp.",
+    ],
 )
 sigmoid.example([-2, 0, 2], gives=[0.1192, 0.5, 0.8808], tol=1e-4)
 
@@ -223,7 +264,11 @@ logistic_loss = assignment.exercise(
     binary,
     points=8,
     uses=["sigmoid"],
-    hint="Write log(p) and log(1 - p) in terms of the logit, so that p is never formed. See np.logaddexp.",
+    hint=[
+        "Compute the logits as in mse_loss. What happens to log(1 - p) when p rounds to 1?",
+        "Write log(p) and log(1 - p) in terms of the logit, so that p is never formed. See np.logaddexp.",
+        "A sample with the label 1 costs log(1 + exp(-z)), and one with the label 0 costs log(1 + exp(z)). Since 1 is exp(0), each is the log of a sum of two exponentials.",
+    ],
 )
 logistic_loss.example([-1, 2], [[0], [1], [2]], [0, 1, 0], gives=1.2250, tol=1e-4)
 
@@ -239,7 +284,10 @@ logistic_loss_grad = assignment.exercise(
     binary,
     points=7,
     uses=["mse_loss_grad", "logistic_loss"],
-    hint="Differentiate one sample's loss by its logit, and simplify until no division is left.",
+    hint=[
+        "Differentiate one sample's loss by its logit, and simplify until no division is left.",
+        "What is left is the difference between the predicted probability and the label. From there, go back to theta as in mse_loss_grad, but with no 2.",
+    ],
 )
 logistic_loss_grad.example([-1, 2], [[0], [1], [2]], [0, 1, 0], gives=[0.3175, 0.5454], tol=1e-4)
 logistic_loss_grad.gradient(of="logistic_loss")
@@ -249,7 +297,10 @@ logistic_predict = assignment.exercise(
     unlabelled,
     points=3,
     uses=["sigmoid"],
-    hint="Which logits give a probability of at least 0.5?",
+    hint=[
+        "Which logits give a probability of at least 0.5?",
+        "The sigmoid always rises, and it is 0.5 at a logit of 0. So the sign of the logit decides. Take care with exactly 0.",
+    ],
 )
 logistic_predict.example([-1, 2], [[0], [0.6], [2]], gives=[0, 1, 1])
 
@@ -265,7 +316,11 @@ softmax_regression_loss = assignment.exercise(
     multiclass,
     points=7,
     uses=["logistic_loss"],
-    hint="Shift each row of scores, and stay with log-probabilities. Row 0 of Theta is not penalised.",
+    hint=[
+        "Compute the (N, C) scores first. Row 0 of Theta holds one bias for each class.",
+        "Shift each row of scores, and stay with log-probabilities. Row 0 of Theta is not penalised.",
+        "The data term is the softmax loss of the first assignment: minus the mean log-probability of the true classes. Do not divide the penalty by N.",
+    ],
 )
 softmax_regression_loss.example(
     [[1, 0], [1, -1]], [[0.5], [-1], [2]], [1, 1, 0], 0.1, gives=0.9156, tol=1e-4
@@ -283,7 +338,11 @@ softmax_regression_loss_grad = assignment.exercise(
     multiclass,
     points=8,
     uses=["logistic_loss_grad", "softmax_regression_loss"],
-    hint="Find the gradient for the (N, C) scores first. Each class then works like one linear model.",
+    hint=[
+        "Find the gradient for the (N, C) scores first. Each class then works like one linear model.",
+        "For the scores, the gradient is the probabilities minus the one-hot labels, divided by N. The biases collect its column sums.",
+        "With a column of ones in front of X, one matrix product gives the data part for all of Theta. Then add the penalty's gradient to every row but row 0.",
+    ],
 )
 softmax_regression_loss_grad.example(
     [[1, 0], [1, -1]],
@@ -301,7 +360,11 @@ cross_validate_ridge = assignment.exercise(
     points=10,
     uses=["ridge_fit", "mse_loss", "ridge_loss"],
     tolerance=SOLVER_TOLERANCE,
-    hint="Split the row numbers, not the data. The penalty belongs to the fit and not to its score.",
+    hint=[
+        "You need one fit for each pair of a lam and a fold. Write it for one pair first.",
+        "Split the row numbers, not the data. The penalty belongs to the fit and not to its score.",
+        "np.array_split cuts the row numbers into folds. Fit on the rows outside a fold, and score with mse_loss on the rows inside it. Then take the mean over the folds.",
+    ],
 )
 cross_validate_ridge.example(
     [[0], [1], [2], [3]], [0, 2, 1, 5], [0.5, 3], 3, gives=[6.6317, 6.1512], tol=1e-4

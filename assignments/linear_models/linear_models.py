@@ -36,11 +36,11 @@ def mse_loss(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
 
     Example:
         mse_loss(
-            theta=np.array([1.0, 2.0]),
-            X=np.array([[0.0], [1.0], [2.0]]),
-            y=np.array([1.0, 2.0, 7.0]),
+            theta=np.array([1.0, 3.0, -0.5]),
+            X=np.array([[1.0, 0.0], [0.0, 2.0], [1.0, 2.0]]),
+            y=np.array([3.0, 2.0, 0.0]),
         )
-        # gives 1.666666667
+        # gives about 4.6667
     """
     raise NotImplementedError
 
@@ -52,11 +52,11 @@ def mse_loss_grad(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray
 
     Example:
         mse_loss_grad(
-            theta=np.array([1.0, 2.0]),
-            X=np.array([[0.0], [1.0], [2.0]]),
-            y=np.array([1.0, 2.0, 7.0]),
+            theta=np.array([1.0, 3.0, -0.5]),
+            X=np.array([[1.0, 0.0], [0.0, 2.0], [1.0, 2.0]]),
+            y=np.array([3.0, 2.0, 0.0]),
         )
-        # gives [-0.6666666667, -2]
+        # gives about [1.3333, 2.6667, 1.3333]
     """
     raise NotImplementedError
 
@@ -68,12 +68,12 @@ def ridge_loss(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float) -> f
 
     Example:
         ridge_loss(
-            theta=np.array([1.0, 2.0]),
-            X=np.array([[0.0], [1.0], [2.0]]),
-            y=np.array([1.0, 2.0, 7.0]),
-            lam=0.25,
+            theta=np.array([1.0, 3.0, -0.5]),
+            X=np.array([[1.0, 0.0], [0.0, 2.0], [1.0, 2.0]]),
+            y=np.array([3.0, 2.0, 0.0]),
+            lam=0.4,
         )
-        # gives 2.166666667
+        # gives about 6.5167
     """
     raise NotImplementedError
 
@@ -85,12 +85,12 @@ def ridge_loss_grad(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float)
 
     Example:
         ridge_loss_grad(
-            theta=np.array([1.0, 2.0]),
-            X=np.array([[0.0], [1.0], [2.0]]),
-            y=np.array([1.0, 2.0, 7.0]),
-            lam=0.25,
+            theta=np.array([1.0, 3.0, -0.5]),
+            X=np.array([[1.0, 0.0], [0.0, 2.0], [1.0, 2.0]]),
+            y=np.array([3.0, 2.0, 0.0]),
+            lam=0.4,
         )
-        # gives [-0.6666666667, -1.5]
+        # gives about [1.3333, 3.8667, 1.1333]
     """
     raise NotImplementedError
 
@@ -116,12 +116,12 @@ def lasso_loss(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float) -> f
 
     Example:
         lasso_loss(
-            theta=np.array([1.0, 2.0]),
-            X=np.array([[0.0], [1.0], [2.0]]),
-            y=np.array([1.0, 2.0, 7.0]),
-            lam=0.5,
+            theta=np.array([1.0, 3.0, -0.5]),
+            X=np.array([[1.0, 0.0], [0.0, 2.0], [1.0, 2.0]]),
+            y=np.array([3.0, 2.0, 0.0]),
+            lam=0.4,
         )
-        # gives 2.666666667
+        # gives about 6.0667
     """
     raise NotImplementedError
 
@@ -133,12 +133,12 @@ def lasso_loss_grad(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float)
 
     Example:
         lasso_loss_grad(
-            theta=np.array([1.0, 2.0]),
-            X=np.array([[0.0], [1.0], [2.0]]),
-            y=np.array([1.0, 2.0, 7.0]),
-            lam=0.5,
+            theta=np.array([1.0, 3.0, -0.5]),
+            X=np.array([[1.0, 0.0], [0.0, 2.0], [1.0, 2.0]]),
+            y=np.array([3.0, 2.0, 0.0]),
+            lam=0.4,
         )
-        # gives [-0.6666666667, -1.5]
+        # gives about [1.3333, 3.0667, 0.9333]
     """
     raise NotImplementedError
 
@@ -229,11 +229,11 @@ def logistic_loss_grad(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.nd
 
     Example:
         logistic_loss_grad(
-            theta=np.array([0.0, 0.0]),
-            X=np.array([[1.0], [3.0]]),
-            y=np.array([1, 1]),
+            theta=np.array([-1.0, 2.0]),
+            X=np.array([[0.0], [1.0], [2.0]]),
+            y=np.array([0, 1, 0]),
         )
-        # gives [-0.5, -1]
+        # gives about [0.3175, 0.5454]
     """
     raise NotImplementedError
 
@@ -260,11 +260,11 @@ def softmax_regression_loss(Theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam
     Example:
         softmax_regression_loss(
             Theta=np.array([[1.0, 0.0], [1.0, -1.0]]),
-            X=np.array([[0.5]]),
-            y=np.array([1]),
+            X=np.array([[0.5], [-1.0], [2.0]]),
+            y=np.array([1, 1, 0]),
             lam=0.1,
         )
-        # gives about 2.2269
+        # gives about 0.9156
     """
     raise NotImplementedError
 
@@ -282,12 +282,12 @@ def softmax_regression_loss_grad(
 
     Example:
         softmax_regression_loss_grad(
-            Theta=np.array([[1.0, 1.0], [2.0, 2.0]]),
-            X=np.array([[3.0]]),
-            y=np.array([0]),
+            Theta=np.array([[1.0, 0.0], [1.0, -1.0]]),
+            X=np.array([[0.5], [-1.0], [2.0]]),
+            y=np.array([1, 1, 0]),
             lam=0.1,
         )
-        # gives [[-0.5, 0.5], [-1.3, 1.7]]
+        # gives about [[0.381, -0.381], [0.1527, -0.1527]]
     """
     raise NotImplementedError
 
@@ -305,10 +305,10 @@ def cross_validate_ridge(X: np.ndarray, y: np.ndarray, lams: np.ndarray, k: int)
     Example:
         cross_validate_ridge(
             X=np.array([[0.0], [1.0], [2.0], [3.0]]),
-            y=np.array([0.0, 1.0, 2.0, 3.0]),
-            lams=np.array([0.5, 1.5]),
-            k=2,
+            y=np.array([0.0, 2.0, 1.0, 5.0]),
+            lams=np.array([0.5, 3.0]),
+            k=3,
         )
-        # gives [1.0625, 2.390625]
+        # gives about [6.6317, 6.1512]
     """
     raise NotImplementedError

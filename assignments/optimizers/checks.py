@@ -115,7 +115,11 @@ numerical_gradient = assignment.exercise(
     points=10,
     tolerance=1e-6,
     large=50,
-    hint="Move one element at a time, whatever the shape: np.ndindex visits them all. Is every other element where it began?",
+    hint=[
+        "Start with one element. You need two values of f: with that element moved up by h, and down by h.",
+        "Move one element at a time, whatever the shape: np.ndindex visits them all. Is every other element where it began?",
+        "Move a fresh copy of x for each call, so that nothing needs to be put back. The two points are 2h apart.",
+    ],
 )
 numerical_gradient.example(
     formula("lambda x: x[0, 0] ** 3 * x[0, 1]"), [[1, 2]], 0.1, gives=[[6.02, 1]]
@@ -138,7 +142,10 @@ sgd_step = assignment.exercise(
     "sgd_step",
     plain,
     points=4,
-    hint="The gradient points uphill. Build a new array, so that the caller keeps the old weights.",
+    hint=[
+        "The gradient points uphill. Build a new array, so that the caller keeps the old weights.",
+        "Return the new weights, not the change. An operator such as `-=` would change the caller's array.",
+    ],
 )
 sgd_step.example([1, 2], [10, -5], 0.1, gives=[0, 2.5])
 
@@ -154,7 +161,10 @@ momentum_step = assignment.exercise(
     with_velocity,
     points=8,
     uses=["sgd_step"],
-    hint="Update the velocity first, and move with the new one. Which of the two lines holds lr?",
+    hint=[
+        "Update the velocity first, and move with the new one. Which of the two lines holds lr?",
+        "The new velocity is the faded old one plus the whole gradient. lr enters only when w moves. Return both new arrays.",
+    ],
 )
 momentum_step.example([1, 2], [1, -2], [10, 0], 0.1, gives=([0, 2.2], [10, -2]))
 
@@ -163,7 +173,10 @@ nesterov_step = assignment.exercise(
     with_velocity,
     points=8,
     uses=["sgd_step", "momentum_step"],
-    hint="The velocity is that of momentum_step. Only the direction of the move differs, and it uses the new velocity.",
+    hint=[
+        "The velocity is that of momentum_step. Only the direction of the move differs, and it uses the new velocity.",
+        "The direction is this gradient plus beta times the new velocity, and lr scales all of it. Return the velocity, not the direction.",
+    ],
 )
 nesterov_step.example([1, 2], [1, -2], [10, 0], 0.1, gives=([0, 2.38], [10, -2]))
 
@@ -187,7 +200,10 @@ adagrad_step = assignment.exercise(
     with_cache,
     points=7,
     uses=["sgd_step"],
-    hint="The cache takes in this gradient before you divide by it. Is eps inside the root or outside?",
+    hint=[
+        "Add this gradient's square to the cache before you divide by it. Is eps inside the root or outside?",
+        "Each weight has its own element of the cache, so do not sum anything. Add eps after the root, inside the denominator's brackets. Return the new cache.",
+    ],
 )
 adagrad_step.example([1, 2], [3, -1], [16, 0], 0.5, 1, gives=([0.75, 2.25], [25, 1]))
 
@@ -196,7 +212,10 @@ rmsprop_step = assignment.exercise(
     with_fading_cache,
     points=8,
     uses=["sgd_step", "adagrad_step"],
-    hint="Only the cache's line differs from AdaGrad. Its two weights add up to 1: which goes with the past?",
+    hint=[
+        "Only the cache's line differs from AdaGrad. Its two weights add up to 1: which goes with the past?",
+        "`decay` is the share of the old cache that is kept. The new square gets the rest. Then move w as AdaGrad does, with the new cache.",
+    ],
 )
 rmsprop_step.example([1, 2], [2, -4], [4, 0], 0.3, 0.75, 1, gives=([0.8, 2.4], [4, 4]))
 
@@ -214,7 +233,11 @@ adam_step = assignment.exercise(
     with_moments,
     points=13,
     uses=["sgd_step", "momentum_step", "adagrad_step", "rmsprop_step"],
-    hint="Give the corrected moments names of their own: they move w, but they are not what you return.",
+    hint=[
+        "Follow the docstring in order: update both moments, correct them, and then move w.",
+        "Give the corrected moments names of their own: they move w, but they are not what you return.",
+        "Each moment is corrected with its own beta, and only beta is raised to the power t. Use t as it is given. eps goes after the root.",
+    ],
 )
 adam_step.example(
     [1, 2],
@@ -249,7 +272,10 @@ adamw_step = assignment.exercise(
     with_moments_and_decay,
     points=8,
     uses=["sgd_step", "adam_step"],
-    hint="The decay never meets the gradient or the moments. Keep the old w until you have used it.",
+    hint=[
+        "The decay never meets the gradient or the moments. Keep the old w until you have used it.",
+        "Call adam_step with all of its settings, not only the required ones. Then subtract the decay, computed from the weights that you were given.",
+    ],
 )
 adamw_step.example(
     [1, 2],
@@ -279,7 +305,11 @@ proximal_l1_step = assignment.exercise(
     with_threshold,
     points=8,
     uses=["sgd_step"],
-    hint="After the descent step, treat each element's size and sign apart. How small can a size get?",
+    hint=[
+        "There are two stages: a plain descent step, and then a move towards 0. Do the example by hand.",
+        "After the descent step, treat each element's size and sign separately. How small can a size get?",
+        "Reduce each element's size by the threshold, but not below 0. Then give it back the sign that it had after the descent step.",
+    ],
 )
 proximal_l1_step.example([1, -1, 0.3], [2, 0, 2], 0.1, 2, gives=[0.6, -0.8, 0])
 
@@ -294,7 +324,10 @@ inverse_time_decay = assignment.exercise(
     "inverse_time_decay",
     schedule,
     points=4,
-    hint="At t = 0 the rate is lr itself, and at t = 1 / decay it is half of that. Mind the brackets.",
+    hint=[
+        "At t = 0 the rate is lr itself, and at t = 1 / decay it is half of that. Check the brackets.",
+        "The whole sum is the denominator. Use t as it is given: it counts the steps already taken.",
+    ],
 )
 inverse_time_decay.example(0.1, 0.5, 6, gives=0.025)
 
@@ -311,7 +344,10 @@ minibatches = assignment.exercise(
     "minibatches",
     epoch,
     points=8,
-    hint="Shuffle all the indices once, with rng, and only then cut. A slice may run past the end.",
+    hint=[
+        "Shuffle all the indices once, with rng, and only then cut. A slice may run past the end.",
+        "rng.permutation gives the shuffled indices. A batch starts at every multiple of batch_size that is below n.",
+    ],
 )
 
 
@@ -325,7 +361,7 @@ def each_index_once(batches, n):
     if np.array_equal(indices, np.arange(n) + 1):
         cause = "Your indices run from 1 to n. They should count from 0."
     elif np.isin(indices, np.arange(n)).all():
-        cause = "Some indices come up more than once and others never, as when drawing with replacement. An epoch visits each one once."
+        cause = "Some indices appear more than once and others never, as when drawing with replacement. An epoch visits each one once."
     raise Failure(f"The batches do not hold each index from 0 to {n - 1} once.", cause)
 
 
@@ -364,7 +400,7 @@ def follows_the_generator(f, n, batch_size, rng):
     if not np.array_equal(first, again):
         raise Failure(
             "Two calls with the same generator state gave different batches.",
-            "Your shuffle draws on something other than `rng`, such as `np.random` or a generator of your own. Use only the one that is passed in.",
+            "Your shuffle uses something other than `rng`, such as `np.random` or a generator of your own. Use only the one that is passed in.",
         )
     if np.array_equal(first, shuffled_order(f, n, batch_size, offspring(rng))):
         raise Failure(
@@ -384,7 +420,11 @@ early_stopping = assignment.exercise(
     "early_stopping",
     validation_curve,
     points=9,
-    hint="Walk through the epochs and remember the best so far. How long ago was it?",
+    hint=[
+        "Go through the handout's table by hand. What do you need to remember from one epoch to the next?",
+        "Walk through the epochs and remember the best so far. How long ago was it?",
+        "Only a strictly lower loss moves the best epoch. Stop as soon as the current epoch is `patience` epochs after the best. If that never happens, the stop is the last epoch.",
+    ],
 )
 early_stopping.example([5, 3, 4, 2, 2.5, 2.2, 1], 2, gives=(3, 5))
 
@@ -406,7 +446,10 @@ gradient_descent = assignment.exercise(
     descent,
     points=5,
     uses=["sgd_step"],
-    hint="Each step needs the gradient at the weights that the last one reached.",
+    hint=[
+        "Each step needs the gradient at the weights that the last one reached.",
+        "Call grad_fn inside the loop, and return after the loop. With 0 steps the loop does not run at all.",
+    ],
 )
 gradient_descent.example(formula("lambda w: 2 * w"), [8, -4], 0.125, 2, gives=[4.5, -2.25])
 

@@ -31,8 +31,8 @@ def numerical_gradient(
     Returns an array of the shape of x. When you return, x must hold the values that it began with.
 
     Example:
-        numerical_gradient(f=lambda x: np.sum(x**3), x=np.array([1.0, 2.0]), h=0.1)
-        # gives [3.01, 12.01]
+        numerical_gradient(f=lambda x: x[0, 0] ** 3 * x[0, 1], x=np.array([[1.0, 2.0]]), h=0.1)
+        # gives [[6.02, 1]]
     """
     raise NotImplementedError
 
@@ -119,8 +119,9 @@ def adagrad_step(
             grad=np.array([3.0, -1.0]),
             cache=np.array([16.0, 0.0]),
             lr=0.5,
+            eps=1.0,
         )
-        # gives about ([0.7, 2.5], [25, 1])
+        # gives ([0.75, 2.25], [25, 1])
     """
     raise NotImplementedError
 
@@ -143,11 +144,13 @@ def rmsprop_step(
     Example:
         rmsprop_step(
             w=np.array([1.0, 2.0]),
-            grad=np.array([2.0, -1.0]),
+            grad=np.array([2.0, -4.0]),
             cache=np.array([4.0, 0.0]),
-            lr=0.1,
+            lr=0.3,
+            decay=0.75,
+            eps=1.0,
         )
-        # gives about ([0.9, 3], [4, 0.01])
+        # gives ([0.8, 2.4], [4, 4])
     """
     raise NotImplementedError
 
@@ -178,12 +181,15 @@ def adam_step(
         adam_step(
             w=np.array([1.0, 2.0]),
             grad=np.array([10.0, -1.0]),
-            m=np.array([0.0, 0.0]),
-            v=np.array([0.0, 0.0]),
-            t=1,
-            lr=0.1,
+            m=np.array([2.0, 0.0]),
+            v=np.array([4.0, 0.0]),
+            t=2,
+            lr=0.5,
+            beta1=0.6,
+            beta2=0.8,
+            eps=1.0,
         )
-        # gives about ([0.9, 2.1], [1, -0.1], [0.1, 0.001])
+        # gives about ([0.55, 2.179], [5.2, -0.4], [23.2, 0.2])
     """
     raise NotImplementedError
 
@@ -209,13 +215,16 @@ def adamw_step(
         adamw_step(
             w=np.array([1.0, 2.0]),
             grad=np.array([10.0, -1.0]),
-            m=np.array([0.0, 0.0]),
-            v=np.array([0.0, 0.0]),
-            t=1,
-            lr=0.1,
-            lam=0.5,
+            m=np.array([2.0, 0.0]),
+            v=np.array([4.0, 0.0]),
+            t=2,
+            lr=0.5,
+            lam=0.1,
+            beta1=0.6,
+            beta2=0.8,
+            eps=1.0,
         )
-        # gives about ([0.85, 2], [1, -0.1], [0.1, 0.001])
+        # gives about ([0.5, 2.079], [5.2, -0.4], [23.2, 0.2])
     """
     raise NotImplementedError
 
@@ -293,7 +302,7 @@ def gradient_descent(
     Returns the final weights.
 
     Example:
-        gradient_descent(grad_fn=lambda w: 2 * w, w=np.array([8.0, -4.0]), lr=0.25, steps=3)
-        # gives [1, -0.5]
+        gradient_descent(grad_fn=lambda w: 2 * w, w=np.array([8.0, -4.0]), lr=0.125, steps=2)
+        # gives [4.5, -2.25]
     """
     raise NotImplementedError

@@ -90,7 +90,10 @@ l2_penalty = assignment.exercise(
     "l2_penalty",
     penalised,
     points=4,
-    hint="Every element counts once, whatever the shape. Which constant stands in front?",
+    hint=[
+        "Every element counts once, whatever the shape. Which constant stands in front?",
+        "Square each weight first, and then sum over all the axes. It is a sum and not a mean, and it has a factor of 1/2.",
+    ],
 )
 l2_penalty.example([[1, -2, 0], [4, 3, -1]], 0.1, gives=1.55)
 
@@ -106,7 +109,10 @@ l2_penalty_grad = assignment.exercise(
     penalised,
     points=4,
     uses=["l2_penalty"],
-    hint="Each weight appears in one term of the sum. Differentiate that term alone.",
+    hint=[
+        "Each weight appears in one term of the sum. Differentiate that term alone.",
+        "The 2 from the square cancels the 1/2. Do not sum: the result has one slope for each weight.",
+    ],
 )
 l2_penalty_grad.example([[1, -2], [0, 3]], 0.1, gives=[[0.1, -0.2], [0, 0.3]])
 l2_penalty_grad.gradient(of="l2_penalty")
@@ -115,7 +121,10 @@ l1_penalty = assignment.exercise(
     "l1_penalty",
     penalised,
     points=4,
-    hint="A negative weight costs as much as a positive one, and must not cancel it.",
+    hint=[
+        "A negative weight costs as much as a positive one, and must not cancel it.",
+        "Take the absolute values first, and then sum over all the axes. This penalty has no 1/2.",
+    ],
 )
 l1_penalty.example([[1, -2, 0], [4, 3, -1]], 0.1, gives=1.1)
 
@@ -131,7 +140,10 @@ l1_penalty_grad = assignment.exercise(
     penalised,
     points=4,
     uses=["l1_penalty"],
-    hint="Sketch |w|. What is its slope to the left of 0, and to the right?",
+    hint=[
+        "Draw |w|. What is its slope to the left of 0, and to the right?",
+        "The slope depends only on the sign of the weight, and numpy's sign function gives 0 at 0. Remember lam.",
+    ],
 )
 l1_penalty_grad.example([[1, -2], [4, 3]], 0.1, gives=[[0.1, -0.1], [0.1, 0.1]])
 l1_penalty_grad.gradient(of="l1_penalty")
@@ -141,7 +153,10 @@ elastic_net_penalty = assignment.exercise(
     mixed,
     points=5,
     uses=["l1_penalty", "l2_penalty"],
-    hint="You have written both penalties already. Which one is left when l1_ratio is 1?",
+    hint=[
+        "You have written both penalties already. Which one is left when l1_ratio is 1?",
+        "The two shares add up to 1. Each of your penalties already holds lam, so do not multiply by it again.",
+    ],
 )
 elastic_net_penalty.example([[1, -2], [0, 3]], 0.1, 0.25, gives=0.675)
 
@@ -150,7 +165,10 @@ elastic_net_penalty_grad = assignment.exercise(
     mixed,
     points=5,
     uses=["l1_penalty_grad", "l2_penalty_grad", "elastic_net_penalty"],
-    hint="The gradient of a weighted sum is the same weighted sum of the gradients.",
+    hint=[
+        "The gradient of a weighted sum is the same weighted sum of the gradients.",
+        "Mix your two gradient functions with the same shares that you used for the penalties.",
+    ],
 )
 elastic_net_penalty_grad.example([1, -2, 3], 0.1, 0.25, gives=[0.1, -0.175, 0.25])
 elastic_net_penalty_grad.gradient(of="elastic_net_penalty")
@@ -160,7 +178,11 @@ max_norm_penalty = assignment.exercise(
     penalised,
     points=4,
     uses=["l1_penalty"],
-    hint="The weight of largest magnitude may be the smallest number in W.",
+    hint=[
+        "Only one weight matters, whatever the shape of W. Which one is it in the example?",
+        "The weight of largest magnitude may be the smallest number in W.",
+        "Take the absolute values first, and then the maximum over all the axes.",
+    ],
 )
 max_norm_penalty.example([[1, -4], [0, 3]], 0.1, gives=0.4)
 
@@ -169,7 +191,11 @@ max_norm_penalty_grad = assignment.exercise(
     one_largest,
     points=7,
     uses=["max_norm_penalty", "l1_penalty_grad"],
-    hint="Nudge each weight in turn. Which nudges change the penalty, and in which direction?",
+    hint=[
+        "Move each weight a little, in turn. Which moves change the penalty, and in which direction?",
+        "Only the weight of largest magnitude has a slope, and it is the slope that the L1 penalty would give it. On a tie, choose just one of them.",
+        "argmax gives a place in the flattened array. Look up np.unravel_index or `.flat` to use that place in an array of any shape.",
+    ],
 )
 max_norm_penalty_grad.example([[1, -4], [0, 3]], 0.1, gives=[[0, -0.1], [0, 0]])
 max_norm_penalty_grad.gradient(of="max_norm_penalty")
@@ -179,7 +205,11 @@ max_norm_project = assignment.exercise(
     columns,
     points=8,
     uses=["l2_penalty"],
-    hint="Find one factor for each column. What must it be for a short column, or one of zeros?",
+    hint=[
+        "Compute the L2 norm of each column first. Along which axis do you sum?",
+        "Find one factor for each column. What must it be for a short column, or one of zeros?",
+        "A long column is multiplied by the radius over its norm, and any other by 1. If you never divide by less than the radius, one formula covers both.",
+    ],
 )
 max_norm_project.example([[3, 0.3], [4, 0.4]], 2, gives=[[1.2, 0.3], [1.6, 0.4]])
 
@@ -195,7 +225,10 @@ weight_decay_step = assignment.exercise(
     descending,
     points=5,
     uses=["l2_penalty_grad"],
-    hint="Shrink the old weights, then step. Build a new array, so that the caller's W survives.",
+    hint=[
+        "The formula has two terms. Which of them holds lam, and which hold lr?",
+        "Shrink the old weights, then step. Build a new array, so that the caller's W stays as it is.",
+    ],
 )
 weight_decay_step.example([1, -2], [3, 1], 0.1, 0.5, gives=[0.65, -2])
 
@@ -204,7 +237,11 @@ gaussian_prior_nll = assignment.exercise(
     under_a_prior,
     points=7,
     uses=["l2_penalty"],
-    hint="Take the logarithm of one density on paper. How many times does its constant appear?",
+    hint=[
+        "A density far from 0 is stored as 0, so do not compute the densities themselves.",
+        "Take the logarithm of one density on paper. How many times does its constant appear?",
+        "Each weight adds its square over twice the variance, and half the log of 2 pi times the variance. The number of weights is the size of W, not its length.",
+    ],
 )
 gaussian_prior_nll.example([[1, -2], [0, 3]], 2, gives=8.1983, tol=1e-4)
 
@@ -326,7 +363,11 @@ dropout = assignment.exercise(
     "dropout",
     units,
     points=12,
-    hint="A uniform draw from 0 to 1 falls below p with chance p. How many draws do you need?",
+    hint=[
+        "Make the mask first. The output then follows from it. What is the mask when not training?",
+        "A uniform draw from 0 to 1 falls below p with chance p. How many draws do you need?",
+        "Draw one uniform number from rng for each element of x. Keep the elements whose draw is not below p, and scale the mask so that its expected value is 1.",
+    ],
 )
 dropout.example([1, -2, 3], 0.5, np.random.default_rng(0), False, gives=([1, -2, 3], [1, 1, 1]))
 
@@ -353,7 +394,7 @@ def valid_mask(result, x, p, rng, training):
         refute(
             near(kept, 1).all() and near(out, x * mask / (1 - p)).all() and out.any(),
             message,
-            "You scale `out` but not `mask`. The mask must carry the factor, for the backward pass.",
+            "You scale `out` but not `mask`. The mask must include the factor, for the backward pass.",
         )
         refute(
             near(kept, 1).all(),
@@ -413,7 +454,10 @@ dropout_grad = assignment.exercise(
     masked,
     points=3,
     uses=["dropout"],
-    hint="Once the mask is drawn, each output is its input times a constant.",
+    hint=[
+        "Once the mask is drawn, each output is its input times a constant.",
+        "That constant is the element of the mask, with its scale already in it. The chain rule multiplies dout by it.",
+    ],
 )
 dropout_grad.example([1, -2, 4], [1.25, 0, 1.25], gives=[1.25, 0, 5])
 dropout_grad.gradient(
@@ -424,7 +468,10 @@ batch_norm = assignment.exercise(
     "batch_norm",
     batch,
     points=8,
-    hint="Each feature has its own mean and variance. Along which axis do the samples lie?",
+    hint=[
+        "Each feature has its own mean and variance. Along which axis do the samples lie?",
+        "Take the mean and the variance down each column, so that both have shape (D,). Add eps inside the root. Scale by gamma before you add beta.",
+    ],
 )
 batch_norm.example([[1, 0], [3, 4]], [2, 3], [1, 5], gives=[[-1, 2], [3, 8]], tol=1e-4)
 
@@ -440,7 +487,11 @@ batch_norm_grad = assignment.exercise(
     batch_backward,
     points=12,
     uses=["batch_norm"],
-    hint="An input reaches the output by three paths: directly, through the mean and through the variance.",
+    hint=[
+        "Start with dbeta and dgamma. What does each of the two multiply in the forward pass?",
+        "An input reaches the output by three paths: directly, through the mean and through the variance.",
+        "The handout derives the path through the mean: it subtracts a column's mean gradient. The path through the variance subtracts the normalised input times another column mean. All three paths share the factor gamma over the spread.",
+    ],
 )
 batch_norm_grad.example(
     [[1], [0], [0]],
@@ -462,7 +513,11 @@ stochastic_depth = assignment.exercise(
     block,
     points=8,
     uses=["dropout"],
-    hint="You need one draw for each sample. What shape lets it apply to a whole row?",
+    hint=[
+        "This is dropout on the branch alone. x always passes through as it is.",
+        "You need one draw for each sample. What shape lets it apply to a whole row?",
+        "A column of shape (N, 1) broadcasts over each row. Each of its elements is 0 or 1/(1 - p) in training, and 1 otherwise.",
+    ],
 )
 stochastic_depth.example(
     [[1, 2]], [[10, 20]], 0.5, np.random.default_rng(0), False, gives=[[11, 22]]

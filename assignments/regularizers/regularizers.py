@@ -22,8 +22,8 @@ def l2_penalty(W: np.ndarray, lam: float) -> float:
     W: any shape. Returns one number.
 
     Example:
-        l2_penalty(W=np.array([[1.0, -2.0], [0.0, 3.0]]), lam=0.1)
-        # gives 0.7
+        l2_penalty(W=np.array([[1.0, -2.0, 0.0], [4.0, 3.0, -1.0]]), lam=0.1)
+        # gives 1.55
     """
     raise NotImplementedError
 
@@ -46,8 +46,8 @@ def l1_penalty(W: np.ndarray, lam: float) -> float:
     W: any shape. Returns one number.
 
     Example:
-        l1_penalty(W=np.array([[1.0, -2.0], [0.0, 3.0]]), lam=0.1)
-        # gives 0.6
+        l1_penalty(W=np.array([[1.0, -2.0, 0.0], [4.0, 3.0, -1.0]]), lam=0.1)
+        # gives 1.1
     """
     raise NotImplementedError
 
@@ -181,8 +181,8 @@ def dropout_grad(dout: np.ndarray, mask: np.ndarray) -> np.ndarray:
     dout, mask: any one shape; mask is the one that dropout returned. Returns that shape.
 
     Example:
-        dropout_grad(dout=np.array([1.0, -2.0, 3.0]), mask=np.array([2.0, 0.0, 2.0]))
-        # gives [2, 0, 6]
+        dropout_grad(dout=np.array([1.0, -2.0, 4.0]), mask=np.array([1.25, 0.0, 1.25]))
+        # gives [1.25, 0, 5]
     """
     raise NotImplementedError
 
@@ -197,10 +197,10 @@ def batch_norm(x: np.ndarray, gamma: np.ndarray, beta: np.ndarray, eps: float = 
     Example:
         batch_norm(
             x=np.array([[1.0, 0.0], [3.0, 4.0]]),
-            gamma=np.array([2.0, 1.0]),
-            beta=np.array([0.0, 5.0]),
+            gamma=np.array([2.0, 3.0]),
+            beta=np.array([1.0, 5.0]),
         )
-        # gives about [[-2, 4], [2, 6]]
+        # gives about [[-1, 2], [3, 8]]
     """
     raise NotImplementedError
 
@@ -221,8 +221,9 @@ def batch_norm_grad(
             dout=np.array([[1.0], [0.0], [0.0]]),
             x=np.array([[0.0], [1.0], [2.0]]),
             gamma=np.array([2.0]),
+            eps=0.5,
         )
-        # gives about ([[0.408], [-0.816], [0.408]], [-1.225], [1])
+        # gives about ([[0.7054], [-0.6172], [-0.0882]], [-0.9258], [1])
     """
     raise NotImplementedError
 

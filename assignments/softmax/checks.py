@@ -58,7 +58,11 @@ softmax = assignment.exercise(
     "softmax",
     scores,
     points=10,
-    hint="Adding a constant to a row changes nothing. Which constant keeps every exp at most 1?",
+    hint=[
+        "Write the formula for one row first. Which axis do you sum over, and what shape must that sum have to divide the row?",
+        "Adding a constant to a row changes nothing. Which constant keeps every exp at most 1?",
+        "Subtract each row's own maximum before the exponential. Keep the axis of both the maximum and the sum, as the primer in the handout shows.",
+    ],
 )
 softmax.example(
     [[2, 1, 0.1], [0, 0, 3]], gives=[[0.659, 0.2424, 0.0986], [0.0453, 0.0453, 0.9094]], tol=1e-4
@@ -76,7 +80,11 @@ log_softmax = assignment.exercise(
     scores,
     points=8,
     uses=["softmax"],
-    hint="Take the logarithm of the formula on paper first: the log of a quotient is a difference.",
+    hint=[
+        "A probability can be stored as 0 although its logarithm is an ordinary number. So do not take the log of your softmax.",
+        "Take the logarithm of the formula on paper first: the log of a quotient is a difference.",
+        "Shift each row as in softmax. Then subtract one number from each shifted row: the log of the sum of its exponentials.",
+    ],
 )
 log_softmax.example([[2, 1, 0.1]], gives=[[-0.417, -1.417, -2.317]], tol=1e-3)
 
@@ -91,7 +99,11 @@ one_hot = assignment.exercise(
     "one_hot",
     labels,
     points=5,
-    hint="Start from zeros. A pair of index arrays picks one element in each row.",
+    hint=[
+        "What shape does the result have, and how many ones are in each row?",
+        "Start from zeros. A pair of index arrays picks one element in each row.",
+        "One index array counts the rows from 0 to N - 1. The other holds the labels.",
+    ],
 )
 one_hot.example([2, 0], 4, gives=[[0, 0, 1, 0], [1, 0, 0, 0]])
 
@@ -107,7 +119,10 @@ predict = assignment.exercise(
     scores,
     points=5,
     uses=["softmax"],
-    hint="You want the place of the largest score, not its value. Along which axis do classes lie?",
+    hint=[
+        "You want the place of the largest score, not its value. Along which axis do classes lie?",
+        'The name of the numpy function that gives the place of a maximum starts with "arg". It already takes the first of equal values.',
+    ],
 )
 predict.example([[1, 3, 2], [5, 0, 4]], gives=[1, 0])
 
@@ -122,7 +137,11 @@ cross_entropy = assignment.exercise(
     "cross_entropy",
     distributions,
     points=10,
-    hint="In floating point, 0 * log(0) is nan. Can you leave those terms out before multiplying?",
+    hint=[
+        "Do one row by hand. You sum over the classes, and then take the mean over the rows.",
+        "In floating point, 0 * log(0) is nan. Can you leave those terms out before multiplying?",
+        "A boolean mask can pick the elements whose target is positive. After that the rows are gone, so divide by N yourself.",
+    ],
 )
 cross_entropy.example([[0.7, 0.2, 0.1]], [[0.5, 0.3, 0.2]], gives=1.1217, tol=1e-4)
 
@@ -138,7 +157,11 @@ softmax_loss = assignment.exercise(
     labelled,
     points=12,
     uses=["log_softmax", "one_hot", "cross_entropy"],
-    hint="A probability can underflow to 0 while its logarithm is an ordinary number.",
+    hint=[
+        "Each sample adds one term. Which element of its row is that?",
+        "A probability can underflow to 0 while its logarithm is an ordinary number.",
+        "Start from log_softmax. Pick the true class in each row with a pair of index arrays, as in one_hot. Then take the mean and change its sign.",
+    ],
 )
 softmax_loss.example(
     [[3.2, 5.1, -1.7], [1.3, 2.5, 2], [0, 4, 1]], [0, 2, 1], gives=1.0841, tol=1e-4
@@ -156,7 +179,11 @@ softmax_loss_grad = assignment.exercise(
     labelled,
     points=12,
     uses=["softmax", "log_softmax", "one_hot"],
-    hint="For one sample the loss is log(sum(exp(s))) - s[y]. Differentiate it, then average.",
+    hint=[
+        "For one sample the loss is log(sum(exp(s))) - s[y]. Differentiate it, then average.",
+        "The handout works this out for one sample. The first term gives the probabilities, and the second affects only the true class.",
+        "Each row needs two things that you have already written: its probabilities and its one-hot label. Because the loss is a mean, the whole row is divided by N.",
+    ],
 )
 softmax_loss_grad.example(
     [[0, 0], [1, 0], [0, 3]],
@@ -171,7 +198,11 @@ svm_loss = assignment.exercise(
     with_margin,
     points=8,
     uses=["one_hot"],
-    hint="Subtract each row's true score from the whole row. What does the true class then add?",
+    hint=[
+        "Work out the first row of the example by hand. It has one term for each wrong class.",
+        "Subtract each row's true score from the whole row. What does the true class then add?",
+        "Make the true scores a column of shape (N, 1), so that they line up with the rows. Cut each term at 0, and leave out the true class's own term.",
+    ],
 )
 svm_loss.example([[3.2, 5.1, -1.7], [1.3, 2.5, 2], [0, 4, 1]], [0, 2, 1], 2, gives=2.5667, tol=1e-4)
 
@@ -187,7 +218,11 @@ svm_loss_grad = assignment.exercise(
     off_the_kink,
     points=10,
     uses=["one_hot"],
-    hint="Each positive term involves two scores. How does it move when each of them rises?",
+    hint=[
+        "Each positive term involves two scores. How does it move when each of them rises?",
+        "A term that is 0 has no slope. A positive term has slope 1 for the wrong class's score, and -1 for the true score.",
+        "Mark the positive terms with 1. The true class's element is then minus the number of marks in its row. Remember that the loss is a mean.",
+    ],
 )
 svm_loss_grad.example(
     [[3.2, 5.1, -1.7], [1.3, 2.5, 2], [0, 4, 1]],
@@ -203,7 +238,11 @@ linear_softmax_loss = assignment.exercise(
     linear,
     points=10,
     uses=["softmax_loss", "softmax_loss_grad"],
-    hint="You have the gradient for the scores. Which product with X has the shape of W?",
+    hint=[
+        "Compute the scores, and give them to the two functions that you already have. Get lam = 0 right first.",
+        "You have the gradient for the scores. Which product with X has the shape of W?",
+        "X is (N, D), the gradient for the scores is (N, C), and dW is (D, C), so the product sums over the samples. Then add the penalty to the loss, and its gradient to dW.",
+    ],
 )
 linear_softmax_loss.example(
     [[1, -1]], [[0.5], [2], [-1]], [0, 1, 1], 0.1, gives=(1.5861, [[0.6701, -0.6701]]), tol=1e-4
@@ -230,7 +269,10 @@ linear_svm_loss = assignment.exercise(
     linear_off_the_kink,
     points=10,
     uses=["svm_loss", "svm_loss_grad"],
-    hint="Only the loss of the scores differs from linear_softmax_loss. Penalise both results.",
+    hint=[
+        "Only the loss of the scores differs from linear_softmax_loss. Penalise both results.",
+        "Follow the same steps: the scores, their loss and gradient with a margin of 1, the chain rule back to W, and then the penalty.",
+    ],
 )
 linear_svm_loss.example(
     [[1, -1, 0]],

@@ -20,8 +20,8 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     scores: (N, C). Returns (N, C).
 
     Example:
-        softmax(scores=np.array([[2.0, 1.0, 0.1]]))
-        # gives about [[0.659, 0.242, 0.099]]
+        softmax(scores=np.array([[2.0, 1.0, 0.1], [0.0, 0.0, 3.0]]))
+        # gives about [[0.659, 0.2424, 0.0986], [0.0453, 0.0453, 0.9094]]
     """
     raise NotImplementedError
 
@@ -83,8 +83,11 @@ def softmax_loss(scores: np.ndarray, y: np.ndarray) -> float:
     scores: (N, C). y: (N,) labels. Returns one number.
 
     Example:
-        softmax_loss(scores=np.array([[3.2, 5.1, -1.7]]), y=np.array([0]))
-        # gives about 2.04
+        softmax_loss(
+            scores=np.array([[3.2, 5.1, -1.7], [1.3, 2.5, 2.0], [0.0, 4.0, 1.0]]),
+            y=np.array([0, 2, 1]),
+        )
+        # gives about 1.0841
     """
     raise NotImplementedError
 
@@ -95,8 +98,11 @@ def softmax_loss_grad(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     scores: (N, C). y: (N,) labels. Returns (N, C).
 
     Example:
-        softmax_loss_grad(scores=np.array([[0.0, 0.0], [0.0, 0.0]]), y=np.array([0, 1]))
-        # gives [[-0.25, 0.25], [0.25, -0.25]]
+        softmax_loss_grad(
+            scores=np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 3.0]]),
+            y=np.array([0, 1, 1]),
+        )
+        # gives about [[-0.1667, 0.1667], [0.2437, -0.2437], [0.0158, -0.0158]]
     """
     raise NotImplementedError
 
@@ -107,8 +113,12 @@ def svm_loss(scores: np.ndarray, y: np.ndarray, margin: float = 1.0) -> float:
     scores: (N, C). y: (N,) labels. margin is positive. Returns one number.
 
     Example:
-        svm_loss(scores=np.array([[3.2, 5.1, -1.7]]), y=np.array([0]))
-        # gives 2.9
+        svm_loss(
+            scores=np.array([[3.2, 5.1, -1.7], [1.3, 2.5, 2.0], [0.0, 4.0, 1.0]]),
+            y=np.array([0, 2, 1]),
+            margin=2.0,
+        )
+        # gives about 2.5667
     """
     raise NotImplementedError
 
@@ -120,8 +130,12 @@ def svm_loss_grad(scores: np.ndarray, y: np.ndarray, margin: float = 1.0) -> np.
     Where a margin is met exactly, any subgradient will do.
 
     Example:
-        svm_loss_grad(scores=np.array([[3.2, 5.1, -1.7]]), y=np.array([0]))
-        # gives [[-1, 1, 0]]
+        svm_loss_grad(
+            scores=np.array([[3.2, 5.1, -1.7], [1.3, 2.5, 2.0], [0.0, 4.0, 1.0]]),
+            y=np.array([0, 2, 1]),
+            margin=2.0,
+        )
+        # gives about [[-0.3333, 0.3333, 0], [0.3333, 0.3333, -0.6667], [0, 0, 0]]
     """
     raise NotImplementedError
 
@@ -140,11 +154,11 @@ def linear_softmax_loss(
     Example:
         linear_softmax_loss(
             W=np.array([[1.0, -1.0]]),
-            X=np.array([[0.5]]),
-            y=np.array([0]),
+            X=np.array([[0.5], [2.0], [-1.0]]),
+            y=np.array([0, 1, 1]),
             lam=0.1,
         )
-        # gives about (0.4133, [[-0.0345, 0.0345]])
+        # gives about (1.5861, [[0.6701, -0.6701]])
     """
     raise NotImplementedError
 
@@ -162,7 +176,12 @@ def linear_svm_loss(
     Where a margin is met exactly, any subgradient will do.
 
     Example:
-        linear_svm_loss(W=np.array([[1.0, -1.0]]), X=np.array([[0.25]]), y=np.array([0]), lam=0.1)
-        # gives (0.6, [[-0.15, 0.15]])
+        linear_svm_loss(
+            W=np.array([[1.0, -1.0, 0.0]]),
+            X=np.array([[0.25], [2.0], [-3.0]]),
+            y=np.array([0, 1, 1]),
+            lam=0.1,
+        )
+        # gives about (3.1833, [[0.6, -1.35, 0.75]])
     """
     raise NotImplementedError

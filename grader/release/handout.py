@@ -16,20 +16,11 @@ from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
 from grader.release.examples import worked_examples
 from grader.release.stubs import Stubs
+from grader.source.set_up_cell import SET_UP
 
 _MARKER = re.compile(r"^<!--\s*exercise:\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
 _IMAGE = re.compile(r"(!\[[^]]*\]\()([^()\s]+)")
 _IMAGE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
-_SET_UP = """\
-try:
-    from grader.notebook import check
-except ImportError:  # a new Colab session, say: upload the kit's files first
-    import glob
-    import subprocess
-    import sys
-
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *glob.glob("*.whl")], check=True)
-    from grader.notebook import check"""
 
 
 def handout(loaded: LoadedAssignment) -> str:
@@ -44,7 +35,7 @@ def notebook(loaded: LoadedAssignment) -> str:
         if exercise and not any(kind == "code" for kind, _ in cells):
             rules = stubs.conventions.partition("\n")[2].strip()
             opening = f"{rules}\n\nRun these two cells first.".strip()
-            cells += [("markdown", opening), ("code", stubs.imports), ("code", _SET_UP)]
+            cells += [("markdown", opening), ("code", SET_UP), ("code", stubs.imports)]
         cells.append(("markdown", _with_images(prose, loaded)))
         if exercise:
             cells += [("code", stubs.of(exercise)), ("code", f'check("{exercise}")')]
