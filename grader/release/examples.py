@@ -1,7 +1,6 @@
 """Writes worked examples as code that a student can paste and run."""
 
 import inspect
-import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,11 +11,11 @@ from grader.cases.checks import _all_typed
 from grader.cases.seeded import draw_cases
 from grader.course.exercise import Exercise, Function
 from grader.course.loaded_assignment import LoadedAssignment
-from grader.values.arguments import Formula, Step
+from grader.values.arguments import Step
 from grader.values.compare import TOLERANCE
+from grader.values.literal import NoLiteral, literal
 
 _WIDTH = 92  # a docstring indents it by 8
-_USUAL_DTYPES = ("float64", "int64", "bool")
 
 
 def worked_examples(loaded: LoadedAssignment, exercise: Exercise) -> str:
@@ -63,30 +62,14 @@ def _bracketed(opening: str, items: Sequence[str], closing: str, width: int = _W
 
 
 def _code(value: Any) -> str:
-    inner = _WIDTH - 16  # room for an indent and a parameter's name
-    if isinstance(value, np.ndarray):
-        dtype = "" if value.dtype.name in _USUAL_DTYPES else f", dtype=np.{value.dtype.name}"
-        return f"np.array({_code(value.tolist())}{dtype})"
-    if isinstance(value, np.generic):
-        return _code(value.item())
-    if isinstance(value, list):
-        return _bracketed("[", list(map(_code, value)), "]", inner)
-    if isinstance(value, tuple):
-        items = list(map(_code, value))
-        return f"({items[0]},)" if len(items) == 1 else _bracketed("(", items, ")", inner)
+    """As `literal` writes it, but with each entry of a long dict on a line of its own."""
     if isinstance(value, dict):
-        return _bracketed("{", [f"{key!r}: {_code(v)}" for key, v in value.items()], "}", inner)
-    if isinstance(value, Formula) and value.values:
-        given = ", ".join(f"{name}={_code(item)}" for name, item in value.values.items())
-        return f"(lambda {given}: {value.text})()"
-    if isinstance(value, Formula):
-        return value.text
-    if isinstance(value, np.random.Generator):
-        seeds: Any = value.bit_generator.seed_seq
-        return f"np.random.default_rng({seeds.entropy})"
-    if isinstance(value, float) and not math.isfinite(value):
-        return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
-    return repr(value)
+        entries = [f"{literal(key)}: {_code(item)}" for key, item in value.items()]
+        return _bracketed("{", entries, "}", _WIDTH - 16)  # room for an indent and a name
+    try:
+        return literal(value)
+    except NoLiteral:
+        return repr(value)
 
 
 def _result(verb: str, value: Any) -> str:

@@ -1,6 +1,7 @@
 """The handout and the notebook, both from `handout.md`.
 
-A line `<!-- exercise: NAME -->` places an exercise. Those without one follow at the end.
+A line `<!-- exercise: NAME -->` places an exercise, and `<!-- question: NAME -->` a question. Those
+without one follow at the end.
 """
 
 import re
@@ -18,9 +19,16 @@ from grader.release.examples import worked_examples
 from grader.release.stubs import Stubs
 from grader.source.set_up_cell import SET_UP
 
-_MARKER = re.compile(r"^<!--\s*exercise:\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
+_MARKER = re.compile(r"^<!--\s*(?:exercise|question):\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
 _IMAGE = re.compile(r"(!\[[^]]*\]\()([^()\s]+)")
 _IMAGE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
+_HOW_TO = """\
+Run the next two cells first. Then you have these tools:
+
+- `check("name")` checks an exercise.
+- `hint("name")` gives the next hint, once you have tried.
+- `debug("name")` runs your function here, on an input that it fails.
+- `pack()` checks the saved notebook, and says what to hand in."""
 
 
 def handout(loaded: LoadedAssignment) -> str:
@@ -29,16 +37,18 @@ def handout(loaded: LoadedAssignment) -> str:
 
 def notebook(loaded: LoadedAssignment) -> str:
     nb: Any = import_module("nbformat.v4")  # slow to import, and untyped
-    stubs = Stubs(loaded)
+    assignment = loaded.assignment
     cells: list[tuple[str, str]] = []
-    for prose, exercise in _sections(loaded):
-        if exercise and not any(kind == "code" for kind, _ in cells):
-            rules = stubs.conventions.partition("\n")[2].strip()
-            opening = f"{rules}\n\nRun these two cells first.".strip()
-            cells += [("markdown", opening), ("code", SET_UP), ("code", stubs.imports)]
+    needs_set_up = bool(assignment.exercises)
+    for prose, name in _sections(loaded):
+        if name and needs_set_up:
+            cells += _set_up(Stubs(loaded))
+            needs_set_up = False
         cells.append(("markdown", _with_images(prose, loaded)))
-        if exercise:
-            cells += [("code", stubs.of(exercise)), ("code", f'check("{exercise}")')]
+        if name in assignment.exercises:
+            cells += [("code", Stubs(loaded).of(name)), ("code", f'check("{name}")')]
+        elif name:
+            cells += assignment.questions[name].cells(assignment.shares[name])[1:]
     experiment = loaded.folders.public / "experiment.py"
     if experiment.exists():
         cells.append(("code", _experiment(decode_source(experiment.read_bytes()), loaded.name)))
@@ -51,28 +61,38 @@ def notebook(loaded: LoadedAssignment) -> str:
     return f"{nb.writes(book)}\n"
 
 
-def _sections(loaded: LoadedAssignment) -> Iterator[tuple[str, str | None]]:
-    """Markdown, each with the exercise that it introduces, if any."""
+def _set_up(stubs: Stubs) -> list[tuple[str, str]]:
+    rules = stubs.conventions.partition("\n")[2].strip()
+    opening = f"{rules}\n\n{_HOW_TO}".strip()
+    return [("markdown", opening), ("code", SET_UP), ("code", stubs.imports)]
+
+
+def _sections(loaded: LoadedAssignment) -> Iterator[tuple[str, str]]:
+    """Markdown, each with the exercise or question that it introduces, if any."""
     path = loaded.folders.public / "handout.md"
     text = path.read_text("utf-8-sig") if path.exists() else f"# {loaded.assignment.title}"
     pieces = _MARKER.split(text)
-    exercises, points = loaded.assignment.exercises, loaded.assignment.points
+    exercises, points = loaded.assignment.exercises, loaded.assignment.shares
     placed = pieces[1::2]
     for name in placed:
         if placed.count(name) > 1 or not loaded.assignment.declares(name):
             last = max(marker.start() for marker in _MARKER.finditer(text) if marker[1] == name)
             line = text.count("\n", 0, last)
-            fault = "is placed twice" if placed.count(name) > 1 else "is not an exercise"
+            fault = (
+                "is placed twice" if placed.count(name) > 1 else "is not an exercise or a question"
+            )
             raise AuthorError(f"{path}, line {line + 1}: {name} {fault}.")
-    for name in (name for name in exercises if name not in placed):
+    for name in (name for name in points if name not in placed):
         pieces += [name, ""]
     for prose, name in zip(pieces[::2], [*pieces[1::2], ""]):
         if prose.strip():
-            yield prose.strip(), None
+            yield prose.strip(), ""
         if name in exercises:
             examples = worked_examples(loaded, exercises[name])
             shown = f"\n\nExample:\n\n```python\n{examples}\n```" if examples else ""
             yield f"**Exercise: `{name}`** ({points[name]:g} points){shown}", name
+        elif question := loaded.assignment.questions.get(name):
+            yield question.cells(points[name])[0][1], name
 
 
 def _with_images(prose: str, loaded: LoadedAssignment) -> str:
@@ -95,6 +115,17 @@ def _experiment(source: str, assignment: str) -> str:
     return re.sub(r"\n{4,}", "\n\n\n", re.sub(own, "", source, flags=re.MULTILINE)).strip()
 
 
+def _module(loaded: LoadedAssignment) -> str:
+    """The stubs, and then each question as comments, for those who hand in this file."""
+    assignment = loaded.assignment
+    parts = [Stubs(loaded).module()] if assignment.exercises else []
+    for name, question in assignment.questions.items():
+        (_, heading), _, (_, closing) = question.cells(assignment.shares[name])
+        lines = f"{heading}\n\n{question.invitation}\n\n{closing}".splitlines()
+        parts.append("".join(f"# {line}".rstrip() + "\n" for line in lines))
+    return "\n\n".join(parts)
+
+
 def generated_files(loaded: LoadedAssignment) -> dict[str, str]:
     """What `grade build` writes into the assignment's public folder."""
-    return {f"{loaded.name}.py": Stubs(loaded).module(), f"{loaded.name}.ipynb": notebook(loaded)}
+    return {f"{loaded.name}.py": _module(loaded), f"{loaded.name}.ipynb": notebook(loaded)}

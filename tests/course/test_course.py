@@ -19,7 +19,7 @@ def test_the_course_is_whole():
         name: len(LoadedAssignment(Course.find().folders(name)).assignment.exercises)
         for name in NAMES
     }
-    assert len(counts) == 6 and sum(counts.values()) == 79
+    assert len(counts) == 7 and sum(counts.values()) == 90
 
 
 @each_assignment
@@ -33,11 +33,14 @@ def test_stubs_and_notebooks_are_up_to_date(name):
 def test_every_exercise_has_its_parts(name):
     loaded = LoadedAssignment(Course.find().folders(name))
     handout = (loaded.folders.public / "handout.md").read_text()
-    assert sum(exercise.points for exercise in loaded.assignment.exercises.values()) == 100
+    parts = [*loaded.assignment.exercises.values(), *loaded.assignment.questions.values()]
+    assert sum(part.points for part in parts) == 100
+    assert "**Worked derivation" in handout
     assert len(Answers(loaded).right) >= 3
     for exercise in loaded.assignment.exercises.values():
         contract = loaded.reference(exercise.name, "").__doc__
-        assert exercise.hint and (exercise.examples or "xample" in contract), exercise.name
+        assert 2 <= len(exercise.hints) <= 3, exercise.name
+        assert exercise.examples or "xample" in contract, exercise.name
         assert f"<!-- exercise: {exercise.name} -->" in handout
         assert sum(made.exercise == exercise.name for made in loaded.mistakes) >= 2, exercise.name
         assert exercise.gradients or not exercise.name.endswith("_grad"), exercise.name
@@ -95,4 +98,5 @@ def test_a_hard_coded_default_is_caught(grader_for, name):
 @each_assignment
 def test_answers_written_from_the_stubs_alone_get_full_marks(grader_for, name):
     source = (REPO / "tests/course/from_stubs" / f"{name}.py").read_text()
-    assert grader_for(name).mark(source).score == 100
+    grader = grader_for(name)
+    assert grader.mark(source).score == sum(grader.loaded.assignment.points.values())

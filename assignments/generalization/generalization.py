@@ -1,0 +1,280 @@
+"""Doing well on new data.
+
+These hold for every function here:
+
+- Arrays are float64, except that row numbers are integers. Rows are samples.
+- theta holds the bias first and then the weights. The bias is never penalised.
+- The length of any axis may be 1, unless a function says otherwise.
+- Shapes are exact: "one number" is not an array of length 1, and (N,) is not (N, 1).
+- No function changes its arguments. Gradients are derived by hand, not estimated.
+- Use only numpy and the standard library, with no threads or other processes.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+
+def split_data(X: np.ndarray, y: np.ndarray, order: np.ndarray, n_val: int, n_test: int) -> tuple:
+    """Split the samples into a training, a validation and a test set.
+
+    order holds the row numbers 0 to N - 1, already shuffled. Take the rows in that order. The last
+    n_test of them are the test set, the n_val before those are the validation set, and all the
+    earlier ones are the training set.
+
+    X: (N, D). y, order: (N,). n_val >= 1 and n_test >= 1, and at least one row is left to train on.
+    Returns (X_train, y_train, X_val, y_val, X_test, y_test).
+
+    Example:
+        split_data(
+            X=np.array([[0.0], [1.0], [2.0], [3.0], [4.0], [5.0]]),
+            y=np.array([10.0, 11.0, 12.0, 13.0, 14.0, 15.0]),
+            order=np.array([4, 0, 3, 5, 1, 2]),
+            n_val=2,
+            n_test=1,
+        )
+        # gives ([[4], [0], [3]], [14, 10, 13], [[5], [1]], [15, 11], [[2]], [12])
+    """
+    raise NotImplementedError
+
+
+def polynomial_predict(theta: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """The polynomial theta[0] + theta[1] * x + ... + theta[degree] * x**degree at each x.
+
+    theta: (degree + 1,), with degree >= 1. x: (N,), from -1 to 1. Returns (N,).
+
+    Example:
+        polynomial_predict(theta=np.array([1.0, -2.0, 4.0]), x=np.array([-1.0, 0.0, 0.25, 1.0]))
+        # gives [7, 1, 0.75, 3]
+    """
+    raise NotImplementedError
+
+
+def polynomial_fit(x: np.ndarray, y: np.ndarray, degree: int, lam: float) -> np.ndarray:
+    """The theta that minimises mean((polynomial_predict(theta, x) - y)**2) + lam/2 * sum(w**2).
+
+    w means theta[1:]. Use the powers of x as they are, without rescaling them.
+    x: (N,), from -1 to 1; values may repeat. y: (N,). 1 <= degree <= 12, and it may exceed N.
+    1e-6 <= lam <= 1e3. Returns (degree + 1,), unrounded and right to 1 part in 1e6.
+    Solve for it, with np.linalg if you like: gradient descent is too slow to get that close.
+
+    Example:
+        polynomial_fit(x=np.array([-1.0, 0.0, 1.0]), y=np.array([1.0, 0.0, 5.0]), degree=2, lam=4.0)
+        # gives [1.8, 0.5, 0.3]
+    """
+    raise NotImplementedError
+
+
+def validation_curve(
+    x_train: np.ndarray,
+    y_train: np.ndarray,
+    x_val: np.ndarray,
+    y_val: np.ndarray,
+    degree: int,
+    lams: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The training error and the validation error of a polynomial, for each lam in the order given.
+
+    For each lam, run polynomial_fit on the training set alone. An error is the mean squared error
+    of that fit on one of the two sets, with no penalty and no factor of 1/2.
+
+    x_train, y_train: (N,). x_val, y_val: (V,). lams: (L,). All range as in polynomial_fit.
+    Returns (train_errors, val_errors), both (L,), unrounded and right to 1 part in 1e6.
+
+    Example:
+        validation_curve(
+            x_train=np.array([-1.0, 0.0, 1.0]),
+            y_train=np.array([1.0, 0.0, 5.0]),
+            x_val=np.array([0.5, -0.5]),
+            y_val=np.array([1.0, 2.0]),
+            degree=2,
+            lams=np.array([4.0, 1.0]),
+        )
+        # gives about ([3.12, 1.4484], [0.7031, 1.1613])
+    """
+    raise NotImplementedError
+
+
+def bias_variance(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """The squared bias and the variance of a method, from M models that it trained.
+
+    predictions[m, i] is what model m predicts at point i, and truth[i] is the noise-free value.
+    At each point, the squared bias is (the models' mean prediction - truth)**2, and the variance is
+    the mean squared distance of the M predictions from their mean: it divides by M.
+
+    predictions: (M, N). truth: (N,).
+    Returns (squared_bias, variance): two numbers, each a mean over the N points.
+
+    Example:
+        bias_variance(
+            predictions=np.array([[1.0, 5.0], [2.0, 2.0], [6.0, 8.0]]),
+            truth=np.array([2.0, 8.0]),
+        )
+        # gives about (5, 5.3333)
+    """
+    raise NotImplementedError
+
+
+def train_early_stopping(
+    grad_fn: Callable[[np.ndarray], np.ndarray],
+    val_fn: Callable[[np.ndarray], float],
+    w: np.ndarray,
+    lr: float,
+    patience: int,
+    max_steps: int,
+) -> tuple[np.ndarray, int]:
+    """Run gradient descent, stop early, and restore the best weights.
+
+    Step t = 1, 2, ... is w <- w - lr * grad_fn(w), and val_fn(w) is the validation loss after it.
+    The starting weights count as step 0, and are the first best. A step is the new best if its
+    validation loss is strictly below the best so far, by however little. Stop after patience
+    steps in a row without a new best, or after step max_steps, whichever comes first.
+
+    w: (D,). lr > 0. patience >= 1. max_steps >= 0. A loss is finite, of any sign and size.
+    Returns (best_w, best_step): the best weights, of shape (D,), and the number of their step.
+
+    Example:
+        train_early_stopping(
+            grad_fn=lambda w: w - 8,
+            val_fn=lambda w: (w[0] - 6.25) ** 2,
+            w=np.array([0.0]),
+            lr=0.5,
+            patience=2,
+            max_steps=6,
+        )
+        # gives ([6], 2)
+    """
+    raise NotImplementedError
+
+
+def l2_norm_penalty(w: np.ndarray, lam: float) -> float:
+    """lam times the L2 norm of w, which is not squared: lam * sqrt(sum(w**2)).
+
+    w: (D,), weights only, up to +-1000. lam >= 0. Returns one number.
+
+    Example:
+        l2_norm_penalty(w=np.array([3.0, -4.0, 12.0]), lam=0.1)
+        # gives 1.3
+    """
+    raise NotImplementedError
+
+
+def l2_norm_penalty_grad(w: np.ndarray, lam: float) -> np.ndarray:
+    """The gradient of l2_norm_penalty with respect to w.
+
+    w: (D,), weights only, up to +-1000. lam >= 0. Returns (D,).
+    Where all of w is 0, use the subgradient 0. Any other w has its true gradient, even if its
+    norm is only 1e-12.
+
+    Example:
+        l2_norm_penalty_grad(w=np.array([3.0, -4.0]), lam=0.1)
+        # gives [0.06, -0.08]
+    """
+    raise NotImplementedError
+
+
+def descent_path(
+    grad_fn: Callable[[np.ndarray], np.ndarray],
+    w: np.ndarray,
+    l1: float,
+    l2: float,
+    lr: float,
+    steps: int,
+    decay: float = 0.0,
+) -> np.ndarray:
+    """The weights that descent visits on a data loss plus l1 * sum(|w|) + l2/2 * sum(w**2).
+
+    grad_fn(w) is the gradient of the data loss alone. Step t = 0, 1, ..., steps - 1 moves against
+    the gradient of the whole loss, at the rate lr / (1 + decay * t). Take the slope of |w| as 0
+    where w is 0. These are plain steps: a weight may cross 0.
+
+    w: (D,), weights only. l1, l2, decay >= 0. lr > 0. steps >= 0.
+    Returns (steps + 1, D): row 0 is the start, and row k holds the weights after k steps.
+
+    Example:
+        descent_path(
+            grad_fn=lambda w: w - 1,
+            w=np.array([4.0, -1.0]),
+            l1=2.0,
+            l2=0.5,
+            lr=0.5,
+            steps=3,
+            decay=1.0,
+        )
+        # gives about [[4, -1], [0.5, 1.25], [0.0625, 0.5312], [-0.1198, 0.2318]]
+    """
+    raise NotImplementedError
+
+
+def elastic_net_sweep(
+    w: np.ndarray,
+    X: np.ndarray,
+    y: np.ndarray,
+    lam: float,
+    l1_ratio: float,
+) -> np.ndarray:
+    """One sweep of coordinate descent on the elastic net's loss, for a model with no bias:
+
+        mean((X @ w - y)**2) + l1_ratio * lam * sum(|w|) + (1 - l1_ratio) * lam/2 * sum(w**2)
+
+    For j = 0, 1, ..., D - 1 in turn, set w[j] to the value that minimises this loss while the other
+    weights stay fixed. Each update uses the new values of the weights before it.
+
+    w: (D,). X: (N, D), and D may exceed N. A column of zeros gets the weight 0. y: (N,).
+    lam > 0. 0 <= l1_ratio <= 1. Returns the new weights, (D,).
+
+    Example:
+        elastic_net_sweep(
+            w=np.array([1.0, 1.0, 1.0]),
+            X=np.array([[1.0, 2.0, 0.0], [1.0, -1.0, 1.0], [2.0, 0.0, -1.0]]),
+            y=np.array([1.0, 5.0, 3.0]),
+            lam=2.0,
+            l1_ratio=0.75,
+        )
+        # gives about [1.4444, -0.2077, 0.3588]
+    """
+    raise NotImplementedError
+
+
+def elastic_net_fit(
+    X: np.ndarray,
+    y: np.ndarray,
+    lam: float,
+    l1_ratio: float,
+    sweeps: int,
+) -> np.ndarray:
+    """Fit the elastic net with a bias, by coordinate descent.
+
+    Subtract its mean from y and from each column of X, and rescale nothing. On that centred data,
+    start from w = 0 and run elastic_net_sweep exactly `sweeps` times. Then choose the bias that
+    minimises the mean squared error of bias + X @ w on the data as it was given.
+
+    X, y, lam and l1_ratio are as for elastic_net_sweep; columns may be constant or equal.
+    sweeps >= 1. Returns theta, (D + 1,).
+
+    Example:
+        elastic_net_fit(
+            X=np.array([[0.0, 1.0], [1.0, 5.0], [5.0, 3.0]]),
+            y=np.array([1.0, 6.0, 8.0]),
+            lam=2.0,
+            l1_ratio=0.25,
+            sweeps=2,
+        )
+        # gives about [1.0903, 0.8499, 0.7366]
+    """
+    raise NotImplementedError
+
+
+# **Question: `honest_error`** (10 points)
+#
+# A classmate has 40 samples with 100 features. They try 500 settings of `lam` and `l1_ratio`.
+# For each, they fit the elastic net to 30 samples and measure the error on the other 10. They
+# report the lowest of those 500 errors as the error to expect on new data.
+#
+# Is that number likely to be too high, too low or about right, and why? How should they get an
+# honest estimate? The winning setting has a very small `lam`, and a training error near 0. Is
+# bias or variance the larger worry for that model, and why? Answer in five to eight sentences.
+#
+# Write your answer here.
+#
+# *End of your answer to `honest_error`.*
