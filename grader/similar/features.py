@@ -39,6 +39,11 @@ class Place(NamedTuple):
     last: int
 
 
+def size_of(shape: str) -> int:
+    """In tokens."""
+    return shape.count(" ") + 1
+
+
 def cells_of(code: Code) -> list[tuple[str, Cell]]:
     """Each with its file's path, up to the limit on size."""
     cells, room = [], MOST_CHARACTERS

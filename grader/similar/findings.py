@@ -22,6 +22,7 @@ from grader.similar.features import (
     Feature,
     features_of,
     is_cut,
+    size_of,
 )
 from grader.similar.pairs import Comparison, Pair
 from grader.source.code import Code
@@ -120,7 +121,7 @@ def _bundled_copies(
 ) -> list[BundledCopy]:
     """Not weighed by rarity, which would clear a class where many copy the same file."""
     shapes = {
-        name: {f: f.key.count(" ") + 1 for f in features if f.kind == SHAPE and f.part != OTHER}
+        name: {f: size_of(f.key) for f in features if f.kind == SHAPE and f.part != OTHER}
         for name, features in public.items()
     }
     copies = []

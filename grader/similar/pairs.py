@@ -10,10 +10,11 @@ from math import fsum, log
 import numpy as np
 from msgspec import Struct
 
-from grader.similar.features import COMMENT, FLOW, MISTAKE, NAME, OTHER, SHAPE, Feature
+from grader.similar.features import COMMENT, FLOW, MISTAKE, NAME, OTHER, SHAPE, Feature, size_of
 
 _UNSEEN = 5  # classmates imagined beside the real ones, so that a tiny class has rare things too
 _MATCH = 0.7  # the share of the shorter answer's rare code that makes two answers match
+_LEAST_TOKENS = 5  # in an answer that can count as a match
 _MATCHED, _UNMATCHED = log(0.7), log(0.3)  # how often a copier keeps an answer, and does not
 _FURTHER = 0.2  # the worth of further rare lines in one answer, which are far from independent
 _LOOSE = 0.5  # the worth of comments and mistakes that are shared without the code around them
@@ -86,11 +87,17 @@ class Comparison:
         parts = sorted(self._code[a].keys() & self._code[b].keys())
         total, matches, mistakes = 0.0, [], []
         shared: set[int] = set()
+        counted: set[frozenset[str]] = set()
         for part in parts:
             code = by_kind[part, SHAPE] | by_kind[part, FLOW]
             mistake = by_kind[part, MISTAKE]
             shorter = min(self._sizes[a][part], self._sizes[b][part])
             if self._weight(code) >= _MATCH * shorter:
+                # A placeholder, such as `return None` in every exercise, is no copied answer.
+                shapes = frozenset(self._features[id].key for id in by_kind[part, SHAPE])
+                if shapes in counted or sum(map(size_of, shapes)) < _LEAST_TOKENS:
+                    continue
+                counted.add(shapes)
                 others = self._others(code | mistake | by_kind[part, NAME])
                 evidence = self._evidence(code, others, self._variety[part])
                 matches.append(Match(part, others, evidence))

@@ -1,7 +1,8 @@
 """`python -m tests.benchmarks.similar` measures `grade similar` on classes with planted copies.
 
 With no options, it makes a class of 1,000 for `softmax`, drawing each exercise of each student
-from our own model-written answers. `--files DIR` takes each script in DIR as one student.
+from our own model-written answers. `--files DIR` takes each script in DIR as one student,
+and `--starter FILE` is the code that they were given.
 `--answers DIR...` takes each DIR as a pool of answers to one short question, and gives each
 student `--exercises` of them, no answer twice in one exercise.
 """
@@ -83,6 +84,7 @@ def parses(source):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=Path)
+    parser.add_argument("--starter", type=Path)
     parser.add_argument("--answers", type=Path, nargs="+")
     for name, default in {"students": 1000, "exercises": 8, "copies": 20, "seed": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
@@ -101,6 +103,13 @@ def main():
 
     with tempfile.TemporaryDirectory() as work:
         write_folder(Path(work), assignment, exercises, sources)
+        if options.starter:
+            public = Path(work, "assignments", assignment)
+            public.mkdir(parents=True)
+            (public / "checks.py").touch()
+            (public / f"{assignment}.py").write_bytes(options.starter.read_bytes())
+            with Store.open(Path(work), assignment) as store:
+                store.put_note("course", work.encode())
         command = [sys.executable, "-m", "grader", "similar", work]
         start = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True)

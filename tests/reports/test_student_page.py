@@ -139,7 +139,7 @@ def test_marks_by_hand_show_their_rubric_and_comments():
     assert "Awaiting marking 70 of 100 points so far" in text and "Fix this first" not in text
     for part in (
         "softmax excused – / 20",
-        "derive marked 4.5 / 10 QuestionDerive the gradient.+6Right formula−1.5No reason",
+        "derive marked 4.5 / 10 QuestionDerive the gradient. +6Right formula−1.5No reason",
         "plot awaiting marking – / 5",
         "cell 4, line 11, in an earlier submission p = softmax(scores) Say why.",
     ):
@@ -156,7 +156,7 @@ def test_a_faulty_line_shows_its_span_and_never_the_mended_code():
     page = student_page(
         result := submission("s1", exercise), mark_of(result), assignment="a", title="A"
     )
-    assert "y] <mark>-= 1</mark>" in page and "y] <u>-= 1</u>" in page
+    assert page.count("y] <u>-= 1</u>") == 2
     assert "Look at the number." in page and "MENDED" not in page
     assert exercise.checks[1].counterexample.call in page
 

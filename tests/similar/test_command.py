@@ -52,6 +52,12 @@ def test_starter_code_is_no_evidence(tmp_path):
     assert findings(tmp_path, CLASS | given)["pairs"] == []
 
 
+@pytest.mark.parametrize("body", ["return None", "return np.zeros(args[0].shape)"])
+def test_the_same_placeholder_in_every_exercise_is_no_copy(tmp_path, body):
+    text = "".join(f"def {name}(*args):\n    {body}\n" for name in EXERCISES)
+    assert findings(tmp_path, CLASS | dict.fromkeys("ab", text))["pairs"] == []
+
+
 def test_rare_comments_and_mistakes_add_evidence(tmp_path):
     def pair(name, comment="", behaviour=None):
         wrong = [ExerciseResult("predict", 0, 1, Status.FAILED, None, [], behaviour=behaviour)]

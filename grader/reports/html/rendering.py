@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import jinja2
 from jinja2.bccache import Bucket
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from platformdirs import user_cache_path
 
 from grader import __version__
 from grader.reports import plain
 from grader.reports.html import charts, standing
+from grader.reports.html.text import fact_list, markdown, prose
 from grader.results.model import Status
 from grader.text import printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_QUOTED = re.compile(r"`([^`\n]+)`")
 
 
 class Asset(NamedTuple):
@@ -61,11 +61,6 @@ def _signed(points: float) -> str:
     return ("−" if points < 0 else "+" if points else "") + plain.number(abs(points))
 
 
-def _prose(text: str) -> Markup:
-    """Messages quote code in backticks."""
-    return Markup(_QUOTED.sub(r"<code>\1</code>", str(escape(printable(text)))))
-
-
 @cache
 def _environment() -> jinja2.Environment:
     folder = user_cache_path("lossgrade") / "templates"
@@ -80,9 +75,14 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(
-        number=plain.number, counted=plain.counted, prose=_prose, signed=_signed
+        number=plain.number, counted=plain.counted, prose=prose, markdown=markdown, signed=_signed
     )
     environment.globals.update(
-        asset=_asset, plain=plain, charts=charts, standing=standing, Status=Status
+        asset=_asset,
+        fact_list=fact_list,
+        plain=plain,
+        charts=charts,
+        standing=standing,
+        Status=Status,
     )
     return environment

@@ -6,22 +6,25 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from grader.reports.html.rendering import render
 from grader.reports.html.student import page_name
+from grader.reports.html.text import code_line
 from grader.reports.similar import reasons
 from grader.similar.features import NAME, OTHER, Feature, cells_of, definitions, features_of
 from grader.similar.findings import Findings
-from grader.source.code import Code
+from grader.source.code import Cell, Code
 
 _MOST_LINES = 150  # of one part
 _LINE_LENGTH = 400
 
 
 class Listing(NamedTuple):
-    """Lines of one cell: each one's number, its text, and whether the other side has it too."""
+    """Lines of one cell. Those that the other side has too are marked."""
 
     place: str
-    lines: list[tuple[int, str, bool]]
+    lines: Markup
 
 
 def similar_page(findings: Findings, *, assignment: str, title: str, simulated: bool) -> str:
@@ -66,13 +69,16 @@ def _listings(
         for cell, line in wanted:
             text, is_marked = texts[cell][line - 1], (cell, line) in marked
             if text.strip() and (is_marked or text.strip() not in given or text[0] != " "):
-                by_cell[cell].append((line, text[:_LINE_LENGTH], is_marked))
+                by_cell[cell].append(code_line(line, text[:_LINE_LENGTH], is_marked))
                 if not (room := room - 1):
-                    by_cell[cell].append((line + 1, "(The rest is not shown.)", False))
+                    by_cell[cell].append(code_line(line + 1, "(The rest is not shown.)", False))
                     break
         listings[part] = [
-            Listing(path + (f", cell {cell.number}" if cell.number else ""), by_cell[index])
-            for index in by_cell
-            for path, cell in [cells[index]]
+            Listing(_place(*cells[index]), Markup("".join(lines)))
+            for index, lines in by_cell.items()
         ]
     return listings
+
+
+def _place(path: str, cell: Cell) -> str:
+    return f"{path}, cell {cell.number}" if cell.number else path

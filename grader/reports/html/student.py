@@ -3,22 +3,16 @@
 import re
 import unicodedata
 from hashlib import sha256
-from typing import NamedTuple
+
+from markupsafe import Markup
 
 from grader.reports.html.rendering import render
+from grader.reports.html.text import code_line
 from grader.results.mark import Mark
 from grader.results.model import ExerciseResult, SubmissionResult
 
 _NAME_LENGTH = 48
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
-
-
-class Line(NamedTuple):
-    """A line of the student's code, in three parts: the middle one is the part to look at."""
-
-    number: int
-    parts: tuple[str, str, str]
-    marked: bool
 
 
 def student_page(
@@ -66,10 +60,10 @@ def _is_caseless(character: str) -> bool:
     return unicodedata.category(character) == "Lo"
 
 
-def _listing(exercise: ExerciseResult) -> list[Line]:
+def _listing(exercise: ExerciseResult) -> Markup:
     """Marks the lines that an error or a suspect points to."""
     if exercise.code is None:
-        return []
+        return Markup()
     start = exercise.code.start
     here = start.file, start.cell
     places = [exercise.location, *(check.location for check in exercise.checks)]
@@ -79,5 +73,5 @@ def _listing(exercise: ExerciseResult) -> list[Line]:
     for number, text in enumerate(exercise.code.text.rstrip().split("\n"), start.line):
         s = suspects.get(number)
         a, b = (s.start, s.end) if s and s.text.rstrip() == text.rstrip() else (0, 0)
-        lines.append(Line(number, (text[:a], text[a:b], text[b:]), bool(s) or number in failing))
-    return lines
+        lines.append(code_line(number, text, bool(s) or number in failing, a, b))
+    return Markup("".join(lines))
