@@ -20,8 +20,10 @@ def result_names(reference: Callable[..., Any]) -> list[str]:
     returned = _returned_names(reference)
     for before, inside in _PROMISE.findall(inspect.getdoc(reference) or ""):
         names = [name.strip() for name in inside.split(",")]
-        is_shape = "shape" in before or inside.isupper() or not all(map(str.isidentifier, names))
-        if not is_shape and len(returned) in (0, len(names)):
+        # "Returns (N, degree)" is a shape, unless the code does return a pair.
+        capitals = [name.isupper() for name in names]
+        is_shape = "shape" in before or (all if returned else any)(capitals)
+        if not is_shape and all(map(str.isidentifier, names)) and len(returned) in (0, len(names)):
             return names
     return returned if any(returned) else []
 

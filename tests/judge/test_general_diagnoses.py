@@ -169,7 +169,9 @@ def test_a_known_mistake_is_seen_beneath_a_missing_mean(grader_for):
             return right(scores, y) * len(y) * np.eye(scores.shape[1])[y]
     """
     diagnosis = grader_for("softmax").alone("softmax_loss_grad", source).diagnosis
-    assert "N times too large" in diagnosis and "Only the true class has a gradient" in diagnosis
+    assert (
+        "divide your result by N" in diagnosis and "Only the true class has a gradient" in diagnosis
+    )
 
 
 @pytest.mark.parametrize(

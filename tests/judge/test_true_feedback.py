@@ -198,7 +198,7 @@ def by_shape(x):
 
 
 def single(x):
-    """Returns (N, C)."""
+    """Returns (N, degree)."""
     return x
 
 

@@ -148,15 +148,17 @@ def _about_values(evidence: Evidence) -> Iterator[Phrases]:
         yield patterns.wrong_parts(), ignored
     found = [claim for term in terms(evidence) if (claim := patterns.term(*term))]
     # "This term is wrong" is plainer than "all other terms are wrong".
-    yield [min(found, key=lambda each: each.kind != "term", default=None)]
+    yield [min(found, key=lambda each: each.kind not in ("term", "term_missing"), default=None)]
     when = conditions.wrong_when(evidence)
     if slip := known_slip(evidence):
         yield when, *slip
     yield [conditions.returned_input(evidence)]
     yield [patterns.nearly_right()]
-    yield scaled_mistake(evidence)
     where, how = patterns.region()
-    yield (where, how) if how else patterns.each_part()
+    if how:
+        yield where, how
+    yield scaled_mistake(evidence)
+    yield patterns.each_part()
     located: Phrases = (where,) if where else patterns.by_line() or (patterns.wrong_parts(),)
     if when:
         yield *located, when, phrase("try_by_hand")

@@ -21,8 +21,8 @@ _ERRORS = (
     (
         "truth of an array",
         r"ValueError: The truth value of an",
-        "You use a whole array as one true or false value. `if`, `and`, `or` and Python's own "
-        "`max` and `min` do that. Use numpy's functions instead.",
+        "A whole array is used as one true or false value. Look for `if`, `and`, `or`, or "
+        "Python's own `max` and `min`, and use numpy's functions instead.",
     ),
     (
         "array for a number",

@@ -177,9 +177,8 @@ def _value_traits(values: dict[Phrase, Any]) -> Iterator[Phrase]:
                 yield phrase("has_zero", name=name)
             if not array.any():
                 yield phrase("all_zeros", name=name)
-            yield phrase(
-                "repeats" if len(set(array.flat)) < array.size else "no_repeats", name=name
-            )
+            if len(set(array.flat)) < array.size:
+                yield phrase("repeats", name=name)
 
 
 def _size_traits(call: Call) -> Iterator[Phrase]:
@@ -207,7 +206,11 @@ def _list_traits(call: Call, values: dict[Phrase, Any]) -> Iterator[Phrase]:
         if type(items) not in (list, tuple):
             continue
         yield phrase("is_list" if type(items) is list else "is_tuple", name=_code(name))
-        for number, value in numbers.items() if items and _code(name) in values else ():
+        if not items or _code(name) not in values:
+            continue
+        if len(set(items)) == len(items):
+            yield phrase("no_repeats", name=_code(name))
+        for number, value in numbers.items():
             relations = {
                 "among": value in items,
                 "not_among": value not in items,

@@ -89,9 +89,9 @@ class Patterns:
         for subject, part in [(self._subject, self._in_wrong_parts), *reversed(singly)]:
             kept = part & early
             if np.isfinite(rest[kept]).all() and (
-                found := self._scaled_term(kept, rest[kept], argument)
+                found := self._scaled_term(subject, kept, rest[kept], argument)
             ):
-                return phrase(found[0], subject=subject, argument=argument, predicate=found[1])
+                return found
         return None
 
     def region(self) -> tuple[Phrase | None, Phrase | None]:
@@ -151,16 +151,20 @@ class Patterns:
         by_element = self._per_element(paths)
         return {path: by_element == path for path in distinct}
 
-    def _scaled_term(self, kept: Mask, rest: Floats, argument: str) -> tuple[str, Phrase] | None:
+    def _scaled_term(
+        self, subject: Phrase, kept: Mask, rest: Floats, argument: str
+    ) -> Phrase | None:
         pairs = self._all.only(kept)
         if pairs.cases(~pairs.near(pairs.expected)) < ENOUGH or pairs.fit(0):
             return None
         for kind, right in (("term", rest), ("other_terms", pairs.expected - rest)):
             wrong = pairs.without(right)
+            if wrong.fit(0):
+                return phrase(f"{kind}_missing", subject=subject, argument=argument)
             # A factor of `argument` on the other terms would make them a term with `argument`.
             units = self._units if kind == "term" else self._units.without(argument)
-            if found := phrase("missing") if wrong.fit(0) else factor(wrong, units):
-                return kind, found
+            if found := factor(wrong, units):
+                return phrase(kind, subject=subject, argument=argument, predicate=found)
         return None
 
     def _statement(self, predicate: Phrase) -> list[Phrase]:

@@ -141,17 +141,15 @@ def _unit_factor(unit: Unit, multiple: float, shown: Sample) -> Phrase:
         if unit.kind == "ratio":
             return phrase("unit.ratio", formula=unit.formula, name=name, other=other)
         return phrase(f"unit.{unit.kind}", formula=unit.formula, name=unit.name)
-    fixed_count = unit.kind == "size" and multiple < 1
-    amount = _simple(1 / multiple if fixed_count else multiple)
-    if fixed_count and "/" in amount:
-        amount = ""
-    return phrase(
-        "unit.fixed_count" if fixed_count else "unit.and_constant",
-        formula=unit.formula,
-        name=name,
-        amount=amount or "c",
-        unknown="" if amount else phrase("unknown_constant"),
-    )
+    if unit.kind == "size" and multiple < 1:
+        amount = _simple(1 / multiple)
+        amount = amount if amount.isdigit() else ""
+        kind, formula = "unit.fixed_count", f"{unit.formula} / {amount or 'c'}"
+    else:
+        amount = _simple(multiple)
+        kind, formula = "unit.and_constant", f"{amount or 'c'} * {unit.formula}"
+    unknown = "" if amount else phrase("unknown_constant")
+    return phrase(kind, formula=formula.replace(" * 1 / ", " / "), name=name, unknown=unknown)
 
 
 def _offset(pairs: Pairs, units: Units) -> Phrase | None:

@@ -15,9 +15,8 @@ _GENERAL = {
     "step_argument": "an argument of `{step}`",
     "here": " ({name} = {value} here)",
     "statement": "{subject} {predicate}",
-    "second_mistake": "Your result {fault}, and there is also a second mistake.",
-    "second_mistake.sign": "has the opposite sign",
-    "second_mistake.sum": "is {size} times too large, like a sum instead of a mean",
+    "after_sign": "If you change the sign of your result, a known mistake is left:",
+    "after_mean": "If you divide your result by {size}, as in a mean, a known mistake is left:",
 }
 
 _BEHAVIOUR = {
@@ -149,6 +148,8 @@ _PLACES = {
     "then_parts": "Then look at {parts}.",
     "term": "In {subject}, only the term with `{argument}` is wrong. It {predicate}",
     "other_terms": "In {subject}, the term with `{argument}` is right. The rest {predicate}",
+    "term_missing": "In {subject}, the term with `{argument}` is missing.",
+    "other_terms_missing": "In {subject}, everything is missing except the term with `{argument}`.",
     "region": "{subject} is wrong only {region}.",
     "region.how": "There it {predicate}",
     "region.first": "in its first {line}",
@@ -162,11 +163,10 @@ _PLACES = {
 
 # These follow a subject, such as "Your result".
 _PREDICATES = {
-    "not_finite": "has nan or inf in it for an ordinary input. Look for `0 / 0`, or a log or "
-    "square root of a negative number.",
+    "not_finite": "has nan or inf in it for an ordinary input. Look for a division by 0, or a "
+    "log or square root of a negative number.",
     "float32": "has only float32 precision. Keep arrays in float64.",
     "rounded": "is rounded. Return every digit.",
-    "missing": "is missing.",
     "zero": "is 0 for many different inputs.",
     "shuffled": "has the right values, but in the wrong order.",
     "line_offset": "is wrong by the same amount across each {line}. Check what you add to a whole "
@@ -194,9 +194,9 @@ _PREDICATES = {
     "unit.ratio": "is `{formula}` times what it should be. Do you use {other} where {name} is "
     "needed, or the other way round?",
     "unit.other": "is `{formula}` times what it should be. Check what you multiply and divide by.",
-    "unit.fixed_count": "is `{formula} / {amount}` times what it should be{unknown}. Do you divide "
+    "unit.fixed_count": "is `{formula}` times what it should be{unknown}. Do you divide "
     "by a fixed number instead of {name}?",
-    "unit.and_constant": "is `{amount} * {formula}` times what it should be{unknown}. Check what "
+    "unit.and_constant": "is `{formula}` times what it should be{unknown}. Check what "
     "you multiply and divide by.",
     "unknown_constant": ", where c is a fixed number",
     "function.abs": "is the absolute value of the expected one. Look for an extra `abs`.",

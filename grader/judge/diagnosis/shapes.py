@@ -40,7 +40,7 @@ _CAUSES: tuple[tuple[str, Transform], ...] = (
 
 
 def wrong_form(evidence: Evidence) -> list[Phrase]:
-    return _wrong_form(evidence, evidence.alike, "")
+    return _wrong_form(evidence, evidence.alike, evidence.ordinary, "")
 
 
 def reordered(samples: list[Sample], tolerance: float) -> Phrase | None:
@@ -53,8 +53,13 @@ def reordered(samples: list[Sample], tolerance: float) -> Phrase | None:
     return None
 
 
-def _wrong_form(evidence: Evidence, samples: list[Sample], path: str) -> list[Phrase]:
-    """Describes the first sample. The others show which pattern is more than chance."""
+def _wrong_form(
+    evidence: Evidence, samples: list[Sample], every: list[Sample], path: str
+) -> list[Phrase]:
+    """Describes the first sample. The others show which pattern is more than chance.
+
+    `every` also has the samples that fit, which help to name the expected axes.
+    """
     misfits = [s for s in samples if s.outcome in (Outcome.WRONG_FORM, Outcome.NONE)]
     if not misfits or misfits[0] is not samples[0]:
         return []
@@ -64,20 +69,24 @@ def _wrong_form(evidence: Evidence, samples: list[Sample], path: str) -> list[Ph
         whole = [sample for sample in misfits if _shared_keys([sample]) == keys]
         for key in keys:
             parts = [replace(s, actual=s.actual[key], expected=s.expected[key]) for s in whole]
-            if phrases := _wrong_form(evidence, parts, f"{path}[{key!r}]"):
+            all_parts = [
+                replace(s, expected=s.expected[key]) for s in every if key in _keys(s.expected)
+            ]
+            if phrases := _wrong_form(evidence, parts, all_parts, f"{path}[{key!r}]"):
                 return phrases
     if evidence.naming.lists:
         misfits = [_with_lists_as_arrays(sample) for sample in misfits]
     misfits = [sample for sample in misfits if _kinds(sample) == _kinds(misfits[0])]
-    fact = _difference(misfits, evidence.subject(path), evidence.naming.lists)
+    every = [sample for sample in every if _kinds(sample)[1] == _kinds(misfits[0])[1]]
+    fact = _difference(misfits, every, evidence.subject(path), evidence.naming.lists)
     cause = next(_causes(evidence, misfits, path), None) if len(misfits) >= ENOUGH else None
     return [fact, cause] if cause else [fact]
 
 
-def _difference(misfits: list[Sample], subject: Phrase, lists: bool) -> Phrase:
+def _difference(misfits: list[Sample], every: list[Sample], subject: Phrase, lists: bool) -> Phrase:
     got, wanted = misfits[0].actual, misfits[0].expected
     actual = _form([sample.actual for sample in misfits], misfits, lists)
-    expected = _form([sample.expected for sample in misfits], misfits, lists)
+    expected = _form([sample.expected for sample in every], every, lists)
     both_flat = _is_flat(got) and _is_flat(wanted) and len(got) != len(wanted)
     if both_flat and not len(got):
         return phrase("no_items", subject=subject)
@@ -148,16 +157,16 @@ def _joined(result: Any) -> Any:
     return np.concatenate([array.ravel() for _, array in leaves(result)])
 
 
+def _keys(result: Any) -> list[Any]:
+    if type(result) is tuple:
+        return list(range(len(result)))
+    return sorted(result) if isinstance(result, dict) else []
+
+
 def _shared_keys(samples: list[Sample]) -> list[Any]:
     """The keys or indices that every result has, if they are the expected ones."""
-
-    def keys(result: Any) -> list[Any]:
-        if type(result) is tuple:
-            return list(range(len(result)))
-        return sorted(result) if isinstance(result, dict) else []
-
-    wanted = keys(samples[0].expected)
-    return wanted if all(keys(s.actual) == keys(s.expected) == wanted for s in samples) else []
+    wanted = _keys(samples[0].expected)
+    return wanted if all(_keys(s.actual) == _keys(s.expected) == wanted for s in samples) else []
 
 
 def _form(results: list[Any], samples: list[Sample], lists: bool) -> Phrase:

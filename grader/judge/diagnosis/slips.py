@@ -36,15 +36,15 @@ def scaled_mistake(evidence: Evidence) -> list[Phrase | None]:
     if not sizes:
         return []
     counts = np.diff(run.results.offsets[: len(sizes) + 1])
-    factors = {phrase("second_mistake.sign"): -np.ones(counts.sum())}
+    factors = {phrase("after_sign"): -np.ones(counts.sum())}
     if (axis := next(iter(sizes[0]), "")).isidentifier():
         lengths = [each.get(axis, np.nan) for each in sizes]
-        factors[phrase("second_mistake.sum", size=axis)] = np.repeat(lengths, counts)
+        factors[phrase("after_mean", size=axis)] = np.repeat(lengths, counts)
     for mistake, outputs in run.key.mistakes:
         for fault, factor in () if is_general(mistake) else factors.items():
             if _matches(evidence, outputs, factor):
                 words = authors_words(mistake, evidence.shown.sizes)
-                return [phrase("second_mistake", fault=fault), words, _source(evidence)]
+                return [fault, words, _source(evidence)]
     return []
 
 
