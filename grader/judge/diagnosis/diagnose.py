@@ -20,7 +20,7 @@ from grader.judge.diagnosis.retries import circumstance
 from grader.judge.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample, place_of
 from grader.judge.diagnosis.shapes import reordered, wrong_form
 from grader.judge.diagnosis.slips import known_slip, scaled_mistake, terms
-from grader.judge.exercise_run import ExerciseRun
+from grader.judge.exercise_run import ExerciseRun, NoResult
 from grader.judge.verdicts import FailedCase
 from grader.values.compare import Failure, agrees
 from grader.values.outputs import Raised
@@ -92,7 +92,7 @@ def _general(run: ExerciseRun, failures: list[FailedCase]) -> Phrases:
     for failure in () if failed else failures:
         if phrases := edge_case(run, failure, failures):
             return [*phrases, _source(failure, shown)]
-    return ()
+    return [typical_error(shown.error.message)] if isinstance(shown.error, NoResult) else ()
 
 
 def _on_ordinary_inputs(evidence: Evidence) -> Phrases:

@@ -34,8 +34,8 @@ def edge_case(run: ExerciseRun, failure: FailedCase, failures: list[FailedCase])
     if found is None:
         return [symptom] if symptom else []
     trait, always = found
-    # An author's check builds its input for a reason of its own, which its title gives. So a trait of
-    # that input needs more support: it always fails, and no changed default could be the cause.
+    # An author's check builds its input for a reason of its own, which its title gives. So a trait
+    # of that input counts only if it always fails, and no changed default could be the cause.
     if not (failure.is_one_call or symptom) and (not always or run.key.leaves_out(call)):
         return []
     phrases = [
