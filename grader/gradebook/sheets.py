@@ -4,10 +4,11 @@ import re
 
 from msgspec import Struct
 
-from grader.gradebook.table import Table, parse_number
+from grader.gradebook.table import Table, parse_number, squash
 
 # "Participant 7312" in any language, but not an id such as stu042.
 PARTICIPANT = re.compile(r"(?![A-Za-z._-]{1,7}\d)\D{2,}(\d+)")
+_SIS = ("sis user id", "sis login id")
 _BLACKBOARD_COLUMN = re.compile(r".*\] ?\|\d+")
 
 
@@ -22,13 +23,15 @@ class Positions(Struct, frozen=True):
 def is_canvas(table: Table) -> bool:
     name = canvas_name(table)
     in_order = [*name, table.column("id")] == list(range(len(name) + 1))
+    if len(name) == 2 and not table.columns(_SIS):  # an ordinary list may have these headings
+        in_order = in_order and any(re.search(r"\(\d+\)$", cell) for cell in table.header.cells)
     headings = name and table.columns(["id"]) and table.columns(["section"])
-    return bool(headings and (in_order or table.columns(["sis user id", "sis login id"])))
+    return bool(headings and (in_order or table.columns(_SIS)))
 
 
 def canvas_name(table: Table) -> list[int]:
     """One column, or two where the gradebook is set to split names."""
-    split = [i for i, cell in enumerate(table.header.cells) if cell in ("LastName", "FirstName")]
+    split = table.columns(["last name", "first name"])
     return table.columns(["student"]) or (split if len(split) == 2 else [])
 
 
@@ -43,7 +46,7 @@ def is_moodle(table: Table) -> bool:
         return False
     wide = table.column("identifier") == 0 or sum(map(bool, table.header.cells)) >= 7
     labels = [row[0] for row in table.rows[:5]]
-    alike = len({label.rstrip("0123456789") for label in labels}) == 1
+    alike = len({squash(label).rstrip("0123456789") for label in labels}) == 1
     return wide and alike and all(map(PARTICIPANT.fullmatch, labels))
 
 

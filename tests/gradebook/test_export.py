@@ -248,6 +248,16 @@ def test_canvas_rows_that_are_no_students(graded):
     assert [mark.identity.name for mark in marks.values()] == ["Mina Okoro"] and not warnings
 
 
+def test_canvas_points_possible_in_another_language(exported):
+    sheet = sheets.CANVAS_SPLIT.replace("Points Possible", "Puntos posibles").lower()
+    assert exported("canvas", MINA, sheet=sheet)[0][1].endswith(",14.67")
+
+
+def test_an_ordinary_list_is_not_taken_for_canvas(graded):
+    marks, warnings = graded(result("42"), roster="Last name,First name,ID,Section\nLind,Bo,42,A\n")
+    assert marks["42"].identity.name == "Bo Lind" and not warnings
+
+
 def test_a_rosters_names_replace_canvas_squashed_ones(graded):
     marks, _ = graded(result("5501", name="okoromina", platform="canvas"), roster=sheets.CANVAS)
     assert marks["5501"].identity.name == "Okoro, Mina"

@@ -34,10 +34,10 @@ def _canvas(sheet: Roster) -> SheetFormat:
         return SheetFormat([])
     names, ids = sheets.canvas_name(table), ["sis user id", "sis login id"]
     kept = names + table.columns(["id", *ids, "integration id", "root account", "section"])
-    labels = {row[i].casefold(): row for row in sheet.other_rows for i in names}
-    possible = labels.get("points possible")
+    # Of the rows without an ID, only "Points Possible" holds numbers.
+    above = [row for row in sheet.other_rows if not row[table.column("id")]]
     grades = [
-        Column(i, title[1], maximum(possible[i]) if possible else None)
+        Column(i, title[1], next(filter(None, (maximum(row[i]) for row in above)), None))
         for i in range(len(table.header.cells))
         if (title := re.fullmatch(r"(.*?) ?\(\d+\)", table.header[i]))
     ]
