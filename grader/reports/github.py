@@ -9,6 +9,7 @@ from typing import TextIO
 
 from grader.reports import markdown
 from grader.reports.plain import explain, headline, number
+from grader.results.mark import Mark
 from grader.results.model import ExerciseResult, Status, SubmissionResult
 from grader.text import one_line
 
@@ -37,21 +38,21 @@ def commands_paused(stream: TextIO) -> Iterator[None]:
 def report(
     stream: TextIO,
     title: str,
-    rows: Iterable[tuple[SubmissionResult, float | None]],
+    rows: Iterable[tuple[SubmissionResult, Mark | float | None]],
     paths: Sequence[Path],
     single: bool,
 ) -> None:
-    """Each row is a result and its final mark. `paths` are where the submissions lie."""
+    """Each row is a result and its mark, or only a score. `paths` are where the submissions lie."""
     heading = (
         "| Exercise | Score | What to fix |" if single else "| Student | Score | First to fix |"
     )
     lines, room = [f"## {markdown.text(title)}", "", heading, "|---|---:|---|"], _ANNOTATIONS
-    for result, score in rows:
+    for result, mark in rows:
         lost = [e for e in result.exercises if e.status not in (Status.PASSED, Status.NOT_STARTED)]
         for exercise in lost[:room]:
             print(_annotation(result, exercise, paths, single), file=stream, flush=True)
             room -= 1
-        total = "no mark" if score is None else f"{number(score)} / {number(result.max_score)}"
+        total = _total(result, mark)
         first = result.first_to_fix
         advice = result.problem or (f"{first.name}: {headline(first)}" if first else "")
         if single:
@@ -70,6 +71,13 @@ def report(
             text = text[:_SUMMARY_BYTES].rpartition(b"\n")[0] + b"\n\nThe rest is in grades.csv."
         with Path(path).open("ab") as summary:
             summary.write(text + b"\n")
+
+
+def _total(result: SubmissionResult, mark: Mark | float | None) -> str:
+    if isinstance(mark, Mark):
+        score, most = mark.score, mark.max_score
+        return mark.status if score is None else f"{number(score)} / {number(most)}"
+    return "no mark" if mark is None else f"{number(mark)} / {number(result.max_score)}"
 
 
 def _annotation(

@@ -8,7 +8,7 @@ from grader.reports.plain import LABEL_WIDTH, Fact
 from grader.text import one_line, printable
 
 # Punctuation may be markup, maths, a link or a mention.
-_ACTIVE = re.compile(r"""[^\w ,'"();=%?/+.:-]|_|[.:](?=[^\s\d])""")
+_ACTIVE = re.compile(r"""[^\w ,'"();=%?/+.:-]|(?<![a-z0-9])_|_(?![a-z0-9])|[.:](?=[^\s\d])""")
 
 
 def text(words: str) -> str:

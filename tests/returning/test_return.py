@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import zipfile
+from xml.etree import ElementTree
 
 import nbformat
 import pytest
@@ -14,10 +15,15 @@ from click.testing import CliRunner
 from grader.cli.export import export
 from grader.cli.returning import return_feedback
 from grader.errors import UsageError
+from grader.gradebook.book import Gradebook
+from grader.reports import github
+from grader.reports.junit import write_junit
 from grader.results.decisions import HandMark, Item, LineRemark, Remark
 from grader.results.journal import Journal
+from grader.results.model import Identity
 from grader.results.outline import Question
 from grader.results.store import Store
+from grader.returning.destinations import canvas_uploads
 from grader.source.code import Location
 from tests.intake.downloads import entries, notebook, zipped
 from tests.results.samples import result
@@ -153,6 +159,26 @@ def test_no_export_takes_a_partial_mark_for_the_final_one(folder):
     lines, warnings = exported("canvas")
     assert [line.split(",")[1] for line in lines[2:]] == ["502"] and "awaiting marking" in warnings
     assert exported("csv")[0][1] == "501,okoromina,,awaiting marking,awaiting marking,100"
+
+
+def test_ci_reports_say_what_is_awaiting_marking(folder, monkeypatch):
+    mark_by_hand(folder)
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(folder / "summary.md"))
+    with Store.read(folder) as store:
+        results, marks = list(store.results()), Gradebook.of(store).marks(store.summaries())
+    github.report(io.StringIO(), "Softmax", zip(results, marks), [], single=False)
+    summary = (folder / "summary.md").read_text()
+    assert "| 501 | awaiting marking |" in summary and re.search(r"502 \| [\d.]+ / 100", summary)
+    write_junit(folder / "junit.xml", "softmax", results, marks)
+    skipped = ElementTree.parse(folder / "junit.xml").findall(".//testcase[skipped]")
+    students = {case.get("classname") for case in skipped if case.get("name") == "why"}
+    assert "softmax.501" in students and "softmax.502" not in students
+
+
+def test_canvas_takes_no_zip_for_a_quiz_or_a_text():
+    names = ["lind_bo7_question_1_9001_a.py", "lindbo_7_text.html"]
+    assert canvas_uploads(Identity("7"), names) == []
+    assert canvas_uploads(Identity("7"), ["12_7_9001_a.py"]) == [("a.py", "group12_7_9001_")]
 
 
 def test_moodle_and_brightspace_get_a_page_in_each_students_folder(graded_once, tmp_path):
