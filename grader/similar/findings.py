@@ -81,7 +81,7 @@ def find_copies(store: Store) -> Findings:
     partly = {p.students[1] for p in pairs if p.students[0].startswith(_BUNDLED)}
     bundled = _bundled_copies(work, public, partly)
     # Two copies of a public answer say nothing about each other.
-    copied = {copy.student: copy.answer for copy in bundled if copy.share >= COPIED}
+    copied = {copy.student: copy.answer for copy in bundled}
     pairs = [
         pair
         for pair in pairs
