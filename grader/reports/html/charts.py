@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from grader.reports.plain import number
 from grader.results.model import Curve, Heatmap
 from grader.text import printable
+from grader.values.show import digits_apart
 
 HEAT_LEGEND = ("right", "< 1%", "< 10%", "< 50%", "more")
 _HEAT_STEPS = (0.01, 0.1, 0.5)
@@ -123,7 +124,7 @@ def _finite(losses: Sequence[float | None]) -> list[tuple[int, float]]:
 
 def _apart(a: float, b: float) -> tuple[str, str]:
     """Both numbers, with enough digits to tell them apart."""
-    digits = next((n for n in range(3, 18) if f"{a:.{n}g}" != f"{b:.{n}g}"), 3)
+    digits = digits_apart(a, b, least=3)
     return f"{a:.{digits}g}", f"{b:.{digits}g}"
 
 
