@@ -101,7 +101,8 @@ def _in_cell(text: str, is_code: bool, exercises: frozenset[str]) -> list[tuple[
         if start[0] == "#" or len(tokens) == 1 and start[-1] in "\"'":
             found += _comments(start, first)
         elif start in ("def", "class"):
-            origins = (origins if indented else {}) | _parameters(tokens)
+            origins = origins if indented else {}
+            origins.update(_parameters(tokens))
         elif start not in _SKIPPED:
             targets = _targets(tokens)
             shape, flow = _without_names(tokens, len(targets), origins, exercises)

@@ -51,7 +51,8 @@ class Findings:
 
 
 def find_copies(store: Store) -> Findings:
-    exercises = frozenset(store.outline().exercises)
+    # An exercise named as `Model.fit` or `layers.relu` is in the definition of one of those names.
+    exercises = frozenset(part for name in store.outline().exercises for part in name.split("."))
     starter = _starter_code(store, exercises)
     given = {feature for code in starter for feature, _ in features_of(code, exercises)}
 

@@ -4,6 +4,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from grader.reports.html.charts import distribution
+from grader.reports.html.overview import ClassPage
 from grader.results.model import Status
 from tests.reports.samples import (
     DIAGNOSIS,
@@ -137,3 +138,11 @@ def test_questions_show_their_progress_and_awaiting_is_no_score():
     assert "await marking" in section(page, "attention") and "<dt>mean" not in page
     assert section(page, "students").endswith("s1awaiting marking 70 so far Show all")
     assert 'title="softmax: excused"' in page and 'title="plot: awaiting marking"' in page
+
+
+def test_an_assignment_of_questions_alone_has_no_pass_rates():
+    result = replace(submission("s1"), exercises=[], score=0, max_score=0)
+    page = ClassPage("essay", "Essay", {"derive": 10, "plot": 5})
+    page.add(result)
+    text = page.render([by_hand(result)], [])
+    assert "Marked by hand" in text and "Pass rates" not in text and "Common mistakes" not in text
