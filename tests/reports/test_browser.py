@@ -9,6 +9,7 @@ from tests.reports.samples import (
     full_of_markup,
     mark_of,
     missing,
+    passed,
     raised,
     repaired,
     sample_class,
@@ -174,3 +175,9 @@ def test_the_fragment_takes_the_notebooks_colour_and_styles_only_itself(tab):
     assert {selector.split()[0] for selector in selectors} == {".lossgrade"}
     assert tab.locator(".points, [id]").count() == 0
     assert tab.is_visible(".heatmap table")
+
+
+def test_the_fragment_shows_prints_at_once(tab):
+    printing = replace(passed("one_hot"), output="debugging")
+    tab.set_content(result_fragment(submission("me", wrong("softmax"), printing)))
+    assert tab.is_visible(".output")
