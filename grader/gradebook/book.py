@@ -1,7 +1,7 @@
 """Applies the instructor's files to raw results, on output only."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.gradebook import folder as files
@@ -11,7 +11,7 @@ from grader.gradebook.enrolment import Enrolment, Member
 from grader.gradebook.lateness import Lateness, lateness
 from grader.gradebook.overrides import read_overrides
 from grader.gradebook.roster import encoding_notice, read_class_list, read_roster
-from grader.gradebook.scoring import mark_of
+from grader.gradebook.scoring import mark_of, settled_questions
 from grader.results.journal import Journal
 from grader.results.mark import Mark
 from grader.results.model import Identity
@@ -23,13 +23,17 @@ from grader.text import one_line
 
 class Gradebook:
     def __init__(
-        self, folder: Path, outline: Outline | Mapping[str, float], roster: Path | None = None
+        self,
+        folder: Path,
+        outline: Outline | Mapping[str, float],
+        roster: Path | None = None,
+        journal: Journal | None = None,
     ) -> None:
         """Reads and validates the files, and writes nothing. The points may stand for `outline`."""
         if not isinstance(outline, Outline):
             outline = Outline("", dict(outline))
         self._points = outline.points
-        self.by_hand = HandMarking(outline, Journal.of(folder))
+        self.by_hand = HandMarking(outline, journal or Journal.of(folder))
         self._deadline = read_deadline(folder / files.DEADLINE)
         self._overrides, unused = read_overrides(folder / files.OVERRIDES, outline)
         self._enrolment = Enrolment(
@@ -93,6 +97,12 @@ class Gradebook:
             warnings.append(f"Merged copies disagree in {conflicts} places. See `grade review`.")
         self.warnings = [one_line(warning) for warning in self._notices + warnings]
         return sorted(marks, key=lambda mark: mark.identity.student)
+
+    def settled(self, summaries: Iterable[Summary]) -> Iterator[tuple[str, str]]:
+        """Each student and question whose score is set or excused, whatever the answer."""
+        for member in self._enrolment.whole([s.identity for s in summaries])[0]:
+            for question in settled_questions(member, self.by_hand):
+                yield member.identity.student, question
 
     def _lateness(self, member: Member) -> Lateness:
         return lateness(member.identity, self._deadline, member.extension)

@@ -89,6 +89,16 @@ def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandM
     )
 
 
+def settled_questions(member: Member, hand: HandMarking) -> list[str]:
+    made: list[Override | Adjustment] = [
+        *member.overrides,
+        *hand.adjustments(EVERYONE),
+        *hand.adjustments(member.identity.student),
+    ]
+    decided = {each.exercise for each in made if each.decides}
+    return [name for name in hand.outline.questions if name in decided or TOTAL in decided]
+
+
 def _in_force(
     member: Member,
     hand: HandMarking,

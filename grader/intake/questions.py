@@ -32,44 +32,58 @@ class _Span(NamedTuple):
     end: _Place
 
 
+class _Found(NamedTuple):
+    path: str = ""
+    parts: Sequence[tuple[ShownCell, Passage]] = ()
+    below: Sequence[tuple[ShownCell, Passage]] = ()  # just past the answer's end
+
+
 def find_answers(
     questions: Sequence[Question], files: Mapping[str, bytes], graded: str
 ) -> dict[str, Answer]:
     """Takes each answer from the first file that has one, starting with the graded file."""
     paths = [path for path in files if path == graded or names.suffix(path) in names.CODE]
     paths.sort(key=lambda path: (path != graded, names.suffix(path) != ".ipynb"))
-    written: dict[str, tuple[str, list[tuple[ShownCell, Passage]]]] = {}
+    found = {question.name: _Found() for question in questions}
     for path in paths[:_MOST_DOCUMENTS]:
         cells = read_document(path, files[path])
-        for question, span in _spans(questions, cells):
-            if not written.get(question.name, ("", []))[1]:
-                written[question.name] = path, list(_passages(question, cells, span))
-        if len(written) == len(questions) and all(parts for _, parts in written.values()):
+        for question, span, below in _spans(questions, cells):
+            known, parts = found[question.name], list(_passages(question, cells, span))
+            if not known.path or (parts and not known.parts):
+                found[question.name] = _Found(path, parts, list(_passages(question, cells, below)))
+        if all(each.parts for each in found.values()):
             break
-    answers = {}
-    for question in questions:
-        path, parts = written.get(question.name, ("", []))
-        texts = [cell.text[part.start : part.end] for cell, part in parts]
-        attached = _attachments(question, questions, files, "\n".join(texts), bool(parts))
-        # Indentation means something in code, and so may a line break in Markdown.
-        content = [
-            ([line.rstrip() for line in text.split("\n")], cell.outputs, cell.attachments)
-            for text, (cell, _) in zip(texts, parts)
-        ]
-        attachments = [digest_of(files[each]) for each in attached]
-        answers[question.name] = Answer(
-            digest_of(encode([content, attachments], order="sorted")) if parts or attached else "",
-            path,
-            tuple(part for _, part in parts),
-            attached,
-            located=bool(path or attached),
-        )
-    return answers
+    return {each.name: _answer(each, questions, files, found[each.name]) for each in questions}
+
+
+def _answer(
+    question: Question, questions: Sequence[Question], files: Mapping[str, bytes], found: _Found
+) -> Answer:
+    parts = found.parts or found.below
+    texts = [cell.text[part.start : part.end] for cell, part in parts]
+    own_text = "\n".join(texts) if found.parts else ""
+    attached = _attachments(question, questions, files, own_text, bool(found.parts))
+    # A lost answer may be anywhere in the files, and a blank one just below its place. Students
+    # count as identical only if all of that is.
+    looked_at = attached if found.path or attached else files
+    content = [
+        ([line.rstrip() for line in text.split("\n")], cell.outputs, cell.attachments)
+        for text, (cell, _) in zip(texts, parts)
+    ]
+    digests = [digest_of(files[path]) for path in looked_at]
+    return Answer(
+        digest_of(encode([bool(found.parts), content, digests], order="sorted")),
+        found.path,
+        tuple(part for _, part in found.parts),
+        attached,
+        () if found.parts else tuple(part for _, part in found.below),
+    )
 
 
 def _spans(
     questions: Sequence[Question], cells: Sequence[ShownCell]
-) -> Iterator[tuple[Question, _Span]]:
+) -> Iterator[tuple[Question, _Span, _Span]]:
+    """Each question that is there, with its answer and the cell that follows that."""
     top, bottom = _Place(0, 0), _Place(len(cells), 0)
     openings: list[tuple[Question, _Span]] = []
     position = top
@@ -90,7 +104,12 @@ def _spans(
             if prompt.start.cell == start.cell and not _words(between):
                 start = prompt.end
         closing = _find(question.until or question.closing, cells, start)
-        yield question, _Span(start, min(end, closing.start) if closing else end)
+        below = _Span(end, end)
+        if closing and closing.start < end:
+            if not question.until:
+                below = _Span(closing.end, min(end, _Place(closing.end.cell + 2, 0)))
+            end = closing.start
+        yield question, _Span(start, end), below
 
 
 def _find(text: str, cells: Sequence[ShownCell], after: _Place) -> _Span | None:
@@ -115,8 +134,8 @@ def _patterns(text: str) -> list[re.Pattern[str]]:
         first, last = phrase(words[:_ENOUGH_WORDS]), phrase(words[-_ENOUGH_WORDS:])
         phrases += [rf"{first}[\s\S]{{0,{2 * len(text)}}}?{last}", first]
     # What follows the last word in the text itself, such as `$?**`, is no part of the answer.
-    tail = re.split(r"\w", text)[-1].strip()
-    ending = rf"(?!\w)(?:\s*{re.escape(tail)})?[*_`.:?]*(?: \([\d.]+ points\))?"
+    tail = r"[\s#]*".join(map(re.escape, "".join(re.split(r"\w", text)[-1].split())[:40]))
+    ending = rf"(?!\w)(?:\s*{tail})?[*_`.:?]*(?: \([\d.]+ points\))?"
     return [re.compile(rf"(?mi)^[^\w\n]{{0,40}}{each}{ending}") for each in phrases]
 
 

@@ -135,6 +135,10 @@ def grade_class(
         graded.notices += [*attempts.notices(), *intake.skipped, *book.warnings, *cautions]
         if seed == 0 and request.out and not request.simulated:
             graded.notices.append(PUBLIC_CASES)
+        if request.out and not request.simulated:
+            from grader.similar.bundled import copy_notices
+
+            graded.notices += copy_notices(store)
         own = [notice for notice in graded.notices if notice not in book.warnings]
         store.put_note("notices", "\n".join(map(one_line, own)).encode())
         graded.first_to_fix = publisher.finish(graded.marks, graded.notices)

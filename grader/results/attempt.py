@@ -31,11 +31,11 @@ class Passage(Struct, frozen=True, array_like=True):
 class Answer(Struct, frozen=True, omit_defaults=True):
     """Where the answer to a question is."""
 
-    digest: str = ""  # equal for identical answers; empty where there is no answer
-    file: str = ""
+    digest: str = ""  # equal for identical answers
+    file: str = ""  # empty where no file has the question
     passages: tuple[Passage, ...] = ()
     attachments: tuple[str, ...] = ()  # paths of PDFs and images
-    located: bool = True  # False where the question itself was not found in any file
+    below: tuple[Passage, ...] = ()  # of a blank answer: what follows its place
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):

@@ -6,6 +6,7 @@ rows of both, and two rows for one key of which neither replaces the other are a
 
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timezone
@@ -45,6 +46,7 @@ class Journal:
         self.changes: dict[str, Change] = {}  # by id, in the order of their arrival
         self.steps: dict[str, list[Change]] = {}
         self._latest: dict[Key, list[Change]] = {}
+        self.counts: Counter[str] = Counter()  # of the changes, by the first part of their key
         self.conflicts: set[Key] = set()
         self._keys: dict[Key, list[Key]] = {}
         self._replaced: set[str] = set()
@@ -119,6 +121,7 @@ class Journal:
     def _take_in(self, change: Change) -> None:
         self.changes[change.id] = change
         self.steps.setdefault(change.step, []).append(change)
+        self.counts[change.key[0]] += 1
         self._replaced.update(change.replaces)
         if change.key not in self._latest:
             self._keys.setdefault(change.key[:2], []).append(change.key)

@@ -60,6 +60,11 @@ class Store:
         query = "SELECT student, fingerprint FROM summaries WHERE fingerprint IS NOT NULL"
         return dict(self._db.execute(query))
 
+    def version(self) -> object:
+        """Differs whenever a run has changed the results or the outline."""
+        rows = self._db.execute("SELECT rowid, fingerprint FROM summaries").fetchall()
+        return rows, self.get_note("outline")
+
     def put(
         self, result: SubmissionResult, fingerprint: str, work: Work | None = None
     ) -> Change | None:

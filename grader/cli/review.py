@@ -1,0 +1,51 @@
+"""`grade review`."""
+
+import signal
+from pathlib import Path
+
+import click
+
+from grader.text import one_line
+
+
+@click.command(short_help="Mark by hand, comment and adjust marks, in the browser.")
+@click.argument("folder", type=Path)
+@click.option("--as", "name", metavar="NAME", help="Who is marking. Default: your user name.")
+@click.option("--hide-names", is_flag=True, help="Start with students' names hidden.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: a free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option(
+    "--merge",
+    "copies",
+    type=Path,
+    multiple=True,
+    metavar="COPY",
+    help="Take in the marks from an assistant's copy of FOLDER, or its review.db, and stop.",
+)
+def review(
+    folder: Path,
+    name: str | None,
+    hide_names: bool,
+    port: int,
+    no_browser: bool,
+    copies: tuple[Path, ...],
+) -> None:
+    """Open FOLDER, the --out folder of a run, in an app that runs on this machine alone."""
+    if copies:
+        from grader.review.merging import merge
+
+        for line in merge(folder, copies):
+            _say(line)
+        return
+    import getpass
+
+    from grader.review.context import Marker
+    from grader.review.server import serve
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    marker = Marker(one_line(name or getpass.getuser()), hide_names)
+    serve(folder, marker, port, not no_browser, _say)
+
+
+def _say(line: str) -> None:
+    click.echo(one_line(line))

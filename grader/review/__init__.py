@@ -1,0 +1,1 @@
+"""`grade review`: the local web app for marking by hand."""

@@ -1,0 +1,1 @@
+"""The routes. A form is posted, saved, and answered with the screen to show next."""
