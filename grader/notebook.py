@@ -4,9 +4,10 @@ import atexit
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from html import escape
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -33,12 +34,17 @@ Named = str | Callable[..., Any]
 
 
 class Report:
-    def __init__(self, result: SubmissionResult, title: str) -> None:
+    def __init__(self, result: SubmissionResult, title: str, asked: Sequence[str] = ()) -> None:
         self.result = result
+        self._asked = asked
         self._title = title
 
     def _repr_html_(self) -> str:
-        return result_fragment(self.result)
+        first = self.result.first_to_fix
+        if not (first and self._asked) or first.name in self._asked:
+            return result_fragment(self.result)
+        why = f"Start with <code>{escape(first.name)}</code>: your code calls it, and it fails."
+        return f"<p>{why}</p>{result_fragment(self.result)}"
 
     def __repr__(self) -> str:
         console = Console(width=80, force_jupyter=False, color_system=None)
@@ -54,7 +60,8 @@ def check(*exercises: Named) -> Report | None:
     cannot hang the kernel.
     """
     with _checker() as checker:
-        return Report(_check_cells(checker, *exercises), checker.loaded.assignment.title)
+        result = _check_cells(checker, *exercises)
+        return Report(result, checker.loaded.assignment.title, [_name(e) for e in exercises])
     return None
 
 

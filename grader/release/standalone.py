@@ -16,7 +16,7 @@ from grader.student.kit import STATE
 DATA_BYTES = 8 << 20  # a larger data folder is left for the student to upload
 
 _CELL = """\
-# @title Run this cell first. It sets up the checks. {{ display-mode: "form" }}
+# @title Run this cell first. It sets up the checks.
 import sys
 
 if "ipykernel" in sys.modules:  # grading needs none of this

@@ -4,6 +4,11 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from queue import SimpleQueue
+from threading import Thread
+
+QUIT = "q"
 
 
 @contextmanager
@@ -12,16 +17,9 @@ def keyboard() -> Iterator[Callable[[], str]]:
     if not (sys.stdin and sys.stdin.isatty()):
         yield str
     elif sys.platform == "win32":
-        import msvcrt
-
-        def pressed() -> str:
-            key = msvcrt.getwch() if msvcrt.kbhit() else ""
-            if key in ("\0", "\xe0"):  # an arrow or a function key, whose second half is a letter
-                msvcrt.getwch()
-                return ""
-            return key
-
-        yield pressed
+        keys: SimpleQueue[str] = SimpleQueue()
+        Thread(target=_read_on_windows, args=(keys,), daemon=True).start()
+        yield lambda: "" if keys.empty() else keys.get()
     else:
         import select
         import termios
@@ -29,8 +27,8 @@ def keyboard() -> Iterator[Callable[[], str]]:
 
         def pressed() -> str:
             waiting = select.select([0], [], [], 0)[0]
-            keys = os.read(0, 64).decode(errors="ignore") if waiting else ""
-            return keys.partition("\x1b")[0]  # an arrow or a function key ends in a letter too
+            typed = os.read(0, 64).decode(errors="ignore") if waiting else ""
+            return typed.partition("\x1b")[0]  # an arrow or a function key ends in a letter too
 
         before = termios.tcgetattr(0)
         try:
@@ -38,3 +36,14 @@ def keyboard() -> Iterator[Callable[[], str]]:
             yield pressed
         finally:
             termios.tcsetattr(0, termios.TCSADRAIN, before)
+
+
+def _read_on_windows(keys: SimpleQueue[str]) -> None:
+    """Waits for each key, since not every console says whether one is waiting."""
+    read, key = import_module("msvcrt").getwch, ""
+    while key.lower() != QUIT:
+        key = read().replace("\x03", QUIT)  # here Ctrl-C arrives as a key
+        if key in ("\0", "\xe0"):  # an arrow or a function key, whose second half is a letter
+            read()
+        else:
+            keys.put(key)

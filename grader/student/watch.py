@@ -13,7 +13,7 @@ from grader.reports import terminal
 from grader.reports.plain import CALL_LABEL, Fact
 from grader.results.model import ExerciseResult, Status, SubmissionResult
 from grader.student.hints import next_hints, was_tried
-from grader.student.keys import keyboard
+from grader.student.keys import QUIT, keyboard
 
 _KEYS = "h hint  n next  p previous  l list  m more  q quit"
 # What a short screen may leave out, the most useful first.
@@ -153,7 +153,7 @@ def watch(
         size = None
         for saved in saves:
             keys = pressed().lower()
-            if "q" in keys:
+            if QUIT in keys:
                 break
             for key in keys:
                 screen.press(key)

@@ -54,4 +54,5 @@ def test_the_github_workflows_pass_actionlint(tmp_path):
     grade("release", "softmax", "--out", tmp_path / "kit")
     workflows = list(tmp_path.glob("*/.github/workflows/*.yml"))
     assert len(workflows) == 2
+    workflows.append(REPO / ".github/workflows/tests.yml")
     assert subprocess.run(["actionlint", *workflows]).returncode == 0

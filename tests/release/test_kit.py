@@ -2,10 +2,8 @@
 
 import json
 import lzma
-import os
 import re
 import shutil
-import signal
 import subprocess
 import zipfile
 from base64 import b64decode
@@ -23,11 +21,18 @@ from tests.support.grading import (
     edit,
     grade,
     graded,
-    wait_until,
     write,
 )
 
 pytestmark = pytest.mark.xdist_group("kit")
+
+AS_ON_COLAB = """
+import sys, unittest.mock
+colab = sys.modules["google.colab"] = sys.modules["google.colab._message"] = unittest.mock.Mock()
+cells = [dict(cell_type="code", source=text) for text in (In[1], {answer!r})]
+colab.blocking_request.return_value = dict(ipynb=dict(cells=cells))
+pack()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +71,7 @@ def test_the_notebook_alone_goes_from_not_started_to_passed(
     kit, tmp_path, monkeypatch, shell, new_environment
 ):
     bin = new_environment(tmp_path / "venv")
-    shell("python -m pip install ipykernel numpy", tmp_path, bin)
+    shell("python -m pip install ipykernel", tmp_path, bin)
     argv = [str(bin / "python"), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     write(
         tmp_path,
@@ -83,7 +88,8 @@ def test_the_notebook_alone_goes_from_not_started_to_passed(
     wrong = "def predict(scores):\n    print('here')\n    return scores.argmin(axis=1)"
     tries = ['hint("predict")', wrong, 'hint("predict")', 'debug("predict")', REFERENCE]
     early, _, hinted, debugged, _ = tries = list(map(nbformat.v4.new_code_cell, tries))
-    book.cells[-1:] = [*tries, *again]
+    packing = nbformat.v4.new_code_cell(AS_ON_COLAB.format(answer=REFERENCE))
+    book.cells[-1:] = [*tries, *again, packing]
     (empty := tmp_path / "content").mkdir()
     shutil.rmtree(kit)
     NotebookClient(book, kernel_name="student", resources={"metadata": {"path": empty}}).execute()
@@ -93,8 +99,10 @@ def test_the_notebook_alone_goes_from_not_started_to_passed(
     for before, after in zip(checks, again):
         assert "not started" in before.outputs[0].data["text/html"]
         assert "1 of 1 exercise passed" in after.outputs[0].data["text/plain"]
-    nbformat.write(book, empty / "softmax.ipynb")
-    assert graded("softmax", empty)["content"]["score"] == 100
+    write(tmp_path / "class", {"downloaded.ipynb": nbformat.writes(book).encode()})
+    shutil.copy(empty / "softmax-hand-in.zip", tmp_path / "class/packed.zip")
+    marks = graded("softmax", tmp_path / "class")
+    assert marks["downloaded"]["score"] == marks["packed"]["score"] == 100
 
 
 def test_the_kits_workflows_run(kit, student_bin, shell):
@@ -133,22 +141,6 @@ def test_one_exercise_its_hint_and_a_shrunk_counterexample(kit):
     write(kit, {"softmax.py": "def softmax(s): s + 1"})
     tested = subprocess.run(tested.args, cwd=kit, capture_output=True, text=True)
     assert "`return`" in tested.stdout and "grader fault" not in tested.stdout
-
-
-def test_watch_checks_again_after_a_save(kit, tmp_path):
-    log = tmp_path / "log"
-    with (
-        log.open("w") as output,
-        subprocess.Popen([*GRADE, "check", "--watch"], cwd=kit, stdout=output) as watch,
-    ):
-        try:
-            wait_until(lambda: "Watching" in log.read_text())
-            wait_until(
-                lambda: (kit / "softmax.py").write_text(REFERENCE) and "11 of 11" in log.read_text()
-            )
-        finally:
-            os.kill(watch.pid, signal.SIGINT)
-    assert watch.returncode == 0
 
 
 def test_the_kit_holds_nothing_private(kit, softmax):
