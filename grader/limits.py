@@ -1,5 +1,7 @@
 """What one exercise of one student may use."""
 
+import math
+
 from msgspec import Struct
 
 
@@ -9,9 +11,13 @@ class Limits(Struct, frozen=True):
     memory: int = 1024  # MiB
     output: int = 64_000  # bytes of printing that are kept
 
+    def __post_init__(self) -> None:
+        if not all(0 < limit < math.inf for limit in (self.cpu, self.wall, self.memory)):
+            raise ValueError("limits must be positive numbers")
 
-SCRATCH_BYTES = 16 << 20
-SCRATCH_FILES = 64
+
+SCRATCH_BYTES = 64 << 20  # the submitted files included
+SCRATCH_FILES = 2000
 REPLY_BYTES = 32 << 20
 PREREQUISITE_BYTES = 4 << 20  # the arguments of one answered call
 PREREQUISITE_CALLS = 20_000

@@ -16,10 +16,10 @@ from rich.console import Console
 
 from grader.errors import UsageError
 from grader.intake.files import with_helpers
+from grader.isolation.launcher import start_launcher
 from grader.reports.html.student import result_fragment
 from grader.reports.terminal import print_submission
 from grader.results.model import ExerciseResult, SubmissionResult
-from grader.sandbox.launcher import start_launcher
 from grader.source.code import Cell, Source
 from grader.source.set_up_cell import without_payload
 from grader.student import hand_in

@@ -1,9 +1,6 @@
 """The audit of one assignment."""
 
-import multiprocessing
-import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -23,6 +20,7 @@ from grader.errors import AuthorError
 from grader.intake.submission import Submission
 from grader.judge.marks import WRONG_AT_MOST
 from grader.pipeline.marking import Job, Task, mark_all
+from grader.pipeline.process_pool import in_parallel
 from grader.release.stubs import Stubs
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.source.code import Code
@@ -58,9 +56,8 @@ class Audit:
     def right_answers(self, seeds: int) -> Section:
         one_seed = partial(_right_answers_on, self._loaded.folders, self._job.sandbox)
         every = range(self._seed, self._seed + seeds)
-        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        with ProcessPoolExecutor(min(self._jobs, seeds), context) as pool:
-            findings = [finding for found in pool.map(one_seed, every) for finding in found]
+        by_seed = in_parallel(one_seed, every, processes=self._jobs, kind=list[str])
+        findings = sorted(finding for found in by_seed for finding in found)
         count = len(self._answers.right)
         return Section(
             f"{count} right answers on {seeds} seeds: {len(findings)} lost marks", findings
@@ -156,7 +153,7 @@ def _right_answers_on(folders: Folders, sandbox: bool, seed: int) -> list[str]:
     loaded = LoadedAssignment(folders)
     answers = Answers(loaded).right
     try:
-        plan = Plan("", "", draw_exercises(loaded, seed, mistakes=False))
+        plan = Plan("", "", *draw_exercises(loaded, seed, feedback=False))
     except AuthorError as error:
         return [f"seed {seed}: {error}"]
     results = _mark(Job(loaded, plan, sandbox), [(text, ()) for text in answers.values()], 1)

@@ -16,7 +16,7 @@ from grader.course.loaded_assignment import LoadedAssignment
 from grader.files import write_atomically
 
 # The parts of the engine that a mark or its explanation depends on.
-_GRADING_CODE = ("cases", "course", "judge", "loading", "results", "sandbox", "source", "values")
+_GRADING_CODE = "cases checks course isolation judge protocol results runtime source values"
 
 
 def plan_for(
@@ -34,7 +34,7 @@ def plan_for(
             return plan
     from grader.cases.draw_plan import draw_exercises
 
-    plan = Plan(key, libraries, draw_exercises(loaded, seed, spread=spread))
+    plan = Plan(key, libraries, *draw_exercises(loaded, seed, spread=spread))
     with suppress(OSError):  # without a cache, the next run only draws again
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(path, encode_plan(plan), mode=0o600)
@@ -66,7 +66,9 @@ def plan_key(loaded: LoadedAssignment, seed: int) -> str:
 
 @cache
 def _engine_digest() -> str:
-    paths = [path for part in _GRADING_CODE for path in sorted((ENGINE / part).rglob("*.py"))]
+    paths = [
+        path for part in _GRADING_CODE.split() for path in sorted((ENGINE / part).rglob("*.py"))
+    ]
     return digest(path.read_bytes() for path in [*sorted(ENGINE.glob("*.py")), *paths])
 
 

@@ -1,19 +1,21 @@
 """Draws an assignment's whole plan. An author's error surfaces here, before any grading."""
 
-from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 
 from grader.cases import strategies
-from grader.cases.checks import CheckBuilder
+from grader.cases.check_builder import CheckBuilder
 from grader.cases.mistakes import record_mistakes
-from grader.cases.plan import ExercisePlan, Named, Spread
+from grader.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread
 from grader.cases.probes import draw_probes
 from grader.cases.recorder import Recorder
+from grader.cases.result_names import result_names
 from grader.cases.seeded import Drawn, derive_seed
+from grader.cases.unscored import drop_scored_cases
 from grader.cases.vetting import vet, vet_kind, vet_results
 from grader.course.exercise import Exercise, Inputs
 from grader.course.loaded_assignment import LoadedAssignment
-from grader.course.mistakes import Mistake
+from grader.errors import AuthorError
 from grader.values.arguments import encode
 from grader.values.outputs import OutputReader, outputs_of
 
@@ -21,42 +23,57 @@ _HYPOTHESIS_CASES = 5
 
 
 def draw_exercises(
-    loaded: LoadedAssignment, seed: int, mistakes: bool = True, spread: Spread = map
-) -> dict[str, ExercisePlan]:
-    """A public plan ignores `seed`, so that a kit tells nothing of the hidden cases."""
+    loaded: LoadedAssignment, seed: int, feedback: bool = True, spread: Spread = map
+) -> tuple[dict[str, ExercisePlan], dict[str, ExercisePlan]]:
+    """The scored draw and the unscored one. Without `feedback`, only what the marks need.
+
+    A public plan has one draw and ignores `seed`, so that a kit tells nothing of hidden cases.
+    """
     root = derive_seed(loaded.name, "public" if loaded.public else seed)
 
     @cache
-    def from_hypothesis(inputs: Inputs) -> list[Drawn]:
+    def from_hypothesis(root: int, inputs: Inputs) -> list[Drawn]:
         name = getattr(inputs, "__qualname__", "")
         return strategies.sample(inputs, _HYPOTHESIS_CASES, derive_seed(root, name))
 
-    def draw(name: str) -> Named:
+    def draw(name: str, root: int, is_shown: bool, scored: ExercisePlan | None) -> ExercisePlan:
         exercise = loaded.assignment.exercises[name]
-        known = [made for made in all_known if made.exercise == name]
+        known = [made for made in all_known if made.exercise == name and (feedback or made.minor)]
         with loaded.authors_code(exercise.origin):
-            seed = derive_seed(root, name)
-            return Named(name, _draw(loaded, exercise, seed, from_hypothesis, known, mistakes))
+            recorder = Recorder(loaded.reference(name, exercise.origin), loaded.find)
+            vet(exercise, recorder.reference, known)
+            own_seed, simple = derive_seed(root, name), partial(from_hypothesis, root)
+            checks = CheckBuilder(loaded, exercise, recorder, own_seed, simple).build()
+            vet_kind(exercise, recorder.recorded[0].result)
+            if scored:
+                calls = [each.call for each in recorder.recorded]
+                drop_scored_cases(checks, calls, scored, exercise)
+            plan = _plan(exercise, recorder, checks, own_seed)
+            plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)
+            return plan
+
+    def draw_both(name: str) -> ExerciseDraws:
+        scored = draw(name, root, loaded.public, None)
+        if loaded.public or not feedback:
+            return ExerciseDraws(name, scored, None)
+        # A reference that fails a check on a rare draw should not stop a course that grades well.
+        with suppress(AuthorError):
+            return ExerciseDraws(name, scored, draw(name, derive_seed(root, 1), True, scored))
+        return ExerciseDraws(name, scored, draw(name, derive_seed(root, 2), True, scored))
 
     all_known = loaded.mistakes  # loaded once, before the work is spread
-    plans = dict(spread(draw, loaded.assignment.exercises))
-    return {name: plans[name] for name in loaded.assignment.exercises}
+    names = list(loaded.assignment.exercises)
+    draws = sorted(spread(draw_both, names), key=lambda each: names.index(each.name))
+    unscored = {each.name: each.unscored for each in draws if each.unscored}
+    return {each.name: each.scored for each in draws}, unscored
 
 
-def _draw(
-    loaded: LoadedAssignment,
-    exercise: Exercise,
-    seed: int,
-    from_hypothesis: Callable[[Inputs], list[Drawn]],
-    known: list[Mistake],
-    mistakes: bool,
+def _plan(
+    exercise: Exercise, recorder: Recorder, checks: list[AnyCheck], seed: int
 ) -> ExercisePlan:
-    recorder = Recorder(loaded.reference(exercise.name, exercise.origin))
-    vet(exercise, recorder.reference, known)
-    checks = CheckBuilder(loaded, exercise, recorder, seed, from_hypothesis).build()
-    vet_kind(exercise, recorder.recorded[0].result)
+    used = {place for check in checks for case in check.cases for place in case.calls}
     # Ordinary calls go first: a crash or an endless loop at an edge then spares their results.
-    order = sorted(range(len(recorder.recorded)), key=lambda i: not recorder.recorded[i].ordinary)
+    order = sorted(used, key=lambda place: (not recorder.recorded[place].ordinary, place))
     new_place = {old: new for new, old in enumerate(order)}
     for check in checks:
         for case in check.cases:
@@ -67,6 +84,7 @@ def _draw(
     expected = outputs_of(*(each.result for each in batch))
     vet_results(exercise, calls, OutputReader(expected), ordinary)
     return ExercisePlan(
+        tuple(dict.fromkeys([exercise.name, *recorder.targets])),
         recorder.parameters,
         encode(recorder.defaults),
         derive_seed(seed, "globals") % 2**31 + 1,
@@ -76,5 +94,6 @@ def _draw(
         expected,
         checks,
         draw_probes(exercise.inputs, recorder, seed),
-        record_mistakes(known if mistakes else [m for m in known if m.minor], recorder, calls),
+        [],
+        result_names(recorder.reference),
     )

@@ -65,12 +65,13 @@ def _placed(value: Any, place: int | None, whole: Any) -> Any:
     return value if place is None else (*whole[:place], value, *whole[place + 1 :])
 
 
-def well_conditioned(call: Callable[[list[Any]], Any], args: list[Any], result: Any) -> bool:
-    """Would any right way of computing this agree far within the exact tolerance?"""
+def well_conditioned(
+    call: Callable[[list[Any]], Any], args: list[Any], result: Any, tolerance: float, floor: float
+) -> bool:
+    """Would any right way of computing this agree far within the tolerance?"""
     stream = np.random.default_rng(0)
     return all(
-        agrees(call(_jiggled(args, stream)), result, EXACT_TOLERANCE / 50, floor=1.0)
-        for _ in range(2)
+        agrees(call(_jiggled(args, stream)), result, tolerance / 50, floor) for _ in range(2)
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from operator import mul
 from typing import Any
 
@@ -12,8 +12,7 @@ from grader.cases.plan import KnownOutputs
 from grader.cases.recorder import Recorder
 from grader.course.exercise import Function
 from grader.course.mistakes import Mistake
-from grader.sandbox.batch import seed_globals
-from grader.values.arguments import decode, invoke
+from grader.values.arguments import decode, invoke, seed_globals
 from grader.values.outputs import Outputs, OutputWriter, Raised
 
 CALLS_FOR_A_SLIP = 16
@@ -23,7 +22,11 @@ TERM = "term: "  # the results without the term that the named argument scales
 
 _ROWS = (
     (slice(1), "Only the first row counts in your result. Is a `return` inside the loop?"),
-    (slice(-1, None), "Only the last row counts in your result. Does a loop overwrite its total?"),
+    (
+        slice(-1, None),
+        "Only the last row counts in your result. Does a loop overwrite its total, or is a line "
+        "after the loop that belongs inside it?",
+    ),
     (slice(1, None), "The first row does not count in your result. Check where you start."),
     (slice(-1), "The last row does not count in your result. Check where you stop."),
 )
@@ -32,14 +35,15 @@ Slip = tuple[str, str, Function]
 
 
 def record_mistakes(
-    known: Sequence[Mistake], recorder: Recorder, calls: list[bytes]
+    known: Sequence[Mistake], recorder: Recorder, calls: list[bytes], general: bool
 ) -> list[KnownOutputs]:
+    """With `general`, also the slips that can be made in any exercise."""
     recorded = [
         KnownOutputs(made.name, made.sentence, made.minor, _outputs(variant, calls))
         for made in known
         for variant in made.variants()
     ]
-    if not isinstance(recorder.reference, type):
+    if general and calls and not isinstance(recorder.reference, type):
         with np.errstate(all="ignore"):
             recorded += _general(recorder, calls[:CALLS_FOR_A_SLIP])
     return recorded
@@ -112,9 +116,17 @@ def _exchanges(reference: Function, columns: dict[str, Any]) -> Iterator[Slip]:
         if type(one) is type(two) and isinstance(one, np.ndarray | float | int):
             yield (
                 f"swapped {names[first]} {names[second]}",
-                f"Your result is what comes out when `{names[first]}` and `{names[second]}` trade "
-                "places. Check the order of the arguments, and which one each term uses.",
+                f"You get the result that is expected when `{names[first]}` and `{names[second]}` "
+                "trade places. Check the order of the arguments, and which one each term uses.",
                 partial(_swapped, reference, first, second),
+            )
+    for used, needed in permutations(range(len(names)), 2):
+        if type(columns[names[used]][0]) is type(columns[names[needed]][0]) is float:
+            yield (
+                f"{names[used]} for {names[needed]}",
+                f"You use `{names[used]}` where `{names[needed]}` is needed. Check each use of "
+                f"`{names[used]}`.",
+                partial(_copied, reference, used, needed),
             )
 
 
@@ -133,8 +145,8 @@ def _misread_arguments(reference: Function, columns: dict[str, Any]) -> Iterator
         elif isinstance(values[-1], np.ndarray) and values[-1].dtype == float:
             changes = {f"-{name}": np.negative, f"abs({name})": np.abs}
         for text, change in changes.items():
-            sentence = f"Your result is what comes out with `{text}` in place of `{name}`."
-            advice = f"Check each place where `{name}` enters."
+            sentence = f"You get the result that is expected with `{text}` in place of `{name}`."
+            advice = f"Check each use of `{name}`."
             yield text, f"{sentence} {advice}", partial(_changed, reference, place, change)
 
 
@@ -143,13 +155,13 @@ def _axis_slips(reference: Function, columns: dict[str, Any]) -> Iterator[Slip]:
     if all(isinstance(value, np.ndarray) and value.ndim == 2 for value in values):
         yield (
             "wrong axis",
-            f"You work along the wrong axis of `{name}`: your result is what comes out with "
-            "its rows and columns exchanged. Check each `axis=`.",
+            f"You work along the wrong axis of `{name}`: you use its rows as columns. "
+            "Check each `axis=`.",
             partial(_along_other_axis, reference),
         )
         yield (
             "no axis",
-            f"You treat all of `{name}` as one row. Each reduction needs an `axis=`.",
+            f"You treat all of `{name}` as one row. Each sum, mean or maximum needs an `axis=`.",
             partial(_as_one_row, reference),
         )
 
@@ -167,6 +179,10 @@ def _swapped(reference: Function, first: int, second: int, *given: Any) -> Any:
     args = list(given)
     args[first], args[second] = args[second], args[first]
     return reference(*args)
+
+
+def _copied(reference: Function, used: int, needed: int, *args: Any) -> Any:
+    return reference(*args[:needed], args[used], *args[needed + 1 :])
 
 
 def _changed(reference: Function, place: int, change: Function, *args: Any) -> Any:

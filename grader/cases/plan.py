@@ -1,38 +1,16 @@
 """The drawn cases of an assignment, as plain data. A kit ships one from the public seed."""
 
 from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from grader.results.model import Kind
+from grader.checks.authored import Live, Replayed
+from grader.checks.conduct import ArgumentsUnchanged, ResultForm, Vectorised
+from grader.checks.results import Comparison, Validation
 from grader.values.outputs import Outputs
 
-# values     the result of one call, against the expected one
-# accepts    the result of one call, by the exercise's validator
-# function   the author's check, replayed on the batch's results
-# live       the same, with calls that depend on earlier results, so none is sent ahead
-# unchanged  no call changed its arguments
-# lines      a large input runs few more lines than a small one
-Method = Literal["values", "accepts", "function", "live", "unchanged", "lines"]
-
-
-class Case(Struct, array_like=True):
-    calls: list[int]  # places in the exercise's batch
-    ordinary: bool  # failing it makes the answer wrong, not merely fragile
-    inputs: bytes = b""  # for the author's check
-    expected: Outputs | None = None  # where it is not the reference's result for `calls`
-    curve: list[float] | None = None
-
-
-class CheckPlan(Struct):
-    name: str
-    title: str
-    kind: Kind
-    method: Method
-    cases: list[Case]  # ordinary ones first, then by size
-    tolerance: float = 0.0
-    floor: float = 0.0
+AnyCheck = Comparison | Validation | Replayed | Live | ArgumentsUnchanged | ResultForm | Vectorised
 
 
 class KnownOutputs(Struct):
@@ -53,6 +31,7 @@ class Probes(Struct):
 
 
 class ExercisePlan(Struct):
+    targets: tuple[str, ...]  # the exercise's own name, then others that its checks use
     parameters: list[str]
     defaults: bytes  # of the last parameters
     seed: int  # for the global generators; tells nothing of the course's seed
@@ -60,22 +39,26 @@ class ExercisePlan(Struct):
     sizes: list[dict[str, int]]  # the named axis lengths of each call
     ordinary: int
     expected: Outputs
-    checks: list[CheckPlan]
+    checks: list[AnyCheck]
     probes: Probes
     mistakes: list[KnownOutputs]
     result_names: list[str] = []  # of the parts of a tuple, such as `loss` and `dW`
+    is_value: bool = False  # the answer is a variable, and not a function
 
 
 class Plan(Struct):
     key: str  # of the course's files, the seed and the engine
     libraries: str  # their versions change the draws, but not the meaning of cases once drawn
     exercises: dict[str, ExercisePlan]
+    # A second draw, with no scored case in it: all feedback comes from this. Empty in a kit.
+    unscored: dict[str, ExercisePlan] = {}
 
 
-class Named(NamedTuple):
+class ExerciseDraws(NamedTuple):
     name: str
-    plan: ExercisePlan
+    scored: ExercisePlan
+    unscored: ExercisePlan | None
 
 
 # Draws each named exercise, in any order: `map`, or the like of it on several cores.
-Spread = Callable[[Callable[[str], Named], Iterable[str]], Iterable[Named]]
+Spread = Callable[[Callable[[str], ExerciseDraws], Iterable[str]], Iterable[ExerciseDraws]]

@@ -1,17 +1,19 @@
 """Runs the reference, and collects the calls that will make up an exercise's batch."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from grader.cases.function_proxy import FunctionProxy
-from grader.cases.plan import Case
 from grader.cases.seeded import Drawn
+from grader.checks.check_plan import Case
+from grader.checks.function_proxy import FunctionProxy
 from grader.course.exercise import Check, Function
-from grader.values.arguments import decode, encode, invoke
+from grader.values.arguments import decode, encode
+from grader.values.operations import Objects
 from grader.values.outputs import as_result, outputs_of
 
 
@@ -24,8 +26,12 @@ class Recorded:
 
 
 class Recorder:
-    def __init__(self, reference: Function) -> None:
+    """`find` gives the value of any other name in the reference's files."""
+
+    def __init__(self, reference: Function, find: Callable[[str], Any]) -> None:
         self.reference = reference
+        self.targets: list[str] = []  # the other names that checks use
+        self._objects = Objects(reference, find)
         listed = inspect.signature(reference).parameters.values()
         positional = list(takewhile(lambda p: p.kind <= p.POSITIONAL_OR_KEYWORD, listed))
         self.parameters = [p.name for p in positional]
@@ -34,6 +40,10 @@ class Recorder:
 
     def result(self, args: list[Any]) -> Any:
         return self._result_of(encode(args))
+
+    def raw_result(self, args: list[Any]) -> Any:
+        """As the reference returns it."""
+        return self._objects.perform(decode(encode(args)))
 
     def call(self, drawn: Drawn, ordinary: bool) -> Case:
         """A case of one call."""
@@ -50,42 +60,40 @@ class Recorder:
             made.append(Recorded(call, self._result_of(call), drawn.sizes, ordinary))
             return as_result(made[-1].result)
 
-        subject = FunctionProxy(self.parameters, self.defaults, answer)
-        check.run(subject, decode(inputs))
+        proxy = FunctionProxy(self.parameters, self.defaults, answer)
+        check.run(proxy, decode(inputs))
+        self.targets += proxy.targets
         if not made:
             raise ValueError(f"{check.name} never calls the function, so it cannot fail")
         if live:
             results = outputs_of(*(each.result for each in made))
-            return Case([], ordinary, inputs, results, subject.curve)
+            return Case([], ordinary, inputs, results, proxy.curve)
         start = len(self.recorded)
         self.recorded += made
-        return Case(list(range(start, len(self.recorded))), ordinary, inputs, None, subject.curve)
+        return Case(list(range(start, len(self.recorded))), ordinary, inputs, None, proxy.curve)
 
-    def feeds_back(self, check: Check, drawn: Drawn) -> bool:
-        """Do the check's later arguments depend on earlier results?
+    def needs_live_calls(self, check: Check, drawn: Drawn) -> bool:
+        """Whether the check uses handles, or its later arguments depend on earlier results."""
 
-        Sent ahead in a batch, such arguments would hand the worker expected values.
-        """
-
-        def calls_made(factor: float) -> list[bytes]:
+        def calls_made(factor: float) -> list[bytes] | None:
             made = []
 
             def answer(call: bytes) -> Any:
                 made.append(call)
                 return _scaled(self._result_of(call), factor)
 
-            subject = FunctionProxy(self.parameters, self.defaults, answer)
+            proxy = FunctionProxy(self.parameters, self.defaults, answer)
             try:
-                check.run(subject, decode(encode(drawn.args)))
+                check.run(proxy, decode(encode(drawn.args)))
             except AssertionError:
                 if factor == 1:
                     raise
-            return made
+            return None if proxy.operations else made
 
-        return calls_made(1) != calls_made(1 + 1e-13)
+        return (calls := calls_made(1)) is None or calls != calls_made(1 + 1e-13)
 
     def _result_of(self, call: bytes) -> Any:
-        return as_result(invoke(self.reference, decode(call)))
+        return as_result(self._objects.perform(decode(call)))
 
 
 def _scaled(result: Any, factor: float) -> Any:

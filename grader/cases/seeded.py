@@ -1,6 +1,8 @@
 """Draws inputs from seeded numpy generators."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from grader.course.layout import digest
 from grader.values.arguments import Formula, Step
 
 _TRIES = 60
+_MOST_AXES = 5
+_LONG_LENGTHS = (300, 70)  # beyond an index of 8 bits, or at least beyond 64
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,26 @@ def draw_large(inputs: Inputs, elements: int, seed: int, result: Function) -> Dr
     if found is None:
         raise ValueError("d.assume rejected every draw of a large input")
     return found
+
+
+def draw_long(inputs: Inputs, large: int, seed: int, result: Function) -> Iterator[Drawn]:
+    """One case for each axis, with that axis long and no array far above `large` numbers."""
+    elements, lengths = 5 * large, [length for length in _LONG_LENGTHS if length <= large]
+    for axis in range(_MOST_AXES):
+        for length, attempt in product(lengths, range(3)):
+            stream = np.random.default_rng([seed, axis, attempt])
+            draw = Draw("long", axis, stream, stream, stream, length)
+            try:
+                drawn = drawn_from(inputs, draw)
+                if not draw.special:
+                    break
+                if max(_array_sizes(drawn.args), default=length) > elements:
+                    continue
+                if max(_array_sizes(result(drawn.args)), default=0) <= elements:
+                    yield drawn
+                    break
+            except Exception:  # the author never promised that such sizes work
+                continue
 
 
 def draw_alike(inputs: Inputs, seed: int) -> tuple[Drawn, Drawn, Drawn] | None:

@@ -10,9 +10,8 @@ from grader.cases.seeded import draw_cases
 from grader.course.exercise import Exercise, Function, origin_of
 from grader.course.mistakes import Mistake
 from grader.errors import AuthorError
-from grader.sandbox.batch import mutable_part
 from grader.text import one_line
-from grader.values.arguments import Step, decode, encode, invoke
+from grader.values.arguments import Step, decode, encode, invoke, mutable_part
 from grader.values.compare import FLOOR, agrees, largest, leaves
 from grader.values.outputs import Other, OutputReader, as_result, outputs_of
 from grader.values.show import kind_of

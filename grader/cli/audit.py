@@ -1,5 +1,6 @@
 """`grade audit`."""
 
+import signal
 import sys
 import textwrap
 from functools import partial
@@ -39,6 +40,7 @@ def audit(
     from grader.course.layout import Course
     from grader.pipeline.process_pool import cores
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
     course, findings = Course.find(course_dir), 0
     for name in [assignment] if assignment else course.names:
         auditor = Audit(course.folders(name), course.settings.seed, jobs or cores(), not no_sandbox)

@@ -17,7 +17,7 @@ def list_(assignment: str | None, course_dir: Path | None) -> None:
 
     course = Course.find(course_dir)
     if assignment:
-        points = LoadedAssignment(course.folders(assignment), public=True).assignment.points
+        points = LoadedAssignment(course.folders(assignment), public=True).assignment.shares
         rows = [(name, f"{share:6g} points") for name, share in points.items()]
     else:
         found = {

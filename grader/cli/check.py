@@ -66,7 +66,7 @@ class Work(NamedTuple):
 def open_work(
     file: Path | None, assignment: str | None, course_dir: Path | None, hidden: bool = False
 ) -> Iterator[Work]:
-    from grader.sandbox.launcher import start_launcher
+    from grader.isolation.launcher import start_launcher
 
     with closing(start_launcher()) as launcher:
         from rich.console import Console

@@ -13,16 +13,16 @@ from grader.errors import GraderFault
 @click.command()
 def doctor() -> None:
     """Say which protections are in force on this machine."""
+    from grader.isolation.launcher import start_launcher
+    from grader.isolation.orders import Setup
+    from grader.isolation.verify import protections
     from grader.limits import Limits
-    from grader.sandbox.launcher import start_launcher
-    from grader.sandbox.orders import Setup
-    from grader.sandbox.verify import protections
 
     limits = Limits()
     click.echo(f"lossgrade {__version__}, Python {platform.python_version()}, {platform.system()}")
     with closing(start_launcher()) as launcher:
         try:
-            mechanism = launcher.set_up(Setup(True, ("numpy",), limits.memory, {}))
+            mechanism = launcher.set_up(Setup(True, ("numpy",), limits.memory))
             held = protections(launcher)
         except GraderFault as error:
             click.echo(f"No sandbox: {error}.")

@@ -84,7 +84,7 @@ def _grade(
     fail_under: float | None = None,
     junit: Path | None = None,
 ) -> None:
-    from grader.sandbox.launcher import start_launcher
+    from grader.isolation.launcher import start_launcher
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Started before numpy is imported here, so that the two interpreters warm up side by side.

@@ -13,12 +13,14 @@ Item = TypeVar("Item")
 
 # ordinary  dense, distinct values and axes of at least 2
 # large     the same, with long axes
+# long      one axis far longer than the others
+# axes      for `shape`: one or three axes, where ordinary inputs have two
 # thin      axes at their least length
 # ties      a few exact values, with zeros and repeats
 # bounds    one hyperparameter at one of its `edges`
 # extreme   values out to their stated limit
 # simple    small, exact values chosen by Hypothesis
-Mode = Literal["ordinary", "large", "thin", "ties", "bounds", "extreme", "simple"]
+Mode = Literal["ordinary", "large", "long", "axes", "thin", "ties", "bounds", "extreme", "simple"]
 
 _GRID = np.array([0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 3.0, -3.0])
 _ALL_ZERO = {1: 1, 3: 2, 4: 3}  # in these cases of `ties`, which array alone is all 0
@@ -57,6 +59,8 @@ class Draw:
         low = max(least, 4 if self._leading else 2)
         if self.mode == "large":
             size = max(low, self._length + len(self.sizes))
+        elif self.mode == "long" and self._index == len(self.sizes):
+            size, self.special = max(low, self._length), most is None or most > 2 * low
         elif self.mode == "simple":
             size = least + int(self._shapes.integers(4))
         elif self.mode == "thin" and self._index in (0, len(self.sizes) + 1):
@@ -69,7 +73,11 @@ class Draw:
     def shape(self) -> tuple[int, ...]:
         """Any shape of one to three axes."""
         count = (2, 1, 3, 2)[int(self._shapes.integers(4))]
-        most = 4 if count == 3 and self.mode != "large" else None
+        if self.mode in ("ordinary", "large", "long"):
+            count = 2
+        elif self.mode == "axes":
+            count, self.special = (1, 3)[self._index % 2], True
+        most = 4 if count == 3 else None
         return tuple(self.size(f"the length of axis {axis}", most=most) for axis in range(count))
 
     def floats(self, *shape: int, scale: float = 1.0, extreme: float | None = None) -> Floats:

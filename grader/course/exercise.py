@@ -1,6 +1,7 @@
 """An exercise as its author declares it: inputs, points and checks. It holds no reference."""
 
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -31,6 +32,10 @@ class Check:
     @property
     def title(self) -> str:
         return " ".join((self.function.__doc__ or self.name.replace("_", " ")).split())
+
+    @property
+    def is_public(self) -> bool:
+        return self.function.__module__.endswith(".checks")
 
     def run(self, subject: Function, inputs: Sequence[Any]) -> None:
         if self.function(subject, *inputs[: self.arity]) is not None:
@@ -72,12 +77,17 @@ class Exercise:
     must_vectorise: bool = False
 
     def __post_init__(self) -> None:
+        for name in ("points", "tolerance", "large"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise ValueError(f"{name} must be a number of 0 or more, not {getattr(self, name)}")
         steps = [self.hint] if isinstance(self.hint, str) else self.hint
         self.hints = tuple(filter(None, steps))  # from gentle to direct
         self.first_hint = self.hints[0] if self.hints else ""
 
     def example(self, *args: Any, gives: Any, tol: float = TOLERANCE) -> None:
         """A worked value. Lists become arrays of the type that the inputs have."""
+        if not 0 <= tol < math.inf:
+            raise ValueError(f"tol must be a number of 0 or more, not {tol}")
         self.examples.append(Example(args, gives, tol, caller()))
 
     def gradient(
@@ -99,7 +109,7 @@ class Exercise:
         self.gradients.append(Gradient(of, wrt, at, upstream, part, caller()))
 
     def vectorised(self) -> None:
-        """Requires that a large input runs hardly more lines of Python than a small one."""
+        """Requires that a large input runs hardly more steps of Python than a small one."""
         self.must_vectorise = True
 
     def accepts(self, function: Function) -> Function:

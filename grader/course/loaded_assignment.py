@@ -10,6 +10,7 @@ from contextlib import contextmanager, redirect_stdout
 from functools import cached_property
 from importlib.util import decode_source
 from itertools import count
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -46,7 +47,7 @@ class LoadedAssignment:
         if len(found) != 1:
             raise AuthorError(f"{self._path('checks')}: declare one Assignment.")
         self.assignment: Assignment = found.pop()
-        if not self.assignment.exercises:
+        if not self.assignment.shares:
             raise AuthorError(f"{self._path('checks')}: declare an exercise with points above 0.")
 
     @property
@@ -58,6 +59,10 @@ class LoadedAssignment:
         if function is None or not callable(function):
             raise AuthorError(f"{origin}: {self._path('reference')} does not define {name}.")
         return function
+
+    def find(self, target: str) -> Any:
+        """The reference's value for a target that a check names."""
+        return attrgetter(target.rpartition(":")[2])(self._module("reference"))
 
     @cached_property
     def reference_code(self) -> Code | None:

@@ -12,10 +12,10 @@ from grader.files import write_atomically
 from grader.hosted import budget, formats
 from grader.intake.answer import read_submission
 from grader.intake.tree import Disk
+from grader.isolation.launcher import start_launcher
 from grader.judge.judge import Judge
 from grader.results.feedback import for_student
 from grader.results.model import Identity
-from grader.sandbox.launcher import start_launcher
 from grader.student.kit import Kit
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from grader.course.answer_spec import AnswerSpec
-from grader.intake import names, skim, tree
+from grader.intake import names, tree
+from grader.intake.companions import imported_paths
 from grader.intake.contents import read_cells
-from grader.intake.helpers import parts_of
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.platforms.recognise import recognise
-from grader.intake.search import Candidate, Search
+from grader.intake.search import Candidate, Search, parts_of
 from grader.intake.submission import Submission
 from grader.intake.tree import File, Node
 from grader.source.code import Code, Source
+from grader.source.progress import progress
 from grader.text import one_line
 
 
@@ -64,7 +65,7 @@ def best_of(search: Search) -> Candidate:
             candidate.file.name == f"{search.spec.assignment}.py",
         )
 
-    return max(search.candidates, key=rank)
+    return max(search.candidates, key=rank) if search.candidates[1:] else search.candidates[0]
 
 
 def _borrowed(candidate: Candidate, search: Search) -> set[str]:
@@ -72,11 +73,8 @@ def _borrowed(candidate: Candidate, search: Search) -> set[str]:
     missing = set(search.spec.exercises) - set(candidate.defined)
     if not (missing and candidate.named):
         return set()
-    taken = {name for _, words in skim.imports(candidate.source.cells) for name in words}
-    missing = missing if "*" in taken else missing & taken
-    helpers, _ = search.modules.imported_by(candidate.source, candidate.home)
-    defined = (skim.definitions(helper.cells, missing) for helper in helpers)
-    return {name for found in defined for name, has_work in found.items() if has_work}
+    defined = progress(search.code_of(candidate)[0], missing)
+    return {name for name, has_work in defined.items() if has_work}
 
 
 def _choose(search: Search) -> Submission:
@@ -85,19 +83,19 @@ def _choose(search: Search) -> Submission:
         found = f"only {listing(search.others)}" if search.others else "no files"
         raise Refused(listing(failures, " ") or f"No Python code was handed in: found {found}.")
     best = best_of(search)
-    if sum(bool(candidate.worked) for candidate in candidates) > 1:
+    if candidates[1:] and sum(bool(candidate.worked) for candidate in candidates) > 1:
         _refuse_a_whole_class(best)
-    helpers, broken = search.modules.imported_by(best.source, best.home)
-    if not (best.worked or _borrowed(best, search)):
+    code, broken = search.code_of(best)
+    if (failures or candidates[1:]) and not (best.worked or _borrowed(best, search)):
         if failures:  # the work is probably in the unreadable file, beside an untouched stub
             raise Refused(listing(failures, " "))
         if len(candidates) > 1 and not (best.defined or best.named):
             paths = [candidate.source.path for candidate in candidates]
             raise Refused(f"No file defines any of the exercises: found {listing(paths)}.")
-    notes = _explain(best, helpers, search)
+    notes = _explain(best, code, search)
     if unread := list(dict.fromkeys(failures + broken)):
         notes.append(f"Not read: {listing(unread, ' ')}")
-    return submission_of(Code(best.source, tuple(helpers)), notes)
+    return submission_of(code, notes)
 
 
 def _refuse_a_whole_class(best: Candidate) -> None:
@@ -112,13 +110,14 @@ def _refuse_a_whole_class(best: Candidate) -> None:
             )
 
 
-def _explain(best: Candidate, helpers: list[Source], search: Search) -> list[str]:
-    used = [best.source.path, *(helper.path for helper in helpers)]
-    rivals = [
-        f"{other.source.path} ({len(other.worked)})"
+def _explain(best: Candidate, code: Code, search: Search) -> list[str]:
+    others = [
+        other
         for other in search.candidates
-        if other.source.path not in used and (other.worked or other.named and not best.named)
+        if other is not best and (other.worked or other.named and not best.named)
     ]
+    used = imported_paths(code) if others else []
+    rivals = [f"{o.source.path} ({len(o.worked)})" for o in others if o.source.path not in used]
     if rivals:
         return [
             f"Graded {best.source.path}, with work on {len(best.worked)} of"

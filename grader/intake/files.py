@@ -1,16 +1,17 @@
 """One file that its own author names, with the helper modules beside it."""
 
+from functools import partial
 from pathlib import Path
 
 from grader.course.answer_spec import AnswerSpec
 from grader.errors import UsageError
 from grader.intake.answer import refusal, submission_of
+from grader.intake.companions import files_in, with_companions
 from grader.intake.contents import read_cells
-from grader.intake.helpers import Modules
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.submission import Submission
 from grader.intake.tree import Disk, File, Folder
-from grader.source.code import Code, Source
+from grader.source.code import Source
 from grader.text import one_line
 
 
@@ -33,5 +34,5 @@ def read_file(path: Path, spec: AnswerSpec) -> Submission:
 def with_helpers(main: Source, home: Path) -> Submission:
     folder = Disk().node("", str(home), is_folder=True)
     assert isinstance(folder, Folder)
-    helpers, failures = Modules(Budget()).imported_by(main, (folder,))
-    return submission_of(Code(main, tuple(helpers)), failures)
+    cells_of = partial(read_cells, budget=Budget())
+    return submission_of(*with_companions(main, files_in(folder), cells_of))

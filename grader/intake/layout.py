@@ -1,6 +1,7 @@
 """Decides whether a folder or zip is a platform's download, one submission or a class."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice, takewhile
 from typing import Literal
 
@@ -8,6 +9,8 @@ from grader.course.answer_spec import AnswerSpec
 from grader.errors import UsageError
 from grader.intake import limits, names, tree
 from grader.intake.answer import best_of
+from grader.intake.companions import files_in, imported_paths, with_companions
+from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.platforms.download import Download, Student
 from grader.intake.platforms.recognise import recognise
@@ -140,11 +143,11 @@ class Reader:
             search = Search(self.spec).run(Folder.of(files))
             if not search.candidates:
                 return set()
-            main = best_of(search).source
-            helpers, _ = search.modules.imported_by(main, (Folder.of(nodes),))
+            main, cells_of = best_of(search).source, partial(read_cells, budget=Budget())
+            code, _ = with_companions(main, files_in(Folder.of(nodes)), cells_of)
         except Refused:
             return set()
-        return {source.path.split("/")[0] for source in (main, *helpers)}
+        return {path.split("/")[0] for path in imported_paths(code)}
 
     def _is_submission(self, node: Node) -> bool:
         try:

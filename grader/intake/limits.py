@@ -10,10 +10,13 @@ ZIP_DEPTH = 4
 FOLDER_DEPTH = 40
 INDEX_BYTES = 16 * MIB  # a zip's list of names
 CLASS_INDEX_BYTES = 256 * MIB
+DATA_BYTES = 16 * MIB  # of a student's own data files that their code names
+DATA_FILES = 250
+SMALL_FILE_BYTES = 64 << 10  # such a file reaches the worker even if the code does not name it
+LISTED_FILES = 2_000  # around one file that is named on the command line
 TOTALS = {
     "files and folders": 100_000,
     "files that may hold code": 2_000,
-    "places to look for imported modules": 500_000,
     "characters of code": 20_000_000,
     "notebook cells": 1_000_000,
     "bytes in scripts and irregular notebooks": TEXT_BYTES,
@@ -32,8 +35,8 @@ class Refused(Exception):
 class Budget:
     """What one submission has left of the totals."""
 
-    def __init__(self) -> None:
-        self._left = dict(TOTALS)
+    def __init__(self, unpacked: int | None = None) -> None:
+        self._left = TOTALS | ({} if unpacked is None else {"bytes when unpacked": unpacked})
 
     def spend(self, amount: int, of: str) -> None:
         self._left[of] -= amount

@@ -2,15 +2,19 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 
 from grader.course.answer_spec import AnswerSpec
-from grader.intake import limits, names, skim, tree
-from grader.intake.helpers import Modules, Trail, parts_of
+from grader.intake import limits, names, tree
+from grader.intake.companions import with_companions
+from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.tree import File, Folder, Node
 from grader.intake.zips import open_zip
-from grader.source.code import Source
+from grader.source.code import Code, Source
+from grader.source.progress import progress
 
+Trail = tuple[Folder, ...]  # from the submission's root down to a folder
 _DISGUISED = re.compile(r"\.(py|ipynb)\.", re.IGNORECASE)
 
 
@@ -20,7 +24,12 @@ class Candidate:
     file: File
     home: Trail
     named: bool  # after the assignment
-    defined: dict[str, bool]  # see skim.definitions
+    exercises: tuple[str, ...]
+
+    @cached_property
+    def defined(self) -> dict[str, bool]:
+        """See `progress`. It parses the file, so it is asked only where there is a choice."""
+        return progress(Code(self.source), self.exercises)
 
     @property
     def worked(self) -> set[str]:
@@ -37,7 +46,8 @@ class Search:
     budget: Budget = field(default_factory=Budget)
 
     def __post_init__(self) -> None:
-        self.modules = Modules(self.budget)
+        self._files: dict[str, File] = {}
+        self._cells = cache(partial(read_cells, budget=self.budget))
         self._unlikely: list[tuple[File, Trail]] = []
 
     def run(self, node: Node) -> "Search":
@@ -48,10 +58,14 @@ class Search:
                 self._walk((node if isinstance(node, Folder) else Folder.of([node]),), 0)
         except Unreadable as error:
             self.failures.append(f"{node.name} {error}.")
-        if not any(candidate.worked for candidate in self.candidates):
+        if self._unlikely and not any(candidate.worked for candidate in self.candidates):
             for file, home in self._unlikely[:50]:
                 self._consider(file, home, doubtful=True)
         return self
+
+    def code_of(self, candidate: Candidate) -> tuple[Code, list[str]]:
+        """The candidate with the other files, and why any could not be read."""
+        return with_companions(candidate.source, self._files, self._cells)
 
     def _walk(self, trail: Trail, zips: int) -> None:
         if len(trail) > limits.FOLDER_DEPTH:
@@ -72,6 +86,7 @@ class Search:
                 self.failures.append(f"{_path(trail, node)} {error}.")
 
     def _sort(self, file: File, home: Trail) -> None:
+        self._files[_path(home, file)] = file
         suffix = names.suffix(file.name)
         if suffix in names.CODE and file.name not in names.KIT_FILES:
             self._consider(file, home, doubtful=False)
@@ -83,7 +98,9 @@ class Search:
             self.others.append(_path(home, file))
             if suffix not in names.DISGUISES:
                 return
-            if _DISGUISED.search(file.name) or self._is_named(file):
+            if suffix not in names.MARKDOWN and (
+                _DISGUISED.search(file.name) or self._is_named(file)
+            ):
                 self._consider(file, home, doubtful=True)
             else:
                 self._unlikely.append((file, home))
@@ -92,15 +109,16 @@ class Search:
         """A doubtful file counts only if it defines an exercise."""
         path = _path(home, file)
         try:
-            cells = self.modules.cells(file)
+            cells = self._cells(file)
         except Unreadable as error:
             if not doubtful or _DISGUISED.search(file.name):
                 self.failures.append(f"{path} {error}.")
             return
-        defined = skim.definitions(cells, self.spec.exercises)
-        if defined or not doubtful:
-            named = self._is_named(file)
-            self.candidates.append(Candidate(Source(path, cells), file, home, named, defined))
+        found = Candidate(
+            Source(path, cells), file, home, self._is_named(file), self.spec.exercises
+        )
+        if not doubtful or found.defined:
+            self.candidates.append(found)
 
     def _is_named(self, file: File) -> bool:
         assignment = self.spec.assignment
@@ -108,6 +126,10 @@ class Search:
             names.fold(names.stem(file.name)),
             names.original(file.name)[0],
         )
+
+
+def parts_of(trail: Trail) -> tuple[str, ...]:
+    return tuple(folder.name for folder in trail[1:])
 
 
 def _path(trail: Trail, node: Node) -> str:

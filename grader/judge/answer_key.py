@@ -13,16 +13,31 @@ from grader.values.outputs import Floats, OutputReader, Outputs
 
 
 class AnswerKey:
-    def __init__(self, exercise: Exercise, plan: ExercisePlan, points: float) -> None:
+    """`unscored` is the key to a second draw, for feedback. A kit has none, as it hides nothing."""
+
+    def __init__(
+        self,
+        exercise: Exercise,
+        plan: ExercisePlan,
+        points: float,
+        unscored: ExercisePlan | None = None,
+    ) -> None:
         self.exercise = exercise
         self.name = exercise.name
         self.plan = plan
         self.points = points
+        self.unscored = AnswerKey(exercise, unscored, points) if unscored else None
+        self.calls, self.parameters = plan.calls, plan.parameters
         self.expected = OutputReader(plan.expected)
         self.defaults: list[Any] = decode(plan.defaults)
-        self.authored = {check.name: check for check in exercise.checks}
         self._readers: dict[int, OutputReader] = {}
         self.passes = self.all_checks(Status.PASSED)
+
+    @property
+    def first_call(self) -> bytes | None:
+        """That of the worked example, if there is one."""
+        places = (place for c in self.plan.checks for case in c.cases for place in case.calls)
+        return next((self.calls[place] for place in places), None)
 
     def all_checks(self, status: Status) -> list[CheckResult]:
         return [CheckResult(c.name, c.kind, status, "", c.title) for c in self.plan.checks]

@@ -1,64 +1,72 @@
-"""One student's attempt at one exercise: makes the calls, and holds what came back."""
+"""One run of a student's exercise on one draw of cases: makes the calls, and holds the results."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from grader.checks.check_plan import CheckPlan, FailedCase, NoResult
+from grader.isolation.supervisor import MALFORMED, Stopped
+from grader.isolation.worker_client import WorkerClient
 from grader.judge.answer_key import AnswerKey
 from grader.judge.bulk import differing
+from grader.limits import Limits
+from grader.protocol import messages as m
 from grader.results.model import Status
-from grader.sandbox import messages as m
-from grader.sandbox.candidate import Candidate
-from grader.sandbox.supervisor import MALFORMED, Stopped
 from grader.source.code import Location
 from grader.values.arguments import encode
 from grader.values.outputs import Malformed, OutputReader, Outputs, Raised
 
 
-@dataclass
-class NoResult(Exception):
-    """A call gave nothing to judge."""
-
-    status: Status
-    message: str
-    location: Location | None = None
-
-
 class ExerciseRun:
-    def __init__(self, key: AnswerKey, candidate: Candidate) -> None:
-        self.key = key
+    """`limits`, if given, replace the assignment's."""
+
+    def __init__(
+        self, key: AnswerKey, client: WorkerClient, load: m.Load, limits: Limits | None = None
+    ) -> None:
+        self.key, self.load = key, load
         self.stop: NoResult | None = None  # why calls ceased before the end
         self.unloadable: m.Unloadable | None = None
         self.printed = ""
-        self.verdicts: dict[str, Any] = {}  # by check, so that none runs twice
-        self._candidate = candidate
-        self._limits = candidate.limits
+        self._client, self._limits = client, limits
+        self._verdicts: dict[str, FailedCase | None] = {}  # so that no check runs twice
         self._live_calls = 0
         self._last = key.expected  # a reply mostly has the layout of the one before
-        total, ordinary = len(key.plan.calls), key.plan.ordinary
-        reply = self._run(total)
+        total, ordinary = len(key.calls), key.plan.ordinary
+        reply = self._run(key.calls, watch=True)
         if reply is None and ordinary < total:
-            reply = self._run(ordinary)  # the crash may lie in an edge case alone
-        self._reply, self.results = reply or (m.Ran(Outputs()), OutputReader(Outputs()))
-        self.differing = {*differing(self.results, key.expected), *range(len(self.results), total)}
+            reply = self._run(key.calls[:ordinary], watch=True)  # it may crash only at an edge
+        self._reply, results = reply or (m.Ran(Outputs()), OutputReader(Outputs()))
+        self.results, places = results.reshaped(key.expected.layouts)
+        self.reshaped = {place: results[place] for place in places}
+        self.differing = {*differing(self.results, key.expected), *range(len(results), total)}
+        self.overwritten, self.partly_loaded = self._reply.overwritten, self._reply.partly_loaded
+
+    @cached_property
+    def passes(self) -> bool:
+        """Stops at the first failure."""
+        return not (self.unloadable or any(map(self._failure_of, self.key.plan.checks)))
+
+    @cached_property
+    def failures(self) -> list[FailedCase]:
+        """The first failing case of each check."""
+        return list(filter(None, map(self._failure_of, self.key.plan.checks)))
 
     def result(self, place: int) -> Any:
         """The result of a call in the batch. Raises `NoResult` where there is none."""
         return self._take(self.results, place)
 
-    def call(self, call: bytes) -> Any:
-        """Makes one more call now."""
+    def call(self, call: bytes, layout: Any) -> Any:
+        """Makes one more call now. `layout` is that of the expected result, if known."""
         if self.stop:
             raise self.stop
         self._live_calls += 1
-        reply = self._run([call], offset=len(self.key.plan.calls) + self._live_calls)
-        return self._take(reply[1] if reply else None, 0)
+        reply = self._run([call], offset=len(self.key.calls) + self._live_calls)
+        return self._take(reply[1].reshaped([layout])[0] if reply else None, 0)
 
-    def count_lines(self, calls: list[bytes]) -> list[int]:
-        reply = None if self.stop else self._run(calls, count_lines=True)
+    def count_steps(self, calls: list[bytes]) -> list[int]:
+        reply = None if self.stop else self._run(calls, count_steps=True)
         for place in range(len(calls)):
             self._take(reply[1] if reply else None, place)
-        return reply[0].lines if reply else []
+        return reply[0].steps if reply else []
 
     @cached_property
     def changed(self) -> list[tuple[int, int, Any]]:
@@ -71,31 +79,44 @@ class ExerciseRun:
             values = None
         if values is None or any(layout is False for layout in values.layouts):
             return [(0, 0, None)]
-        places = self._reply.changed[: len(values)]
-        calls = range(len(self.key.plan.calls))
+        places, calls = self._reply.changed[: len(values)], range(len(self.key.calls))
         return [(call, arg, values[i]) for i, (call, arg) in enumerate(places) if call in calls]
 
     @cached_property
     def probed(self) -> OutputReader | None:
         """Results of the probes and of the first once more, all with one seed."""
         calls = self.key.plan.probes.calls
-        return self._aside(calls + calls[:1])
+        return self._aside(calls + calls[:1])[0]
 
     def with_defaults_given(self, place: int) -> Any:
         """The result of a call in the batch, made again with no argument left out."""
-        call = encode(self.key.arguments(self.key.plan.calls[place]))
-        return self._take(self._aside([call], place), 0)
+        call = encode(self.key.arguments(self.key.calls[place]))
+        return self._take(self._aside([call], place)[0], 0)
 
     def as_a_first_call(self, place: int) -> Any:
         """The result of a call in the batch, made again in a new namespace."""
-        return self._take(self._aside([self.key.plan.calls[place]], place, afresh=True), 0)
+        return self._take(self._aside([self.key.calls[place]], place, afresh=True)[0], 0)
 
-    def _aside(self, calls: list[bytes], offset: int = 0, **options: bool) -> OutputReader | None:
-        """Calls that no check makes, so that what they print or suffer is not reported."""
-        stop, printed = self.stop, self.printed
-        reply = self._run(calls, offset, same_seed=True, **options)
-        self.stop, self.printed = stop, printed
-        return reply[1] if reply and len(reply[1]) == len(calls) else None
+    def printed_by(self, call: bytes | None) -> str:
+        """What that one call prints. After a limit or a crash, all that was printed."""
+        if not self.printed or self.stop or call is None:
+            return self.printed
+        place = self.key.calls.index(call) if call in self.key.calls else 0
+        return self._aside([call], place, afresh=True)[1]
+
+    def _failure_of(self, check: CheckPlan) -> FailedCase | None:
+        if check.name not in self._verdicts:
+            self._verdicts[check.name] = check.first_failure(self)
+        return self._verdicts[check.name]
+
+    def _aside(
+        self, calls: list[bytes], offset: int = 0, afresh: bool = False
+    ) -> tuple[OutputReader | None, str]:
+        """Results and prints of calls that no check makes. What goes wrong is not reported."""
+        stop, printed, self.printed = self.stop, self.printed, ""
+        reply = self._run(calls, offset, same_seed=True, afresh=afresh)
+        self.stop, self.printed, aside = stop, printed, self.printed
+        return reply[1] if reply and len(reply[1]) == len(calls) else None, aside
 
     def _take(self, results: OutputReader | None, place: int) -> Any:
         if results is None or place >= len(results):
@@ -106,37 +127,43 @@ class ExerciseRun:
         return result
 
     def _run(
-        self, calls: list[bytes] | int, offset: int = 0, **options: Any
+        self, calls: list[bytes], offset: int = 0, **options: Any
     ) -> tuple[m.Ran, OutputReader] | None:
-        request = m.Run(self.key.name, calls, self.key.plan.seed + offset, **options)
+        request = m.Run(self.load, calls, self.key.plan.seed + offset, **options)
         try:
-            reply, overrun = self._candidate.run(request)
+            reply, overrun = self._client.run(request, self.key.exercise.uses, self._limits)
             results = self._last = OutputReader(reply.outputs, self._last)
-            asked = calls if isinstance(calls, int) else len(calls)
             excused = reply.cut_short or reply.unloadable
-            if len(results) > asked or (len(results) < asked and not excused):
+            if len(results) > len(calls) or (len(results) < len(calls) and not excused):
                 raise Malformed
         except Stopped as stopped:
-            self.stop = NoResult(stopped.status, str(stopped))
+            overran = stopped.overrun and self._timed_out(stopped.overrun, None)
+            self.stop = overran or NoResult(stopped.status, str(stopped))
             return None
         except Malformed:
-            self._candidate.close()
+            self._client.close()
             self.stop = NoResult(Status.CRASHED, MALFORMED)
             return None
-        self.printed = (self.printed + reply.printed)[: self._limits.output + 20]
+        self.printed = (self.printed + reply.printed)[: self._client.limits.output + 20]
         self.unloadable = self.unloadable or reply.unloadable
-        if reply.cut_short:
-            self.stop = self._explain_stop(reply.cut_short, overrun)
+        if error := reply.cut_short:
+            self.stop = self._timed_out(overrun, error.location) if overrun else self._cut(error)
         return reply, results
 
-    def _explain_stop(self, error: Raised, overrun: str | None) -> NoResult:
-        if overrun:
-            noisy = len(self.printed) > self._limits.output
-            advice = " Printing this much takes time too." if noisy else ""
-            return NoResult(Status.TIMED_OUT, overrun + advice, error.location)
-        if error.kind == "MemoryError":
+    def _timed_out(self, activity: str, location: Location | None) -> NoResult:
+        limits = self._client.limits
+        if activity == "computing":
             message = (
-                f"Your code asked for more than the {self._limits.memory} MiB of memory it has."
+                f"Stopped after {limits.cpu:g} s of computing. Look for a loop that never ends."
             )
-            return NoResult(Status.CRASHED, message, error.location)
-        return NoResult(Status.RAISED, error.message[:1000], error.location)
+        else:
+            message = f"Stopped after {limits.wall:g} s of sleeping or waiting."
+        advice = " Printing this much takes time too." if len(self.printed) > limits.output else ""
+        return NoResult(Status.TIMED_OUT, message + advice, location)
+
+    def _cut(self, error: Raised) -> NoResult:
+        if error.kind != "MemoryError":
+            return NoResult(Status.RAISED, error.message[:1000], error.location)
+        memory = self._client.limits.memory
+        message = f"Your code asked for more than the {memory} MiB of memory that it has."
+        return NoResult(Status.CRASHED, message, error.location)

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.exercise_run import NoResult
-from grader.judge.verdicts import FailedCase
+from grader.checks.check_plan import FailedCase, NoResult
 from grader.results.model import CheckResult, Counterexample, Curve, Heatmap, Status
 from grader.values.arguments import Step, decode
 from grader.values.compare import Mismatch, WrongValues, agrees, largest

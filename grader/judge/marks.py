@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from grader.checks.check_plan import FailedCase
+from grader.judge.diagnosis.known import known_mistake
 from grader.judge.exercise_run import ExerciseRun
-from grader.judge.verdicts import FailedCase
 from grader.values.compare import agrees
 from grader.values.outputs import OutputReader, Raised
 
@@ -13,20 +14,29 @@ WRONG_AT_MOST = 0.5
 FRAGILE_AT_LEAST, FRAGILE_AT_MOST = 0.6, 0.95
 
 
-def partial_score(run: ExerciseRun, failures: list[FailedCase], minor: bool) -> float:
-    """For an answer that missed something. A `minor` mistake counts as failing at the edges."""
-    checks = run.key.plan.checks
-    if minor or not any(failure.case.ordinary for failure in failures) or _is_slight(run, failures):
+def score_of(run: ExerciseRun) -> float:
+    """For a run that did not pass."""
+    if run.unloadable:
+        return 0.0
+    checks, failures = run.key.plan.checks, run.failures
+    if not any(failure.case.ordinary for failure in failures) or _is_minor(run, failures):
         passed = 1 - len(failures) / len(checks)
         share = FRAGILE_AT_LEAST + (FRAGILE_AT_MOST - FRAGILE_AT_LEAST) * passed
     else:
-        # Leaving the arguments alone is no achievement in an answer that is wrong.
-        earning = sum(check.method != "unchanged" for check in checks)
-        missed = sum(failure.check.method != "unchanged" for failure in failures)
+        earning = sum(check.earns_credit for check in checks)
+        missed = sum(failure.check.earns_credit for failure in failures)
         share = WRONG_AT_MOST * (1 - missed / earning)
         if share and (is_blind(run) or _is_noise(run)):
             share = 0
     return math.floor(100 * run.key.points * share + 1e-6) / 100
+
+
+def _is_minor(run: ExerciseRun, failures: list[FailedCase]) -> bool:
+    """A mistake that its author calls minor costs what an edge case does."""
+    if not any(known.minor for known in run.key.plan.mistakes):
+        return False
+    finding = known_mistake(run, [failure for failure in failures if failure.is_about_results])
+    return bool(finding and finding.minor) or _is_slight(run, failures)
 
 
 def _is_slight(run: ExerciseRun, failures: list[FailedCase]) -> bool:
@@ -48,7 +58,7 @@ def is_blind(run: ExerciseRun) -> bool:
 
 
 def _is_noise(run: ExerciseRun) -> bool:
-    """Results that differ for the very same input would pass for sight."""
+    """Random results differ between inputs too, without the answer looking at them."""
     probes = len(run.key.plan.probes.calls)
     return bool(probes) and not run.key.exercise.validator and tells_apart(run.probed, (0, probes))
 

@@ -1,21 +1,20 @@
 """Has Hypothesis look for a simpler input on which a property fails."""
 
-from grader.cases.plan import Case
 from grader.cases.seeded import Drawn
 from grader.cases.strategies import simplest
+from grader.checks.check_plan import Case, FailedCase
 from grader.judge.exercise_run import ExerciseRun
-from grader.judge.verdicts import FailedCase, authored
 from grader.values.arguments import encode
 
 
 def shrunk(run: ExerciseRun, failure: FailedCase) -> FailedCase:
     """Changes what is shown, never the mark."""
-    check = run.key.authored.get(failure.check.name)
-    if check is None or not check.arity or run.stop:
+    check = next(each for each in run.key.exercise.checks if each.name == failure.check.name)
+    if not check.arity or run.stop:
         return failure
 
     def attempt(drawn: Drawn) -> FailedCase | None:
-        found = authored(run, failure.check, Case([], False, encode(drawn.args)))
+        found = failure.check.judge(run, Case([], False, encode(drawn.args)))
         return found if found and type(found.error) is type(failure.error) else None
 
     drawn = simplest(check.inputs, lambda drawn: attempt(drawn) is not None)

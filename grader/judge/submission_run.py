@@ -1,93 +1,120 @@
-"""One student's exercises: first each unaided, then follow-through for those that need it."""
+"""Marks one student's exercises in three rounds: unaided, with follow-through, and for feedback."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
+
+from msgspec.structs import replace
 
 from grader.errors import GraderFault
+from grader.isolation.worker_client import WorkerClient
+from grader.judge import feedback
 from grader.judge.answer_key import AnswerKey
-from grader.judge.examine import Shrink, examine, passes, unmarked
+from grader.judge.attempts import attempts
 from grader.judge.exercise_run import ExerciseRun
+from grader.judge.marks import score_of
+from grader.judge.remarks import add_remarks
 from grader.results.model import ExerciseResult, Status
-from grader.sandbox.candidate import Candidate
-from grader.sandbox.supervisor import Stopped
+
+_GLANCE = 0.1  # seconds, to find the line of code that is known to hang on its first call
+_LEAST_PATIENCE = 1.0
 
 
 @dataclass(frozen=True)
 class Rules:
     set_exercises: Sequence[str]  # a prerequisite that is not among them is always answered
     follow_through: bool
-    patience: float  # real seconds for one exercise, all retries included
-    shrink: Shrink
+    patience: float  # real seconds for one exercise, all rounds included
+    shrink: feedback.Shrink
 
 
 class SubmissionRun:
-    def __init__(self, candidate: Candidate, rules: Rules) -> None:
-        self._candidate = candidate
-        self._rules = rules
-        self._results: dict[str, ExerciseResult] = {}
-        self._slipped: set[str] = set()  # did not pass unaided, or passed with a slight error
-        self._waiting: list[tuple[ExerciseRun, tuple[str, ...]]] = []
-        self._spent: dict[str, float] = {}
+    """`new_client` gives a client for this student's code, with no worker and no history."""
 
-    def mark(self, keys: list[AnswerKey]) -> list[ExerciseResult]:
-        try:
-            self._outlines = self._candidate.outline([key.name for key in keys])
-        except Stopped:
-            message = "Your file is too large or too deeply nested to be read within the limits."
-            return [unmarked(key, Status.CRASHED, message) for key in keys]
-        except (GraderFault, OSError) as error:
-            return [_fault(key, error) for key in keys]
+    def __init__(self, new_client: Callable[[], WorkerClient], rules: Rules) -> None:
+        self._new_client, self._rules = new_client, rules
+        self._runs: dict[str, list[ExerciseRun]] = defaultdict(list)
+        self._slipped: set[str] = set()  # did not pass unaided, or passed with a slight error
+        self._results: dict[str, ExerciseResult] = {}
+        self._spent: dict[str, float] = defaultdict(float)
+
+    def mark(self, keys: list[AnswerKey], notes: list[str]) -> list[ExerciseResult]:
+        """Adds to `notes`, which are for the student."""
+        best: dict[str, tuple[float, ExerciseRun]] = {}
+        with closing(self._new_client()) as client:
+            try:
+                opened = client.outline([key.plan.targets for key in keys])
+            except (GraderFault, OSError) as error:
+                return [_fault(key, error) for key in keys]
+            self._outlines = {key.name: each for key, each in zip(keys, opened.outlines)}
+            self._only_defines = opened.only_defines
+            for key in keys:
+                with self._turn(key, client):
+                    self._run_unaided(key, client)
+            for key in self._open(keys):
+                with self._turn(key, client):
+                    best[key.name] = self._best_run(key, client)
+                    if not (key.unscored or key.name in self._results):  # a kit hides nothing
+                        self._results[key.name] = self._explained(*best[key.name], client)
+        # The marks are settled. No worker from here on has seen a scored case.
+        with closing(self._new_client()) as client:
+            for key in self._open(keys):
+                with self._turn(key, client):
+                    self._results[key.name] = self._explained(*best[key.name], client)
         for key in keys:
-            self._record(key, partial(self._unaided, key))
-        for run, names in self._waiting:
-            self._record(run.key, partial(self._followed_through, run, names))
+            add_remarks(self._results[key.name], self._outlines[key.name], notes)
         return [self._results[key.name] for key in keys]
 
-    def _record(self, key: AnswerKey, step: Callable[[], ExerciseResult | None]) -> None:
-        start = time.monotonic()
-        self._candidate.deadline = start + self._rules.patience - self._spent.get(key.name, 0)
-        try:
-            result = step()
-        except Exception as error:
-            self._candidate.close()
-            result = _fault(key, error)
-        self._spent[key.name] = time.monotonic() - start
-        if result:
-            outline = self._outlines[key.name]
-            if not outline.stub and result.status is not Status.PASSED:
-                result.code = outline.excerpt
-            self._results[key.name] = result
+    def _open(self, keys: list[AnswerKey]) -> list[AnswerKey]:
+        return [key for key in keys if key.name not in self._results]
 
-    def _unaided(self, key: AnswerKey) -> ExerciseResult | None:
+    @contextmanager
+    def _turn(self, key: AnswerKey, client: WorkerClient) -> Iterator[None]:
+        """Keeps an exercise to its share of a hosted site's time, and a fault to that exercise."""
+        start = time.monotonic()
+        client.deadline = start + max(self._rules.patience - self._spent[key.name], _LEAST_PATIENCE)
+        try:
+            yield
+        except Exception as error:
+            client.close()
+            self._results[key.name] = _fault(key, error)
+        self._spent[key.name] += time.monotonic() - start
+
+    def _try(self, key: AnswerKey, client: WorkerClient, answered: tuple[str, ...]) -> ExerciseRun:
+        alone = self._outlines[key.name].self_contained
+        self._runs[key.name] += attempts(key, client, answered, alone, self._only_defines)
+        run = self._runs[key.name][-1]
+        if run.passes:
+            result = self._results[key.name] = feedback.passed(key)
+            result.followed_through = list(answered)
+            result.output = "" if key.unscored else run.printed_by(key.first_call)
+        return run
+
+    def _run_unaided(self, key: AnswerKey, client: WorkerClient) -> None:
         outline = self._outlines[key.name]
-        if outline.stub:
-            self._slipped.add(key.name)
-            if not (outline.buries_work and outline.excerpt):
-                return unmarked(key, Status.NOT_STARTED, "")
-            message = (
-                "This empty stub comes after your answer, and so replaces it. Delete the stub."
-            )
-            return unmarked(key, Status.NOT_STARTED, message, outline.excerpt.start)
-        self._candidate.begin(outline.plain)
-        run = ExerciseRun(key, self._candidate)
-        passed = passes(run)
+        self._slipped.add(key.name)
+        if outline.stub and outline.self_contained:
+            self._results[key.name] = feedback.unmarked(key, Status.NOT_STARTED)
+            return
+        run = self._try(key, client, ())
         # An error within this exercise's tolerance may exceed that of one which calls it.
-        inexact = not key.exercise.validator and any(p < key.plan.ordinary for p in run.differing)
-        if inexact or not passed:
-            self._slipped.add(key.name)
-        names = () if passed else self._to_answer(key)
-        if names and self._rules.follow_through:
-            self._waiting.append((run, names))
-            return None
-        result = examine(run, self._rules.shrink)
-        if names and not result.message:
-            result.message = f"It calls `{names[0]}`, which may be the cause. Look at that first."
-        return result
+        inexact = any(place < key.plan.ordinary for place in run.differing)
+        if run.passes and (key.exercise.validator or not inexact):
+            self._slipped.remove(key.name)
+
+    def _best_run(self, key: AnswerKey, client: WorkerClient) -> tuple[float, ExerciseRun]:
+        """One slip costs once: faulty prerequisites are answered, and the better mark counts."""
+        answered = self._to_answer(key) if self._rules.follow_through else ()
+        if answered and (helped := self._try(key, client, answered)).passes:
+            return key.points, helped
+        # Among equal marks, the run with follow-through shows this exercise's own mistake.
+        scored = [(score_of(run), run) for run in self._runs[key.name]]
+        return max(scored, key=lambda each: (each[0], bool(each[1].load.answered)))
 
     def _to_answer(self, key: AnswerKey) -> tuple[str, ...]:
-        """The faulty prerequisites that it calls, unless they are defined by it in turn."""
+        """The faulty prerequisites that it calls, unless they call it in turn."""
         return tuple(
             name
             for name in key.exercise.uses
@@ -98,20 +125,22 @@ class SubmissionRun:
             )
         )
 
-    def _followed_through(self, unaided: ExerciseRun, names: tuple[str, ...]) -> ExerciseResult:
-        """One slip costs once: grades again with the faulty prerequisites answered correctly."""
-        key = unaided.key
-        begin = partial(self._candidate.begin, self._outlines[key.name].plain, key.exercise.uses)
-        begin(answered=names)
-        helped = examine(ExerciseRun(key, self._candidate))
-        helped.followed_through = list(names)
-        if helped.status is Status.PASSED:
-            return helped
-        begin()
-        return max(examine(unaided), helped, key=lambda r: (r.score, bool(r.diagnosis)))
+    def _explained(self, score: float, scored: ExerciseRun, client: WorkerClient) -> ExerciseResult:
+        key, shown = scored.key, scored
+        if self._outlines[key.name].stub and not score:
+            return feedback.unmarked(key, Status.NOT_STARTED)
+        if key.unscored:
+            if client.is_disturbed:
+                client.close()
+            hangs = scored.stop and scored.stop.status is Status.TIMED_OUT and not scored.results
+            glance = replace(client.limits, cpu=_GLANCE, wall=_GLANCE) if hangs else None
+            shown = ExerciseRun(key.unscored, client, scored.load, glance)
+        result = feedback.failed(scored, score, shown, self._rules.shrink)
+        result.followed_through = list(scored.load.answered)
+        return result
 
 
 def _fault(key: AnswerKey, error: Exception) -> ExerciseResult:
     detail = str(error) if isinstance(error, GraderFault | OSError) else type(error).__name__
     message = f"The grader failed here ({detail}). This is not your mark."
-    return unmarked(key, Status.GRADER_FAULT, message)
+    return feedback.unmarked(key, Status.GRADER_FAULT, message)

@@ -2,8 +2,10 @@
 
 import tempfile
 import threading
+import time
 import uuid
 from collections.abc import Generator, Iterator
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib import import_module
 from itertools import islice
@@ -16,18 +18,19 @@ from grader.cases.cache import plan_key
 from grader.cases.plan import Plan
 from grader.course.layout import Course
 from grader.course.loaded_assignment import LoadedAssignment
-from grader.errors import UsageError
+from grader.errors import GraderFault, UsageError
 from grader.pipeline.marking import Job, RetryingJudge, Task
 from grader.results.model import SubmissionResult
 
 _AHEAD = 3  # tasks in flight for each worker thread
 _WAIT = 30  # seconds, for the scheduler and its first worker
+_AGAIN = "The results so far are stored. Run again to continue."
 
-_desks: dict[tuple[str, int], tuple[RetryingJudge, tempfile.TemporaryDirectory[str]]] = {}
+_judges: dict[tuple[str, int], tuple[RetryingJudge, tempfile.TemporaryDirectory[str]]] = {}
 _loading = threading.Lock()  # loading a course changes the process's folder for a moment
 
 
-class _Parcel(Struct):
+class _PackedJob(Struct):
     assignment: str
     files: dict[str, bytes]
     seed: int
@@ -41,26 +44,42 @@ def mark_on_cluster(
     distributed, client = _connect(address)
     run = uuid.uuid4().hex
     files = {name: path.read_bytes() for name, path in job.loaded.folders.files().items()}
-    packed = msgpack.encode(_Parcel(job.loaded.name, files, seed, job.plan, job.sandbox))
+    packed = msgpack.encode(_PackedJob(job.loaded.name, files, seed, job.plan, job.sandbox))
     with client:
         # A task, not scattered data, so that the scheduler can make it again if its worker dies.
-        parcel = client.submit(bytes, packed, key=f"course-{run}")
-        running = distributed.as_completed(loop=client.loop)
-
-        def top_up() -> None:
-            room = _AHEAD * max(1, sum(client.nthreads().values())) - running.count()
-            for task in islice(tasks, max(room, 0)):
-                running.add(client.submit(_mark, run, parcel, msgpack.encode(task), pure=False))
-
+        job_data = client.submit(bytes, packed, key=f"course-{run}")
+        running: set[Any] = set()
         try:
-            top_up()
-            for future in running:
-                yield msgpack.decode(future.result(), type=SubmissionResult)
-                future.release()
-                top_up()
+            while True:
+                room = _AHEAD * _wait_for_threads(client) - len(running)
+                for task in islice(tasks, max(room, 0)):
+                    running.add(
+                        client.submit(_mark, run, job_data, msgpack.encode(task), pure=False)
+                    )
+                if not running:
+                    return
+                with suppress(distributed.TimeoutError):
+                    distributed.wait(running, timeout=1, return_when="FIRST_COMPLETED")
+                for future in [future for future in running if future.done()]:
+                    yield msgpack.decode(future.result(), type=SubmissionResult)
+                    running.remove(future)
+        except (OSError, CancelledError, distributed.KilledWorker) as error:
+            raise GraderFault(f"The Dask cluster at {address} failed. {_AGAIN}") from error
         finally:
-            with suppress(OSError):
-                client.run(_close_desks, run, on_error="ignore")
+            if client.status == "running":
+                with suppress(OSError):
+                    client.run(_close_judges, run, on_error="ignore")
+
+
+def _wait_for_threads(client: Any) -> int:
+    """How many tasks the cluster can run at once. Workers get some time to come back."""
+    for _ in range(_WAIT):
+        if client.status != "running":
+            raise ConnectionError
+        if threads := sum(client.nthreads().values()):
+            return int(threads)
+        time.sleep(1)
+    raise GraderFault(f"The Dask cluster has had no worker for {_WAIT} s. {_AGAIN}")
 
 
 def _connect(address: str) -> tuple[Any, Any]:
@@ -76,28 +95,28 @@ def _connect(address: str) -> tuple[Any, Any]:
     return distributed, client
 
 
-def _mark(run: str, parcel: bytes, task: bytes) -> bytes:
+def _mark(run: str, job_data: bytes, task: bytes) -> bytes:
     key = run, threading.get_ident()
-    if key not in _desks:
+    if key not in _judges:
         with _loading:
-            _desks[key] = _open_desk(msgpack.decode(parcel, type=_Parcel))
-    return msgpack.encode(_desks[key][0].mark(msgpack.decode(task, type=Task)))
+            _judges[key] = _open_judge(msgpack.decode(job_data, type=_PackedJob))
+    return msgpack.encode(_judges[key][0].mark(msgpack.decode(task, type=Task)))
 
 
-def _open_desk(parcel: _Parcel) -> tuple[RetryingJudge, tempfile.TemporaryDirectory[str]]:
+def _open_judge(job_data: _PackedJob) -> tuple[RetryingJudge, tempfile.TemporaryDirectory[str]]:
     folder = tempfile.TemporaryDirectory(prefix="lossgrade-course-")
-    for name, content in parcel.files.items():
+    for name, content in job_data.files.items():
         path = Path(folder.name, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    loaded = LoadedAssignment(Course.find(Path(folder.name)).folders(parcel.assignment))
-    if plan_key(loaded, parcel.seed) != parcel.plan.key:
+    loaded = LoadedAssignment(Course.find(Path(folder.name)).folders(job_data.assignment))
+    if plan_key(loaded, job_data.seed) != job_data.plan.key:
         raise UsageError("A Dask worker has another version of lossgrade. Install the same on all.")
-    return RetryingJudge(Job(loaded, parcel.plan, parcel.sandbox)), folder
+    return RetryingJudge(Job(loaded, job_data.plan, job_data.sandbox)), folder
 
 
-def _close_desks(run: str) -> None:
-    for key in [key for key in list(_desks) if key[0] == run]:
-        desk, folder = _desks.pop(key)
-        desk.close()
+def _close_judges(run: str) -> None:
+    for key in [key for key in list(_judges) if key[0] == run]:
+        judge, folder = _judges.pop(key)
+        judge.close()
         folder.cleanup()

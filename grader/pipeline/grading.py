@@ -12,13 +12,14 @@ from msgspec import json, msgpack
 from msgspec.structs import replace
 
 from grader.cases.cache import encode_plan, plan_for
-from grader.cases.plan import Named
+from grader.cases.plan import ExerciseDraws
 from grader.course.layout import PUBLIC_CASES, Course, digest
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.intake.classes import read_class
 from grader.intake.submission import Intake
+from grader.isolation.launcher import Launcher
 from grader.pipeline import regrade
 from grader.pipeline.attempts import Attempts
 from grader.pipeline.marking import Job, Task, mark_all
@@ -29,7 +30,6 @@ from grader.results.model import Feedback, SubmissionResult
 from grader.results.outline import Outline
 from grader.results.store import Store, Work
 from grader.results.summary import Change
-from grader.sandbox.launcher import Launcher
 from grader.text import one_line
 
 _MOST_SOURCES = 10  # of the paths given, kept with each attempt
@@ -111,7 +111,7 @@ def grade_class(
         )
         graded = Graded(loaded, seed, feedback, intake, store)
         kept = store.get_note("cases")
-        spread = partial(in_parallel, processes=request.processes, kind=Named)
+        spread = partial(in_parallel, processes=request.processes, kind=ExerciseDraws)
         job = Job(loaded, plan_for(loaded, seed, kept, spread), request.sandbox)
         if request.out and kept != (cases := encode_plan(job.plan)):
             store.put_note("cases", cases)

@@ -1,4 +1,4 @@
-"""Where submissions are marked: the same in this process, in a lane and on a Dask worker."""
+"""Marks submissions: the same in this process, in a forked one and on a Dask worker."""
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
@@ -8,10 +8,12 @@ from typing import NamedTuple
 from grader.cases.plan import Plan
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.intake.submission import Submission
+from grader.isolation.launcher import Launcher, start_launcher
 from grader.judge.judge import Judge
 from grader.pipeline.process_pool import in_parallel
 from grader.results.model import Identity, SubmissionResult
-from grader.sandbox.launcher import Launcher, start_launcher
+
+_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,10 @@ class Task(NamedTuple):
 
 
 class RetryingJudge:
-    """Owns `launcher`, which a caller may have started early."""
+    """Marks a submission again, with new processes, if one was killed or the machine failed.
+
+    It owns `launcher`, which a caller may have started early.
+    """
 
     def __init__(self, job: Job, launcher: Launcher | None = None) -> None:
         self._job = job
@@ -38,10 +43,11 @@ class RetryingJudge:
         self._judge: Judge | None = None
 
     def mark(self, task: Task) -> SubmissionResult:
-        result = self._ready().mark(*task)
-        if result.faulted:  # the zygote may have been killed, so try once with a new one
-            self.close()
+        for _ in range(_TRIES):
             result = self._ready().mark(*task)
+            if not result.faulted:
+                break
+            self.close()
         return result
 
     def close(self) -> None:
@@ -62,8 +68,8 @@ def mark_all(
     """Yields results as they finish. Close the iterator to end every process."""
     with (
         closing(launcher or start_launcher()) as first,
-        closing(RetryingJudge(job, first.for_lanes())) as desk,
+        closing(RetryingJudge(job, first.sibling())) as judge,
     ):
         yield from in_parallel(
-            desk.mark, tasks, processes=jobs, kind=SubmissionResult, tidy=desk.close
+            judge.mark, tasks, processes=jobs, kind=SubmissionResult, tidy=judge.close
         )

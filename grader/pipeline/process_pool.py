@@ -1,4 +1,4 @@
-"""Spreads work over the cores. Each lane is a fork of this process."""
+"""Spreads work over the cores. Each process of the pool is a fork of this one."""
 
 import os
 import signal
@@ -21,8 +21,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # Reading, storing and publishing are quicker several at a time, while the caches are warm.
-_LARGEST_PILE = 8
-_PILE_SECONDS = 0.5  # after which a lane hands back what it has not begun
+_LARGEST_CHUNK = 8
+_CHUNK_SECONDS = 0.5  # after which a process hands back what it has not begun
 
 
 def cores() -> int:
@@ -37,7 +37,7 @@ def in_parallel(
     kind: type[Result],
     tidy: Callable[[], None] = lambda: None,
 ) -> Generator[Result, None, None]:
-    """Yields results as they finish. Close the iterator to end every lane, which calls `tidy`."""
+    """Yields results as they finish. Closing the iterator ends each process, after `tidy`."""
     tasks = iter(tasks)
     first = list(islice(tasks, processes if sys.platform == "linux" and hasattr(os, "fork") else 1))
     if len(first) < 2:
@@ -55,7 +55,7 @@ def in_parallel(
             process.start()
             children.append(process)
             theirs.close()
-        yield from _dealt(chain(first, tasks), connections, kind)
+        yield from _distribute(chain(first, tasks), connections, kind)
     except BaseException:
         for process in children:
             process.terminate()
@@ -68,37 +68,37 @@ def in_parallel(
             process.join()
 
 
-def _dealt(
-    tasks: Iterator[Task], processes: list["Connection"], kind: type[Result]
+def _distribute(
+    tasks: Iterator[Task], pipes: list["Connection"], kind: type[Result]
 ) -> Iterator[Result]:
     from multiprocessing.connection import wait
 
-    idle = list(processes)
-    shares = 2 * len(
-        processes
-    )  # piles shrink towards the end, so that the processes finish together
-    piles: dict[Any, list[Task]] = {}
+    idle = list(pipes)
+    shares = 2 * len(pipes)  # chunks shrink towards the end, so that all finish together
+    chunks: dict[Any, list[Task]] = {}
     backlog: deque[Task] = deque()
     results: list[Result] = []
     while True:
-        backlog.extend(islice(tasks, max(0, shares * _LARGEST_PILE - len(backlog))))
+        backlog.extend(islice(tasks, max(0, shares * _LARGEST_CHUNK - len(backlog))))
         while idle and backlog:
-            lane = idle.pop()
-            piles[lane] = [backlog.popleft() for _ in range(len(backlog) // shares or 1)]
-            with suppress(ConnectionError):  # a lane that has gone is noticed when its reply is due
-                lane.send(piles[lane])
+            pipe = idle.pop()
+            chunks[pipe] = [backlog.popleft() for _ in range(len(backlog) // shares or 1)]
+            with suppress(
+                ConnectionError
+            ):  # a process that has gone is noticed when no reply comes
+                pipe.send(chunks[pipe])
         yield from results
-        if not piles:
+        if not chunks:
             return
-        ready: Any = wait(piles)[0]
+        ready: Any = wait(chunks)[0]
         results = _receive(ready, kind)
-        backlog.extendleft(reversed(piles.pop(ready)[len(results) :]))
+        backlog.extendleft(reversed(chunks.pop(ready)[len(results) :]))
         idle.append(ready)
 
 
-def _receive(lane: "Connection", kind: Any) -> list[Any]:
+def _receive(pipe: "Connection", kind: Any) -> list[Any]:
     try:
-        reply: list[Any] | str = msgpack.decode(lane.recv_bytes(), type=list[kind] | str)
+        reply: list[Any] | str = msgpack.decode(pipe.recv_bytes(), type=list[kind] | str)
     except (EOFError, OSError) as error:
         raise GraderFault("A grading process was killed. Run again to continue.") from error
     if isinstance(reply, str):
@@ -112,17 +112,17 @@ def _serve(
     connection: "Connection",
     parents_ends: list["Connection"],
 ) -> None:
-    from grader.sandbox.syscalls import die_with_parent
+    from grader.isolation.syscalls import die_with_parent
 
     for inherited in parents_ends:
         inherited.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, _leave)
+    signal.signal(signal.SIGTERM, _exit_once)
     die_with_parent(signal.SIGTERM)
     try:
         while True:
             first, *others = connection.recv()
-            due = time.monotonic() + _PILE_SECONDS
+            due = time.monotonic() + _CHUNK_SECONDS
             results = [work(first), *(work(task) for task in others if time.monotonic() < due)]
             connection.send_bytes(msgpack.encode(results))
     except UsageError as error:
@@ -131,14 +131,14 @@ def _serve(
     except (EOFError, ConnectionError):
         pass
     finally:
-        signal.signal(signal.SIGTERM, _stay)
+        signal.signal(signal.SIGTERM, _ignore)
         tidy()
 
 
-def _leave(*_: object) -> None:
-    signal.signal(signal.SIGTERM, _stay)
+def _exit_once(*_: object) -> None:
+    signal.signal(signal.SIGTERM, _ignore)
     sys.exit()
 
 
-def _stay(*_: object) -> None:
+def _ignore(*_: object) -> None:
     """Not SIG_IGN, under which Python prints an error for a signal that has just arrived."""

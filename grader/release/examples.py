@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.cases.checks import _all_typed
+from grader.cases.check_builder import typed_like
 from grader.cases.seeded import draw_cases
 from grader.course.exercise import Exercise, Function
 from grader.course.loaded_assignment import LoadedAssignment
@@ -24,7 +24,7 @@ def worked_examples(loaded: LoadedAssignment, exercise: Exercise) -> str:
     for example in exercise.examples:
         with loaded.authors_code(example.origin):
             drawn = draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
-            args = _all_typed(example.args, drawn)
+            args = typed_like(example.args, drawn)
         reference = loaded.reference(exercise.name, exercise.origin)
         verb = "gives about" if example.tolerance > TOLERANCE else "gives"
         if steps := [arg for arg in args if isinstance(arg, Step)]:

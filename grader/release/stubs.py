@@ -8,7 +8,6 @@ import textwrap
 
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
-from grader.loading.compiling import names_used
 from grader.release.examples import worked_examples
 
 Definition = ast.FunctionDef | ast.ClassDef
@@ -31,7 +30,7 @@ class Stubs:
     def imports(self) -> str:
         """numpy, and whatever the signatures name."""
         stubs = ast.parse("\n".join(map(self.of, self._loaded.assignment.exercises)))
-        named = names_used(stubs) - {"np"}
+        named = _names_used(stubs) - {"np"}
         lines = []
         for node in self._tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -106,10 +105,10 @@ class Stubs:
             return ""
         imports = (n for n in self._tree.body if isinstance(n, ast.Import | ast.ImportFrom))
         known = {alias.asname or alias.name for each in imports for alias in each.names}
-        return ast.unparse(node) if names_used(node) <= known | vars(builtins).keys() else ""
+        return ast.unparse(node) if _names_used(node) <= known | vars(builtins).keys() else ""
 
     def _default(self, node: ast.expr) -> str:
-        if names_used(node):
+        if _names_used(node):
             place = f"{self._loaded.folders.private}/reference.py, line {node.lineno}"
             raise AuthorError(f"{place}: write the default {ast.unparse(node)} as a literal.")
         return ast.unparse(node).replace("e-0", "e-")
@@ -119,3 +118,7 @@ def _docstring(text: str, indent: str) -> str:
     escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     ending = "\n" if "\n" in text or text.endswith('"') else ""
     return textwrap.indent(f'"""{escaped}{ending}"""', indent)
+
+
+def _names_used(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}

@@ -23,10 +23,11 @@ class Source(Struct, frozen=True):
 
 
 class Code(Struct, frozen=True):
-    """The file that holds the answers, and the student's own modules that it may import."""
+    """The file that holds the answers, and the student's other modules and data files."""
 
     main: Source
     helpers: tuple[Source, ...] = ()
+    data: dict[str, bytes] = {}  # by path
 
     @classmethod
     def of_script(cls, path: str, text: str) -> "Code":

@@ -15,11 +15,11 @@ from grader.intake.answer import read_submission
 from grader.intake.files import read_file
 from grader.intake.submission import Submission
 from grader.intake.tree import Disk, Node
-from grader.judge.examine import Shrink
+from grader.isolation.launcher import Launcher
+from grader.judge.feedback import Shrink
 from grader.judge.judge import Judge
 from grader.results.feedback import for_student
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
-from grader.sandbox.launcher import Launcher
 from grader.source.code import Code
 from grader.student.helpers_first import helpers_first
 from grader.student.kit import Kit, Manifest

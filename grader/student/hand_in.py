@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.files import write_atomically
+from grader.intake.companions import imported_paths
 from grader.intake.keeping import read_files
 from grader.intake.names import KIT_FILES
 from grader.intake.questions import find_answers
@@ -23,9 +24,9 @@ def with_helpers_noted(
     result: SubmissionResult, submission: Submission, pack: str
 ) -> SubmissionResult:
     """Says in time that the answer's file alone is not enough. `pack` is the way to pack."""
-    if not (submission.code and submission.code.helpers):
+    code = submission.code
+    if not (names := ", ".join(imported_paths(code)[1:]) if code and code.helpers else ""):
         return result
-    names = ", ".join(helper.path for helper in submission.code.helpers)
     note = f"Your answer imports {names}, so grading needs that too."
     note += f" Hand in the zip that {pack} makes."
     return replace(result, notes=[*result.notes, note])
@@ -39,7 +40,8 @@ def pack(checker: Checker, path: Path) -> tuple[SubmissionResult, list[str]]:
     if submission.code is None and checker.loaded.assignment.exercises:
         raise UsageError(f"Nothing was packed. {submission.problem}")
     sources = (submission.code.main, *submission.code.helpers) if submission.code else ()
-    files = {source.path: _content(source, folder) for source in sources}
+    used = imported_paths(submission.code) if submission.code else []
+    files = {source.path: _content(source, folder) for source in sources if source.path in used}
     unanswered = _add_answers(checker, folder, files)
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:

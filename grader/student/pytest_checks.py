@@ -12,9 +12,9 @@ import pytest
 from _pytest.terminal import TerminalReporter
 from msgspec.structs import replace
 
+from grader.isolation.launcher import start_launcher
 from grader.reports.plain import counted, explain, headline
 from grader.results.model import Status, SubmissionResult
-from grader.sandbox.launcher import start_launcher
 from grader.student.checker import Checker
 from grader.student.kit import Kit
 from grader.text import one_line

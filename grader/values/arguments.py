@@ -1,15 +1,19 @@
 """Encodes arguments. Decoding is what makes each call's fresh, writable copy."""
 
 import copy
+import random
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from types import CodeType
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import msgpack
 
-_ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP = range(6)
+from grader.values.adapters import ADAPTERS, adapter_for
+
+_ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP, _ADAPTED, _ADDRESS, _OPERATION = range(9)
 _PLAIN = {type(None), bool, int, float, str}
 _NUMPY = (np.ndarray, np.generic)
 
@@ -25,8 +29,8 @@ class Formula:
         self.values = values
         self.function = eval(_compiled(text), {"np": np, **values})
 
-    def __call__(self, *args: Any) -> Any:
-        return self.function(*args)
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return self.function(*args, **keywords)
 
 
 class Step:
@@ -35,6 +39,34 @@ class Step:
     def __init__(self, name: str, *args: Any) -> None:
         self.name = name
         self.args = args
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where an object is in the worker. It stays there, and only this crosses."""
+
+    root: str | int  # a target, "" for the exercise's own, or the number of a kept result
+    path: tuple[tuple[bool, Any], ...] = ()  # steps: (True, key) or (False, attribute)
+
+
+@dataclass(frozen=True)
+class Operation:
+    """Any call other than a plain call of the exercise. Arguments may hold addresses."""
+
+    action: Literal["call", "get", "set"]  # only "get" sends data back
+    address: Address
+    args: list[Any] = field(default_factory=list)
+    keywords: dict[str, Any] = field(default_factory=dict)
+    keep_as: int = 0  # the number under which a call's result is kept
+
+
+def mutable_part(argument: Any) -> Any:
+    return argument.args if isinstance(argument, Step) else argument
+
+
+def seed_globals(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
 
 
 def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
@@ -93,16 +125,24 @@ def _pack(value: Any) -> Any:
         state = bits.state["state"]
         numbers = (bits.seed_seq.entropy, state["state"], state["inc"])
         return msgpack.Ext(_GENERATOR, encode([str(number) for number in numbers]))
+    if isinstance(value, Address | Operation):
+        code = _ADDRESS if isinstance(value, Address) else _OPERATION
+        return msgpack.Ext(code, encode(list(vars(value).values())))
+    if adapter := adapter_for(value):
+        return msgpack.Ext(_ADAPTED, encode([adapter.name, adapter.pack(value)]))
     raise TypeError(f"a {type(value).__name__} cannot be passed; for a function, use formula()")
 
 
 def _unpack_data(code: int, data: memoryview) -> Any:
-    if code == _TUPLE:
-        return tuple(_WARY.decode(data))
     if code in (_ARRAY, _SCALAR):
         dtype, shape, raw = _ARRAY_FIELDS.decode(data)
-        array = np.frombuffer(raw, dtype).reshape(shape).copy()
+        array = np.frombuffer(raw, dtype).reshape(shape).copy()  # which refuses dtype=object
         return array if code == _ARRAY else array[()]
+    if code == _TUPLE:
+        return tuple(_WARY.decode(data))
+    if code == _ADAPTED:
+        name, packed = _WARY.decode(data)
+        return ADAPTERS[name].unpack(packed)
     if code == _GENERATOR:
         entropy, state, increment = map(int, _WARY.decode(data))
         bits = np.random.PCG64(entropy)
@@ -112,13 +152,16 @@ def _unpack_data(code: int, data: memoryview) -> Any:
 
 
 def _unpack(code: int, data: memoryview) -> Any:
+    if code == _ARRAY:  # most arguments, so the quickest way
+        dtype, shape, raw = _ARRAY_FIELDS.decode(data)
+        return np.ndarray(shape, dtype, raw).copy()
     if code == _TUPLE:
         return tuple(_TRUSTING.decode(data))
     if code == _FORMULA:
         text, values = _TRUSTING.decode(data)
         return Formula(text, **values)
-    if code == _STEP:
-        return Step(*_TRUSTING.decode(data))
+    if kind := {_STEP: Step, _ADDRESS: Address, _OPERATION: Operation}.get(code):
+        return kind(*_TRUSTING.decode(data))
     return _unpack_data(code, data)
 
 

@@ -6,7 +6,7 @@ a description for anything else, and False for a call that raised.
 
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from numbers import Number
@@ -14,9 +14,11 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from msgspec import DecodeError, Meta, Struct, msgpack
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from grader.source.code import Location
+from grader.values.adapters import adapter_for
 
 Floats = NDArray[np.float64]
 
@@ -51,6 +53,7 @@ class Outputs(Struct, frozen=True):
     layouts: bytes = b"\x90"
     data: bytes = b""
     errors: Annotated[dict[int, Raised], FEW] = {}
+    integers: bytes = b""  # a bit for each number, set unless it was a float; or empty
 
 
 class OutputWriter:
@@ -60,12 +63,14 @@ class OutputWriter:
         self._layouts: list[Any] = []
         self._chunks: list[bytes] = []
         self._errors: dict[int, Raised] = {}
+        self._integer_chunks: set[int] = set()
 
     def add(self, value: Any) -> None:
         start = len(self._chunks)
         try:
             self._layouts.append(self._flatten(value, 0))
         except BaseException:
+            self._integer_chunks -= set(range(start, len(self._chunks)))
             del self._chunks[start:]
             raise
 
@@ -74,7 +79,12 @@ class OutputWriter:
         self._layouts.append(False)
 
     def finish(self) -> Outputs:
-        return Outputs(msgpack.encode(self._layouts), b"".join(self._chunks), self._errors)
+        integers = b""
+        if self._integer_chunks:
+            flags = [index in self._integer_chunks for index in range(len(self._chunks))]
+            integers = np.packbits(np.repeat(flags, [len(c) // 8 for c in self._chunks])).tobytes()
+        layouts = msgpack.encode(self._layouts)
+        return Outputs(layouts, b"".join(self._chunks), self._errors, integers)
 
     def _flatten(self, value: Any, depth: int) -> Any:
         kind = type(value)
@@ -100,6 +110,8 @@ class OutputWriter:
         if depth < _MAX_DEPTH and isinstance(value, Mapping):
             keys = sorted(value, key=str)
             return {str(key): self._flatten(value[key], depth + 1) for key in keys}
+        if adapter := adapter_for(value):
+            return self._flatten(adapter.numbers(value), depth)
         return f"an object of type {kind.__name__[:60]}"
 
     def _flatten_numbers(self, value: Any, depth: int) -> Any:
@@ -113,11 +125,13 @@ class OutputWriter:
             array = array.real
         if array.dtype.kind not in "biuf":
             return f"an array of {array.dtype.name}"
+        if array.dtype.kind in "biu":
+            self._integer_chunks.add(len(self._chunks))
         self._chunks.append(array.astype(np.float64).tobytes())
         return array.shape
 
 
-def _as_table(rows: Any) -> Floats | None:
+def _as_table(rows: Any) -> NDArray[Any] | None:
     """Lists of lists of numbers as one array, which is far quicker than item by item."""
     last = rows[-1] if rows else None
     if type(last) is list and last and type(rows[0]) is list:
@@ -128,7 +142,7 @@ def _as_table(rows: Any) -> Floats | None:
         table = np.array(rows)
     except ValueError:
         return None
-    return table.astype(np.float64, copy=False) if table.dtype.kind in "biuf" else None
+    return table if table.dtype.kind in "biuf" else None
 
 
 def outputs_of(*values: Any) -> Outputs:
@@ -174,6 +188,27 @@ class OutputReader:
     def numbers(self, index: int) -> Floats:
         """All the numbers of one result, in order."""
         return self.data[self.offsets[index] : self.offsets[index + 1]]
+
+    def integers(self, index: int) -> NDArray[np.bool_]:
+        """For each number of one result, whether its type was an integer or bool."""
+        bits = np.frombuffer(self.outputs.integers, np.uint8)
+        flags = (
+            np.unpackbits(bits, count=self.offsets[-1]) if bits.size else np.zeros(len(self.data))
+        )
+        return flags[self.offsets[index] : self.offsets[index + 1]].astype(bool)
+
+    def reshaped(self, like: Sequence[Any]) -> tuple["OutputReader", list[int]]:
+        """With the layouts in `like`, where ours differ from them only by axes of length 1.
+
+        Also returns the places of those results.
+        """
+        if self.layouts is like:
+            return self, []
+        layouts = [*map(_fitted, self.layouts, like), *self.layouts[len(like) :]]
+        places = [n for n, (new, old) in enumerate(zip(layouts, self.layouts)) if new != old]
+        if not places:
+            return self, []
+        return OutputReader(replace(self.outputs, layouts=msgpack.encode(layouts))), places
 
     @cached_property
     def owners(self) -> NDArray[np.intp]:
@@ -241,6 +276,28 @@ def _count(layout: Any, depth: int) -> int:
     if depth > _MAX_DEPTH:
         raise Malformed
     return sum(_count(child, depth + 1) for child in _children(layout))
+
+
+def _fitted(layout: Any, like: Any) -> Any:
+    if layout == like:
+        return layout
+    if _is_shape(like):
+        shape = _stacked_shape(layout)
+        alike = shape is not None and [n for n in shape if n != 1] == [n for n in like if n != 1]
+        return like if alike and shape != like else layout
+    if type(layout) is type(like) is dict and layout.keys() == like.keys():
+        return {key: _fitted(item, like[key]) for key, item in layout.items()}
+    if type(layout) is type(like) is list and not _is_shape(layout) and len(layout) == len(like):
+        return [True, *map(_fitted, layout[1:], like[1:])]
+    return layout
+
+
+def _stacked_shape(layout: Any) -> list[int] | None:
+    """The shape of an array, or of a sequence of equal arrays."""
+    if type(layout) is not list or _is_shape(layout):
+        return layout if type(layout) is list else None
+    first, *rest = [*map(_stacked_shape, layout[1:])] or [None]
+    return None if first is None or rest.count(first) < len(rest) else [len(rest) + 1, *first]
 
 
 def _leaf_sizes(layout: Any) -> list[int]:

@@ -120,13 +120,13 @@ def test_packages_data_weights_tolerances_classes_and_vectorising(course):
         near = "def gelu(x): return right(x) * 1.0001"
         assert grader.alone("gelu", near).score == 50
         looped = grader.alone("gelu", "def gelu(x): return [right(row) for row in x]")
-        assert looped.score <= 25 and "loops in Python" in looped.diagnosis
+        assert looped.score <= 25 and "one row or element at a time" in looped.diagnosis
         other_default = lost(grader.mark(grader.reference.replace("gain=1.5", "gain=1")))
         assert "Keep the defaults" in other_default["Scale"].diagnosis
         doubled = lost(grader.mark(grader.reference.replace("gain = gain", "gain = gain**2")))
         assert doubled["Scale"].diagnosis == "You square the gain."
         forgetful = lost(grader.mark(grader.reference.replace("2 * self.gain", "self.gain")))
-        assert forgetful["Scale"].diagnosis.startswith("Only result[1] is wrong")
+        assert forgetful["Scale"].diagnosis.startswith("Only `backward` is wrong")
         assert (
             next(c for c in forgetful["Scale"].checks if c.name == "gradient").status
             is Status.FAILED
@@ -139,7 +139,7 @@ def test_packages_data_weights_tolerances_classes_and_vectorising(course):
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("assignments/softmax/checks.py", "gives=2.9", "gives=3.9", "the reference fails this"),
+        ("assignments/softmax/checks.py", "gives=2.5667", "gives=3.9", "the reference fails this"),
         (
             "assignments/softmax/checks.py",
             'of="svm_loss"',

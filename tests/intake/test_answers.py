@@ -4,12 +4,13 @@ import pytest
 
 from grader.errors import UsageError
 from grader.intake.files import read_file
+from grader.source.blocks import COLAB_NOTE
 from grader.source.code import Cell
 from grader.text import decode
 from tests.intake.downloads import notebook, write
 from tests.intake.samples import HALF, KIT, STUB, WANTED, WORK, helpers_of, submit, text_of
 
-COLAB = "# %%time\n" + "".join(f"# {line}\n" for line in WORK.splitlines())
+COLAB = f"{COLAB_NOTE}.\n# %%time\n" + "".join(f"# {line}\n" for line in WORK.splitlines())
 NBCONVERT = f"get_ipython().run_cell_magic('time', '', {WORK!r})\n"
 
 
@@ -43,40 +44,43 @@ def test_which_file_is_the_answer(tmp_path, files, chosen, noted):
     assert (submission.code.main.path, bool(submission.notes)) == (chosen, noted)
 
 
-MODULES = {
-    "softmax.py": "import numpy as np, Utils as u\nfrom pkg import (\n  deep,  # a, b\n)\n" + WORK,
-    "utils.py": "def f():\n    from more import g\n",
-    "more.py": "import utils, softmax",
-    "pkg/__init__.py": "from . import first",
-    "pkg/first.py": "from .sub.last import x",
-    "pkg/sub/last.py": "from ..near import y",
-    "pkg/near.py": "",
-    "pkg/deep.py": "",
-    "pkg/unused.py": "",
-    "unused.py": "",
+LARGE = "#" * 100_000
+FILES = {
+    "softmax.py": "import Utils\nfrom pkg import deep\nW = open('weights.bin')\n" + WORK,
+    "utils.py": "import more" + LARGE,
+    "more.py": LARGE,
+    "pkg/deep.py": LARGE,
+    "small.py": "",
+    "large.py": LARGE,
+    "other.ipynb": notebook("a = 1"),
+    "weights.bin": LARGE,
+    "config-2.json": "{}",
+    "report.pdf": LARGE,
 }
-IMPORTED = [
-    "Utils.py", "more.py", "pkg/__init__.py", "pkg/deep.py", "pkg/first.py", "pkg/near.py",
-    "pkg/sub/last.py", "utils.py",
-]  # fmt: skip
+HELPERS = ["more.py", "pkg/deep.py", "small.py", "utils.py"]
 
 
 @pytest.mark.parametrize("folder", ["", "hw/"])
-def test_only_imported_modules_are_helpers(tmp_path, folder):
-    submission = submit(tmp_path, {folder + name: text for name, text in MODULES.items()})
-    assert helpers_of(submission) == [folder + name for name in IMPORTED]
+def test_small_files_and_named_ones_go_with_the_answer(tmp_path, folder):
+    submission = submit(tmp_path, {folder + name: text for name, text in FILES.items()})
+    assert helpers_of(submission) == [folder + name for name in HELPERS]
+    data = ["config-2.json", "config.json", "weights.bin"]
+    assert sorted(submission.code.data) == [folder + name for name in data]
 
 
-def test_helpers_elsewhere_get_importable_paths(tmp_path):
-    main = "import sys; sys.path.append('lib')\nimport a, b, c\n" + WORK
-    files = {"hw/src/softmax.py": main, "a.py": "", "hw/b.py": "", "hw/src/lib/c.py": ""}
-    assert helpers_of(submit(tmp_path, files)) == ["a.py", "hw/src/b.py", "hw/src/c.py"]
+def test_data_past_the_limit_stays_behind(tmp_path):
+    files = {
+        "softmax.py": "open('a.bin'), open('b.bin')\n" + WORK,
+        "a.bin": "x" * 2**25,
+        "b.bin": "x",
+    }
+    assert submit(tmp_path, files).code.data == {"b.bin": b"x"}
 
 
 def test_read_file_takes_that_file_and_its_helpers(tmp_path):
-    write(tmp_path, {**MODULES, "softmax.ipynb": notebook(STUB), "bad.ipynb": "{"})
-    assert helpers_of(read_file(tmp_path / "softmax.py", WANTED)) == IMPORTED
-    assert read_file(tmp_path / "softmax.ipynb", WANTED).code.main.cells == (Cell(STUB, 2),)
+    write(tmp_path, {**FILES, "stub.ipynb": notebook(STUB), "bad.ipynb": "{"})
+    assert helpers_of(read_file(tmp_path / "softmax.py", WANTED)) == HELPERS
+    assert read_file(tmp_path / "stub.ipynb", WANTED).code.main.cells == (Cell(STUB, 2),)
     assert "damaged notebook" in read_file(tmp_path / "bad.ipynb", WANTED).problem
     with pytest.raises(UsageError, match="not a file"):
         read_file(tmp_path / "missing.py", WANTED)

@@ -92,43 +92,14 @@ def test_an_answered_call_advances_the_students_generator(grader_for):
     assert list(lost(result)) == ["dropout"]
 
 
-def test_answers_sent_ahead_change_no_mark(softmax):
-    slip = "def log_softmax(s): return -s"
+def test_a_repeated_call_counts_once_against_the_cap(softmax):
+    slip = """
+        def one_hot(y, n): return np.eye(n)[y].T
+        def svm_loss(s, y, margin=1.0):
+            rows = [one_hot(y, s.shape[1]) for _ in range(250)]
+            return np.maximum(0, _shortfalls(s, y, margin)).sum() / rows[0].sum(axis=1).size"""
     first, *later = (softmax.amended(slip) for _ in range(3))
-    assert later == [first, first]
-    assert len(softmax._desk._judge._oracle.ahead("softmax_loss", "log_softmax")) > 50
-
-
-def test_a_worker_cannot_read_the_answers_to_classmates_calls(softmax):
-    slip = "def cross_entropy(p, t): return 0.0"
-    for _ in range(3):  # each answer here is the expected value of softmax_loss itself
-        softmax.amended(f"""
-            {slip}
-            def softmax_loss(s, y): return cross_entropy(softmax(s), one_hot(y, s.shape[1]))""")
-    result = softmax.amended(f"""
-        {slip}
-        import sys
-        def softmax_loss(s, y):
-            frame = sys._getframe()
-            while not hasattr(service := frame.f_locals.get("self"), "_ahead"):
-                frame = frame.f_back
-            held = service._ahead.get("cross_entropy", {{}})
-            readable = [data for entry in held.items() for data in entry if b"<f8" in data]
-            if held and not readable:
-                return -log_softmax(s)[np.arange(len(y)), y].mean()
-            return cross_entropy(s, s) * 0""")
-    assert list(lost(result)) == ["cross_entropy"]
-
-
-def test_one_students_many_calls_do_not_fill_what_is_sent_ahead(softmax):
-    slip = "def log_softmax(s): return -s"
-    softmax.amended(f"""
-        {slip}
-        def softmax_loss(s, y): return log_softmax(np.full((1, 2000), s.sum())).sum()""")
-    ahead = softmax._desk._judge._oracle.ahead("softmax_loss", "log_softmax")
-    assert 100_000 < sum(map(len, ahead.values())) < 300_000
-    softmax.amended(slip)
-    assert len(ahead) > 50
+    assert list(lost(first)) == ["one_hot"] and later == [first, first]
 
 
 def test_files_left_during_follow_through_cost_no_later_exercise(softmax):
@@ -136,7 +107,7 @@ def test_files_left_during_follow_through_cost_no_later_exercise(softmax):
         def one_hot(y, n): pass
         def softmax_loss(s, y):
             one_hot(y, 77).sum()  # no earlier answer fits, so the reference's worker starts
-            for n in range(99): open(f"f{n}", "w").close()
+            for n in range(2100): open(f"f{n}", "w").close()
         def svm_loss(s, y, margin=1.0):
             open("log", "w").close()
             return np.maximum(0, _shortfalls(s, y, margin)).sum() / one_hot(y, s.shape[1]).sum()""")

@@ -41,7 +41,7 @@ SLIPS = [
     ("centre(x)", "return x - x.mean()", "as one row"),
     ("centre(x)", "right(x)", "`return` missing"),
     ("centre(x)", "x -= x.mean(axis=1, keepdims=True); return x", "changes `x` in place"),
-    ("centre(x)", "return right(x).squeeze()", "`x` has an axis of length 1"),
+    ("centre(x)", "return right(x).squeeze()", "lacks an axis of length 1"),
     ("centre(x)", "return right(x).astype('f4')", "float32"),
     ("blend(a, b, t=0.25)", "return right(a, b, t) * len(a)", "N times too large (N = "),
     ("blend(a, b, t=0.25)", "return right(a, b, t) + 1", "too high by 1"),
@@ -87,7 +87,7 @@ SLIPS = [
     ("pairwise(x)", "return right(x).T", "shape (2, N), but an array of shape (N, 2) is expected"),
     ("centre(x)", "return right(x)[1:]", "shape (N - 1, D), but an array of shape (N, D) is expected. The first item is missing"),
     ("both(x, w, lam)", "return right(x, w, lam)[0]", "You return only `result[0]`"),
-    ("parts(x)", "return {'low': x.min(0), 'high': x.max(0, keepdims=True)}", "`result['high']` is an array of shape (1, D)"),
+    ("parts(x)", "return {'low': x.min(0), 'high': x.max(0, keepdims=True)}", "an extra axis of length 1"),
     # conditions and errors
     ("step(w, g, rate)", "return right(w, g, rate) if w.ndim == 1 else np.sin(w + g * rate)", "wrong when `w` has more than one axis"),
     ("centre(x)", "return x - x.mean(axis=1)", "raises an error when N and D are different. You combine two arrays"),

@@ -87,7 +87,7 @@ def test_a_clamp_that_no_author_listed_costs_as_little(softmax, eps):
         "open('log.txt', 'a').write('x'); return right(s)",
         "import statistics, decimal, hashlib, numpy.polynomial; return right(s)",
         "return np.asfortranarray(right(s)).astype(np.longdouble)",
-        "out = KEPT.setdefault(s.shape, np.empty(s.shape)); out[...] = right(s); return out",
+        "return KEPT.setdefault(s.tobytes() + bytes(s.shape[0] % 256), right(s))",
     ],
 )
 def test_habits_that_do_no_harm_cost_nothing(softmax, body):
@@ -138,10 +138,14 @@ def test_random_code_repeats_but_differs_between_calls(softmax):
     source = """
         import random
         def predict(s):
-            print(np.random.rand(), random.random(), np.random.default_rng().random())"""
-    first, second = (softmax.alone("predict", source).output.split() for _ in range(2))
-    assert first == second
-    assert all(len(set(first[n::3])) == len(first[n::3]) > 50 for n in range(3))
+            print(*(f() for f in (np.random.rand, random.random, np.random.default_rng().random)))
+            SEEN.append(random.random())
+            return right(s) + (len(set(SEEN)) < len(SEEN))
+        SEEN = []"""
+    assert softmax.alone("predict", source).score == 5
+    wrong = source.replace("right(s) +", "1 +")
+    first, second = (softmax.alone("predict", wrong).output.split() for _ in range(2))
+    assert first == second and len(set(first)) == 3
 
 
 def test_a_check_that_breaks_is_the_graders_fault(tmp_path):
@@ -161,7 +165,7 @@ ODD_RESULTS = [
     "np.inf", "-np.inf", "np.nan", "1e308", "None", "'text'", "[]", "()", "{}", "[[], [1]]", "[None, {1: 2}]",
     "np.zeros((0, 3))", "np.zeros([1] * 30)", "10**400", "1j", "(x for x in a)", "a", "a[0]", "a[::-1]",
     "scaled(right(*a), np.inf)", "scaled(right(*a), np.nan)", "scaled(right(*a), -1e308)", "scaled(right(*a), 1e-320)",
-    "[right(*a)]", "(right(*a), right(*a))", "right(*a) if np.random.rand() < 0.5 else None",
+    "(right(*a), right(*a))", "right(*a) if np.random.rand() < 0.5 else None",
     "right(*a) if np.random.rand() < 0.5 else (1, [2, 3])",
 ]  # fmt: skip
 SCALED = """

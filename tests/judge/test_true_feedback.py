@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from grader.cases.plan import Case, CheckPlan
 from grader.cases.result_names import result_names
+from grader.checks.check_plan import FailedCase
 from grader.judge.diagnosis.finding import Finding, phrase
 from grader.judge.diagnosis.sentences import TEMPLATES
 from grader.judge.explain import explain
-from grader.judge.verdicts import FailedCase
 from grader.reports import plain
 from grader.results.feedback import for_student
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult, Suspect

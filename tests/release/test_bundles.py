@@ -17,11 +17,11 @@ import pytest
 from grader.course.layout import Course
 from grader.hosted import formats
 from grader.intake.submission import Submission
+from grader.isolation.launcher import start_launcher
 from grader.judge.judge import Judge
 from grader.release import bundles
 from grader.release.wheel import zipped
 from grader.results.model import Identity, Status
-from grader.sandbox.launcher import start_launcher
 from grader.source.code import Code
 from grader.student.kit import Manifest
 from tests.results import samples

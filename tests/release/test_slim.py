@@ -5,8 +5,8 @@ from dataclasses import replace
 from grader.audit.answers import Answers
 from grader.cases.cache import encode_plan
 from grader.intake.submission import Submission
+from grader.isolation.launcher import start_launcher
 from grader.release.slim import slimmed
-from grader.sandbox.launcher import start_launcher
 from grader.source.code import Code
 from grader.student.checker import Checker, find_kit
 from tests.support.grading import REFERENCE

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from grader.sandbox.launcher import start_launcher
+from grader.isolation.launcher import start_launcher
 from grader.student.checker import Checker, find_kit
 
 

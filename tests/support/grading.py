@@ -26,13 +26,13 @@ class Grader:
         self.loaded = LoadedAssignment(Course.find(root).folders(name))
         self.job = Job(self.loaded, plan_for(self.loaded, seed))
         self.reference = self.loaded.source("reference")
-        self._desk = RetryingJudge(self.job)
+        self._judge = RetryingJudge(self.job)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *error):
-        self._desk.close()
+        self._judge.close()
 
     def mark(self, source, only=()):
         from grader.intake.submission import Submission
@@ -41,7 +41,7 @@ class Grader:
         from grader.source.code import Code
 
         code = Code.of_script("answer.py", textwrap.dedent(source))
-        return self._desk.mark(Task(Identity("s"), Submission(code), only))
+        return self._judge.mark(Task(Identity("s"), Submission(code), only))
 
     def amended(self, source):
         """The reference, with these definitions added at its end, where they win."""

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from grader.cases.mistakes import CALLS_FOR_A_SLIP
+from grader.checks.check_plan import FailedCase, NoResult
 from grader.course.layout import digest
 from grader.judge.diagnosis import conditions
 from grader.judge.diagnosis.edges import edge_case
@@ -20,8 +21,7 @@ from grader.judge.diagnosis.retries import circumstance
 from grader.judge.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample, place_of
 from grader.judge.diagnosis.shapes import reordered, wrong_form
 from grader.judge.diagnosis.slips import known_slip, scaled_mistake, terms
-from grader.judge.exercise_run import ExerciseRun, NoResult
-from grader.judge.verdicts import FailedCase
+from grader.judge.exercise_run import ExerciseRun
 from grader.values.compare import Failure, agrees
 from grader.values.outputs import Raised
 

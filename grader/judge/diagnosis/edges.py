@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from grader.checks.check_plan import FailedCase, NoResult
 from grader.judge.diagnosis.conditions import cut_to_whole_numbers
 from grader.judge.diagnosis.errors import typical_error
 from grader.judge.diagnosis.finding import Phrase, phrase
 from grader.judge.diagnosis.inputs import inputs_of
 from grader.judge.diagnosis.samples import is_wrong, place_of
-from grader.judge.exercise_run import ExerciseRun, NoResult
-from grader.judge.verdicts import FailedCase
+from grader.judge.exercise_run import ExerciseRun
 from grader.values.compare import leaves
 
 _EXTREME = ("huge", "tiny", "huge_number", "tiny_number", "extreme")

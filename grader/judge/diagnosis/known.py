@@ -8,12 +8,12 @@ import numpy as np
 
 from grader.cases.mistakes import is_general
 from grader.cases.plan import KnownOutputs
+from grader.checks.check_plan import FailedCase
 from grader.judge.bulk import differing
 from grader.judge.diagnosis.finding import Finding, Phrase, phrase
 from grader.judge.diagnosis.inputs import inputs_of
 from grader.judge.diagnosis.samples import place_of
 from grader.judge.exercise_run import ExerciseRun
-from grader.judge.verdicts import FailedCase
 from grader.values.compare import agrees, leaves
 from grader.values.outputs import OutputReader, Raised
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from grader.checks.check_plan import FailedCase
 from grader.judge.diagnosis.finding import Phrase, phrase
 from grader.judge.exercise_run import ExerciseRun
-from grader.judge.verdicts import FailedCase, judge_result
 
 
 def circumstance(run: ExerciseRun, failures: list[FailedCase]) -> Phrase | None:
@@ -16,7 +16,7 @@ def circumstance(run: ExerciseRun, failures: list[FailedCase]) -> Phrase | None:
         return None
 
     def cured_by(retry: Callable[[int], Any]) -> bool:
-        return not any(judge_result(key, failure.check, failure.case, retry) for failure in single)
+        return all(failure.is_cured_by(key, retry) for failure in single)
 
     left_out = all(failure.call and key.leaves_out(failure.call) for failure in failures)
     if left_out and cured_by(run.with_defaults_given):

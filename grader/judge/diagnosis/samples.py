@@ -63,7 +63,8 @@ class Evidence:
 
     @cached_property
     def ordinary(self) -> list[Sample]:
-        places = (p for p in self.inputs.ordinary if p != self.shown.place)
+        dense = (*self.inputs.ordinary, *self.inputs.places("other_axes"))
+        places = (p for p in dense if p != self.shown.place)
         return [self.shown, *(sample_at(self.run, p) for p in places if p < len(self.run.results))]
 
     @cached_property

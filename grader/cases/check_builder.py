@@ -1,0 +1,247 @@
+"""Turns an exercise's declarations into checks with cases."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from grader.cases import gradients
+from grader.cases.plan import AnyCheck
+from grader.cases.recorder import Recorder
+from grader.cases.result_form import result_form
+from grader.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
+from grader.checks.authored import Live, Replayed
+from grader.checks.check_plan import Case
+from grader.checks.conduct import ArgumentsUnchanged, Vectorised
+from grader.checks.results import Comparison, Validation
+from grader.course.draw import LEADING_ZEROS, Mode
+from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs, origin_of
+from grader.course.loaded_assignment import LoadedAssignment
+from grader.results.model import Kind
+from grader.values.arguments import Step
+from grader.values.compare import FLOOR, Mismatch, compare, conform, leaves
+from grader.values.outputs import as_result, outputs_of
+
+REFERENCE_CASES = 50
+_REPLACEABLE = {"other_axes", "long_axes", "result_form"}
+_EDGES: tuple[tuple[Mode, int, str, str], ...] = (
+    ("axes", 10, "other_axes", "Right for arrays with one axis or three."),
+    ("thin", 5, "shortest_axes", "Right on the shortest inputs that are allowed."),
+    ("ties", LEADING_ZEROS + 1, "zeros_and_ties", "Right when the input holds zeros and ties."),
+    ("bounds", 8, "boundary_settings", "Right when a setting is at the end of its range."),
+    ("extreme", 7, "extreme_values", "Accurate for extreme values."),
+)
+
+
+class CheckBuilder:
+    def __init__(
+        self,
+        loaded: LoadedAssignment,
+        exercise: Exercise,
+        recorder: Recorder,
+        seed: int,
+        from_hypothesis: Callable[[Inputs], list[Drawn]],
+    ) -> None:
+        self._loaded = loaded
+        self._exercise = exercise
+        self._recorder = recorder
+        self._seed = seed
+        self._from_hypothesis = from_hypothesis
+        self._dense = self._draw("ordinary", REFERENCE_CASES - 1)
+        self._dense_cases = [recorder.call(drawn, True) for drawn in self._dense]
+
+    def build(self) -> list[AnyCheck]:
+        exercise = self._exercise
+        checks = [self._example(each, n) for n, each in enumerate(exercise.examples, 1)]
+        checks += self._agreement()
+        for number, gradient in enumerate(exercise.gradients):
+            with self._loaded.authors_code(gradient.origin):
+                checks.append(self._numeric_gradient(gradient, f"_{number + 1}" * bool(number)))
+        checks += self._exact_gradient()
+        checks += [self._authored(check) for check in exercise.checks if check.kind != "edge"]
+        checks += self._vectorised()
+        for mode, count, name, title in _EDGES:
+            if drawn := self._draw(mode, count):
+                checks.append(self._values(name, title, "edge", drawn))
+        checks += self._long_axes()
+        checks += [self._authored(check) for check in exercise.checks if check.kind == "edge"]
+        checks.append(result_form(self._recorder, self._dense))
+        if any(isinstance(arg, np.ndarray | list | dict) for arg in self._dense[0].args) or (
+            isinstance(self._recorder.reference, type)
+        ):
+            title = "Leaves its arguments unchanged."
+            checks.append(ArgumentsUnchanged("arguments_unchanged", title, "edge", []))
+        # An author's check of the same name replaces one of these.
+        own = {check.name for check in exercise.checks} & _REPLACEABLE
+        checks = [c for c in checks if isinstance(c, Replayed) or c.name not in own]
+        names = [check.name for check in checks]
+        if taken := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"{exercise.name} has two checks named {taken}; rename yours")
+        return checks
+
+    def _draw(self, mode: Mode, count: int, salt: str = "") -> list[Drawn]:
+        return draw_cases(self._exercise.inputs, mode, count, derive_seed(self._seed, mode, salt))
+
+    def _large(self, elements: int) -> Drawn:
+        seed = derive_seed(self._seed, "large")
+        return draw_large(self._exercise.inputs, elements, seed, self._recorder.result)
+
+    def _values(self, name: str, title: str, kind: Kind, drawn: list[Drawn]) -> AnyCheck:
+        cases = [self._recorder.call(each, kind != "edge") for each in drawn]
+        validator, tolerance = self._exercise.validator, self._exercise.tolerance
+        if validator is None:
+            return Comparison(name, title, kind, cases, tolerance, FLOOR)
+        for each in drawn:
+            self._validate(each)
+        return Validation(name, title, kind, cases)
+
+    def _long_axes(self) -> Iterator[AnyCheck]:
+        exercise, result = self._exercise, self._recorder.result
+        seed = derive_seed(self._seed, "long")
+        drawn = draw_long(exercise.inputs, exercise.large, seed, result)
+        if fair := [each for each in drawn if self._is_fair(each)]:
+            yield self._values("long_axes", "Right when one axis is long.", "edge", fair)
+
+    def _is_fair(self, drawn: Drawn) -> bool:
+        """Whether the reference copes with this case, whose sizes may be new to it."""
+        result, validator = self._recorder.result(drawn.args), self._exercise.validator
+        try:
+            if validator:
+                self._validate(drawn)
+                return True
+            tolerance = self._exercise.tolerance
+            finite = all(np.isfinite(array).all() for _, array in leaves(result))
+            return finite and gradients.well_conditioned(
+                self._recorder.result, drawn.args, result, tolerance, FLOOR
+            )
+        except Exception:
+            return False
+
+    def _validate(self, drawn: Drawn) -> None:
+        assert self._exercise.validator
+        left_out = self._recorder.parameters[len(drawn.args) :]
+        defaults = self._recorder.defaults[-len(left_out) :] if left_out else []
+        self._exercise.validator.run(self._recorder.result(drawn.args), [*drawn.args, *defaults])
+
+    def _agreement(self) -> Iterator[AnyCheck]:
+        validator = self._exercise.validator
+        title = validator.title if validator else "Agrees with the reference on ordinary inputs."
+        check = self._values("reference", title, "reference", [self._large(self._exercise.large)])
+        check.cases[:0] = self._dense_cases
+        yield check
+        required = len(self._recorder.parameters) - len(self._recorder.defaults)
+        if self._recorder.defaults:
+            drawn = [
+                Drawn([a for n, a in enumerate(d.args) if n < required or type(a) is Step], d.sizes)
+                for d in self._draw("ordinary", 4, "bare")
+            ]
+            title = "Right when the optional arguments are left out."
+            yield self._values("default_arguments", title, "reference", drawn)
+
+    def _example(self, example: Example, number: int) -> AnyCheck:
+        with self._loaded.authors_code(example.origin):
+            typed = typed_like(example.args, self._dense[0].args)
+            case = self._recorder.call(Drawn(typed, {}), False)
+            result = self._recorder.recorded[-1].result
+            gives = conform(as_result(example.gives), result)
+            compare(result, gives, example.tolerance, floor=1.0)
+        case.expected = outputs_of(gives)
+        name = "example" if number == 1 else f"example_{number}"
+        title = "Gives the worked example's value."
+        tolerance = max(example.tolerance, self._exercise.tolerance)
+        return Comparison(name, title, "example", [case], tolerance, 1.0)
+
+    def _numeric_gradient(self, gradient: Gradient, suffix: str) -> AnyCheck:
+        of, reference = gradient.of or self._exercise.name, self._recorder.reference
+        if isinstance(reference, type):
+            estimate = partial(gradients.numeric_steps, gradient, reference)
+        else:
+            forward = self._loaded.reference(of, gradient.origin) if isinstance(of, str) else of
+            estimate = partial(
+                gradients.numeric_result, gradient, forward, self._recorder.parameters
+            )
+        cases = []
+        for place, drawn in list(enumerate(self._dense))[3::4]:
+            result = self._recorder.recorded[place].result
+            numeric = estimate(drawn.args, result)
+            # A case where the differences are off, as on a kink, would be unfair.
+            try:
+                compare(result, numeric, gradients.NUMERIC_TOLERANCE / 10, floor=1.0)
+            except Mismatch as mismatch:
+                gap = f"{mismatch} {mismatch.worst or ''}".strip()
+                continue
+            cases.append(Case([place], True, expected=outputs_of(numeric)))
+            if len(cases) == 4:
+                break
+        else:
+            raise ValueError(
+                f"the reference's gradient is not what central differences give ({gap}). If it is "
+                "right, list its arguments in order in wrt=, and name dout with upstream="
+            )
+        title = "The gradient matches central differences of the reference."
+        tolerance = gradients.NUMERIC_TOLERANCE
+        return Comparison(f"gradient{suffix}", title, "gradient", cases, tolerance, 1.0)
+
+    def _exact_gradient(self) -> Iterator[AnyCheck]:
+        recorder = self._recorder
+        cases = [
+            Case([place], True)
+            for place, drawn in list(enumerate(self._dense))[::4]
+            if self._exercise.gradients
+            and gradients.well_conditioned(
+                recorder.result,
+                drawn.args,
+                recorder.recorded[place].result,
+                gradients.EXACT_TOLERANCE,
+                1.0,
+            )
+        ]
+        if cases:
+            title = "The gradient is exact, as one derived by hand is."
+            tolerance = gradients.EXACT_TOLERANCE
+            yield Comparison("exact_gradient", title, "gradient", cases, tolerance, 1.0)
+
+    def _vectorised(self) -> Iterator[AnyCheck]:
+        if self._exercise.must_vectorise:
+            drawn = (self._large(30), self._large(5 * self._exercise.large))
+            case = Case([self._recorder.call(each, False).calls[0] for each in drawn], True)
+            title = "Works on whole arrays, with no Python loop over their rows or elements."
+            yield Vectorised("vectorised", title, "property", [case])
+
+    def _authored(self, check: Check) -> AnyCheck:
+        with self._loaded.authors_code(origin_of(check.function)):
+            seed = derive_seed(self._seed, "check", check.name)
+            drawn = [Drawn([], {})]
+            if check.arity:
+                drawn = draw_cases(check.inputs, check.mode, check.cases, seed)
+            if not drawn:
+                raise ValueError(f"the inputs of {check.name} give no {check.mode} cases")
+            live = self._recorder.needs_live_calls(check, drawn[-1])
+            # Where the reference check compares values, it alone says what is ordinary.
+            ordinary = check.kind != "edge" and self._exercise.validator is not None
+            ordinary &= check.mode in ("ordinary", "large")
+            cases = [self._recorder.check(check, each, ordinary, live) for each in drawn]
+            if check.kind == "property" and check.arity:
+                simple = self._from_hypothesis(check.inputs)
+                cases += [self._recorder.check(check, each, False, live) for each in simple]
+        return (Live if live else Replayed)(check.name, check.title, check.kind, cases)
+
+
+def typed_like(args: Sequence[Any], drawn: Sequence[Any]) -> list[Any]:
+    steps = {like.name: like.args for like in drawn if isinstance(like, Step)}
+    return [
+        Step(arg.name, *typed_like(arg.args, steps.get(arg.name, ())))
+        if isinstance(arg, Step)
+        else _typed(arg, like)
+        for arg, like in zip(args, [*drawn, *[None] * len(args)])
+    ]
+
+
+def _typed(value: Any, like: Any) -> Any:
+    """An example's argument, in the type that drawn inputs have."""
+    if isinstance(like, np.ndarray):
+        return np.asarray(value, dtype=like.dtype)
+    if isinstance(like, dict):
+        return {key: _typed(item, like.get(key)) for key, item in value.items()}
+    return float(value) if isinstance(like, float) else value

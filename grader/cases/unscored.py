@@ -1,0 +1,24 @@
+"""Takes the scored cases out of a second draw, so that feedback may show all that is left."""
+
+from grader.cases.plan import AnyCheck, ExercisePlan
+from grader.checks.check_plan import Case
+from grader.course.exercise import Exercise
+
+
+def drop_scored_cases(
+    checks: list[AnyCheck], calls: list[bytes], scored: ExercisePlan, exercise: Exercise
+) -> None:
+    """Two draws share a case where inputs are few or fixed, such as an array of zeros."""
+    secret_calls = set(scored.calls)
+    secret_inputs = {(c.name, case.inputs) for c in scored.checks for case in c.cases}
+    # Students can read these in the stub and in their kit.
+    public = {c.name for c in exercise.checks if c.is_public and not c.arity}
+
+    def is_scored(name: str, case: Case) -> bool:
+        if case.calls:
+            return any(calls[place] in secret_calls for place in case.calls)
+        return (name, case.inputs) in secret_inputs
+
+    for check in checks:
+        if check.kind != "example" and check.name not in public:
+            check.cases = [case for case in check.cases if not is_scored(check.name, case)]

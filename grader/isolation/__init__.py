@@ -1,0 +1,1 @@
+"""The grader's side of the trust boundary: it starts, confines and limits workers."""

@@ -1,0 +1,93 @@
+"""Confines a process to the standard library, the allowed packages and a scratch folder."""
+
+import importlib
+import os
+import shutil
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
+
+from grader.isolation.syscalls import drop_capabilities
+
+_NOT_STDLIB = {"site-packages", "dist-packages", "test", "idlelib"}
+# These link to system libraries, which a confined process cannot open.
+_LINKED_MODULES = ("zlib", "_bz2", "_lzma", "_hashlib", "_decimal", "_uuid")
+_NOBODY = 65534
+
+
+@cache
+def import_packages(allowed: tuple[str, ...]) -> list[Path]:
+    """Imports the allowed packages. Returns their files and those of what they import."""
+    before = set(sys.modules)
+    for name in allowed:
+        importlib.import_module(name)
+    names = {name.partition(".")[0] for name in (*allowed, *(set(sys.modules) - before))}
+    paths = []
+    for name in names - sys.stdlib_module_names:
+        if file := getattr(sys.modules.get(name), "__file__", None):
+            path = Path(file).parent if Path(file).stem == "__init__" else Path(file)
+            paths += [path, *path.parent.glob(f"{name}.libs")]
+    return paths
+
+
+def confine(root: Path, packages: list[Path]) -> str:
+    """`root` holds `scratch` and `data`. Returns the mechanism's name."""
+    for name in _LINKED_MODULES:
+        with suppress(ImportError):
+            importlib.import_module(name)
+    stdlib = Path(os.__file__).parent
+    readable = [path for path in stdlib.iterdir() if path.name not in _NOT_STDLIB] + packages
+    # An optional import must find nothing, not a package that it may not read.
+    sys.path[:] = [str(stdlib), *(entry for entry in sys.path if Path(entry).name == "lib-dynload")]
+    readable += map(Path, sys.path[1:])
+    readable = [path for path in readable if path.exists()]
+    try:
+        version = get_abi_version()
+    except (LandlockError, OSError) as error:
+        if os.geteuid():
+            raise OSError("Landlock is unavailable, and only root can do without it") from error
+        _enter_jail(root, readable)
+        return "a private root folder and a separate user"
+    _apply_landlock(root, readable)
+    drop_capabilities()
+    return f"Landlock ABI {version}"
+
+
+def _apply_landlock(root: Path, readable: list[Path]) -> None:
+    read = AccessFs.READ_FILE | AccessFs.READ_DIR
+    write = AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+    manage = AccessFs.MAKE_REG | AccessFs.MAKE_SYM | AccessFs.REMOVE_FILE
+    manage |= AccessFs.MAKE_DIR | AccessFs.REMOVE_DIR
+    rules = Landlock(strict=False)
+    for path in [*readable, root / "data"]:
+        rules.add_path_rule(path, access=read if path.is_dir() else AccessFs.READ_FILE)
+    rules.add_path_rule(root / "scratch", access=read | write | manage)
+    rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | write)
+    rules.apply()
+
+
+def _enter_jail(root: Path, readable: list[Path]) -> None:
+    """A separate user alone could still read whatever is world-readable, such as the course."""
+    os.umask(0o022)
+    for path in readable:
+        for file in [path] if path.is_file() else path.rglob("*"):
+            if file.is_file() and "tests" not in file.relative_to(path).parts:
+                if ".opt-" in file.name or file.suffix in (".a", ".pyi"):
+                    continue
+                copy = root / file.relative_to("/")
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(file, copy)
+    (root / "dev").mkdir(exist_ok=True)
+    (root / "dev/null").symlink_to("/scratch/.null")
+    for path in [root, *root.rglob("*")]:
+        if not path.is_symlink():
+            path.chmod(0o755)
+    os.chown(root / "scratch", _NOBODY, _NOBODY)
+    os.chroot(root)
+    os.chdir("/scratch")
+    os.setgroups([])
+    os.setresgid(_NOBODY, _NOBODY, _NOBODY)
+    os.setresuid(_NOBODY, _NOBODY, _NOBODY)

@@ -1,0 +1,38 @@
+"""A clean interpreter that imports the allowed packages once, and forks a zygote on request."""
+
+import os
+import shutil
+import signal
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import msgpack
+
+from grader.isolation import zygote
+from grader.isolation.filesystem import import_packages
+from grader.isolation.orders import Setup
+from grader.isolation.syscalls import compiled_filter
+from grader.protocol.frames import receive
+
+
+def main(descriptor: str) -> None:
+    # An error in what is done ahead recurs in the zygote, which reports it.
+    with suppress(Exception):
+        compiled_filter()
+    control, zygotes = socket.socket(fileno=int(descriptor)), []
+    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as channel, suppress(EOFError):
+            root, setup = msgpack.decode(receive(channel), type=tuple[bytes, Setup])
+            with suppress(Exception):
+                import_packages(setup.allowed)
+            if not (pid := os.fork()):
+                control.close()
+                zygote.main(channel, Path(os.fsdecode(root)), setup)
+            zygotes.append(pid)
+    for pid in zygotes:
+        os.kill(pid, signal.SIGKILL)  # its workers die with it
+    for pid in zygotes:
+        os.waitpid(pid, 0)
+    shutil.rmtree(Path.cwd(), ignore_errors=True)  # the grader may have been killed
+    os._exit(0)

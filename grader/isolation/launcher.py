@@ -1,0 +1,56 @@
+"""The interface that hides how each operating system starts, watches and ends a worker."""
+
+import os
+import socket
+import sys
+from pathlib import Path
+from typing import Literal, Protocol
+
+from grader.isolation.orders import Setup
+
+State = Literal["busy", "asleep", "paused"]  # paused: stopped by a signal from outside
+
+
+class Process(Protocol):
+    channel: socket.socket
+    scratch: Path
+
+    def cpu_time(self) -> float: ...
+
+    def state(self) -> State:
+        """Waiting for a core or for the disk counts as busy."""
+
+    def interrupt(self) -> None:
+        """Asks it to give up its calls and say which line it was on, where that is possible."""
+
+    def end(self) -> int | None:
+        """Returns its exit status, or minus its signal. If it still runs, kills it: None."""
+
+    def drop(self) -> None:
+        """Kills the process without waiting."""
+
+
+class Launcher(Protocol):
+    """It has one scratch folder at a time, so it runs one worker at a time."""
+
+    def set_up(self, setup: Setup) -> str:
+        """Called once. Returns the name of the mechanism that guards files."""
+
+    def launch(self) -> Process: ...
+
+    def sibling(self) -> "Launcher":
+        """Another, not set up yet, which shares what is slow to start. A fork may use it."""
+
+    def close(self) -> None:
+        """Also closes the siblings that this process made of it."""
+
+
+def start_launcher() -> Launcher:
+    """Returns at once, so that the workers' interpreter warms up beside the grader's."""
+    if sys.platform == "linux" and hasattr(os, "fork"):
+        from grader.isolation.fork_launcher import ForkLauncher
+
+        return ForkLauncher()
+    from grader.isolation.spawn_launcher import SpawnLauncher
+
+    return SpawnLauncher()

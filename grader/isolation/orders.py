@@ -1,0 +1,19 @@
+"""What the grader tells a zygote. Kept free of numpy, so that the fork server can start first."""
+
+from msgspec import Struct
+
+FORK = b"F"  # with the worker's socket attached; answered with its process id
+END = b"E"  # and a process id; answered with its exit status
+DROP = b"D"  # and a process id; not answered
+
+
+class Setup(Struct, frozen=True):
+    sandbox: bool
+    allowed: tuple[str, ...]
+    memory: int  # MiB
+    data: str | None = None  # a folder that workers see as `data`
+
+
+class Ready(Struct):
+    mechanism: str = ""
+    error: str | None = None

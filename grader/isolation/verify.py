@@ -1,0 +1,42 @@
+"""Proves that confinement holds before any student's code runs."""
+
+import tempfile
+from pathlib import Path
+
+from grader.errors import GraderFault, UsageError
+from grader.isolation.launcher import Launcher
+from grader.isolation.orders import Setup
+from grader.isolation.supervisor import Stopped, Supervisor
+from grader.limits import Limits
+from grader.protocol.messages import Probe, Probed
+
+
+def protections(launcher: Launcher) -> dict[str, bool]:
+    """Each protection, and whether it held in a throwaway worker."""
+    with tempfile.NamedTemporaryFile(prefix="lossgrade-canary-") as canary:
+        Path(canary.name).chmod(0o666)
+        worker = Supervisor(launcher.launch(), Limits())
+        try:
+            return worker.request(Probe(canary.name), Probed).held
+        except Stopped:
+            return {"can start under the seccomp filter": False}
+        finally:
+            worker.close()
+
+
+def set_up_verified(launcher: Launcher, setup: Setup) -> None:
+    if not setup.sandbox:
+        launcher.set_up(setup)
+        return
+    try:
+        launcher.set_up(setup)
+        failed = [
+            f"not true that it {name}" for name, ok in protections(launcher).items() if not ok
+        ]
+    except GraderFault as error:
+        failed = [str(error)]
+    if failed:
+        raise UsageError(
+            f"Student code cannot be confined here ({'; '.join(failed)}). "
+            "See `grade doctor`, or pass --no-sandbox for code that you trust."
+        )

@@ -1,0 +1,163 @@
+"""Makes calls to one student's code, in as many workers as its crashes call for."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection
+from functools import partial
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from grader.errors import GraderFault
+from grader.isolation.launcher import Launcher
+from grader.isolation.supervisor import MALFORMED, OVERRAN, Stopped, Supervisor
+from grader.limits import PREREQUISITE_BYTES, PREREQUISITE_CALLS, RELAY_SECONDS, Limits
+from grader.protocol import messages as m
+from grader.results.model import Status
+from grader.source.code import Code
+
+_PARSING = Limits(cpu=300, wall=300)  # the grader's own work, and no student's
+_BRIEF_SHARE = 1 / 8  # of the CPU limit, for one statement of a brief load
+_LOADING_SHARE = 5  # times the CPU limit, for all statements of a load together
+_MOST_SKIPPED = 6  # statements, after which only the slice is loaded
+
+
+class Answerer(Protocol):
+    def answer(self, ask: m.Ask, deadline: float) -> tuple[m.Answer, float]: ...
+
+
+class WorkerClient:
+    """Keeps its worker from call to call. `close` ends it, and the next call starts another."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        code: Code,
+        allowed: tuple[str, ...],
+        limits: Limits,
+        answerer: Answerer | None = None,
+    ) -> None:
+        self.limits = limits
+        self.deadline = math.inf  # on the monotonic clock
+        self._launcher, self._answerer = launcher, answerer
+        self._open = m.Open(code, allowed, limits.output)
+        self._worker: Supervisor | None = None
+        self._skipped: dict[m.Depth, list[str]] = defaultdict(list)
+        self._load: m.Load | None = None  # the one that the clock is running for
+        self._answered: set[str] = set()  # prerequisites whose answers this worker has seen
+        self._disturbed = False
+        self._statement: str | None = None  # the top-level statement that is running
+        self._loading_left: float | None = None  # seconds; None when no statement is expected
+
+    @property
+    def is_used(self) -> bool:
+        """Whether student code has run in the present worker."""
+        return bool(self._worker and self._worker.alive and self._load)
+
+    @property
+    def is_disturbed(self) -> bool:
+        """Whether more than self-contained exercises have run in the present worker."""
+        return self.is_used and self._disturbed
+
+    def outline(self, exercises: list[tuple[str, ...]]) -> m.Opened:
+        """Parses the code. None of it has run yet, so the reply can be believed."""
+        return self._start(replace(self._open, outline=exercises))
+
+    def run(
+        self, request: m.Run, may_know: Collection[str] = (), limits: Limits | None = None
+    ) -> tuple[m.Ran, str | None]:
+        """Also returns the activity, such as "computing", whose limit cut the calls short.
+
+        The worker has seen answers of no other prerequisites than `may_know`. A top-level
+        statement that crashes or passes a limit is skipped from then on.
+        """
+        if not self._answered.issubset(may_know):
+            self.close()
+        request.skipped = skipped = self._skipped[request.load.depth]
+        depth = request.load.depth
+        while True:
+            if len(skipped) > _MOST_SKIPPED:
+                request.load = replace(request.load, depth=m.Depth.SLICE)
+            try:
+                worker = self.living_worker()
+                self._disturbed |= depth is not m.Depth.SLICE
+                reply, overrun = self._exchange(worker, request, limits or self.limits)
+                reply.partly_loaded |= bool(skipped)
+                return reply, overrun
+            except Stopped:
+                if self._statement is None:
+                    raise
+                out_of_time = self._loading_left is not None and self._loading_left < 0
+                skipped += [self._statement] * (1 + _MOST_SKIPPED * out_of_time)
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    def living_worker(self) -> Supervisor:
+        if not (self._worker and self._worker.alive):
+            self._start(self._open)
+        assert self._worker
+        self._worker.deadline = self.deadline
+        return self._worker
+
+    def _start(self, request: m.Open) -> m.Opened:
+        self._worker = Supervisor(self._launcher.launch(), _PARSING)
+        self._load, self._answered, self._disturbed = None, set(), False
+        try:
+            return self._worker.request(request, m.Opened)
+        except Stopped as stopped:
+            raise GraderFault("the submitted files could not be opened") from stopped
+
+    def _exchange(
+        self, worker: Supervisor, request: m.Run, limits: Limits
+    ) -> tuple[m.Ran, str | None]:
+        load = request.load
+        self._statement = self._loading_left = None
+        if request.afresh or load != self._load:
+            self._load, self._asked = load, 0
+            self._answered.update(load.answered)
+            self._loading_left = _LOADING_SHARE * self.limits.cpu if load.depth else None
+            worker.restart_clock(limits)
+        reply = worker.request(request, m.Ran, partial(self._meanwhile, worker, load, limits))
+        if request.watch:
+            worker.check_scratch()
+        if reply.cut_short and self._statement is not None:
+            worker.stop(Status.TIMED_OUT, OVERRAN)
+        if reply.cut_short or worker.overrun:
+            worker.close()
+        return reply, worker.overrun
+
+    def _meanwhile(
+        self, worker: Supervisor, load: m.Load, limits: Limits, message: m.Ask | m.Reached
+    ) -> m.Answer | None:
+        if isinstance(message, m.Ask):
+            return self._relay(worker, load, message)
+        if self._loading_left is None:
+            worker.stop(Status.CRASHED, MALFORMED)
+        self._loading_left -= worker.cpu_used() + worker.slept * self.limits.cpu / self.limits.wall
+        if worker.overrun or self._loading_left < 0:
+            worker.stop(Status.TIMED_OUT, OVERRAN)
+        self._statement = message.statement
+        if message.statement is None:
+            self._loading_left, self._asked = None, 0
+        elif load.depth is m.Depth.BRIEF:
+            seconds = self.limits.cpu * _BRIEF_SHARE
+            limits = Limits(cpu=seconds, wall=seconds)
+        else:
+            limits = self.limits
+        worker.restart_clock(limits)
+        return None
+
+    def _relay(self, worker: Supervisor, load: m.Load, ask: m.Ask) -> m.Answer:
+        self._asked += 1
+        if self._answerer is None or ask.exercise not in load.answered:
+            worker.stop(Status.CRASHED, "Your code asked the grader for an answer.")
+        if self._asked > PREREQUISITE_CALLS or len(ask.arguments) > PREREQUISITE_BYTES:
+            worker.stop(Status.TIMED_OUT, f"Too many or too large calls to {ask.exercise}.")
+        try:
+            answer, seconds = self._answerer.answer(ask, self.deadline)
+        except Stopped as stopped:
+            worker.stop(stopped.status, f"A call to {ask.exercise} could not be answered.")
+        worker.charge(seconds - RELAY_SECONDS)
+        return answer

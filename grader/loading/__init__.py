@@ -1,1 +1,0 @@
-"""Turns a student's source into one callable exercise. Runs inside the sandbox."""

@@ -1,0 +1,1 @@
+"""What the grader and a worker send each other."""

@@ -1,0 +1,33 @@
+"""Describes an exercise's code before any of it runs, so the grader can believe the reply."""
+
+import re
+
+from grader.protocol.messages import Outline
+from grader.source.code import Location
+from grader.source.modules import Modules
+from grader.source.slicing import Slice
+
+
+def outline(modules: Modules, target: str, needed: Slice) -> Outline:
+    name = modules.home_of(target)[1]
+    definitions = modules.definitions(target)
+    last = next(definitions, None)
+    answers = (each for each in definitions if each.is_definition and not each.is_stub)
+    replaced = next((each.location for each in answers if each not in needed.statements), None)
+    return Outline(
+        frozenset(needed.reads - {name, "*"}),
+        needed.is_self_contained,
+        bool(last and last.is_stub),
+        last.block.excerpt(last.first, last.last, name) if last else None,
+        replaced,
+        _misplaced(modules, name) if not last or last.is_stub else None,
+    )
+
+
+def _misplaced(modules: Modules, name: str) -> tuple[str, Location] | None:
+    for block in reversed(modules.main.blocks):
+        header = rf"^[ \t]*(?:def|class) +{re.escape(name)} *[(:]"
+        if block.ignored and (found := re.search(header, block.text, re.M)):
+            line = block.offset + 1 + block.text.count("\n", 0, found.start())
+            return block.ignored, block.locate(line)
+    return None

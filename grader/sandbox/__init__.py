@@ -1,1 +1,0 @@
-"""Runs student code in confined processes. Arguments go in; only data comes out."""

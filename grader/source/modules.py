@@ -1,0 +1,131 @@
+"""The Python files of a submission, and where a name is defined among them."""
+
+import ast
+import builtins
+import posixpath
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from grader.source.blocks import Block, blocks_of
+from grader.source.code import Code
+from grader.source.splitting import split
+from grader.source.statements import Statement
+
+
+class Module:
+    """One file. It is parsed only when its statements are asked for."""
+
+    def __init__(self, path: str, blocks: list[Block], is_main: bool = False) -> None:
+        self.path, self.blocks, self.is_main = path, blocks, is_main
+        self.folder = posixpath.dirname(path)
+        # What an import spells, with slashes. Case is ignored, as sites and Windows change it.
+        self.key = posixpath.splitext(path)[0].removesuffix("/__init__").casefold()
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        every = [each for block in self.blocks if not block.ignored for each in split(block)]
+        library = [each for each in every if not each.is_demo]
+        if not self.is_main:
+            return library
+        return [each for each in every if not (each.is_demo and _spoils(each, library))]
+
+    @cached_property
+    def binders(self) -> dict[str, list[Statement]]:
+        """The statements that may bind each name, in order. Star imports are under "*"."""
+        found = defaultdict(list)
+        for statement in self.statements:
+            for name in statement.names.bound | statement.names.bound_later:
+                found[name].append(statement)
+        return dict(found)
+
+
+class Modules:
+    """`allowed` names the packages beyond the standard library. No module can shadow those."""
+
+    def __init__(self, code: Code, allowed: Collection[str] = ()) -> None:
+        self.allowed = frozenset(allowed)
+        self.blocks: dict[str, Block] = {}  # by the filename of their code objects
+        files: dict[str, list[Block]] = {}
+        for source in (*code.helpers, code.main):
+            files[source.path] = own = []
+            for block in blocks_of(source):
+                self.blocks[block.filename] = block
+                path = _beside(source.path, block.writes) if block.writes else source.path
+                if path in (source.path, code.main.path):
+                    own.append(block)
+                    continue
+                files[path] = [*files.get(path, ()), block] if block.appends else [block]
+                if path == source.path.removesuffix(".ipynb") + ".py":
+                    # The notebook's own script supplies whatever the notebook does not define.
+                    stem = posixpath.basename(path).removesuffix(".py")
+                    own.insert(0, replace(block, text=f"from {stem} import *"))
+        self.main = Module(code.main.path, files.pop(code.main.path), is_main=True)
+        every = [*(Module(path, blocks) for path, blocks in files.items()), self.main]
+        every.sort(key=lambda module: module.path.endswith(".py"))  # a script wins over a notebook
+        self.by_key = {module.key: module for module in every}
+
+    def is_installed(self, top: str) -> bool:
+        return top in sys.stdlib_module_names or top in self.allowed
+
+    def imported_by(self, statement: Statement) -> list[Module]:
+        """The student's modules that its imports may mean, judged by their last names."""
+        own = (parts for parts in statement.imported if not self.is_installed(parts[0]))
+        return self.named({part for parts in own for part in parts})
+
+    def named(self, stems: Collection[str]) -> list[Module]:
+        folded = {stem.casefold() for stem in stems}
+        return [m for key, m in self.by_key.items() if posixpath.basename(key) in folded]
+
+    def reached_from(self, module: Module) -> list[Module]:
+        """The module, and those that its import statements lead to."""
+        reached = [module]
+        for each in reached:
+            imported = (m for s in each.statements if s.imports for m in self.imported_by(s))
+            reached += [found for found in dict.fromkeys(imported) if found not in reached]
+        return reached
+
+    def home_of(self, target: str) -> tuple[Module, str]:
+        """The module and the top-level name of a target: `name` or `package.module:name`."""
+        dotted, _, name = target.rpartition(":")
+        ending = "/" + dotted.replace(".", "/").casefold()
+        found = (m for key, m in self.by_key.items() if dotted and f"/{key}".endswith(ending))
+        return min(found, key=lambda m: len(m.key), default=self.main), name.partition(".")[0]
+
+    def definitions(self, target: str) -> Iterator[Statement]:
+        """The statements that bind it, last first, followed through imports."""
+        return self._definitions(*self.home_of(target), ())
+
+    def _definitions(
+        self, module: Module, name: str, seen: tuple[Module, ...]
+    ) -> Iterator[Statement]:
+        binders = [*module.binders.get(name, ()), *module.binders.get("*", ())]
+        for statement in sorted(binders, key=module.statements.index, reverse=True):
+            if statement.is_import and isinstance(statement.node, ast.ImportFrom):
+                taken = statement.node.names[0].name.replace("*", name)
+                for other in self.imported_by(statement):
+                    if other not in seen and len(seen) < 4:
+                        yield from self._definitions(other, taken, (*seen, module))
+            if name in statement.names.bound:
+                yield statement
+
+
+def _spoils(demo: Statement, library: list[Statement]) -> bool:
+    """Whether a script's demo reuses a name that the file needs when it is imported instead."""
+    if demo.is_definition or demo.block.cell is not None:
+        return False
+    for name in demo.names.bound:
+        binders = [each for each in library if name in each.names.bound]
+        if any(each.is_definition and not each.is_stub for each in binders):
+            return True
+        is_module = any(each.is_import for each in binders)
+        if not demo.is_import and (is_module or (not binders and hasattr(builtins, name))):
+            return True
+    return False
+
+
+def _beside(path: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(path, "..", name.removeprefix("/content/")))
