@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from grader.cases.plan import Case, CheckPlan
 from grader.cases.result_names import result_names
-from grader.checks.check_plan import FailedCase
+from grader.checks.check_plan import Case, FailedCase
+from grader.checks.results import Comparison
 from grader.judge.diagnosis.finding import Finding, phrase
 from grader.judge.diagnosis.sentences import TEMPLATES
 from grader.judge.explain import explain
@@ -105,7 +105,7 @@ def explained(actual, expected, judge=compare, returned=None, curves=(None, None
     actual, expected = as_result(actual), as_result(expected)
     with pytest.raises(Mismatch) as caught:
         judge(actual, expected)
-    check = CheckPlan("gradient", "", "gradient", "values", [])
+    check = Comparison("gradient", "", "gradient", [], 0, 0)
     case = Case([0], True, curve=curves[1])
     result = actual if returned is None else as_result(returned)
     failure = FailedCase(check, case, caught.value, encode([np.ones(2) / 3]), result, curves[0])
