@@ -73,9 +73,14 @@ def present(
     if junit:
         from grader.reports.junit import write_junit
 
-        write_junit(junit, name, (for_student(r, graded.feedback) for r, _ in graded.results()))
+        write_junit(
+            junit,
+            name,
+            (for_student(r, graded.feedback) for r, _ in graded.results()),
+            graded.marks,
+        )
     if github.in_actions():
-        rows = ((for_student(r, graded.feedback), mark.score) for r, mark in graded.results())
+        rows = ((for_student(r, graded.feedback), mark) for r, mark in graded.results())
         stream = sys.stderr if as_json else sys.stdout
         github.report(stream, title, rows, request.paths, graded.intake.single)
     return _status(graded, fail_under)

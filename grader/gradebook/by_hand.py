@@ -44,9 +44,11 @@ class HandMarking:
         return self._one(HandMark, ("mark", student, question))
 
     def items(self, mark: HandMark) -> list[Item]:
-        """As they are now."""
-        rubric = self.rubric(mark.question) if mark.items else {}
-        return [now for item in mark.items if not (now := rubric.get(item.id, item)).removed]
+        """As they are now, in the rubric's order."""
+        given = {item.id: item for item in mark.items}
+        rubric = self.rubric(mark.question) if given else {}
+        retired = [item for item in mark.items if item.id not in rubric]
+        return [item for item in rubric.values() if item.id in given and not item.removed] + retired
 
     def share(self, mark: HandMark | None) -> float | None:
         """From 0 to 1. None while the answer awaits marking."""

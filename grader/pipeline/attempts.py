@@ -29,6 +29,7 @@ class Attempts:
     sources: tuple[str, ...]  # the paths that this run was given
     single: bool  # the instructor chose this attempt by naming it
     keep_files: bool
+    any_replaced: bool = False
     _older: list[str] = field(default_factory=list)
     _removed: list[str] = field(default_factory=list)
 
@@ -55,6 +56,7 @@ class Attempts:
         elif not stored and self.store.was_set_aside(student, attempt):
             self._removed.append(student)
             return None
+        self.any_replaced |= stored is not None and stored.attempt != attempt.digest
         for file in attempt.files:
             self.store.files.add(file, files.contents[file.path])
         return Chosen(
@@ -82,7 +84,7 @@ class Attempts:
         if attempt.sequence and kept.sequence and attempt.sequence != kept.sequence:
             return attempt.sequence < kept.sequence
         # A path that holds the earlier work again was changed back on purpose.
-        changed_back = not set(kept.sources).isdisjoint(self.sources)
+        changed_back = set(kept.sources) <= set(self.sources)
         return not changed_back and self.store.was_set_aside(who.student, attempt)
 
     def _stored(self, who: Identity) -> Chosen | None:

@@ -129,6 +129,8 @@ def grade_class(
             if (summary := store.summary(result.student)) and not result.faulted:
                 publisher.write_page(result, book.mark(summary), fingerprint)
             progress(intake, done + graded.reused)
+        if attempts.any_replaced:
+            store.discard_unused_files()
         graded.marks = book.marks(store.summaries())
         cautions = [*reweighted, *regrade.cautions(intake, store, graded.marks, job.plan.key)]
         store.put_note("cautions", "\n".join(map(one_line, cautions)).encode())

@@ -26,6 +26,7 @@ def remove_students(folder: Path, students: Sequence[str]) -> list[str]:
         for student in students:
             store.remove(student)
             page_path(folder, student).unlink(missing_ok=True)
+        store.discard_unused_files()
         # What the last run said about these rows is no longer true.
         for key in ("cautions", "notices"):
             if note := store.get_note(key):

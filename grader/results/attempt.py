@@ -1,6 +1,6 @@
 """What a student handed in, as a results folder keeps it."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -12,6 +12,7 @@ from grader.errors import UsageError
 from grader.files import write_atomically
 
 FILES = "handed-in"
+_DIGITS = 32
 
 
 class KeptFile(Struct, frozen=True, array_like=True):
@@ -56,7 +57,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
 
 
 def digest_of(content: bytes) -> str:
-    return sha256(content).hexdigest()[:32]
+    return sha256(content).hexdigest()[:_DIGITS]
 
 
 class KeptFiles:
@@ -81,6 +82,7 @@ class KeptFiles:
         except FileNotFoundError:
             raise UsageError(f"{path} is missing. Run `grade run` again to restore it.") from None
 
-    def discard(self, digests: Iterable[str]) -> None:
-        for digest in digests:
-            (self._folder / Path(digest).name).unlink(missing_ok=True)
+    def keep_only(self, digests: Container[str]) -> None:
+        for path in self._folder.glob("[0-9a-f]" * _DIGITS):
+            if path.name not in digests:
+                path.unlink()

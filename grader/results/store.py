@@ -96,7 +96,7 @@ class Store:
         return change
 
     def remove(self, student: str) -> None:
-        """The result moves to the history. The files go, unless another student has them too."""
+        """The result moves to the history."""
         attempt = self.attempt(student)
         with self._db as db:
             self._archive(student)
@@ -104,10 +104,11 @@ class Store:
                 db.execute("REPLACE INTO set_aside VALUES (?, ?)", (student, attempt.digest))
             for table in ("summaries", "results", "attempts"):
                 db.execute(f"DELETE FROM {table} WHERE student = ?", (student,))
-        if attempt:
-            others = self._select(Attempt, "SELECT attempt FROM attempts")
-            in_use = {file.digest for other in others for file in other.files}
-            self.files.discard({file.digest for file in attempt.files} - in_use)
+
+    def discard_unused_files(self) -> None:
+        """Those of attempts that were replaced or removed."""
+        attempts = self._select(Attempt, "SELECT attempt FROM attempts")
+        self.files.keep_only({file.digest for attempt in attempts for file in attempt.files})
 
     def was_set_aside(self, student: str, attempt: Attempt) -> bool:
         """Whether these files were graded once, and then replaced or removed."""

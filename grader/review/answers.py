@@ -1,6 +1,7 @@
 """One question's answers across the class, with identical ones as one."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from grader.results.decisions import HandMark
 from grader.review.folder import Snapshot, Student
@@ -33,6 +34,11 @@ def digest_of_answer(student: Student, question: str) -> str:
 
 def group_answers(snapshot: Snapshot, question: str, alone: str = "") -> list[AnswerGroup]:
     """In the order of their first students. The student with the handle `alone` joins no group."""
+    return _grouped(snapshot, question, alone, len(snapshot.hand.journal.changes))
+
+
+@lru_cache(maxsize=16)
+def _grouped(snapshot: Snapshot, question: str, alone: str, changes: int) -> list[AnswerGroup]:
     hand, exempt = snapshot.hand, snapshot.exempt
     groups: dict[object, AnswerGroup] = {}
     shares: dict[object, float | None] = {}
@@ -42,13 +48,15 @@ def group_answers(snapshot: Snapshot, question: str, alone: str = "") -> list[An
         digest, mark = digest_of_answer(student, question), hand.mark(student.id, question)
         remark, is_exempt = hand.remark(student.id, question), (student.id, question) in exempt
         conflict = ("mark", student.id, question) in hand.journal.conflicts
-        given = mark and (mark.items, mark.share)
-        apart = student.id if conflict or not digest or student.handle == alone else ""
-        key = digest, given, mark and mark.answer, remark, is_exempt, apart
+        given = mark and (mark.items, mark.share, mark.answer)
+        # Those who were marked apart stay apart, even while their marks happen to be equal.
+        step = mark and hand.journal.latest(mark.key)[-1].step
+        apart = student.id if conflict or not digest or student.handle == alone else step
+        key = digest, given, remark, is_exempt, apart
         if key not in groups:
-            if given not in shares:
-                shares[given] = hand.share(mark)
-            groups[key] = AnswerGroup([], digest, mark, shares[given], remark, conflict, is_exempt)
+            if (worth := mark and (mark.items, mark.share)) not in shares:
+                shares[worth] = hand.share(mark)
+            groups[key] = AnswerGroup([], digest, mark, shares[worth], remark, conflict, is_exempt)
         groups[key].students.append(student)
     return list(groups.values())
 

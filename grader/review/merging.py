@@ -20,7 +20,7 @@ def merge(folder: Path, copies: Sequence[Path]) -> Iterator[str]:
     for copy in copies:
         path = copy / journal.NAME if copy.is_dir() else copy
         if not path.is_file():
-            raise UsageError(f"{path} was not found. Name a marked copy, or its review.db.")
+            raise UsageError(f"{path} was not found. Name a marked copy or its review.db.")
         others[copy] = Journal(path, assignment)
     for copy, other in others.items():
         yield f"Took {counted(own.merge(other), 'new change')} from {copy}."
@@ -28,7 +28,7 @@ def merge(folder: Path, copies: Sequence[Path]) -> Iterator[str]:
             yield f"Note: it marks {counted(len(absent), 'student')} with no result here."
     if own.conflicts:
         yield (
-            f"The copies disagree in {counted(len(own.conflicts), 'place')}. Those students have no "
-            f"mark until you choose, in `grade review {folder}`."
+            f"The copies disagree in {counted(len(own.conflicts), 'place')}. Those students have "
+            f"no mark until you choose, in `grade review {folder}`."
         )
     yield from (f"Note: {notice}" for notice in rewrite(folder))

@@ -3,6 +3,7 @@
 A process of its own does it, so that marking never waits for a large class's pages.
 """
 
+import os
 import subprocess
 import sys
 import threading
@@ -70,6 +71,8 @@ def rewrite(folder: Path) -> list[str]:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)
     try:
         sys.stdout.writelines(f"{notice}\n" for notice in rewrite(Path(sys.argv[1])))
     except (UsageError, GraderFault, OSError) as error:

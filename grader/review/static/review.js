@@ -5,7 +5,6 @@ const message = document.getElementById("message");
 let queue = Promise.resolve();
 let round = 0; // rises after a failure, so that the keys which were pressed behind it are dropped
 let waiting = 0;
-let typedAhead = null; // what is typed between a field's key and its turn in the queue
 let served = sources(document);
 
 function sources(page) {
@@ -28,7 +27,6 @@ function enqueue(job) {
     .then(() => own === round && job())
     .catch(error => {
       round++;
-      typedAhead = null;
       say(error.message, true);
     })
     .finally(() => document.body.setAttribute("aria-busy", --waiting > 0));
@@ -98,40 +96,41 @@ function withKey(key) {
   return [...document.querySelectorAll("[data-key]")].find(each => each.dataset.key.split(" ").includes(key));
 }
 
-function press(key, ahead) {
+function isField(element) {
+  return element.matches("input:not([type=checkbox]), textarea, select");
+}
+
+function press(key) {
+  if (isField(document.activeElement)) { // typed while the key that leads to the field was waiting
+    if (key === "Enter") document.activeElement.blur();
+    else if (key === "Backspace") document.execCommand("delete");
+    else if (key.length === 1) document.execCommand("insertText", false, key);
+    return;
+  }
   const target = withKey(key);
-  if (target?.matches("a")) return opening(target.href)();
-  if (target?.matches("button")) return saving(target.form, target)();
-  if (typedAhead === ahead) typedAhead = null;
   if (!target) return;
+  if (target.matches("a")) return opening(target.href)();
+  if (target.matches("button")) return saving(target.form, target)();
   target.closest("details")?.setAttribute("open", "");
   target.focus();
   target.matches("textarea") ? target.setSelectionRange(1e9, 1e9) : target.select();
-  if (ahead?.text) document.execCommand("insertText", false, ahead.text);
-  if (ahead?.done) target.blur();
 }
 
 document.addEventListener("keydown", event => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (target.matches("input:not([type=checkbox]), textarea, select")) {
+  if (isField(target)) {
     const done = key === "Enter" && !event.shiftKey && target.form && "autosave" in target.form.dataset;
     if (done || key === "Escape") {
       event.preventDefault();
       target.blur(); // which saves
     }
-  } else if (typedAhead) {
-    event.preventDefault();
-    if (key.length === 1) typedAhead.text += key;
-    if (key === "Backspace") typedAhead.text = typedAhead.text.slice(0, -1);
-    if (key === "Enter") [typedAhead.done, typedAhead] = [true, null];
   } else if (key === "Enter" && target.matches("a, button, summary")) {
     // Reached with Tab, so Enter belongs to it.
-  } else if (withKey(key)) {
+  } else if (withKey(key) || (waiting && /^(.|Enter|Backspace|Arrow(Left|Right))$/u.test(key))) {
     event.preventDefault();
-    if (event.repeat && withKey(key).matches("button")) return;
-    const ahead = (typedAhead = withKey(key).matches("input, textarea") ? { text: "" } : null);
-    enqueue(() => press(key, ahead));
+    const isHeldDown = event.repeat && (waiting || withKey(key).matches("button"));
+    if (!isHeldDown) enqueue(() => press(key));
   }
 });
 
@@ -177,6 +176,6 @@ addEventListener("popstate", () => enqueue(async () => show(...(await request(lo
 
 addEventListener("beforeunload", event => {
   const field = document.activeElement;
-  const isTyping = field.form && "autosave" in field.form.dataset && field.value !== field.defaultValue;
+  const isTyping = field.form && "autosave" in field.form.dataset && field.value !== (field.defaultValue ?? field.value);
   if (waiting || isTyping) event.preventDefault();
 });
