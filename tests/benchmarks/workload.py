@@ -13,6 +13,7 @@ from grader.audit.simulate import as_notebook
 from grader.cases.cache import plan_for
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn
+from grader.checks.authored import Live
 from grader.course.layout import Course
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.values.arguments import decode, encode, invoke
@@ -76,7 +77,7 @@ class Workload:
                     for p in case.calls
                     if p not in open_to_choice
                 ]
-                if check.method == "live":
+                if isinstance(check, Live):
                     cases = self._fed_back(name, check)
                 if cases:
                     checks[name, check.name] = cases
@@ -85,7 +86,7 @@ class Workload:
 
     def _fed_back(self, name, check):
         """The calls of a check such as descent, as they go with the reference."""
-        recorder = Recorder(self.loaded.reference(name, ""))
+        recorder = Recorder(self.loaded.reference(name, ""), self.loaded.find)
         authored = next(
             c for c in self.loaded.assignment.exercises[name].checks if c.name == check.name
         )
@@ -100,7 +101,7 @@ class Workload:
             name: [
                 encode(args)
                 for c in plan.checks
-                if c.method == "live"
+                if isinstance(c, Live)
                 for args, _ in self._fed_back(name, c)
             ]
             for name, plan in self.plan.exercises.items()
