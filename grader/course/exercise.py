@@ -75,6 +75,7 @@ class Exercise:
     checks: list[Check] = field(default_factory=list)
     validator: Check | None = None
     must_vectorise: bool = False
+    pairs: list[tuple[str, str]] = field(default_factory=list)  # of `uses`, that share a cache
 
     def __post_init__(self) -> None:
         for name in ("points", "tolerance", "large"):
@@ -83,6 +84,13 @@ class Exercise:
         steps = [self.hint] if isinstance(self.hint, str) else self.hint
         self.hints = tuple(filter(None, steps))  # from gentle to direct
         self.first_hint = self.hints[0] if self.hints else ""
+
+    def with_partners(self, answered: tuple[str, ...]) -> tuple[str, ...]:
+        """A forward and a backward pass are answered together, as one reads the other's cache."""
+        names = dict.fromkeys(answered)
+        for pair in self.pairs * 2:  # twice, as a forward pass may have several backward passes
+            names |= dict.fromkeys(pair if names.keys() & pair else ())
+        return tuple(names)
 
     def example(self, *args: Any, gives: Any, tol: float = TOLERANCE) -> None:
         """A worked value. Lists become arrays of the type that the inputs have."""

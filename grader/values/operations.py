@@ -4,18 +4,22 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.values.arguments import Address, Operation, invoke
+from grader.values.calling import Calling
 
 
 class Objects:
     """`function` takes the plain calls, and `find` gives the value of any other target."""
 
-    def __init__(self, function: Callable[..., Any], find: Callable[[str], Any]) -> None:
+    def __init__(
+        self, function: Callable[..., Any], find: Callable[[str], Any], calling: Calling = Calling()
+    ) -> None:
         self._function, self._find = function, find
+        self._wrapped = calling.wrap(function, find)
         self._kept: dict[int, Any] = {}
 
     def perform(self, call: list[Any] | Operation) -> Any:
         if isinstance(call, list):
-            return invoke(self._function, call)
+            return invoke(self._wrapped, call)
         args = self._resolved(call.args)
         if call.action == "set":
             owner = self._resolved(Address(call.address.root, call.address.path[:-1]))
