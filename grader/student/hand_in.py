@@ -1,6 +1,7 @@
 """Packs what grading needs of a student's work, and nothing else."""
 
 import io
+import re
 import zipfile
 from pathlib import Path
 from urllib.parse import quote
@@ -16,18 +17,21 @@ from grader.intake.names import KIT_FILES
 from grader.intake.questions import find_answers
 from grader.intake.submission import Submission
 from grader.results.model import Status, SubmissionResult
-from grader.source.code import Source
+from grader.source.code import Code
 from grader.student.checker import Checker, hand_in_name
+from grader.student.kit import CASES, MANIFEST, VERSIONS
+
+_STRING = re.compile(r"""['"]([^'"\n]+)(?=['"])""")
 
 
 def with_helpers_noted(
     result: SubmissionResult, submission: Submission, pack: str
 ) -> SubmissionResult:
     """Says in time that the answer's file alone is not enough. `pack` is the way to pack."""
-    code = submission.code
-    if not (names := ", ".join(imported_paths(code)[1:]) if code and code.helpers else ""):
+    needed = _needed(submission.code)[1:] if submission.code else []
+    if not (names := ", ".join(path for path in needed if not path.startswith("data/"))):
         return result
-    note = f"Your answer imports {names}, so grading needs that too."
+    note = f"Your answer uses {names}, so grading needs that too."
     note += f" Hand in the zip that {pack} makes."
     return replace(result, notes=[*result.notes, note])
 
@@ -39,17 +43,22 @@ def pack(checker: Checker, path: Path) -> tuple[SubmissionResult, list[str]]:
     submission, folder = checker.read(path), path if path.is_dir() else path.parent
     if submission.code is None and checker.loaded.assignment.exercises:
         raise UsageError(f"Nothing was packed. {submission.problem}")
-    sources = (submission.code.main, *submission.code.helpers) if submission.code else ()
-    used = imported_paths(submission.code) if submission.code else []
-    files = {source.path: _content(source, folder) for source in sources if source.path in used}
-    unanswered = _add_answers(checker, folder, files)
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    out = folder / hand_in_name(checker.loaded.name)
-    write_atomically(out, content.getvalue())
-    result = checker.check(checker.read(out))
+    code, out = submission.code, folder / hand_in_name(checker.loaded.name)
+
+    def write(paths: list[str]) -> tuple[SubmissionResult, list[str], list[str]]:
+        files = {name: _content(name, code, folder) for name in paths} if code else {}
+        unanswered = _add_answers(checker, folder, files)
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, data in files.items():
+                archive.writestr(name, data)
+        write_atomically(out, content.getvalue())
+        return checker.check(checker.read(out)), list(files), unanswered
+
+    result, files, unanswered = write(_needed(code) if code else [])
+    # The code may build a file's name, in which case only running it shows what it needs.
+    if code and result.score < result.max_score and checker.check(submission).score > result.score:
+        result, files, unanswered = write([*_needed(code), *_own_files(code)])
     result.notes = list(dict.fromkeys([*submission.notes, *result.notes]))
     lines = [f"Hand in {out.resolve()}", f"It holds {', '.join(files)}."]
     lines += [f"It has no answer to the question {name} yet." for name in unanswered]
@@ -82,11 +91,51 @@ def _add_answers(checker: Checker, folder: Path, files: dict[str, bytes]) -> lis
     for answer in answers.values():
         needed = [*[answer.file] * bool(answer.passages), *answer.attachments]
         files.update({path: own[path] for path in needed})
-    return [name for name, answer in answers.items() if not answer.digest]
+    return [name for name, answer in answers.items() if not (answer.passages or answer.attachments)]
 
 
-def _content(source: Source, folder: Path) -> bytes:
-    """The file as it was saved. A module found under another name goes in as plain code."""
-    if (folder / source.path).is_file():
-        return (folder / source.path).read_bytes()
+def _needed(code: Code) -> list[str]:
+    """The answer first, then the files that it imports or names."""
+    paths, sources = imported_paths(code), {each.path: each for each in (code.main, *code.helpers)}
+    others = _own_files(code)
+    for path in paths:
+        text = "\n".join(cell.text for cell in sources[path].cells) if path in sources else ""
+        strings = {
+            word for each in _STRING.findall(text) for word in (each, *re.split(r"[/\\]", each))
+        }
+        paths += [other for other in others if other not in paths and _spellings(other) & strings]
+    return paths
+
+
+def _spellings(path: str) -> set[str]:
+    name = path.rpartition("/")[2]
+    return {name, path.removesuffix(".py").replace("/", ".")}
+
+
+def _own_files(code: Code) -> list[str]:
+    """Not the kit's, nor the other form of the stub."""
+    stem = code.main.path.rpartition(".")[0]
+    kits = {
+        *KIT_FILES,
+        MANIFEST,
+        CASES,
+        VERSIONS,
+        "README.md",
+        "handout.md",
+        f"{stem}.py",
+        f"{stem}.ipynb",
+    }
+    paths = (*(helper.path for helper in code.helpers), *code.data)
+    return [
+        path for path in paths if path not in kits and not path.endswith((".whl", "-hand-in.zip"))
+    ]
+
+
+def _content(path: str, code: Code, folder: Path) -> bytes:
+    """The file as it was saved. One that was found under another name goes in as it was read."""
+    if (folder / path).is_file():
+        return (folder / path).read_bytes()
+    if path in code.data:
+        return code.data[path]
+    (source,) = (each for each in (code.main, *code.helpers) if each.path == path)
     return "\n".join(cell.text for cell in source.cells if cell.kind == "code").encode()

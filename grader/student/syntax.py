@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 
+from grader.intake.companions import imported_paths
 from grader.source.code import Cell, Code, Source
 
 _MAGIC = re.compile(r"^([ \t]*)[%!][%\w].*", re.MULTILINE)
@@ -22,7 +23,8 @@ def parse(text: str, python: tuple[int, int] | None = None) -> ast.Module:
 
 def parsed_cells(code: Code) -> Iterator[tuple[Source, Cell, ast.Module]]:
     """The answer's own cells come last. One with a syntax error is left out."""
-    for source in (*code.helpers, code.main):
+    imported = imported_paths(code) if code.helpers else []
+    for source in (*(each for each in code.helpers if each.path in imported), code.main):
         for cell in source.cells:
             try:
                 if cell.kind == "code":

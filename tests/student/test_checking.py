@@ -80,10 +80,25 @@ def test_the_pack_holds_what_the_answer_imports_and_nothing_else(checker, tmp_pa
     }
     submission = checker.read(write(tmp_path, files))
     (note,) = hand_in.with_helpers_noted(checker.check(submission), submission, "it").notes
-    assert "imports mine/work.py" in note
+    assert "uses mine/work.py" in note
     result, _ = hand_in.pack(checker, tmp_path)
     assert result.score == 100
     assert zipfile.ZipFile(tmp_path / "softmax-hand-in.zip").namelist() == list(files)[:2]
+
+
+@pytest.mark.parametrize(
+    ("way", "packed"),
+    [
+        ("ONE = int(open('inputs/one.txt').read())", {"inputs/one.txt"}),
+        ("ONE = __import__('one').ONE", {"one.py"}),
+        ("ONE = int(open('inputs/on' + 'e.txt').read())", {"inputs/one.txt", "one.py"}),
+    ],
+)
+def test_the_pack_holds_the_files_that_the_answer_opens(checker, tmp_path, way, packed):
+    answer = f"{REFERENCE}\n{way}\ndef predict(s): return s.argmax(axis=ONE)"
+    files = {"softmax.py": answer, "inputs/one.txt": "1", "one.py": "ONE = 1", "kit.json": "{}"}
+    assert hand_in.pack(checker, write(tmp_path, files))[0].score == 100
+    assert set(zipfile.ZipFile(tmp_path / "softmax-hand-in.zip").namelist()[1:]) == packed
 
 
 def test_an_earlier_pack_is_not_taken_for_the_work(checker, tmp_path):
