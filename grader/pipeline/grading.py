@@ -21,7 +21,7 @@ from grader.intake.classes import read_class
 from grader.intake.submission import Intake
 from grader.isolation.launcher import Launcher
 from grader.pipeline import regrade
-from grader.pipeline.attempts import Attempts
+from grader.pipeline.attempts import Attempts, with_data
 from grader.pipeline.marking import Job, Task, mark_all
 from grader.pipeline.process_pool import cores, in_parallel
 from grader.pipeline.publish import Publisher, refuse_a_folder_in_use
@@ -174,7 +174,7 @@ def _mark_new(
             if stored.get(who.student) == fingerprint:
                 graded.reused += 1
             else:
-                work = Work(attempt, submission) if request.out else None
+                work = Work(attempt, with_data(submission, {})) if request.out else None
                 pending[who.student] = fingerprint, work
                 yield task
 

@@ -46,6 +46,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     sequence: int = 0  # grows with each upload, where the platform numbers them
     sources: tuple[str, ...] = ()  # the paths that the run which graded it was given
     answers: dict[str, Answer] = {}
+    data: tuple[KeptFile, ...] = ()  # `Code.data`, whose paths may differ from those handed in
 
     @property
     def digest(self) -> str:

@@ -24,7 +24,7 @@ class Work(NamedTuple):
     """What a result was graded from."""
 
     attempt: Attempt
-    submission: msgspec.Struct  # as intake read it, so that it can be graded again
+    submission: msgspec.Struct  # as intake read it, less its data, to grade it again
 
 
 class _WithCode(msgspec.Struct):
@@ -108,7 +108,9 @@ class Store:
     def discard_unused_files(self) -> None:
         """Those of attempts that were replaced or removed."""
         attempts = self._select(Attempt, "SELECT attempt FROM attempts")
-        self.files.keep_only({file.digest for attempt in attempts for file in attempt.files})
+        self.files.keep_only(
+            {file.digest for attempt in attempts for file in attempt.files + attempt.data}
+        )
 
     def was_set_aside(self, student: str, attempt: Attempt) -> bool:
         """Whether these files were graded once, and then replaced or removed."""
@@ -128,7 +130,7 @@ class Store:
         return next(self._select(kind, query, student), None)
 
     def code(self, student: str) -> Code | None:
-        """As it was graded."""
+        """As it was graded, but without its data files."""
         return (self.submission(student, _WithCode) or _WithCode()).code
 
     def get(self, student: str) -> SubmissionResult | None:

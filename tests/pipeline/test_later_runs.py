@@ -102,3 +102,11 @@ def test_junit_overwrites_only_xml(tmp_path, command):
     write(tmp_path, RIGHT)
     assert "overwrite" in grade(*command, "--junit", "softmax.py", cwd=tmp_path, status=2).stderr
     assert (tmp_path / "softmax.py").read_text() == REFERENCE
+
+
+def test_the_right_download_comes_back_after_another_assignments(run, tmp_path):
+    right = download("moodle", dict.fromkeys(("501", "502"), RIGHT), tmp_path / "right.zip")
+    other = dict.fromkeys(("501", "502"), {"backprop.py": "def backward(x): return x"})
+    run(right)
+    assert run(download("moodle", other, tmp_path / "other.zip"))[0] == {"501": "0", "502": "0"}
+    assert run(right)[0] == {"501": "100", "502": "100"}
