@@ -6,18 +6,18 @@ from itertools import islice
 import pytest
 
 from grader.errors import AuthorError, GraderFault, UsageError
-from grader.pipeline.process_pool import in_parallel
+from grader.pipeline.process_pool import free_the_core, in_parallel
 from tests.support.grading import wait_until
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 100])
-@pytest.mark.parametrize("lanes", [1, 2, 5])
-def test_each_task_is_done_once(count, lanes):
-    squares = in_parallel(lambda n: n * n, range(count), processes=lanes, kind=int)
+@pytest.mark.parametrize("processes", [1, 2, 5])
+def test_each_task_is_done_once(count, processes):
+    squares = in_parallel(lambda n: n * n, range(count), processes=processes, kind=int)
     assert sorted(squares) == [n * n for n in range(count)]
 
 
-def test_a_slow_tasks_result_does_not_wait_for_the_rest_of_its_pile(tmp_path):
+def test_a_slow_tasks_result_does_not_wait_for_the_rest_of_its_chunk(tmp_path):
     def work(number):
         if number == 0:
             time.sleep(0.6)
@@ -38,7 +38,7 @@ def test_tasks_are_read_only_a_little_ahead():
     assert next(tasks) < 100
 
 
-def test_a_users_error_in_a_lane_keeps_its_message():
+def test_a_users_error_in_a_process_keeps_its_message():
     def work(number):
         raise AuthorError("checks.py, line 3: wrong")
 
@@ -46,17 +46,38 @@ def test_a_users_error_in_a_lane_keeps_its_message():
         list(in_parallel(work, range(4), processes=2, kind=int))
 
 
-def test_a_lane_that_dies_is_a_fault_and_no_hang():
+def test_a_task_that_waits_lets_others_use_its_core(tmp_path):
+    def work(number):
+        if number < 2:
+            free_the_core()
+            wait_until((tmp_path / "39").exists)
+        (tmp_path / str(number)).touch(exist_ok=False)
+        return number
+
+    assert sorted(in_parallel(work, range(40), processes=2, kind=int)) == list(range(40))
+
+
+def test_a_process_that_is_killed_once_is_replaced(tmp_path):
+    def work(number):
+        if number == 50 and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return number
+
+    assert sorted(in_parallel(work, range(99), processes=2, kind=int)) == list(range(99))
+
+
+def test_a_process_that_keeps_dying_is_a_fault_and_no_hang():
     with pytest.raises(GraderFault, match="Run again"):
         list(in_parallel(lambda n: n if n != 50 else os._exit(1), range(99), processes=2, kind=int))
 
 
 @pytest.mark.parametrize("taken", [2, None])
-def test_a_lane_that_misses_its_signal_still_ends(taken):
+def test_a_process_that_misses_its_signal_still_ends(taken):
     def work(number):
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.alarm(30)  # ends a lane that would wait for ever, before it tidies up
+        signal.alarm(30)  # ends a process that would wait for ever, before it tidies up
         return number
 
     read, write = os.pipe()
@@ -68,7 +89,7 @@ def test_a_lane_that_misses_its_signal_still_ends(taken):
         assert tidied.read() == b".."
 
 
-def test_a_busy_lane_that_misses_its_signal_ends_when_another_fails(tmp_path):
+def test_a_busy_process_that_misses_its_signal_ends_when_another_fails(tmp_path):
     def work(number):
         if number:
             wait_until((tmp_path / "deaf").exists)
