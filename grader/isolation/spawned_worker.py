@@ -13,6 +13,7 @@ from msgspec import msgpack
 
 from grader.isolation.orders import Setup
 from grader.protocol.frames import frame, receive
+from grader.runtime.rules import imitate_sandbox
 from grader.runtime.worker import Worker, prepare_interpreter
 
 
@@ -29,6 +30,7 @@ def main(descriptor: str) -> None:
         import_module(name)
     tempfile.tempdir = str(Path.cwd())
     prepare_interpreter()
+    imitate_sandbox(Path.cwd().parent)
     gc.enable()
     threading.Thread(target=_exit_with_grader, args=[from_grader], daemon=True).start()
     channel.sendall(frame(None))

@@ -1,0 +1,63 @@
+"""Refuses in an unconfined worker what the sandbox would, so that `grade check` agrees with it.
+
+This protects nothing: code that wants to can get around it.
+"""
+
+import errno
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+_PROGRAMS = "Grading does not allow other programs or processes"
+_NETWORK = "Grading does not allow the network"
+_FILES = "Grading cannot open this place on your computer. Put the file beside your answer"
+_REFUSED = {
+    **dict.fromkeys(("os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system"), _PROGRAMS),
+    **dict.fromkeys(("subprocess.Popen", "_winapi.CreateProcess"), _PROGRAMS),
+    **dict.fromkeys(("socket.bind", "socket.connect", "socket.getaddrinfo"), _NETWORK),
+}
+# Libraries look here to learn about the machine.
+_SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr", "/System", os.environ.get("SYSTEMROOT", "/dev"))
+
+
+def imitate_sandbox(own_folder: Path) -> None:
+    """`own_folder` holds the scratch folder and the assignment's data."""
+    standard = str(Path(os.__file__).parent)
+    roots = (own_folder, sys.base_prefix, *_SYSTEM, *filter(None, sys.path))
+    readable = tuple(_plain(root) for root in roots)
+
+    def by_a_library(frame: FrameType | None) -> bool:
+        """Such as one that asks a program for the number of cores, which Linux has in a file."""
+        while frame:
+            file = frame.f_code.co_filename
+            between = file.startswith((standard, "<frozen")) and "-packages" not in file
+            if not (between or file == __file__):
+                return "-packages" in file
+            frame = frame.f_back
+        return False
+
+    def hook(event: str, args: tuple[Any, ...]) -> None:
+        if event == "open":
+            named = isinstance(args[0], str | bytes | os.PathLike) and args[0] != os.devnull
+            if named and not _plain(args[0]).startswith(readable):
+                raise PermissionError(errno.EACCES, _FILES, os.fsdecode(args[0]))
+        elif event in _REFUSED and not by_a_library(sys._getframe(1)):
+            raise PermissionError(_REFUSED[event])
+
+    sys.addaudithook(hook)
+    if sys.platform != "win32":  # `multiprocessing` calls this, which raises no event of its own
+        module = import_module("_posixsubprocess")
+        start = module.fork_exec
+
+        def fork_exec(*args: Any) -> Any:
+            sys.audit("os.fork")
+            return start(*args)
+
+        vars(module)["fork_exec"] = fork_exec
+
+
+def _plain(path: Any) -> str:
+    return os.path.normcase(os.path.realpath(os.fsdecode(path))) + os.sep
