@@ -16,7 +16,9 @@ from grader.course.loaded_assignment import LoadedAssignment
 from grader.files import write_atomically
 
 # The parts of the engine that a mark or its explanation depends on.
-_GRADING_CODE = "cases checks course isolation judge protocol results runtime source values"
+_GRADING_CODE = (
+    "cases checks course isolation judge libraries protocol results runtime source values"
+)
 
 
 def plan_for(
@@ -59,7 +61,11 @@ def decode_plan(data: bytes | None) -> Plan | None:
 def plan_key(loaded: LoadedAssignment, seed: int) -> str:
     parts = [_engine_digest().encode(), f"{seed} {loaded.public}".encode()]
     for name, path in loaded.folders.files().items():
-        if path.suffix not in (".md", ".ipynb") or "/data/" in name:
+        if (
+            path.suffix not in (".md", ".ipynb")
+            or "/data/" in name
+            or name.startswith("solutions/")
+        ):
             parts += [name.encode(), path.read_bytes()]
     return digest(parts)
 

@@ -1,10 +1,10 @@
-"""Turns other libraries' arrays into plain data and back. No library is imported until needed."""
+"""Turns other libraries' values into plain data and back. No library is imported until needed."""
 
+from collections.abc import Callable
 from functools import cache
-from importlib import import_module
 from typing import Any, Protocol
 
-import numpy as np
+from grader.libraries import frames, tensors
 
 
 class Adapter(Protocol):
@@ -14,52 +14,35 @@ class Adapter(Protocol):
         """Judged by names alone, so that the library need not be installed."""
 
     def numbers(self, value: Any) -> Any:
-        """The value as a result to judge: an array, or a dict or tuple of arrays."""
+        """The value as a result to judge: arrays and text, also in a dict or a tuple."""
 
     def pack(self, value: Any) -> Any:
-        """The value as an argument: plain data from which `unpack` rebuilds it."""
-
-    def unpack(self, packed: Any) -> Any: ...
-
-
-class TorchAdapter:
-    name = "torch"
-
-    def accepts(self, kind: type) -> bool:
-        return (kind.__module__, kind.__name__) == ("torch", "Tensor")
-
-    def numbers(self, value: Any) -> Any:
-        return value.numpy(force=True)
-
-    def pack(self, value: Any) -> Any:
-        return [self.numbers(value), value.requires_grad]
+        """The value as an argument: data from which `unpack` rebuilds it."""
 
     def unpack(self, packed: Any) -> Any:
-        array, requires_grad = packed
-        return import_module("torch").from_numpy(array).requires_grad_(requires_grad)
+        """The data may come from student code, so nothing in it is evaluated."""
+
+    def like(self, data: Any, model: Any) -> Any:
+        """Lists or arrays as a value of the same type as `model`."""
+
+    def code(self, value: Any, write: Callable[[Any], str]) -> str:
+        """An expression for the value. `write` gives one for any part of it."""
 
 
-class JaxAdapter:
-    name = "jax"
-
-    def accepts(self, kind: type) -> bool:
-        return kind.__module__.startswith("jax") and kind.__name__ in ("Array", "ArrayImpl")
-
-    def numbers(self, value: Any) -> Any:
-        return np.asarray(value)
-
-    pack = numbers
-
-    def unpack(self, packed: Any) -> Any:
-        return import_module("jax.numpy").asarray(packed)
-
-
-_ALL: list[Adapter] = [TorchAdapter(), JaxAdapter()]
+_ALL: list[Adapter] = [
+    *(tensors.Tensor(), tensors.TorchSetting(), tensors.JaxArray()),
+    *(frames.Frame(), frames.Series(), frames.Index(), frames.Cells()),
+]
 ADAPTERS = {adapter.name: adapter for adapter in _ALL}
 
 
 def adapter_for(value: Any) -> Adapter | None:
     return _adapter_of(type(value))  # type: ignore[arg-type]
+
+
+def is_tensor(value: Any) -> bool:
+    """Whether it is an array of PyTorch or JAX."""
+    return isinstance(adapter_for(value), tensors.Tensor | tensors.JaxArray)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import copy
 import random
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -11,10 +12,13 @@ from typing import Any, Literal
 import numpy as np
 from msgspec import msgpack
 
-from grader.values.adapters import ADAPTERS, adapter_for
+from grader.libraries.parameters import Parameters
+from grader.libraries.torch_objects import Driver, role_of
+from grader.values.adapters import ADAPTERS, adapter_for, is_tensor
 
 _ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP, _ADAPTED, _ADDRESS, _OPERATION = range(9)
-_PLAIN = {type(None), bool, int, float, str}
+_PARAMETERS = 20
+_PLAIN = {type(None), bool, int, float, str, bytes}
 _NUMPY = (np.ndarray, np.generic)
 
 
@@ -67,19 +71,64 @@ def mutable_part(argument: Any) -> Any:
 def seed_globals(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed % 2**32)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(seed)
+
+
+def with_each(change: Callable[[Any], Any], value: Any) -> Any:
+    """A value whose parts, inside any lists, tuples, dicts and steps, went through `change`."""
+    if type(value) in (list, tuple):
+        return type(value)(with_each(change, item) for item in value)
+    if type(value) in (dict, Parameters):
+        changed = copy.copy(value)
+        changed.update({key: with_each(change, item) for key, item in value.items()})
+        return changed
+    if type(value) is Step:
+        return Step(value.name, *with_each(change, value.args))
+    return change(value)
+
+
+def parts_of(value: Any) -> list[Any]:
+    parts: list[Any] = []
+    with_each(parts.append, value)
+    return parts
+
+
+def as_numpy(value: Any) -> Any:
+    """With a numpy array in place of each tensor. The two may share their memory."""
+    return with_each(_as_array, value)
+
+
+def _as_array(value: Any) -> Any:
+    adapter = adapter_for(value)
+    return adapter.numbers(value) if adapter and is_tensor(value) else value
+
+
+def typed_as(value: Any, model: Any) -> Any:
+    """Lists and arrays as tensors or data frames, wherever `model` has those."""
+    if adapter := adapter_for(model):
+        return value if value is None or adapter_for(value) else adapter.like(value, model)
+    if isinstance(model, dict) and isinstance(value, dict):
+        return {key: typed_as(item, model.get(key)) for key, item in value.items()}
+    if type(model) in (list, tuple) and type(value) in (list, tuple) and model:
+        return type(value)(map(typed_as, value, [*model, *[model[-1]] * len(value)]))
+    return value
 
 
 def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     """Calls a function. Given steps, builds an object and returns each step's result."""
     if not args or type(args[-1]) is not Step:
         return function(*args)
-    instance = function(*(arg for arg in args if type(arg) is not Step))
+    steps = [arg for arg in args if type(arg) is Step]
+    given, role = [arg for arg in args if type(arg) is not Step], role_of(function)
+    instance = role(function, given, [step.name for step in steps]) if role else function(*given)
+    itself = instance.inner if isinstance(instance, Driver) else instance
     results = []
-    for step in (arg for arg in args if type(arg) is Step):
+    for step in steps:
         member = getattr(instance, step.name)
         result = member(*step.args) if callable(member) else member
         # Copied now, since a later step may reuse the array.
-        results.append(None if result is instance else copy.deepcopy(result))
+        results.append(None if result is itself else copy.deepcopy(as_numpy(result)))
     return tuple(results)
 
 
@@ -106,12 +155,14 @@ def _pack(value: Any) -> Any:
     if type(value) in _PLAIN:
         return value
     if isinstance(value, _NUMPY):
-        if value.dtype.kind not in "biufc":
+        if value.dtype.kind not in "biufcU":
             raise TypeError(f"an array of {value.dtype} cannot be passed")
         fields = msgpack.encode((value.dtype.str, value.shape, value.tobytes()))
         return msgpack.Ext(_ARRAY if isinstance(value, np.ndarray) else _SCALAR, fields)
     if isinstance(value, list):
         return [_pack(item) for item in value]
+    if type(value) is Parameters:
+        return msgpack.Ext(_PARAMETERS, encode([dict(value), value.sample]))
     if isinstance(value, dict):
         return {key: _pack(item) for key, item in value.items()}
     if isinstance(value, tuple):
@@ -160,6 +211,11 @@ def _unpack(code: int, data: memoryview) -> Any:
     if code == _FORMULA:
         text, values = _TRUSTING.decode(data)
         return Formula(text, **values)
+    if code == _PARAMETERS:
+        tensors, sample = _TRUSTING.decode(data)
+        parameters = Parameters(tensors)
+        parameters.sample = sample
+        return parameters
     if kind := {_STEP: Step, _ADDRESS: Address, _OPERATION: Operation}.get(code):
         return kind(*_TRUSTING.decode(data))
     return _unpack_data(code, data)

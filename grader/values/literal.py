@@ -2,14 +2,18 @@
 
 import ast
 import math
+import re
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from grader.values.adapters import adapter_for
 from grader.values.arguments import Formula, Step
 
 MAX_LENGTH = 10_000
+_MODULES = {"np": "numpy", "torch": "torch", "jax": "jax", "jnp": "jax.numpy", "pd": "pandas"}
 
 
 class NoLiteral(Exception):
@@ -17,7 +21,7 @@ class NoLiteral(Exception):
 
 
 def call_as_code(function: str, args: Sequence[Any]) -> str | None:
-    """It needs only `np` and the function. None if it is too long or cannot be written."""
+    """It needs only the function and `modules_for`. None if it is too long or cannot be written."""
     try:
         code = f"{function}({_joined([arg for arg in args if not isinstance(arg, Step)])})"
         if steps := [_step(arg) for arg in args if isinstance(arg, Step)]:
@@ -25,6 +29,12 @@ def call_as_code(function: str, args: Sequence[Any]) -> str | None:
     except NoLiteral:
         return None
     return code if len(code) <= MAX_LENGTH else None
+
+
+def modules_for(code: str) -> dict[str, Any]:
+    """The modules that an expression from here uses, under their usual names."""
+    used = re.findall(rf"(?<![\w.'\"])({'|'.join(_MODULES)})\.\w+\b", code)
+    return {name: import_module(_MODULES[name]) for name in ("np", *used)}
 
 
 def literal(value: Any) -> str:
@@ -36,7 +46,7 @@ def literal(value: Any) -> str:
         return repr(value) if math.isfinite(value) else f"float('{value}')"
     if isinstance(value, complex):
         return f"complex({_joined([value.real, value.imag])})"
-    if value is None or isinstance(value, int | str):
+    if value is None or isinstance(value, int | str | bytes):
         return repr(value)
     if type(value) is list:
         return f"[{_joined(value)}]"
@@ -50,6 +60,8 @@ def literal(value: Any) -> str:
         return f"(lambda {names}: {text})({given})" if names else text
     if isinstance(value, np.random.Generator):
         return _generator(value)
+    if (adapter := adapter_for(value)) and math.prod(getattr(value, "shape", ())) < MAX_LENGTH // 3:
+        return adapter.code(value, literal)
     raise NoLiteral
 
 
@@ -62,7 +74,7 @@ def _array(array: Any) -> str:
         raise NoLiteral
     if not array.size:
         return f"np.zeros({array.shape}, dtype=np.{_type_name(array)})"
-    implied = array.dtype in (np.float64, np.int64, np.bool_)
+    implied = array.dtype in (np.float64, np.int64, np.bool_) or array.dtype.kind == "U"
     dtype = "" if implied else f", dtype=np.{_type_name(array)}"
     return f"np.array({literal(array.tolist())}{dtype})"
 

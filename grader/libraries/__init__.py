@@ -1,0 +1,1 @@
+"""What is particular to PyTorch, JAX, pandas and other allowed packages. Each is imported late."""
