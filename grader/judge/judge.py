@@ -18,6 +18,7 @@ from grader.isolation.verify import set_up_verified
 from grader.isolation.worker_client import WorkerClient
 from grader.judge.answer_key import AnswerKey
 from grader.judge.feedback import Shrink, unmarked
+from grader.judge.lines import LineFinder
 from grader.judge.submission_run import Rules, SubmissionRun
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.source.code import Code
@@ -40,10 +41,11 @@ class Judge:
         memory: int | None = None,
         patience: float = math.inf,
         shrink: Shrink = "none",
+        lines: bool = True,
     ) -> None:
         assignment = loaded.assignment
         self._allowed = assignment.allowed
-        self._launcher = launcher
+        self._launcher, self._lines = launcher, lines
         self._limits = replace(
             assignment.limits, memory=min(assignment.limits.memory, memory or 1 << 30)
         )
@@ -90,7 +92,8 @@ class Judge:
 
         try:
             with np.errstate(all="ignore"):
-                return SubmissionRun(new_client, self._rules).mark(keys, notes)
+                finder = LineFinder(code) if self._lines else None
+                return SubmissionRun(new_client, self._rules).mark(keys, notes, finder)
         finally:
             if self._reference:
                 self._reference.close()

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from grader.judge import feedback
 from grader.judge.answer_key import AnswerKey
 from grader.judge.attempts import attempts
 from grader.judge.exercise_run import ExerciseRun
+from grader.judge.lines import LineFinder
 from grader.judge.marks import score_of
 from grader.judge.remarks import add_remarks
 from grader.results.model import ExerciseResult, Status
@@ -38,9 +39,12 @@ class SubmissionRun:
         self._runs: dict[str, list[ExerciseRun]] = defaultdict(list)
         self._slipped: set[str] = set()  # did not pass unaided, or passed with a slight error
         self._results: dict[str, ExerciseResult] = {}
+        self._shown: dict[str, ExerciseRun] = {}  # the runs that feedback came from
         self._spent: dict[str, float] = defaultdict(float)
 
-    def mark(self, keys: list[AnswerKey], notes: list[str]) -> list[ExerciseResult]:
+    def mark(
+        self, keys: list[AnswerKey], notes: list[str], finder: LineFinder | None = None
+    ) -> list[ExerciseResult]:
         """Adds to `notes`, which are for the student."""
         best: dict[str, tuple[float, ExerciseRun]] = {}
         with closing(self._new_client()) as client:
@@ -63,6 +67,11 @@ class SubmissionRun:
             for key in self._open(keys):
                 with self._turn(key, client):
                     self._results[key.name] = self._explained(*best[key.name], client)
+            for name, shown in self._shown.items() if finder else ():
+                client.deadline = time.monotonic() + self._rules.patience - self._spent[name]
+                with suppress(Exception):  # a search that breaks costs only its line
+                    assert finder
+                    finder.add_suspects(self._results, self._outlines, shown, client)
         for key in keys:
             add_remarks(self._results[key.name], self._outlines[key.name], notes)
         return [self._results[key.name] for key in keys]
@@ -115,7 +124,7 @@ class SubmissionRun:
 
     def _to_answer(self, key: AnswerKey) -> tuple[str, ...]:
         """The faulty prerequisites that it calls, unless they call it in turn."""
-        return tuple(
+        faulty = tuple(
             name
             for name in key.exercise.uses
             if name in self._outlines[key.name].reads
@@ -124,6 +133,7 @@ class SubmissionRun:
                 or (name in self._slipped and key.name not in self._outlines[name].reads)
             )
         )
+        return key.exercise.with_partners(faulty)
 
     def _explained(self, score: float, scored: ExerciseRun, client: WorkerClient) -> ExerciseResult:
         key, shown = scored.key, scored
@@ -135,6 +145,7 @@ class SubmissionRun:
             hangs = scored.stop and scored.stop.status is Status.TIMED_OUT and not scored.results
             glance = replace(client.limits, cpu=_GLANCE, wall=_GLANCE) if hangs else None
             shown = ExerciseRun(key.unscored, client, scored.load, glance)
+        self._shown[key.name] = shown
         result = feedback.failed(scored, score, shown, self._rules.shrink)
         result.followed_through = list(scored.load.answered)
         return result

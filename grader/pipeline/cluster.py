@@ -36,6 +36,7 @@ class _PackedJob(Struct):
     seed: int
     plan: Plan
     sandbox: bool
+    lines: bool
 
 
 def mark_on_cluster(
@@ -44,7 +45,9 @@ def mark_on_cluster(
     distributed, client = _connect(address)
     run = uuid.uuid4().hex
     files = {name: path.read_bytes() for name, path in job.loaded.folders.files().items()}
-    packed = msgpack.encode(_PackedJob(job.loaded.name, files, seed, job.plan, job.sandbox))
+    packed = msgpack.encode(
+        _PackedJob(job.loaded.name, files, seed, job.plan, job.sandbox, job.lines)
+    )
     with client:
         # A task, not scattered data, so that the scheduler can make it again if its worker dies.
         job_data = client.submit(bytes, packed, key=f"course-{run}")
@@ -112,7 +115,7 @@ def _open_judge(job_data: _PackedJob) -> tuple[RetryingJudge, tempfile.Temporary
     loaded = LoadedAssignment(Course.find(Path(folder.name)).folders(job_data.assignment))
     if plan_key(loaded, job_data.seed) != job_data.plan.key:
         raise UsageError("A Dask worker has another version of lossgrade. Install the same on all.")
-    return RetryingJudge(Job(loaded, job_data.plan, job_data.sandbox)), folder
+    return RetryingJudge(Job(loaded, job_data.plan, job_data.sandbox, job_data.lines)), folder
 
 
 def _close_judges(run: str) -> None:

@@ -23,6 +23,7 @@ class Job:
     loaded: LoadedAssignment
     plan: Plan
     sandbox: bool = True
+    lines: bool = True  # search for the faulty lines
 
 
 class Task(NamedTuple):
@@ -58,7 +59,9 @@ class RetryingJudge:
     def _ready(self) -> Judge:
         if self._judge is None:
             job, self._launcher = self._job, self._launcher or start_launcher()
-            self._judge = Judge(job.loaded, job.plan, self._launcher, sandbox=job.sandbox)
+            self._judge = Judge(
+                job.loaded, job.plan, self._launcher, sandbox=job.sandbox, lines=job.lines
+            )
         return self._judge
 
 

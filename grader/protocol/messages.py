@@ -5,7 +5,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from grader.protocol.trials import Patch, Place, Survey, Trial
 from grader.source.code import Code, Excerpt, Location
+from grader.values.calling import Calling
 from grader.values.outputs import FEW, Outputs, Raised
 
 
@@ -51,6 +53,8 @@ class Load(Struct, frozen=True, array_like=True):
     depth: Depth = Depth.SLICE
     answered: tuple[str, ...] = ()  # prerequisites whose calls go to the reference
     is_value: bool = False  # the first target is the result itself, and not a function
+    calling: Calling = Calling()
+    patch: Patch = ()  # edited statements, to prove a repair
 
 
 class Run(_Message):
@@ -62,6 +66,18 @@ class Run(_Message):
     afresh: bool = False  # in a new namespace, without what earlier calls left behind
     count_steps: bool = False
     skipped: list[str] = []  # top-level statements that ended an earlier worker
+    trial: Trial | None = None  # the calls are shared out among edited programs
+
+
+class Locate(_Message):
+    """Asks for the definitions that an exercise uses, but for those that `right` ones use."""
+
+    load: Load
+    right: tuple[str, ...]
+
+
+class Located(_Message):
+    places: Annotated[list[Place], FEW]
 
 
 class Reached(_Message):
@@ -86,6 +102,7 @@ class Ran(_Message):
     partly_loaded: bool = False  # a top-level statement was not run to its end
     cut_short: Raised | None = None  # why later calls were not made
     steps: Annotated[list[int], FEW] = []
+    survey: Survey | None = None
 
 
 class Ask(_Message):
@@ -110,5 +127,5 @@ class Probed(_Message):
     held: dict[str, bool]
 
 
-ToWorker = Open | Run | Ask | Probe
-FromWorker = Opened | Reached | Ran | Ask | Answer | Probed
+ToWorker = Open | Run | Locate | Ask | Probe
+FromWorker = Opened | Reached | Ran | Located | Ask | Answer | Probed

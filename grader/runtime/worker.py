@@ -25,6 +25,7 @@ from grader.runtime.probe import try_to_escape
 from grader.runtime.program import LoadError, Program
 from grader.runtime.streams import Printed
 from grader.runtime.tracing import StepCounter
+from grader.runtime.trials import Editor, editable
 from grader.values.arguments import seed_globals
 from grader.values.operations import Objects
 from grader.values.outputs import Outputs, Raised
@@ -68,6 +69,8 @@ class Worker:
                 return self._run(request)
             case m.Open():
                 return self._open(request)
+            case m.Locate():
+                return m.Located(editable(self._program, request))
             case m.Ask():
                 alone = self._program.slice((request.exercise,), ()).is_self_contained
                 load = m.Load((request.exercise,), m.Depth.SLICE if alone else m.Depth.FULL)
@@ -102,7 +105,13 @@ class Worker:
                 reply.steps = counter.counts
             # Seeding takes as long as a call, so code that draws nothing goes without.
             seeds = count(request.seed, 0 if request.same_seed else 1) if self._random else None
-            batch.run(perform, self._describe, seeds)
+            if request.trial:
+                self._editor.try_out(request.trial, batch, reply, bool(seeds))
+            else:
+                is_edited = request.load.patch and not request.count_steps
+                batch.run(
+                    self._editor.bounded(perform) if is_edited else perform, self._describe, seeds
+                )
             self._running = False
         except LoadError as error:
             self._running = False
@@ -130,8 +139,12 @@ class Worker:
             self._end_loading(load)
             raise
         self._end_loading(load)
+        self._editor = Editor(self._program, load)
+        if load.patch:
+            target = self._editor.apply(load.patch)
         function = (lambda: target) if load.is_value else target
-        self._objects, self._load = Objects(function, self._program.namespace.find), load
+        self._objects = Objects(function, self._program.namespace.find, load.calling)
+        self._load = load
 
     def _end_loading(self, load: m.Load) -> None:
         if load.depth is not m.Depth.SLICE:

@@ -1,0 +1,39 @@
+"""Edited programs, as the search for a faulty line sends them to a worker."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+# Builtins of edited code.
+HOLE = "__hole__"  # evaluates a variant's expression where it is called
+NOTE = "__note__"  # NOTE(number, value) records what an expression holds, and returns it
+SCOPE = "__scope__"  # SCOPE(number) records the local variables
+NUMPY = "__numpy__"  # the student may know it by another name, or by none
+
+Place = tuple[str, int, int]  # of a top-level statement: its block's filename, first and last line
+Patch = tuple[tuple[Place, str], ...]  # new texts of statements
+_SOME = Meta(max_length=10_000)
+
+
+class Trial(Struct, array_like=True):
+    """Each variant in turn makes as many calls as there are seeds."""
+
+    patches: list[Patch]
+    variants: list[tuple[int, str]]  # which patch, and the expression for its hole if it has one
+    seeds: list[int]
+    lines: int  # the most that one call may run; 0 for code without loops, which needs no count
+
+
+class Seen(Struct, frozen=True, array_like=True):
+    """What sort of value an expression or a variable had."""
+
+    kind: Literal["bool", "int", "float", "array", "sequence", "function", "other"]
+    shape: Annotated[tuple[int, ...], Meta(max_length=64)] = ()
+    is_whole: bool = False  # it holds integers
+
+
+class Survey(Struct, array_like=True):
+    """By the numbers given to NOTE and SCOPE, from the first time that each was reached."""
+
+    values: Annotated[dict[int, Seen], _SOME] = {}
+    scopes: Annotated[dict[int, Annotated[dict[str, Seen], _SOME]], _SOME] = {}
