@@ -155,3 +155,11 @@ def small_weights_give_log_c(f, params, X, y):
     """Small weights and biases give a loss of about log C."""
     small = {name: 1e-5 * value for name, value in params.items()}
     close(f(small, X, y, 0.0)[0], np.log(len(params["b2"])), tol=1e-3)
+
+
+@two_layer_loss.edge
+def large_scores_that_lie_close(f):
+    """Accurate when all the scores are near 1000."""
+    W2, b2 = np.zeros((1, 2)), np.array([999.0, 1000.0])
+    params = {"W1": np.ones((1, 1)), "b1": np.zeros(1), "W2": W2, "b2": b2}
+    close(f(params, np.ones((1, 1)), np.array([0]), 0.0)[0], np.log(1 + np.e))

@@ -172,6 +172,7 @@ ridge_fit = assignment.exercise(
     points=10,
     uses=["ridge_loss_grad"],
     tolerance=SOLVER_TOLERANCE,
+    large=250,  # a solver written with loops takes D**3 steps
     hint=[
         "At the minimum the gradient is 0, and this gradient is linear in theta. So you need no descent.",
         "Set your ridge gradient to 0 and collect the terms in theta. Keep track of the 2 and the N.",
@@ -333,6 +334,16 @@ def starts_at_log_c(f, Theta, X, y, lam):
     close(f(np.zeros_like(Theta), X, y, lam), np.log(Theta.shape[1]))
 
 
+# Theta, X, y and lam for one sample whose scores are 999 and 1000.
+CLOSE_SCORES = np.array([[999.0, 1000.0], [0.0, 0.0]]), np.ones((1, 1)), np.array([0]), 0.0
+
+
+@softmax_regression_loss.edge
+def large_scores_that_lie_close(f):
+    """Accurate when all the scores are near 1000."""
+    close(f(*CLOSE_SCORES), np.log(1 + np.e))
+
+
 softmax_regression_loss_grad = assignment.exercise(
     "softmax_regression_loss_grad",
     multiclass,
@@ -353,6 +364,13 @@ softmax_regression_loss_grad.example(
     tol=1e-4,
 )
 softmax_regression_loss_grad.gradient(of="softmax_regression_loss")
+
+
+@softmax_regression_loss_grad.edge
+def gradient_for_large_scores_that_lie_close(f):
+    """Accurate when all the scores are near 1000."""
+    close(f(*CLOSE_SCORES), np.e / (1 + np.e) * np.array([[-1, 1], [-1, 1]]))
+
 
 cross_validate_ridge = assignment.exercise(
     "cross_validate_ridge",
