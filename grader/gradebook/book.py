@@ -12,6 +12,7 @@ from grader.gradebook.lateness import Lateness, lateness
 from grader.gradebook.overrides import read_overrides
 from grader.gradebook.roster import encoding_notice, read_class_list, read_roster
 from grader.gradebook.scoring import mark_of, settled_questions
+from grader.results.decisions import EVERYONE
 from grader.results.journal import Journal
 from grader.results.mark import Mark
 from grader.results.model import Identity
@@ -93,6 +94,13 @@ class Gradebook:
             if late.warning:
                 concerned[late.warning].append(member.identity.student)
         warnings += [f"{warning}: {some_of(ids)}." for warning, ids in concerned.items()]
+        known = {EVERYONE, *(mark.identity.student for mark in marks)}
+        adjusted = self.by_hand.journal.subjects("adjustment")
+        if gone := [id for id in adjusted if id not in known and self.by_hand.adjustments(id)]:
+            warnings.append(
+                "Adjustments in `grade review` name ids that this class no longer has, "
+                f"and were not applied: {some_of(gone)}."
+            )
         if conflicts := len(self.by_hand.journal.conflicts):
             warnings.append(f"Merged copies disagree in {conflicts} places. See `grade review`.")
         self.warnings = [one_line(warning) for warning in self._notices + warnings]

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from grader.intake import limits
 from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Refused, Unreadable
 from grader.intake.tree import File
@@ -15,8 +16,8 @@ class ShownCell(msgspec.Struct, frozen=True):
     number: int | None  # as in `Location.cell`
     kind: str  # code, markdown or raw
     text: str
-    outputs: list[dict[str, Any]] = []  # each by media type
-    attachments: dict[str, dict[str, Any]] = {}  # pasted images: by name, then media type
+    outputs: list[dict[str, str]] = []  # each by media type
+    attachments: dict[str, dict[str, str]] = {}  # pasted images: by name, then media type
 
 
 class _Output(msgspec.Struct):
@@ -39,9 +40,9 @@ class _Notebook(msgspec.Struct):
 
 def read_document(path: str, content: bytes) -> list[ShownCell]:
     """Empty for a file that is neither. Only notebooks in today's JSON format have outputs."""
-    if b"{" in content[:200]:
-        with suppress(ValueError, RecursionError):
-            cells = _notebook(content).cells
+    if b"{" in content[:200] and sum(map(content.count, b"{[,")) <= limits.JSON_VALUES:
+        with suppress(ValueError, msgspec.DecodeError, RecursionError):
+            cells = _notebook(content).cells[: limits.CELLS]
             return [_shown(cell, number) for number, cell in enumerate(cells, 1)]
     try:
         file = File(path.rpartition("/")[2], lambda budget: content)
@@ -50,7 +51,7 @@ def read_document(path: str, content: bytes) -> list[ShownCell]:
         return []
 
 
-def joined(text: object) -> str:
+def _joined(text: object) -> str:
     """A notebook keeps a text whole or as a list of lines."""
     return "".join(map(str, text)) if isinstance(text, list) else str(text or "")
 
@@ -68,8 +69,13 @@ def _notebook(content: bytes) -> _Notebook:
 
 def _shown(cell: _Cell, number: int) -> ShownCell:
     outputs = [
-        each.data or {"text/plain": each.text or f"{each.ename}: {each.evalue}"}
+        _texts(each.data or {"text/plain": each.text or f"{each.ename}: {each.evalue}"})
         for each in cell.outputs or ()
     ]
-    text = joined(cell.source).replace("\r\n", "\n").replace("\r", "\n")
-    return ShownCell(number, cell.cell_type, text, outputs, cell.attachments or {})
+    text = _joined(cell.source).replace("\r\n", "\n").replace("\r", "\n")
+    attachments = {name: _texts(data) for name, data in (cell.attachments or {}).items()}
+    return ShownCell(number, cell.cell_type, text, outputs, attachments)
+
+
+def _texts(data: dict[str, Any]) -> dict[str, str]:
+    return {kind: _joined(text) for kind, text in data.items()}

@@ -96,7 +96,7 @@ def _formula(source: str, is_block: bool) -> str:
         known = re.sub(
             r"\\(begin|end)\{(aligned|align|eqnarray|gather)\*?\}", r"\\\1{align*}", source
         )
-        known = re.sub(r"\\(begin|end)\{equation\*?\}", "", known)
+        known = re.sub(r"\\(begin|end)\{equation\*?\}|\\label\{[^{}]*\}", "", known)
         try:
             math = convert_to_element(known, display="block" if is_block else "inline")
             for part in math.iter():  # its texts mix entities with the student's own `<`

@@ -20,6 +20,7 @@ from grader.results.decisions import Decision, Key
 
 NAME = "review.db"
 FORMAT = 1
+_UNDID = "Undid: "
 _APPLICATION = int.from_bytes(b"revw", "big")
 
 
@@ -84,17 +85,42 @@ class Journal:
         """Those that start with these two, in the order in which they were first used."""
         return self._keys.get((tag, subject), [])
 
-    def save(
-        self, who: str, what: str, values: Mapping[Key, Decision | None], undoes: str = ""
-    ) -> None:
+    def subjects(self, tag: str) -> list[str]:
+        return [subject for kind, subject in self._keys if kind == tag]
+
+    def save(self, who: str, what: str, values: Mapping[Key, Decision | None]) -> None:
         """One step, which is on the disk when this returns."""
+        new = [k for k, value in values.items() if value != self.value(k) or k in self.conflicts]
+        self._add_step(who, [(what, key, values[key]) for key in new])
+
+    def undo(self, who: str, step: str) -> None:
+        """Puts back what a step replaced. If it settled a conflict, the conflict comes back."""
+        if not (changes := self.steps.get(step)):
+            raise UsageError("There is nothing to undo.")
+        if any(self.value(c.key) != c.value or c.key in self.conflicts for c in changes):
+            raise UsageError("That was changed again since. Undo the later change first.")
+        what = changes[0].what
+        what = what.removeprefix(_UNDID) if what.startswith(_UNDID) else _UNDID + what
+        entries: list[tuple[str, Key, Decision | None]] = []
+        for change in changes:
+            before = {self.changes[id].value: self.changes[id] for id in change.replaces}
+            if len(before) > 1:
+                entries += [(f"{c.who}'s again: {c.what}", c.key, c.value) for c in before.values()]
+            else:
+                entries.append((what, change.key, next(iter(before), None)))
+        self._add_step(who, entries, undoes=step)
+
+    def _add_step(
+        self, who: str, entries: Iterable[tuple[str, Key, Decision | None]], undoes: str = ""
+    ) -> None:
         step, at = os.urandom(12).hex(), datetime.now(timezone.utc).isoformat()
-        self._append(
-            Change(f"{step}.{n}", step, who, at, what, key, value, replaces, undoes)
-            for n, (key, value) in enumerate(values.items())
-            if undoes or value != self.value(key) or key in self.conflicts
-            for replaces in [tuple(change.id for change in self.latest(key))]
-        )
+        changes = []
+        for number, (what, key, value) in enumerate(entries):
+            replaces = tuple(change.id for change in self.latest(key))
+            changes.append(
+                Change(f"{step}.{number}", step, who, at, what, key, value, replaces, undoes)
+            )
+        self._append(changes)
 
     def merge(self, other: "Journal") -> int:
         """Returns the number of steps that were new."""

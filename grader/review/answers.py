@@ -1,7 +1,7 @@
 """One question's answers across the class, with identical ones as one."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from grader.results.decisions import HandMark
 from grader.review.folder import Snapshot, Student
@@ -23,7 +23,7 @@ class AnswerGroup:
     def changed(self) -> bool:
         return self.mark is not None and self.mark.answer != self.digest
 
-    @property
+    @cached_property
     def is_done(self) -> bool:
         return self.exempt or not (self.share is None or self.changed or self.in_conflict)
 

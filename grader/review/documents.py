@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from markupsafe import Markup, escape
@@ -13,7 +13,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from grader.intake import names
-from grader.intake.document import ShownCell, joined, read_document
+from grader.intake.document import ShownCell, read_document
 from grader.reports import markup
 from grader.results.attempt import Attempt, KeptFile, Passage
 from grader.results.store import Store
@@ -104,17 +104,17 @@ def _plain_lines(text: str) -> list[Markup]:
     return [escape(printable(line[:_LONGEST_OUTPUT])) for line in text.split("\n")]
 
 
-def _output(data: Mapping[str, Any], images: markup.Images) -> Markup:
+def _output(data: Mapping[str, str], images: markup.Images) -> Markup:
     if source := _embedded(data):
         return Markup('<img class="plot" alt="A plot" src="{}">').format(source)
     for kind in ("text/markdown", "text/latex"):
         if kind in data:
-            return markup.markdown(joined(data[kind]), images)
-    if "text/html" in data and not markup.is_too_long(html := joined(data["text/html"])):
+            return markup.markdown(data[kind], images)
+    if "text/html" in data and not markup.is_too_long(html := data["text/html"]):
         page = markup.cleaned(html, images)
         if page.striptags() or "<img" in page:
             return page
-    text = _COLOUR_CODE.sub("", joined(data.get("text/plain")))
+    text = _COLOUR_CODE.sub("", data.get("text/plain", ""))
     if len(text) > _LONGEST_OUTPUT:
         text = f"{text[: _LONGEST_OUTPUT // 2]}\n...\n{text[-_LONGEST_OUTPUT // 2 :]}"
     last_states = (line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
@@ -122,10 +122,10 @@ def _output(data: Mapping[str, Any], images: markup.Images) -> Markup:
     return Markup("<pre>{}</pre>").format(shown)
 
 
-def _embedded(data: Mapping[str, Any]) -> str | None:
+def _embedded(data: Mapping[str, str]) -> str | None:
     """As an address for an <img>, in which even an SVG's scripts do not run."""
     for kind in _MEDIA.values():
-        if kind.startswith("image/") and (content := joined(data.get(kind))):
+        if kind.startswith("image/") and (content := data.get(kind)):
             if content.lstrip().startswith("<"):
                 content = b64encode(content.encode(errors="replace")).decode()
             return f"data:{kind};base64,{''.join(content.split())}"

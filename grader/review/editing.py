@@ -154,20 +154,6 @@ class Editor:
             values = {change.key: change.value for change in chosen}
             self._write(f"Chose {chosen[0].who}'s: {chosen[0].what}", values)
 
-    def undo(self, step: str) -> None:
-        journal = self.snapshot.hand.journal
-        if not (changes := journal.steps.get(step)):
-            raise UsageError("There is nothing to undo.")
-        if any(journal.value(c.key) != c.value or c.key in journal.conflicts for c in changes):
-            raise UsageError("That was changed again since. Undo the later change first.")
-        before = {
-            change.key: journal.changes[change.replaces[-1]].value if change.replaces else None
-            for change in changes
-        }
-        what = changes[0].what
-        undone = what.removeprefix("Undid: ") if what.startswith("Undid: ") else f"Undid: {what}"
-        journal.save(self.who, undone, before, undoes=step)
-
     def _mark(
         self,
         students: Sequence[Student],

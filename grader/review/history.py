@@ -95,5 +95,5 @@ def conflicts(journal: Journal) -> list[list[list[Change]]]:
     """The sides of each conflict. Conflicts between the same steps are listed together."""
     by_steps: dict[tuple[str, ...], list[list[Change]]] = {}
     for sides in map(journal.latest, sorted(journal.conflicts)):
-        by_steps.setdefault(tuple(side.step for side in sides), []).append(sides)
+        by_steps.setdefault(tuple(side.step + side.what for side in sides), []).append(sides)
     return list(by_steps.values())

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from grader.course.layout import ENGINE
 from grader.errors import GraderFault, UsageError
+from grader.results import journal
 from grader.results.store import Store
 
 _PAUSE = 0.5  # seconds, in which further changes join the same rewrite
@@ -26,7 +27,8 @@ class Refresher:
         self.notices: list[str] = []
 
     def start(self) -> None:
-        self.request()  # the app may have been killed before its last rewrite
+        if (self._folder / journal.NAME).exists():
+            self.request()  # the app may have been killed before its last rewrite
         self._thread.start()
 
     def request(self) -> None:

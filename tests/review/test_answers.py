@@ -40,6 +40,13 @@ def test_the_answer_is_found_without_metadata(cells):
     assert texts(cells) == [["Mine."], []]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_notebook_that_an_editor_saved_again(encoding):
+    text = answered("", "Déjà", {"application/json": float("nan")}).replace("\\u00e9", "é")
+    cells = read_document("hw.ipynb", text.encode(encoding))
+    assert (cells[2].text, len(cells[5].outputs)) == ("Déjà", 1)
+
+
 def test_an_answer_in_a_scripts_comments():
     lines = f"{HEADING[1]}\n\nMine.\n\n{CLOSING[1]}".splitlines()
     [[found], []] = texts("x = 1\n" + "".join(f"# {line}\n" for line in lines), path="hw.py")

@@ -166,8 +166,16 @@ def test_copies_merge_and_a_conflict_waits_for_a_choice(app, root, open_app):
     assert "3 new changes" in said and "disagree in 1 place." in said
     assert "0 new changes" in next(merge(root / "out", [root / "theirs/review.db"]))
     assert app.marks["504"].score is None and "disagree" in app.marks["504"].attention[0]
-    mine, _ = re.findall(r'name="change" value="([^"]+)"', app.get("history").text)
-    app.post("choose", change=mine)
+
+    def choose(words):
+        pattern = rf'{words}.*?name="change" value="([^"]+)"'
+        app.post("choose", change=re.search(pattern, app.get("history").text)[1])
+
+    choose("why: 2 / 3")
+    assert app.marks["504"].score == 90
+    app.post("undo")
+    assert app.marks["504"].score is None
+    choose("why: 1 / 3")
     assert why(app) == {"501": 20, "502": 10, "503": 10, "504": 10, "505": 10}
     list(merge(root / "theirs", [root / "out"]))
     assert other.marks == app.marks and other.marks["504"].score == 80
@@ -238,3 +246,16 @@ def test_failures_that_share_outputs_or_a_repair_are_one_group():
     ]
     groups = group_failures(results)["f"]
     assert [sorted(group.scores) for group in groups] == [["a", "b", "c"], ["d"], ["e"]]
+
+
+def test_an_adjustment_whose_student_is_gone_is_reported(app):
+    app.adjust("506", "", "excuse")
+    write(app.folder.path, {"roster.csv": "student,name\n"})
+    assert "were not applied: 506." in app.get("").text
+
+
+def test_a_bad_edit_beside_the_app_is_named_until_it_is_mended(app):
+    write(app.folder.path, {"overrides.csv": "student,exercise,score\n501,shift,lots\n"})
+    assert "overrides.csv, line 2" in app.get("students", status=400).text
+    write(app.folder.path, {"overrides.csv": "student,exercise,score\n501,,77\n"})
+    assert re.search(r"77 <span[^>]*>/ 100", app.get("students").text)

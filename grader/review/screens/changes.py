@@ -30,9 +30,10 @@ def undo() -> ResponseReturnValue:
     snapshot = context().snapshot
     journal, chosen = snapshot.hand.journal, request.form.get("step")
     step = chosen or history.last_to_undo(journal, context().marker.name)
-    context().editor.undo(step)
+    journal.undo(context().marker.name, step)
     kind, student, *rest = journal.steps[step][0].key
-    if chosen or kind not in ("mark", "remark") or student not in snapshot.students:
+    is_answer = kind in ("mark", "remark") and rest[0] in snapshot.outline.questions
+    if chosen or not is_answer or student not in snapshot.students:
         return back()
     at = snapshot.students[student].handle
     return redirect(url_for("questions.question", name=rest[0], at=at), 303)
