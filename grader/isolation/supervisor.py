@@ -22,6 +22,7 @@ MALFORMED = "Your code sent the grader something that is not a result, so it was
 OVERRAN = "Your code passed its time limit."
 _POLL = 0.02
 _GRACE = 0.3  # seconds for an interrupted worker to say which line it was on
+_NAP = 0.1
 _LONGEST_PAUSE = 60
 # A confined worker can send no signal, so any but these came from outside.
 _OWN_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT", "SIGTRAP", "SIGSYS")
@@ -37,16 +38,21 @@ class Stopped(Exception):
 
 
 class Supervisor:
-    def __init__(self, process: Process, limits: Limits) -> None:
-        self._process = process
+    """`on_sleep` is called when the worker turns out to be sleeping, and so needs no core."""
+
+    def __init__(
+        self, process: Process, limits: Limits, on_sleep: Callable[[], None] = lambda: None
+    ) -> None:
+        self._process, self._on_sleep = process, on_sleep
         self._inbox = bytearray()
         self.alive = True
         self.deadline = math.inf  # on the monotonic clock
         process.channel.settimeout(_POLL)
         self.restart_clock(limits)
 
-    def restart_clock(self, limits: Limits) -> None:
-        self._limits = limits
+    def restart_clock(self, limits: Limits, early: float = math.inf) -> None:
+        """An extra interrupt is sent once the share `early` of a time limit has passed."""
+        self._limits, self.early = limits, early
         self._cpu_start = self._process.cpu_time()
         self.slept = self._paused = 0.0
         self._answered = False  # since the last look, so its waiting was for the grader
@@ -135,9 +141,12 @@ class Supervisor:
             self.stop(Status.TIMED_OUT, "Stopped at the time limit of this site.")
         self._count_waiting(waited)
         over_cpu, over_wall = self.cpu_used() - self._limits.cpu, self.slept - self._limits.wall
-        if self.overrun and max(over_cpu, over_wall) > _GRACE:
+        if max(over_cpu / self._limits.cpu, over_wall / self._limits.wall) + 1 > self.early:
+            self.early = math.inf
+            self._process.interrupt()
+        elif self.overrun and max(over_cpu, over_wall) > _GRACE:
             self.stop(Status.TIMED_OUT, OVERRAN)
-        if not self.overrun and max(over_cpu, over_wall) > 0:
+        elif not self.overrun and max(over_cpu, over_wall) > 0:
             self.overrun = "computing" if over_cpu > 0 else "sleeping"
             self._process.interrupt()
 
@@ -147,6 +156,8 @@ class Supervisor:
         state = "busy" if self._answered or not self.slept else self._process.state()
         self._answered = False
         self.slept += waited if state == "asleep" else waited / 100  # so that every wait ends
+        if self.slept > _NAP:
+            self._on_sleep()
         self._paused += waited if state == "paused" else 0
         if self._paused > _LONGEST_PAUSE:
             self.close()

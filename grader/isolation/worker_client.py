@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Protocol
 
@@ -36,16 +36,19 @@ class WorkerClient:
         allowed: tuple[str, ...],
         limits: Limits,
         answerer: Answerer | None = None,
+        on_sleep: Callable[[], None] = lambda: None,
     ) -> None:
         self.limits = limits
         self.deadline = math.inf  # on the monotonic clock
-        self._launcher, self._answerer = launcher, answerer
+        self._launcher, self._answerer, self._on_sleep = launcher, answerer, on_sleep
         self._open = m.Open(code, allowed, limits.output)
         self._worker: Supervisor | None = None
         self._skipped: dict[m.Depth, list[str]] = defaultdict(list)
         self._load: m.Load | None = None  # the one that the clock is running for
         self._answered: set[str] = set()  # prerequisites whose answers this worker has seen
         self._disturbed = False
+        self._stuck: dict[str, str] = {}  # places that used up a limit, and its activity
+        self._early = math.inf
         self._statement: str | None = None  # the top-level statement that is running
         self._loading_left: float | None = None  # seconds; None when no statement is expected
 
@@ -102,7 +105,7 @@ class WorkerClient:
         return self._worker
 
     def _start(self, request: m.Open) -> m.Opened:
-        self._worker = Supervisor(self._launcher.launch(), _PARSING)
+        self._worker = Supervisor(self._launcher.launch(), _PARSING, self._on_sleep)
         self._load, self._answered, self._disturbed = None, set(), False
         try:
             return self._worker.request(request, m.Opened)
@@ -114,11 +117,16 @@ class WorkerClient:
     ) -> tuple[m.Ran, str | None]:
         load = request.load
         self._statement = self._loading_left = None
+        # A batch's first call is its smallest. If that one takes twice its share of the limit, at
+        # a place that has used up a whole limit before, the batch is not waited for.
+        request.stuck_at = list(self._stuck) if request.watch and len(request.calls) > 2 else []
+        self._early = 2 / len(request.calls) if request.stuck_at else math.inf
         if request.afresh or load != self._load:
             self._load, self._asked = load, 0
             self._answered.update(load.answered)
             self._loading_left = _LOADING_SHARE * self.limits.cpu if load.depth else None
             worker.restart_clock(limits)
+        worker.early = math.inf if self._loading_left else self._early
         reply = worker.request(request, m.Ran, partial(self._meanwhile, worker, load, limits))
         if request.watch:
             worker.check_scratch()
@@ -126,7 +134,10 @@ class WorkerClient:
             worker.stop(Status.TIMED_OUT, OVERRAN)
         if reply.cut_short or worker.overrun:
             worker.close()
-        return reply, worker.overrun
+        if worker.overrun:
+            self._stuck.update(dict.fromkeys(reply.stuck_at, worker.overrun))
+        known = (self._stuck[place] for place in reply.stuck_at if place in self._stuck)
+        return reply, worker.overrun or next(known, None)
 
     def _meanwhile(
         self, worker: Supervisor, load: m.Load, limits: Limits, message: m.Ask | m.Reached
@@ -146,7 +157,7 @@ class WorkerClient:
             limits = Limits(cpu=seconds, wall=seconds)
         else:
             limits = self.limits
-        worker.restart_clock(limits)
+        worker.restart_clock(limits, self._early if message.statement is None else math.inf)
         return None
 
     def _relay(self, worker: Supervisor, load: m.Load, ask: m.Ask) -> m.Answer:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -29,6 +29,7 @@ _VERSIONS = {"lossgrade": __version__, "python": sys.version.split()[0], "numpy"
 class Judge:
     """For hosted platforms: `memory` lowers the assignment's limit, in MiB, and `patience` caps
     the real seconds spent on one exercise, retries and follow-through included.
+    `on_sleep` is called while a student's code sleeps.
     """
 
     def __init__(
@@ -42,10 +43,11 @@ class Judge:
         patience: float = math.inf,
         shrink: Shrink = "none",
         lines: bool = True,
+        on_sleep: Callable[[], None] = lambda: None,
     ) -> None:
         assignment = loaded.assignment
         self._allowed = assignment.allowed
-        self._launcher, self._lines = launcher, lines
+        self._launcher, self._lines, self._on_sleep = launcher, lines, on_sleep
         self._limits = replace(
             assignment.limits, memory=min(assignment.limits.memory, memory or 1 << 30)
         )
@@ -88,7 +90,9 @@ class Judge:
         self, code: Code, keys: list[AnswerKey], notes: list[str]
     ) -> list[ExerciseResult]:
         def new_client() -> WorkerClient:
-            return WorkerClient(self._launcher, code, self._allowed, self._limits, self._reference)
+            return WorkerClient(
+                self._launcher, code, self._allowed, self._limits, self._reference, self._on_sleep
+            )
 
         try:
             with np.errstate(all="ignore"):

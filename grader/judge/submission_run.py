@@ -19,7 +19,7 @@ from grader.judge.marks import score_of
 from grader.judge.remarks import add_remarks
 from grader.results.model import ExerciseResult, Status
 
-_GLANCE = 0.1  # seconds, to find the line of code that is known to hang on its first call
+_GLANCE = 0.05  # seconds, to find the line of code that is known to hang on its first call
 _LEAST_PATIENCE = 1.0
 
 

@@ -1,8 +1,9 @@
 """Marks submissions: the same in this process, in a forked one and on a Dask worker."""
 
-from collections.abc import Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from grader.cases.plan import Plan
@@ -10,7 +11,8 @@ from grader.course.loaded_assignment import LoadedAssignment
 from grader.intake.submission import Submission
 from grader.isolation.launcher import Launcher, start_launcher
 from grader.judge.judge import Judge
-from grader.pipeline.process_pool import in_parallel
+from grader.pipeline.process_pool import CAN_FORK, free_the_core, in_parallel
+from grader.pipeline.thread_pool import in_threads
 from grader.results.model import Identity, SubmissionResult
 
 _TRIES = 3
@@ -60,7 +62,12 @@ class RetryingJudge:
         if self._judge is None:
             job, self._launcher = self._job, self._launcher or start_launcher()
             self._judge = Judge(
-                job.loaded, job.plan, self._launcher, sandbox=job.sandbox, lines=job.lines
+                job.loaded,
+                job.plan,
+                self._launcher,
+                sandbox=job.sandbox,
+                lines=job.lines,
+                on_sleep=free_the_core,
             )
         return self._judge
 
@@ -69,6 +76,9 @@ def mark_all(
     job: Job, tasks: Iterable[Task], jobs: int, launcher: Launcher | None = None
 ) -> Generator[SubmissionResult, None, None]:
     """Yields results as they finish. Close the iterator to end every process."""
+    if not CAN_FORK and jobs > 1:
+        yield from in_threads(partial(_marking, job), tasks, jobs)
+        return
     with (
         closing(launcher or start_launcher()) as first,
         closing(RetryingJudge(job, first.sibling())) as judge,
@@ -76,3 +86,9 @@ def mark_all(
         yield from in_parallel(
             judge.mark, tasks, processes=jobs, kind=SubmissionResult, tidy=judge.close
         )
+
+
+@contextmanager
+def _marking(job: Job) -> Iterator[Callable[[Task], SubmissionResult]]:
+    with closing(RetryingJudge(job)) as judge:
+        yield judge.mark

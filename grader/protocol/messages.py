@@ -10,6 +10,8 @@ from grader.source.code import Code, Excerpt, Location
 from grader.values.calling import Calling
 from grader.values.outputs import FEW, Outputs, Raised
 
+_Label = Annotated[str, Meta(max_length=1000)]
+
 
 class _Message(Struct, tag=True, array_like=True):
     pass
@@ -66,6 +68,9 @@ class Run(_Message):
     afresh: bool = False  # in a new namespace, without what earlier calls left behind
     count_steps: bool = False
     skipped: list[str] = []  # top-level statements that ended an earlier worker
+    # Places where an earlier call used up a whole time limit. If there are any, the first
+    # interrupt stops only a first call that is at one of them.
+    stuck_at: list[str] = []
     trial: Trial | None = None  # the calls are shared out among edited programs
 
 
@@ -83,7 +88,7 @@ class Located(_Message):
 class Reached(_Message):
     """Sent before each top-level statement that does work, and with None after the last."""
 
-    statement: Annotated[str, Meta(max_length=1000)] | None
+    statement: _Label | None
 
 
 class Unloadable(Struct):
@@ -101,6 +106,7 @@ class Ran(_Message):
     unloadable: Unloadable | None = None
     partly_loaded: bool = False  # a top-level statement was not run to its end
     cut_short: Raised | None = None  # why later calls were not made
+    stuck_at: Annotated[list[_Label], Meta(max_length=8)] = []  # if cut short in the first call
     steps: Annotated[list[int], FEW] = []
     survey: Survey | None = None
 

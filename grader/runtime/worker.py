@@ -24,6 +24,7 @@ from grader.runtime.files import lay_out
 from grader.runtime.probe import try_to_escape
 from grader.runtime.program import LoadError, Program
 from grader.runtime.streams import Printed
+from grader.runtime.stuck import places_of
 from grader.runtime.tracing import StepCounter
 from grader.runtime.trials import Editor, editable
 from grader.values.arguments import seed_globals
@@ -51,6 +52,8 @@ class Worker:
         self._channel, self._data = channel, data
         self._load: m.Load | None = None  # the last one that was completed
         self._running = False
+        self._known_places: set[str] = set()
+        self._calls_begun = 0  # in the present batch
 
     def serve(self) -> None:
         if sys.platform != "win32":
@@ -82,8 +85,12 @@ class Worker:
 
     def _interrupt(self, number: int, at: FrameType | None) -> None:
         """The grader's time limit. Raising here finds the student's line."""
-        if self._running:
-            self._running = False
+        if not self._running:
+            return
+        known, self._known_places = self._known_places, set()
+        places = [] if self._calls_begun > 1 else places_of(at, self._program.modules.blocks)
+        if not known or known.intersection(places):
+            self._running, self._reply.stuck_at = False, places
             raise KeyboardInterrupt
 
     def _open(self, request: m.Open) -> m.Opened:
@@ -95,11 +102,12 @@ class Worker:
 
     def _run(self, request: m.Run) -> m.Ran:
         batch, reply = Batch(request.calls, request.watch), m.Ran(Outputs())
+        self._reply, self._known_places, self._calls_begun = reply, set(request.stuck_at), 0
         try:
             self._running = True
             if request.afresh or request.load != self._load:
                 self._prepare(request)
-            perform: Callable[[Any], Any] = self._objects.perform
+            perform: Callable[[Any], Any] = self._perform
             if request.count_steps:
                 perform = counter = StepCounter(perform, self._program.namespace.builtins)
                 reply.steps = counter.counts
@@ -123,6 +131,10 @@ class Worker:
         reply.printed = self._printed.take()
         reply.partly_loaded = self._program.namespace.partly_loaded
         return reply
+
+    def _perform(self, call: Any) -> Any:
+        self._calls_begun += 1
+        return self._objects.perform(call)
 
     def _prepare(self, request: m.Run) -> None:
         load, self._load = request.load, None

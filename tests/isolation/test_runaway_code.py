@@ -4,6 +4,7 @@ import subprocess
 import psutil
 import pytest
 
+from grader.isolation.supervisor import Supervisor
 from grader.reports.plain import explain
 from grader.results.model import Status
 from tests.support.grading import GRADE, REFERENCE, is_running, lost, wait_until, write
@@ -72,7 +73,7 @@ def test_no_process_outlives_the_command(tmp_path, number, jobs):
     command = [*GRADE, "run", "softmax", tmp_path / "class", "--jobs", str(jobs)]
     env = {**psutil.Process().environ(), "TMPDIR": str(tmp_path / "tmp")}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as run:
-        wait_until(lambda: len(list(tmp_path.glob("tmp/*/*/scratch/asleep"))) == jobs)
+        wait_until(lambda: len(list(tmp_path.glob("tmp/*/*/scratch/asleep"))) >= jobs)
         family = psutil.Process(run.pid).children(recursive=True)
         run.send_signal(number)
         assert "Traceback" not in run.communicate()[1]
@@ -93,3 +94,42 @@ def test_memory_that_one_exercise_keeps_is_not_missed_by_the_next(softmax):
         def predict(s):
             return s.argmax(1) + len(np.empty(90_000_000)[:0])""")
     assert result.score == 100
+
+
+@pytest.fixture
+def limits_reached(monkeypatch):
+    """Counts the calls that were given their whole time limit."""
+    reached, run = [], Supervisor.request
+
+    def counting(self, *args):
+        try:
+            return run(self, *args)
+        finally:
+            if self.overrun and self._limits.cpu == 0.4:
+                reached.append(self.overrun)
+
+    monkeypatch.setattr(Supervisor, "request", counting)
+    return reached
+
+
+@pytest.mark.parametrize(
+    "body", ["while len(s):\n        s = +s", "time.sleep(99)", "return stuck(s)"]
+)
+def test_the_same_place_costs_one_limit(grader_for, hasty_course, limits_reached, body):
+    source = "import time\ndef stuck(a):\n    for _ in iter(int, 1):\n        a = -a\n"
+    names = ["softmax", "predict", "svm_loss"]
+    source += "".join(f"def {name}(s, *rest):\n    {body}\n" for name in names)
+    result = grader_for("softmax", hasty_course).mark(source, names)
+    assert [each.status for each in result.exercises] == [Status.TIMED_OUT] * 3
+    assert len(limits_reached) == 1
+
+
+def test_a_slow_right_answer_keeps_its_marks_beside_an_endless_one(grader_for, hasty_course):
+    result = grader_for("softmax", hasty_course).amended("""
+        import functools, time
+        @functools.cache
+        def wait(seconds):
+            time.sleep(seconds)
+        def one_hot(y, n): wait(99)
+        def predict(s): return wait(0.2) or s.argmax(1)""")
+    assert list(lost(result)) == ["one_hot"]
