@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks [peers] [interfaces] [scale]` prints the figures as Markdown."""
+"""`python -m tests.benchmarks [peers] [habits] [interfaces] [scale]` prints a table."""
 
 import os
 import platform
@@ -14,7 +14,7 @@ from tests.benchmarks import suites
 environment = Path(__file__).parents[2] / ".venv-peers"
 versions = f"Python {platform.python_version()}, numpy {np.__version__}"
 print(f"{cores()} cores, {platform.machine()}, {versions}")
-for name in sys.argv[1:] or ["peers", "interfaces", "scale"]:
+for name in sys.argv[1:] or ["peers", "habits", "interfaces", "scale"]:
     with tempfile.TemporaryDirectory() as work:
         os.environ["XDG_CACHE_HOME"] = f"{work}/cache"
         print(f"\n| {name} | measured | ratio |\n|---|---|---|")

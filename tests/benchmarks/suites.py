@@ -16,7 +16,7 @@ from tests.intake.downloads import download
 
 CLASS = 200
 SLOW_PEER_SAMPLE = 12
-TURNS = 5
+TURNS = 3
 
 
 def peers(work, environment):
@@ -31,27 +31,31 @@ def peers(work, environment):
         folder = workload.write(work / kind, CLASS, notebooks)
         files = sorted(folder.iterdir())[: SLOW_PEER_SAMPLE if notebooks else CLASS]
         # In turns, so that a change in the machine's pace falls on all alike.
-        runs, floors, theirs = [], [], {rival: [] for rival in rivals}
+        runs, bare, floors, theirs = [], [], [], {rival: [] for rival in rivals}
         for turn in range(TURNS):
+            out = work / f"{kind}-bare{turn}"
+            bare.append(ours("run", "softmax", folder, "--no-lines", "--out", out))
             runs.append(ours("run", "softmax", folder, "--out", work / f"{kind}{turn}"))
             floors += [] if notebooks else [workload.floor(CLASS)]
             for rival in () if notebooks and turn else rivals:
                 theirs[rival].append(getattr(others, rival)(files))
         wall = median(run.wall for run in runs)
-        yield f"lossgrade, {CLASS} {kind}", f"{wall:.2f} s; {_each(wall / CLASS)}", ""
+        without = f"{median(run.wall for run in bare):.2f} s"
+        yield f"lossgrade, {CLASS} {kind}: with lines; without", f"{wall:.2f} s; {without}", ""
         rows = csv.DictReader((work / f"{kind}0/grades.csv").read_text("utf-8-sig").splitlines())
         right = {row["student"] for row in rows if row["score"] == "100"}
         assert len(right) == CLASS // 2
         if floors:
-            cpu = [run.cpu for run in runs]
+            cpu = [run.cpu for run in bare]
             measured = f"{median(cpu):.2f} s; {median(floors):.2f} s"
-            yield "CPU time: ours; the calls alone", measured, _ratios(cpu, floors)
+            yield "CPU time: ours without lines; the calls alone", measured, _ratios(cpu, floors)
         for rival, turns in theirs.items():
             agreed = sum((file.stem in turns[0][1]) == (file.stem in right) for file in files)
             assert agreed >= 0.95 * len(files), f"{rival} did not run equivalent checks"
             each = [timing.wall / len(files) for timing, _ in turns]
             label = f"{rival}, {len(files)} {kind} ({agreed} verdicts agree)"
-            yield label, _each(median(each)), _ratios(each, [run.wall / CLASS for run in runs])
+            ratios = (_ratios(each, [run.wall / CLASS for run in own]) for own in (runs, bare))
+            yield label, _each(median(each)), "; ".join(ratios)
     one = [work / "scripts/s00000.py"]
     own = typical(lambda n: ours("run", "softmax", *one), 9)
     reported = typical(lambda n: ours("run", "softmax", *one, "--out", work / f"one{n}"), 9)
@@ -59,6 +63,23 @@ def peers(work, environment):
     for rival in ("gradescope_utils", "pytest"):
         alone = typical(lambda n, rival=rival: getattr(others, rival)(one)[0], 9)
         yield f"one submission: {rival}", f"{alone:.2f} s", f"{alone / own:.2f}x our time"
+
+
+def habits(work, environment):
+    """Classes that are not clean, each beside the clean one."""
+    workload = Workload(seed=5)
+    clean = workload.write(work / "clean", CLASS)
+    ours("run", "softmax", clean / "s00000.py")  # draws the cases
+    classes = {
+        "6 looping and 2 sleeping": workload.add_runaways(workload.write(work / "stuck", CLASS)),
+        "notebooks that load data and train": workload.write_experiments(work / "books", CLASS),
+    }
+    for label, folder in classes.items():
+        base, own = (
+            ours("run", "softmax", each, "--out", work / f"{folder.name}-{each.name}-out").wall
+            for each in (clean, folder)
+        )
+        yield f"{CLASS} students, {label}", f"{own:.1f} s", f"{own / base:.1f}x the clean class"
 
 
 def scale(work, environment):

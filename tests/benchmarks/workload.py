@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from nbformat.v4 import new_code_cell
 
 from grader.audit.answers import Answers
 from grader.audit.simulate import as_notebook
@@ -19,6 +20,17 @@ from grader.course.loaded_assignment import LoadedAssignment
 from grader.values.arguments import decode, encode, invoke
 from grader.values.compare import agrees
 from grader.values.outputs import OutputReader, as_result
+
+EXPERIMENT = [
+    "%matplotlib inline\nimport numpy as np\nimport matplotlib.pyplot as plt\nimport pandas as pd",
+    "train = pd.read_csv('/content/drive/train.csv')\nimages = np.load('images.npy')\ntrain.head()",
+    "rng = np.random.default_rng(0)\ny = rng.integers(10, size=1000)\n"
+    "X = rng.normal(size=(10, 100))[y] + rng.normal(size=(1000, 100))",
+    "W, losses = np.zeros((100, 10)), []\nfor step in range(2000):\n"
+    "    loss, dW = linear_softmax_loss(W, X, y, 0.01)\n    W -= 0.1 * dW\n"
+    "    losses.append(loss)\n    if step % 100 == 0:\n        print(step, loss)",
+    "plt.plot(losses)\nprint((predict(X @ W) == y).mean())",
+]
 
 
 class Workload:
@@ -53,6 +65,27 @@ class Workload:
                 (folder / f"{student}.ipynb").write_text(json.dumps(book))
             else:
                 (folder / f"{student}.py").write_text(source)
+        return folder
+
+    def add_runaways(self, folder, looping=6, sleeping=2):
+        """Replaces students, spread over the class, by ones who are stuck in every exercise."""
+        bodies = ["n = 0\n    while n >= 0:\n        n += 1"] * looping
+        bodies += ["time.sleep(1000)"] * sleeping
+        files = random.Random(self._seed).sample(sorted(folder.iterdir()), len(bodies))
+        for number, (file, body) in enumerate(zip(files, bodies)):
+            # Half are stuck in one helper, and half in each exercise's own body.
+            own = "stuck()" if number % 2 else body
+            exercises = (f"def {name}(*args):\n    {own}\n" for name in self.plan.exercises)
+            file.write_text(f"import time\ndef stuck():\n    {body}\n" + "".join(exercises))
+        return folder
+
+    def write_experiments(self, folder, count):
+        """`softmax` notebooks as students keep them, with data, plots and training."""
+        folder.mkdir(parents=True)
+        for student, source in self.sources(count):
+            book = json.loads(as_notebook(source))
+            book["cells"] += [new_code_cell(cell) for cell in EXPERIMENT]
+            (folder / f"{student}.ipynb").write_text(json.dumps(book))
         return folder
 
     def write_checks(self, path):
