@@ -1,13 +1,16 @@
 """Expected gradients by central differences, and cases fit for an exact comparison."""
 
 import inspect
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
 
 from grader.course.exercise import Function, Gradient
-from grader.values.arguments import Step, decode, encode, invoke
+from grader.values.adapters import is_tensor
+from grader.values.arguments import Step, as_numpy, decode, encode, invoke, typed_as, with_each
 from grader.values.compare import agrees
 from grader.values.outputs import as_result
 
@@ -16,6 +19,29 @@ EXACT_TOLERANCE = 1e-12
 _STEP = 1e-5
 
 
+@contextmanager
+def _in_float64() -> Iterator[None]:
+    """Differences need all those digits, also in the arrays that the reference makes itself."""
+    torch, jax = sys.modules.get("torch"), sys.modules.get("jax")
+    usual = torch and torch.get_default_dtype()
+    try:
+        with jax.enable_x64(True) if jax else nullcontext():
+            if torch:
+                torch.set_default_dtype(torch.float64)
+            yield
+    finally:
+        if torch:
+            torch.set_default_dtype(usual)
+
+
+def widened(value: Any) -> Any:
+    """An array of float32 as one of float64, in the same library."""
+    if getattr(as_numpy(value), "dtype", None) != np.float32:
+        return value
+    return value.double() if hasattr(value, "double") else value.astype(np.float64)
+
+
+@_in_float64()
 def numeric_result(
     gradient: Gradient, forward: Function, parameters: Sequence[str], args: list[Any], result: Any
 ) -> Any:
@@ -23,13 +49,13 @@ def numeric_result(
     given = dict(zip(parameters, args))
     names = list(inspect.signature(forward).parameters)
     at = gradient.at(*args) if gradient.at else [given[name] for name in names if name in given]
-    point = decode(encode(list(at)))
+    point = with_each(widened, decode(encode(list(at))))
     if gradient.upstream and gradient.upstream not in given:
         raise ValueError(f"upstream={gradient.upstream!r} is not one of {', '.join(parameters)}")
-    weights = given[gradient.upstream] if gradient.upstream else 1.0
+    weights = as_numpy(given[gradient.upstream]) if gradient.upstream else 1.0
 
     def loss() -> float:
-        value = invoke(forward, point)
+        value = as_numpy(invoke(forward, point))
         return float(np.sum(weights * (value if gradient.of else value[0])))
 
     def slope(name: str) -> Any:
@@ -43,9 +69,10 @@ def numeric_result(
     return as_result(_placed(numeric, part, result))
 
 
+@_in_float64()
 def numeric_steps(gradient: Gradient, layer: Function, args: list[Any], result: Any) -> Any:
     """The same for a class: the `upstream` step returns the slope for the `of` step's input."""
-    point = decode(encode(args))
+    point = with_each(widened, decode(encode(args)))
     steps = [arg for arg in point if isinstance(arg, Step)]
     names = [step.name for step in steps]
     if gradient.of not in names or gradient.upstream not in names:
@@ -55,7 +82,7 @@ def numeric_steps(gradient: Gradient, layer: Function, args: list[Any], result: 
     steps[forward].args = given
 
     def loss() -> float:
-        return float(np.sum(steps[backward].args[0] * invoke(layer, point)[forward]))
+        return float(np.sum(as_numpy(steps[backward].args[0]) * invoke(layer, point)[forward]))
 
     numeric = _differences(loss, given, 0)
     return as_result(_placed(_placed(numeric, gradient.part, result[backward]), backward, result))
@@ -82,9 +109,9 @@ def _differences(loss: Callable[[], float], holder: Any, key: Any) -> Any:
     slopes = np.zeros(np.shape(value))
     for index in np.ndindex(slopes.shape):
         for sign in (1, -1):
-            moved = np.array(value, dtype=float)
+            moved = np.array(as_numpy(value), dtype=float)
             moved[index] += sign * _STEP
-            holder[key] = moved if moved.ndim else float(moved)
+            holder[key] = typed_as(moved, value) if moved.ndim or is_tensor(value) else float(moved)
             slopes[index] += sign * loss() / (2 * _STEP)
     holder[key] = value
     return slopes

@@ -1,5 +1,6 @@
 """Draws inputs from seeded numpy generators."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -10,10 +11,12 @@ import numpy as np
 from grader.course.draw import Draw, Mode, Rejected
 from grader.course.exercise import Function, Inputs
 from grader.course.layout import digest
-from grader.values.arguments import Formula, Step
+from grader.values.adapters import adapter_for, is_compiled_by_shape
+from grader.values.arguments import Formula, Step, parts_of
 
 _TRIES = 60
 _MOST_AXES = 5
+_FEW_SHAPES = 5  # where each new shape costs an answer a tenth of a second or more
 _LONG_LENGTHS = (300, 70)  # beyond an index of 8 bits, or at least beyond 64
 
 
@@ -39,15 +42,23 @@ def drawn_from(inputs: Inputs, draw: Draw) -> Drawn:
 def draw_cases(inputs: Inputs, mode: Mode, count: int, seed: int) -> list[Drawn]:
     """Up to `count` cases, smallest first. Those on which `mode` has no effect are left out."""
     stream = np.random.default_rng(seed)
-    cases = []
+    cases: list[Drawn] = []
+    few_shapes = False
     for index in range(count):
-        for _ in range(_TRIES):
+        for attempt in range(_TRIES):
             draw = Draw(mode, index, stream, stream, stream, length=30)
+            if few_shapes and attempt < _TRIES // 2:
+                turn = 4 * (index % _FEW_SHAPES) if mode == "ordinary" else 0
+                shapes = np.random.default_rng(turn)
+                draw = Draw(mode, turn if mode == "ordinary" else index, shapes, stream, stream, 30)
             try:
                 drawn = drawn_from(inputs, draw)
             except Rejected:
                 continue
             cases += [drawn] * draw.special
+            few_shapes = few_shapes or (
+                not index and any(map(is_compiled_by_shape, parts_of(drawn.args)))
+            )
             break
         else:
             if mode == "ordinary":
@@ -109,8 +120,8 @@ def draw_alike(inputs: Inputs, seed: int) -> tuple[Drawn, Drawn, Drawn] | None:
 
 
 def _array_sizes(value: Any) -> list[int]:
-    if isinstance(value, np.ndarray):
-        return [value.size]
+    if isinstance(value, np.ndarray) or adapter_for(value):
+        return [math.prod(getattr(value, "shape", ()))]
     if isinstance(value, Formula | Step):
         return _array_sizes(value.values if isinstance(value, Formula) else value.args)
     if isinstance(value, list | tuple | dict):

@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
@@ -18,31 +17,15 @@ _LINKED_MODULES = ("zlib", "_bz2", "_lzma", "_hashlib", "_decimal", "_uuid")
 _NOBODY = 65534
 
 
-@cache
-def import_packages(allowed: tuple[str, ...]) -> list[Path]:
-    """Imports the allowed packages. Returns their files and those of what they import."""
-    before = set(sys.modules)
-    for name in allowed:
-        importlib.import_module(name)
-    names = {name.partition(".")[0] for name in (*allowed, *(set(sys.modules) - before))}
-    paths = []
-    for name in names - sys.stdlib_module_names:
-        if file := getattr(sys.modules.get(name), "__file__", None):
-            path = Path(file).parent if Path(file).stem == "__init__" else Path(file)
-            paths += [path, *path.parent.glob(f"{name}.libs")]
-    return paths
-
-
 def confine(root: Path, packages: list[Path]) -> str:
-    """`root` holds `scratch` and `data`. Returns the mechanism's name."""
+    """Call it after `limit_imports`. `root` holds `scratch` and `data`. Names the mechanism."""
     for name in _LINKED_MODULES:
         with suppress(ImportError):
             importlib.import_module(name)
     stdlib = Path(os.__file__).parent
     readable = [path for path in stdlib.iterdir() if path.name not in _NOT_STDLIB] + packages
-    # An optional import must find nothing, not a package that it may not read.
-    sys.path[:] = [str(stdlib), *(entry for entry in sys.path if Path(entry).name == "lib-dynload")]
     readable += map(Path, sys.path[1:])
+    readable += map(Path, getattr(sys.modules.get("zoneinfo"), "TZPATH", ()))
     readable = [path for path in readable if path.exists()]
     try:
         version = get_abi_version()
@@ -75,7 +58,7 @@ def _enter_jail(root: Path, readable: list[Path]) -> None:
     for path in readable:
         for file in [path] if path.is_file() else path.rglob("*"):
             if file.is_file() and "tests" not in file.relative_to(path).parts:
-                if ".opt-" in file.name or file.suffix in (".a", ".pyi"):
+                if ".opt-" in file.name or file.suffix in (".a", ".h", ".pyi"):
                     continue
                 copy = root / file.relative_to("/")
                 copy.parent.mkdir(parents=True, exist_ok=True)

@@ -10,13 +10,14 @@ from pathlib import Path
 from msgspec import msgpack
 
 from grader.isolation import zygote
-from grader.isolation.filesystem import import_packages
 from grader.isolation.orders import Setup
+from grader.isolation.packages import import_packages, keep_caches_in
 from grader.isolation.syscalls import compiled_filter
 from grader.protocol.frames import receive
 
 
 def main(descriptor: str) -> None:
+    keep_caches_in(Path.cwd())
     # An error in what is done ahead recurs in the zygote, which reports it.
     with suppress(Exception):
         compiled_filter()

@@ -6,12 +6,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from grader.libraries.preload import SETTINGS
+
 # What an interpreter or its BLAS may need in order to start; nothing else is passed on.
 _PASSED_ON = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _PASSED_ON_WINDOWS = ("SYSTEMROOT", "PATH")
 _SETTINGS = {
-    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **SETTINGS,
     "PYTHONHASHSEED": "0",
+    "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MiB of the memory limit
 }
 
 

@@ -12,6 +12,9 @@ class Setup(Struct, frozen=True):
     allowed: tuple[str, ...]
     memory: int  # MiB
     data: str | None = None  # a folder that workers see as `data`
+    imitate: bool = False  # without the sandbox, still refuse what it would, for a kit
+    forbidden: tuple[str, ...] = ()  # functions that some exercise may not call
+    secret: tuple[str, ...] = ()  # folders that no allowed package may make readable
 
 
 class Ready(Struct):

@@ -13,7 +13,7 @@ _ALLOWED = """
     read write readv writev pread64 pwrite64 recvfrom sendto close dup lseek ftruncate fsync
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getcwd
     getdents64 unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir chdir symlink symlinkat
-    brk mmap munmap mremap mprotect madvise futex
+    brk mmap munmap mremap mprotect madvise futex set_robust_list rseq
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall
     clock_gettime clock_getres gettimeofday time times getrusage
     nanosleep clock_nanosleep select pselect6 poll ppoll sched_yield sched_getaffinity
@@ -22,6 +22,7 @@ _ALLOWED = """
 # F_SETOWN and leases would reach other processes.
 _FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC)
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 1, 22, 38, 2
+_CLONE_THREAD, _CLONE_FILES, _CLONE_NAMESPACES = 0x10000, 0x400, 0x7E020000
 _CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -45,6 +46,11 @@ class Filter:
         for command in _FCNTL:
             rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
         rules.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")
+        # Threads, but no processes. A filter cannot read clone3's flags, so libc must use clone.
+        thread = _CLONE_THREAD | _CLONE_FILES
+        is_thread = seccomp.Arg(0, seccomp.MASKED_EQ, thread | _CLONE_NAMESPACES, thread)
+        rules.add_rule(seccomp.ALLOW, "clone", is_thread)
+        rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
         # Before Linux 6.2, Landlock lets O_TRUNC empty a file that is not opened for writing.
         flags = [(os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)]
         for name, position in (("open", 1), ("openat", 2)):

@@ -6,19 +6,21 @@ import resource
 import shutil
 import signal
 import socket
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
 from grader.isolation import filesystem, orders
+from grader.isolation.packages import import_packages, keep_caches_in, limit_imports, refuse_secrets
 from grader.isolation.scratch import empty_current_folder
 from grader.isolation.syscalls import compiled_filter, die_with_parent
+from grader.libraries.forbidden import install_guards
 from grader.limits import SCRATCH_BYTES
 from grader.protocol.frames import HEADER, frame
+from grader.runtime.rules import imitate_sandbox
 from grader.runtime.worker import Worker, prepare_interpreter
 
-_OPEN_FILES = 16
+_OPEN_FILES = 32  # a chain of imports can hold several
 
 
 class Zygote:
@@ -26,16 +28,22 @@ class Zygote:
         self._control = control
         self._workers: set[int] = set()
         self._null = os.open(os.devnull, os.O_RDWR)
-        packages = filesystem.import_packages(setup.allowed)
+        packages = import_packages(setup.allowed)
+        if setup.sandbox:
+            refuse_secrets(packages, setup.secret)
+        install_guards(setup.forbidden)
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         self._limits = list(_limits(in_use + (setup.memory << 20)))
         if setup.data:
             shutil.copytree(setup.data, root / "data", dirs_exist_ok=True)
         os.chdir(root / "scratch")
         self._filter = compiled_filter() if setup.sandbox else None
+        self._imitate = setup.imitate
+        if setup.sandbox or setup.imitate:
+            limit_imports(packages)
         self.mechanism = filesystem.confine(root, packages) if setup.sandbox else ""
         self._data = Path.cwd().with_name("data") if setup.data else None
-        tempfile.tempdir = str(Path.cwd())
+        keep_caches_in(Path.cwd())
         prepare_interpreter()
         gc.freeze()  # a collection would otherwise copy every page in each worker
         gc.set_threshold(20_000)
@@ -91,6 +99,8 @@ class Zygote:
                 resource.setrlimit(limit, (value, value))
             if self._filter:
                 self._filter.load()
+            elif self._imitate:
+                imitate_sandbox(Path.cwd().parent)
             Worker(channel, self._data).serve()
         finally:
             os._exit(70)

@@ -31,9 +31,13 @@ def shapes_of(tensors: dict[str, Any]) -> Shapes:
     return {name: (tuple(each.shape), _constant(each.detach())) for name, each in tensors.items()}
 
 
+def trainable(module: Any) -> dict[str, Any]:
+    return {name: each for name, each in module.named_parameters() if each.requires_grad}
+
+
 def load(module: Any, given: dict[str, Any]) -> dict[str, Match]:
     """Buffers that are given are loaded too, by their exact names."""
-    buffers, own = dict(module.named_buffers()), dict(module.named_parameters())
+    buffers, own = dict(module.named_buffers()), trainable(module)
     wanted = {name: value for name, value in given.items() if name not in buffers}
     if [(n, p.shape) for n, p in own.items()] == [(n, p.shape) for n, p in wanted.items()]:
         matches = {name: Match(name, False, False) for name in own}
@@ -61,7 +65,7 @@ def _on_sample(module: Any, given: dict[str, Any]) -> dict[str, Match] | None:
     known = vars(type(module)).get("_lossgrade_matches") or {}
     if (names := tuple(given)) not in known:
         built = type(module)(*sample[0])
-        known[names] = _matched(sample[1], shapes_of(dict(built.named_parameters())))
+        known[names] = _matched(sample[1], shapes_of(trainable(built)))
         type(module)._lossgrade_matches = known
     return known[names]
 

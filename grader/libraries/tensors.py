@@ -98,8 +98,8 @@ class JaxArray:
     def unpack(self, packed: Any) -> Any:
         array, is_key = packed
         jax = import_module("jax")
-        if array.dtype == np.float64:  # the course has asked for it, so answers get it too
-            jax.config.update("jax_enable_x64", True)
+        if array.dtype == np.float64 and not jax.config.jax_enable_x64:
+            jax.config.update("jax_enable_x64", True)  # as the course must have done
         value = jax.device_put(array)  # `jnp.asarray` would compile for each new shape
         return jax.random.wrap_key_data(value) if is_key else value
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.libraries import torch_relay
 from grader.protocol.messages import Answer, Ask
 from grader.source.statements import Statement
 from grader.values.arguments import decode, decode_untrusted, encode
@@ -23,7 +24,17 @@ class StandIn:
         self._room = _REMEMBERED_BYTES
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
-        arguments = encode([[*args], keywords])
+        call = [[*args], keywords]
+        value, advanced = self._answered(call)
+        for ours, theirs in zip(_generators(args, keywords) if advanced else (), advanced):
+            ours.bit_generator.state = theirs.bit_generator.state
+        if inputs := torch_relay.tracked(call):
+            then = encode(call)  # the caller may go on to change its tensors
+            torch_relay.attach(value, inputs, lambda given: self._answered([*decode(then), given]))
+        return value
+
+    def _answered(self, call: list[Any]) -> Any:
+        arguments = encode(call)
         if not (answer := self._remembered.get(arguments)):
             answer = self._ask(Ask(self._name, arguments))
             self._room -= len(arguments) + len(answer.value)
@@ -31,16 +42,16 @@ class StandIn:
                 self._remembered[arguments] = answer
         if answer.error is not None:
             raise ValueError(f"{self._name} cannot be called with these arguments ({answer.error})")
-        value, advanced = decode(answer.value)
-        for ours, theirs in zip(_generators(args, keywords) if advanced else (), advanced):
-            ours.bit_generator.state = theirs.bit_generator.state
-        return value
+        return decode(answer.value)
 
 
 def answer(reference: Callable[..., Any], ask: Ask) -> Answer:
     """In the worker that holds the reference. Only an error's class goes back."""
     try:
-        args, keywords = decode_untrusted(ask.arguments)
+        args, keywords, *upstream = decode_untrusted(ask.arguments)
+        if upstream:
+            result = reference(*args, **keywords)
+            return Answer(encode(torch_relay.gradients_of(result, [args, keywords], *upstream)))
         return Answer(encode([reference(*args, **keywords), _generators(args, keywords)]))
     except Exception as error:
         return Answer(error=type(error).__name__)

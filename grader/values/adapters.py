@@ -45,6 +45,10 @@ def is_tensor(value: Any) -> bool:
     return isinstance(adapter_for(value), tensors.Tensor | tensors.JaxArray)
 
 
+def is_compiled_by_shape(value: Any) -> bool:
+    return isinstance(adapter_for(value), tensors.JaxArray)
+
+
 @cache
 def _adapter_of(kind: type) -> Adapter | None:
     found = (each for base in kind.__mro__ for each in ADAPTERS.values() if each.accepts(base))

@@ -9,10 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from grader.values.adapters import adapter_for
-from grader.values.arguments import Formula, Step
+from grader.libraries.parameters import Parameters
+from grader.libraries.torch_objects import APPLY, BACKWARD, FORWARD, LOAD, real_tensors
+from grader.values.adapters import adapter_for, is_tensor
+from grader.values.arguments import Formula, Step, parts_of
 
 MAX_LENGTH = 10_000
+_OPTIMIZER_STEP = (
+    "(ps := [p for group in it.param_groups for p in group['params']], "
+    "[setattr(p, 'grad', g) for p, g in zip(ps, [{}])], it.step(), "
+    "[p.detach().clone() for p in ps])[-1]"
+)
 _MODULES = {"np": "numpy", "torch": "torch", "jax": "jax", "jnp": "jax.numpy", "pd": "pandas"}
 
 
@@ -24,7 +31,7 @@ def call_as_code(function: str, args: Sequence[Any]) -> str | None:
     """It needs only the function and `modules_for`. None if it is too long or cannot be written."""
     try:
         code = f"{function}({_joined([arg for arg in args if not isinstance(arg, Step)])})"
-        if steps := [_step(arg) for arg in args if isinstance(arg, Step)]:
+        if steps := _steps(args):
             code = f"(lambda it: ({', '.join(steps)},))({code})"
     except NoLiteral:
         return None
@@ -90,6 +97,34 @@ def _generator(generator: np.random.Generator) -> str:
         return f"np.random.default_rng({seed})"
     restore = f"setattr(bits, 'state', {literal(bits.state)}) or np.random.Generator(bits)"
     return f"(lambda bits: {restore})(np.random.PCG64({seed}))"
+
+
+def _steps(args: Sequence[Any]) -> list[str]:
+    """The steps that the grader gives to PyTorch's classes are written out in plain PyTorch."""
+    steps = [arg for arg in args if isinstance(arg, Step)]
+    codes = list(map(_step, steps))
+    names = [step.name for step in steps]
+    is_module = any(type(arg) is Parameters for step in steps for arg in step.args)
+    is_function = steps and names[0] == APPLY and any(map(is_tensor, steps[0].args))
+    is_optimizer = any(type(part).__name__ == "Parameter" for part in parts_of(list(args[:1])))
+    leaves: list[str] = []
+    for place, step in enumerate(steps):
+        if is_module and step.name == LOAD:
+            codes[place] = f"it.{LOAD}({_joined(step.args)}, strict=False)"
+        elif (is_module or is_function) and step.name in (FORWARD, APPLY) and BACKWARD in names:
+            real = [n for n, arg in enumerate(step.args) if is_tensor(arg) and real_tensors(arg)]
+            leaves = [f"x{n}" for n in real] + ["*it.parameters()"] * is_module
+            given = (
+                f"(x{n} := {literal(arg)}.requires_grad_())" if n in real else literal(arg)
+                for n, arg in enumerate(step.args)
+            )
+            codes[place] = f"(out := it.{step.name}({', '.join(given)}))"
+        elif leaves and step.name == BACKWARD:
+            wrt, upstream = ", ".join(leaves), _joined(step.args)
+            codes[place] = f"torch.autograd.grad(out, [{wrt}], [{upstream}], allow_unused=True)"
+        elif is_optimizer and step.name == "step":
+            codes[place] = _OPTIMIZER_STEP.format(_joined(step.args))
+    return codes
 
 
 def _step(step: Step) -> str:

@@ -1,0 +1,76 @@
+"""Imports the allowed packages once, with the parts that they would load late for each student."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
+
+# One core, no GPU and no compiler, wherever code runs, so that its marks are the same everywhere.
+SETTINGS = {
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "CUDA_VISIBLE_DEVICES": "",
+    "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` then leaves a function as it is
+    "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=` then needs no process
+    "LOKY_MAX_CPU_COUNT": "1",
+    "JAX_PLATFORMS": "cpu",
+    "JAX_DISABLE_MOST_OPTIMIZATIONS": "1",  # cases are small, so compiling takes most of the time
+    "NPROC": "1",  # the size of JAX's thread pools
+    "MPLBACKEND": "agg",
+}
+
+
+def preload(allowed: Iterable[str]) -> None:
+    """A name with a dot loads that submodule alone."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for name in allowed:
+            package = import_module(name)
+            with suppress(Exception):  # what fails here is tried again by the code that needs it
+                _WARM_UPS.get(name.partition(".")[0], lambda: None)()
+            if name != "numpy" and hasattr(package, "__path__"):
+                _import_lazy_parts(name, set(getattr(package, "__all__", ())) - set(vars(package)))
+
+
+def settle_in_grader(allowed: Iterable[str]) -> None:
+    """The reference runs in the grader, which forks: a pool of threads would not survive that."""
+    for name, value in SETTINGS.items():
+        os.environ.setdefault(name, value)
+    if "jax" in allowed:
+        _compile_quickly()
+
+
+def _import_lazy_parts(package: str, names: set[str]) -> None:
+    for name in sorted(names):
+        with suppress(Exception):
+            if find_spec(f"{package}.{name}"):
+                import_module(f"{package}.{name}")
+
+
+def _warm_torch() -> None:
+    """A first optimizer, or `backward` with an argument, imports for over a second."""
+    torch = import_module("torch")
+    import_module("torch.fx.experimental.symbolic_shapes")
+    optimizer = torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1)
+    optimizer.zero_grad()
+    optimizer.step()
+
+
+def _warm_sklearn() -> None:
+    """It looks for thread pools in /proc once, which confined code may not read."""
+    import_module("sklearn.cluster").KMeans(1).fit([[0.0], [1.0]])
+
+
+def _compile_quickly() -> None:
+    """Must not start JAX's backend, whose threads do not survive a fork."""
+    # It more than halves the time, but a version that does not know the flag would abort.
+    if find_spec("jaxlib") and import_module("jaxlib.version").__version__.startswith("0.10."):
+        os.environ.setdefault("XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false")
+
+
+_WARM_UPS: dict[str, Callable[[], None]] = {
+    "torch": _warm_torch,
+    "sklearn": _warm_sklearn,
+    "jax": _compile_quickly,
+}
