@@ -14,6 +14,7 @@ from grader.cases.plan import Plan, Spread
 from grader.course.layout import ENGINE, digest
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.files import write_atomically
+from grader.libraries.preload import speed_up_jax
 
 # The parts of the engine that a mark or its explanation depends on.
 _GRADING_CODE = (
@@ -25,7 +26,7 @@ def plan_for(
     loaded: LoadedAssignment, seed: int, kept: bytes | None = None, spread: Spread = map
 ) -> Plan:
     """The plan `kept` with earlier results if it still applies, else the cached or a new one."""
-    key, libraries = plan_key(loaded, seed), _library_versions()
+    key, libraries = plan_key(loaded, seed), _library_versions(loaded.assignment.allowed)
     if (plan := decode_plan(kept)) and plan.key == key:
         return plan
     place = digest(str(part).encode() for part in (loaded.folders, loaded.public, seed))
@@ -36,6 +37,8 @@ def plan_for(
             return plan
     from grader.cases.draw_plan import draw_exercises
 
+    if "jax" in sys.modules:
+        speed_up_jax()
     plan = Plan(key, libraries, *draw_exercises(loaded, seed, spread=spread))
     with suppress(OSError):  # without a cache, the next run only draws again
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -78,7 +81,10 @@ def _engine_digest() -> str:
     return digest(path.read_bytes() for path in [*sorted(ENGINE.glob("*.py")), *paths])
 
 
-def _library_versions() -> str:
+def _library_versions(allowed: tuple[str, ...]) -> str:
     spec = find_spec("hypothesis")  # importing it, or its metadata, would cost more than grading
     installed = Path(spec.origin).stat().st_mtime_ns if spec and spec.origin else 0
-    return f"python {sys.version_info[:2]} numpy {np.__version__} hypothesis of {installed}"
+    others = [getattr(sys.modules.get(name), "__version__", "") for name in allowed]
+    return (
+        f"python {sys.version_info[:2]} numpy {np.__version__} hypothesis of {installed} {others}"
+    )

@@ -1,6 +1,7 @@
 """Imports the allowed packages once, with the parts that they would load late for each student."""
 
 import os
+import sys
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -33,12 +34,10 @@ def preload(allowed: Iterable[str]) -> None:
                 _import_lazy_parts(name, set(getattr(package, "__all__", ())) - set(vars(package)))
 
 
-def settle_in_grader(allowed: Iterable[str]) -> None:
-    """The reference runs in the grader, which forks: a pool of threads would not survive that."""
-    for name, value in SETTINGS.items():
-        os.environ.setdefault(name, value)
-    if "jax" in allowed:
-        _compile_quickly()
+def survives_fork() -> bool:
+    """False once a library may have started threads, for which a forked process would wait."""
+    torch, bridge = sys.modules.get("torch"), sys.modules.get("jax._src.xla_bridge")
+    return not (torch and torch.get_num_threads() > 1) and not (bridge and bridge._backends)
 
 
 def _import_lazy_parts(package: str, names: set[str]) -> None:
@@ -62,7 +61,7 @@ def _warm_sklearn() -> None:
     import_module("sklearn.cluster").KMeans(1).fit([[0.0], [1.0]])
 
 
-def _compile_quickly() -> None:
+def speed_up_jax() -> None:
     """Must not start JAX's backend, whose threads do not survive a fork."""
     # It more than halves the time, but a version that does not know the flag would abort.
     if find_spec("jaxlib") and import_module("jaxlib.version").__version__.startswith("0.10."):
@@ -72,5 +71,5 @@ def _compile_quickly() -> None:
 _WARM_UPS: dict[str, Callable[[], None]] = {
     "torch": _warm_torch,
     "sklearn": _warm_sklearn,
-    "jax": _compile_quickly,
+    "jax": speed_up_jax,
 }

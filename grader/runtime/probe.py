@@ -13,6 +13,7 @@ def try_to_escape(canary: str) -> dict[str, bool]:
         "can read the standard library": not _refused(Path(os.__file__).read_bytes),
         "can write in its scratch folder": not _refused(lambda: Path("probe").write_text("x")),
         "cannot read other files": _refused(target.read_bytes),
+        "cannot read the grader's own files": _refused(Path(__file__).read_bytes),
         "cannot change other files": _refused(lambda: target.write_text("x"))
         and _refused(lambda: target.chmod(0o666)),
         "cannot open sockets": _refused(lambda: socket.socket().close())
