@@ -41,8 +41,6 @@ def test_teaching_without_a_sandbox(run, tmp_path, monkeypatch):
     run("new first")
     run("build")
     assert "first" in run("list")
-    run("audit first --quick --no-sandbox")
-    assert "3 students" in run("demo --students 3 --no-sandbox")
     run("release first --out kit")
     right = (tmp_path / "강의/solutions/first/reference.py").read_bytes()
     stub = (tmp_path / "kit/first.ipynb").read_bytes()

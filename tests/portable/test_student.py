@@ -15,13 +15,12 @@ def save(path, text):
 
 def test_from_not_started_to_handed_in(kit):
     assert "0 of 11 exercises passed" in grade("check", cwd=kit, status=1).stdout
-    wrong = "def predict(s):\n    print('σ', s.shape)\n    return s.argmin(1)"
+    wrong = "def predict(s):\n    breakpoint()\n    print('σ', s.shape)\n    return s.argmin(1)"
     endless = "def one_hot(y, n):\n    while True: pass"
     save(kit / "softmax.py", f"{REFERENCE}\n{wrong}\n{endless}")
     said = grade("check", "-e", "predict", "-e", "one_hot", cwd=kit, status=1).stdout
     assert "one_hot  timed out" in said and "predict  failed" in said and "Printed:" in said
     assert "Hint 1/" in grade("hint", "predict", cwd=kit).stdout
-    save(kit / "softmax.py", wrong.replace("print", "breakpoint()\n    print"))
     said = grade("debug", "predict", cwd=kit, input="p s.ndim + 40\nc\n").stdout
     assert "(Pdb) 42" in said and "It returns:" in said
     save(kit / "softmax.py", "from mine import *")
@@ -38,7 +37,7 @@ def test_syntax_that_the_grader_lacks_fails_here_too(kit):
     versions = json.loads((kit / "versions.json").read_bytes())
     save_as = json.dumps(versions | {"python": [3, 11]})
     (kit / "versions.json").write_text(save_as)
-    nested = 'def predict(s):\n    print(f"{"a"}")\n    return s.argmax(axis=1)'
+    nested = 'def predict(s):\n    breakpoint()\n    print(f"{"a"}")\n    return s.argmax(axis=1)'
     save(kit / "softmax.py", f"{REFERENCE}\n{nested}")
     said = grade("check", cwd=kit, status=1).stdout
     assert "10 of 11 exercises passed" in said and "Grading uses Python 3.11" in said

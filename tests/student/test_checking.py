@@ -7,6 +7,7 @@ from rich.console import Console
 from grader.author import Assignment
 from grader.errors import UsageError
 from grader.reports.plain import explain
+from grader.reports.terminal import print_submission
 from grader.results.model import Status
 from grader.student import hand_in
 from grader.student.hints import next_hints
@@ -154,3 +155,11 @@ def test_the_pack_holds_the_written_answers_too(checker, tmp_path, monkeypatch):
     write(tmp_path, {"text.py": "# Say why.\n# It overflows.\n# The end.", "scan.pdf": b"%PDF-1"})
     _, lines = hand_in.pack(checker, tmp_path)
     assert lines[1:] == ["It holds softmax.py, text.py, scan.pdf.", "Pack again after any change."]
+
+
+@pytest.mark.parametrize("end", ["return s.argmax(axis=1)", "raise NotImplementedError"])
+def test_prints_show_for_a_passed_or_unfinished_exercise(check, end):
+    result = check(f"{STUBS}\ndef predict(s):\n    print('shape', s.shape)\n    {end}")
+    console = Console(file=io.StringIO())
+    print_submission(console, result, title="", points=False, details="first")
+    assert console.file.getvalue().count("shape (") == 1
