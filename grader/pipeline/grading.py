@@ -50,6 +50,7 @@ class Request:
     feedback: Feedback | None = None
     scheduler: str | None = None
     simulated: bool = False
+    lines: bool = True
 
     @property
     def processes(self) -> int:
@@ -112,7 +113,7 @@ def grade_class(
         graded = Graded(loaded, seed, feedback, intake, store)
         kept = store.get_note("cases")
         spread = partial(in_parallel, processes=request.processes, kind=ExerciseDraws)
-        job = Job(loaded, plan_for(loaded, seed, kept, spread), request.sandbox)
+        job = Job(loaded, plan_for(loaded, seed, kept, spread), request.sandbox, request.lines)
         if request.out and kept != (cases := encode_plan(job.plan)):
             store.put_note("cases", cases)
         store.put_note("outline", json.encode(outline))
@@ -164,7 +165,7 @@ def _mark_new(
 ) -> Generator[tuple[SubmissionResult, str, Work | None], None, None]:
     stored = graded.store.fingerprints()
     pending: dict[str, tuple[str, Work | None]] = {}
-    terms = f"{job.plan.libraries} {job.sandbox}".encode()
+    terms = f"{job.plan.libraries} {job.sandbox} {job.lines}".encode()
 
     def tasks() -> Iterator[Task]:
         for who, submission, attempt in filter(None, map(attempts.choose, graded.intake.entries)):
