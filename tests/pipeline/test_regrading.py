@@ -200,19 +200,19 @@ def test_a_regrade_notices_each_change_and_keeps_overrides(tmp_path):
     assert "Pass --course again" in grade("run", "softmax", folder, "--out", out, status=2).stderr
 
 
-@pytest.mark.parametrize("nursery_too", [False, True])
-def test_a_killed_zygote_costs_no_student_a_mark(softmax, nursery_too):
+@pytest.mark.parametrize("server_too", [False, True])
+def test_a_killed_zygote_costs_no_student_a_mark(softmax, server_too):
     softmax.mark(REFERENCE)
-    nursery = psutil.Process(softmax._desk._launcher._nursery._process.pid)
-    for process in nursery.children() + [nursery] * nursery_too:
+    server = psutil.Process(softmax._judge._launcher._server._process.pid)
+    for process in server.children() + [server] * server_too:
         process.kill()
     assert softmax.mark(REFERENCE).score == 100
 
 
 def test_a_zygote_that_does_not_answer_is_replaced(softmax):
     softmax.mark(REFERENCE)
-    launcher = softmax._desk._launcher
+    launcher = softmax._judge._launcher
     launcher._control.settimeout(launcher._control.gettimeout() / 600)
-    for zygote in psutil.Process(launcher._nursery._process.pid).children():
+    for zygote in psutil.Process(launcher._server._process.pid).children():
         zygote.suspend()
     assert softmax.mark(REFERENCE).score == 100
