@@ -122,7 +122,7 @@ def _saved_from_colab(assignment: str) -> Path:
 def _check_cells(checker: Checker, *exercises: Named) -> SubmissionResult:
     history = enumerate(_shell().history_manager.input_hist_raw)
     cells = tuple(Cell(without_payload(text), run) for run, text in history if text)
-    submission = with_helpers(Source("this notebook", cells), Path.cwd())
+    submission = with_helpers(Source("this notebook", cells), Path.cwd(), checker.loaded.spec)
     result = checker.check(submission, [_name(each) for each in exercises])
     return hand_in.with_helpers_noted(result, submission, "`pack()`")
 

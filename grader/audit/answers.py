@@ -5,20 +5,36 @@ import copy
 from collections.abc import Callable, Iterable
 from functools import cache
 
+from msgspec.structs import replace
+
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.mistakes import Mistake
+from grader.release.stubs import Stubs
+from grader.source.code import Code
+from grader.source.rewriting import with_definition
 
 _Names = dict[str, ast.stmt | tuple[str, str]]
 _SUFFIXES = {"reference": "helper", "mistakes": "part"}
 _BLANK = """
-import numpy
-
-def _blank(value):
+def _blank(value, fill):
+    import numpy
     if isinstance(value, dict):
-        return {key: _blank(item) for key, item in value.items()}
+        return {key: _blank(item, fill) for key, item in value.items()}
     if isinstance(value, (tuple, list)):
-        return [_blank(item) for item in value]
-    return numpy.full(numpy.shape(value), FILL)
+        return [_blank(item, fill) for item in value]
+    if isinstance(value, str) or value is None:
+        return value and ""
+    if isinstance(value, (numpy.ndarray, numpy.generic, int, float)):
+        return numpy.full(numpy.shape(value), fill)
+    try:
+        return value * 0 + fill  # a tensor or a data frame
+    except Exception:
+        return None
+"""
+_BLIND = """
+def {name}(*args, **keywords):
+    import copy
+    return _blank(_shape_of_{name}(*copy.deepcopy(args), **keywords), {fill!r})
 """
 
 
@@ -29,19 +45,36 @@ class Answers:
 
     @property
     def right(self) -> dict[str, str]:
-        """The reference, and each `right_*.py` beside it."""
-        private = self._loaded.folders.private
-        others = sorted(path.stem for path in private.glob("right_*.py")) if private else []
-        return {name: self._loaded.source(name) for name in ("reference", *others)}
+        """The reference, and each `right_*` beside it, as scripts."""
+        return {name: self._loaded.source(name) for name in self._right_names()}
 
-    def constant(self, fill: float) -> str:
-        """Right in shape, and blind to every value."""
-        lines = [_BLANK.replace("FILL", repr(fill))]
-        for name, exercise in self._loaded.assignment.exercises.items():
-            if not isinstance(self._loaded.reference(name, exercise.origin), type):
-                lines += [self.standalone("reference", name, f"_shape_of_{name}")]
-                lines += [f"def {name}(*args):\n    return _blank(_shape_of_{name}(*args))"]
-        return "\n\n".join(lines)
+    @property
+    def right_code(self) -> dict[str, Code]:
+        """The same in their own forms, by file name."""
+        found = filter(None, map(self._loaded.answer_files, self._right_names()))
+        return {files.path.name: files.code for files in found}
+
+    @property
+    def stub(self) -> Code:
+        if starter := self._loaded.starter:
+            return starter.code
+        return Code.of_script(f"{self._loaded.name}.py", Stubs(self._loaded).module())
+
+    def constant(self, fill: float) -> Code:
+        """Right in shape, and blind to every value. A class stays as in the stub."""
+        code = self.stub
+        for name in self._loaded.assignment.exercises:
+            if isinstance(self._top_level("reference").get(name), ast.FunctionDef):
+                right = self.standalone("reference", name, f"_shape_of_{name}")
+                blind = _BLIND.format(name=name, fill=fill)
+                code = with_definition(code, name, f"{_BLANK}\n\n{right}\n\n{blind}")
+        return replace(code, starters={})
+
+    def mistaken(self, made: Mistake) -> Code:
+        """The reference, with the mistake in place of its exercise."""
+        assert self._loaded.reference_code
+        wrong = self.standalone("mistakes", made.name, made.exercise)
+        return with_definition(self._loaded.reference_code, made.exercise, wrong)
 
     def with_mistakes(self, base: str, mistakes: Iterable[Mistake]) -> str:
         """`base`, with each mistake in place of its exercise."""
@@ -49,6 +82,12 @@ class Answers:
             wrong = self.standalone("mistakes", made.name, made.exercise)
             base = replace_definition(base, made.exercise, wrong)
         return base
+
+    def _right_names(self) -> list[str]:
+        private = self._loaded.folders.private
+        others = private.glob("right_*") if private else ()
+        stems = {path.stem for path in others if path.suffix in (".py", ".ipynb") or path.is_dir()}
+        return ["reference", *sorted(stems)]
 
     def _parse(self, module: str) -> _Names:
         """Each top-level name's statement, or the sibling module and name that it stands for."""

@@ -1,5 +1,6 @@
 """The audit of one assignment."""
 
+import ast
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Any
 import msgspec
 
 from grader.audit.answers import Answers
-from grader.audit.mutants import mutants_of
+from grader.audit.mutants import Mutant, mutants_of
 from grader.cases.cache import plan_for
 from grader.cases.draw_plan import draw_exercises
 from grader.cases.plan import Plan
@@ -21,9 +22,10 @@ from grader.intake.submission import Submission
 from grader.judge.marks import WRONG_AT_MOST
 from grader.pipeline.marking import Job, Task, mark_all
 from grader.pipeline.process_pool import in_parallel
-from grader.release.stubs import Stubs
+from grader.release.full_marks import cause_of, require_full_marks
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.source.code import Code
+from grader.source.rewriting import as_script, with_definition
 
 
 class Equivalent(msgspec.Struct, forbid_unknown_fields=True):
@@ -49,6 +51,7 @@ class Audit:
     def __init__(self, folders: Folders, seed: int, jobs: int, sandbox: bool = True) -> None:
         self._loaded = LoadedAssignment(folders)
         self._answers = Answers(self._loaded)
+        sandbox = require_full_marks(self._loaded, seed, sandbox)
         self._job = Job(self._loaded, plan_for(self._loaded, seed), sandbox)
         self._seed = seed
         self._jobs = jobs
@@ -58,18 +61,18 @@ class Audit:
         every = range(self._seed, self._seed + seeds)
         by_seed = in_parallel(one_seed, every, processes=self._jobs, kind=list[str])
         findings = sorted(finding for found in by_seed for finding in found)
-        count = len(self._answers.right)
+        count = len(self._answers.right_code)
         return Section(
             f"{count} right answers on {seeds} seeds: {len(findings)} lost marks", findings
         )
 
     def empty_answers(self) -> Section:
         sources = {
-            "the stub": Stubs(self._loaded).module(),
+            "the stub": self._answers.stub,
             "all zeros": self._answers.constant(0.0),
             "a constant": self._answers.constant(0.5),
         }
-        results = _mark(self._job, [(text, ()) for text in sources.values()], 1)
+        results = _mark(self._job, [(code, ()) for code in sources.values()], 1)
         findings = [
             f"{name} earns {exercise.score:g} in {exercise.name}"
             for name, result in zip(sources, results)
@@ -79,8 +82,8 @@ class Audit:
         return Section(f"stub and constant answers: {len(findings)} earned marks", findings)
 
     def known_mistakes(self) -> Section:
-        mistakes, reference = self._loaded.mistakes, self._loaded.source("reference")
-        sources = [self._answers.with_mistakes(reference, [made]) for made in mistakes]
+        mistakes = self._loaded.mistakes
+        sources = list(map(self._answers.mistaken, mistakes))
         results = _mark(self._job, [(source, ()) for source in sources], self._jobs)
         public = LoadedAssignment(self._loaded.folders, public=True)
         alone = [(source, (made.exercise,)) for source, made in zip(sources, mistakes)]
@@ -101,15 +104,19 @@ class Audit:
 
     def mutants(self, every: int = 1) -> Section:
         """Grades every `every`-th mutant."""
-        source = self._loaded.source("reference")
-        mutants = list(mutants_of(source, self._loaded.assignment.exercises))
+        mutants, reference = self._mutants(), self._loaded.reference_code
         recorded = {(e.function, e.after) for e in self._equivalents()}
         unknown = recorded - {(mutant.function, mutant.after) for mutant in mutants}
         findings = [
             f"equivalent.toml: {name} has no mutant `{text}`" for name, text in sorted(unknown)
         ]
         mutants = mutants[::every]
-        results = _mark(self._job, [(m.source, m.exercises) for m in mutants], self._jobs)
+        work = [
+            (with_definition(reference, m.function, m.definition), m.exercises)
+            for m in mutants
+            if reference
+        ]
+        results = _mark(self._job, work, self._jobs)
         killed = equivalent = 0
         for mutant, result in zip(mutants, results):
             excused = (mutant.function, mutant.after) in recorded
@@ -126,6 +133,20 @@ class Audit:
         survived = len(mutants) - killed - equivalent
         summary = f"{killed} killed, {equivalent} equivalent, {survived} survived"
         return Section(f"{len(mutants)} mutants: {summary}", findings)
+
+    def _mutants(self) -> list[Mutant]:
+        """Of the lines that students write."""
+        loaded = self._loaded
+        if not loaded.assignment.exercises:
+            return []
+        every = mutants_of(loaded.source("reference"), loaded.assignment.exercises)
+        stubs = ast.parse(as_script(loaded.starter.code)).body if loaded.starter else []
+        given = {
+            (getattr(node, "name", ""), line.strip())
+            for node in stubs
+            for line in ast.unparse(node).splitlines()
+        }
+        return [mutant for mutant in every if (mutant.function, mutant.before) not in given]
 
     def _faults(self, made: Mistake, own: ExerciseResult, whole: SubmissionResult) -> Iterator[str]:
         if own.status in (Status.PASSED, Status.GRADER_FAULT):
@@ -151,30 +172,22 @@ class Audit:
 
 def _right_answers_on(folders: Folders, sandbox: bool, seed: int) -> list[str]:
     loaded = LoadedAssignment(folders)
-    answers = Answers(loaded).right
+    answers = Answers(loaded).right_code
     try:
         plan = Plan("", "", *draw_exercises(loaded, seed, feedback=False))
     except AuthorError as error:
         return [f"seed {seed}: {error}"]
-    results = _mark(Job(loaded, plan, sandbox), [(text, ()) for text in answers.values()], 1)
+    results = _mark(Job(loaded, plan, sandbox), [(code, ()) for code in answers.values()], 1)
     return [
-        f"seed {seed}: {name}.py loses marks in {exercise.name}: {_why(exercise)}"
+        f"seed {seed}: {name} loses marks in {exercise.name}: {cause_of(exercise)}"
         for name, result in zip(answers, results)
         for exercise in result.exercises
         if exercise.status is not Status.PASSED or exercise.followed_through
     ]
 
 
-def _why(exercise: ExerciseResult) -> str:
-    failure = exercise.first_failure
-    return exercise.message or (f"{failure.name}: {failure.message}" if failure else "")
-
-
-def _mark(job: Job, work: Sequence[tuple[str, Any]], jobs: int) -> list[SubmissionResult]:
-    """Marks each source on the exercises given with it, and returns the results in order."""
-    tasks = (
-        Task(Identity(str(n)), Submission(Code.of_script(f"{job.loaded.name}.py", text)), only)
-        for n, (text, only) in enumerate(work)
-    )
+def _mark(job: Job, work: Sequence[tuple[Code, Any]], jobs: int) -> list[SubmissionResult]:
+    """Marks each answer on the exercises given with it, and returns the results in order."""
+    tasks = (Task(Identity(str(n)), Submission(code), only) for n, (code, only) in enumerate(work))
     with closing(mark_all(job, tasks, jobs)) as results:
         return sorted(results, key=lambda result: int(result.student))

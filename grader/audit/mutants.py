@@ -5,8 +5,6 @@ import copy
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from grader.audit.answers import replace_definition
-
 _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Add: [ast.Sub],
     ast.Sub: [ast.Add],
@@ -40,7 +38,7 @@ class Mutant:
     before: str  # the changed statement's first line
     after: str
     exercises: tuple[str, ...]  # those that run the function as their own code
-    source: str
+    definition: str  # the whole function or class, changed
 
     @property
     def diff(self) -> str:
@@ -63,7 +61,7 @@ def mutants_of(source: str, exercises: Collection[str]) -> Iterator[Mutant]:
                     seen.add(text)
                     lines = zip(original.splitlines(), text.splitlines())
                     before, after = next((a.strip(), b.strip()) for a, b in lines if a != b)
-                    yield Mutant(name, before, after, users, replace_definition(source, name, text))
+                    yield Mutant(name, before, after, users, text)
 
 
 def _own_code(

@@ -7,9 +7,9 @@ from pathlib import Path
 from grader.audit.answers import Answers, replace_definition
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
-from grader.release.stubs import Stubs
 
 _LABEL = "# A simulated submission, written by `grade demo`. No student wrote this."
+_UNANSWERED = "def {name}(*args):\n    raise NotImplementedError"
 _ACCIDENTS = {
     5: "def {name}(*args):\n    steps = 0\n    while steps >= 0:\n        steps += 1",
     9: "def {name}(*args):\n    return np.sum(args[0], axis=1",
@@ -23,7 +23,7 @@ def write_class(loaded: LoadedAssignment, folder: Path, size: int) -> None:
     for old in folder.glob("*"):
         old.unlink()
     folder.mkdir(parents=True, exist_ok=True)
-    answers, stubs, chance = Answers(loaded), Stubs(loaded), random.Random(4)
+    answers, chance = Answers(loaded), random.Random(4)
     right, names = list(answers.right.values()), list(loaded.assignment.exercises)
     common = chance.sample(loaded.mistakes, min(len(loaded.mistakes), 6 + size // 20))
     for number in range(1, size + 1):
@@ -33,7 +33,7 @@ def write_class(loaded: LoadedAssignment, folder: Path, size: int) -> None:
             source = answers.with_mistakes(source, made.values())
         if number % 12 == 7:
             for name in names[len(names) // 2 :]:
-                source = replace_definition(source, name, stubs.of(name))
+                source = replace_definition(source, name, _UNANSWERED.format(name=name))
         if number in _ACCIDENTS:
             name = names[-number % len(names)]
             source = replace_definition(source, name, _ACCIDENTS[number].format(name=name))

@@ -6,6 +6,9 @@ import click
 
 from grader.cli import options
 
+# Each is a folder in release/templates/new.
+FORMS = ("function", "class", "starter", "notebook", "package", "question")
+
 
 @click.command("list")
 @click.argument("assignment", required=False)
@@ -61,12 +64,19 @@ def init(folder: Path, empty: bool) -> None:
 
 @click.command()
 @click.argument("name")
+@click.option(
+    "--form",
+    type=click.Choice(FORMS),
+    default="function",
+    show_default=True,
+    help="The kind of exercise that it shows.",
+)
 @options.course
-def new(name: str, course_dir: Path | None) -> None:
+def new(name: str, form: str, course_dir: Path | None) -> None:
     """Add a working assignment to a course, ready to edit."""
     from grader.course.layout import Course
     from grader.release.scaffold import add_assignment
 
-    for path in add_assignment(Course.find(course_dir), name):
+    for path in add_assignment(Course.find(course_dir), name, form):
         click.echo(f"Wrote {path}")
     click.echo(f"Edit these, then run `grade build {name}` and `grade audit {name}`.")

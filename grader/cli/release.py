@@ -54,6 +54,7 @@ def release(
     from grader.course.layout import PUBLIC_CASES, Course
     from grader.course.loaded_assignment import LoadedAssignment
     from grader.release import bundles, packing
+    from grader.release.full_marks import require_full_marks
     from grader.release.selection import strays
     from grader.student.kit import Manifest
 
@@ -70,6 +71,7 @@ def release(
         files = bundles.classroom50(course, assignment)
     else:
         files = packing.student_kit(course, assignment)
+    require_full_marks(LoadedAssignment(course.folders(assignment)), course.settings.seed)
     packing.write_release(files, out)
     declared = LoadedAssignment(course.folders(assignment), public=True).assignment
     by_hand = {name: declared.shares[name] for name in declared.questions}

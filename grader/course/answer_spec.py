@@ -2,9 +2,15 @@
 
 from msgspec import Struct
 
+from grader.source.code import Code
+
+STARTER_FILE = "starter.json"  # a kit's `AnswerSpec`, where there is starter code
+
 
 class AnswerSpec(Struct, frozen=True):
-    """What an answer file looks like: the assignment's name and the names it should define."""
+    """What an answer looks like: the assignment's name and the names that it should define."""
 
     assignment: str
     exercises: tuple[str, ...]
+    starters: dict[str, str] = {}  # as in `Code`
+    handed_out: Code | None = None  # the stubs and given modules, if the answer is a package

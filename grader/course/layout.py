@@ -48,8 +48,7 @@ class Folders:
             for side, root in roots.items()
             if root
             for path in sorted(root.rglob("*"))
-            if path.is_file()
-            and not any(part.startswith((".", "__")) for part in path.relative_to(root).parts)
+            if path.is_file() and not is_litter(path.relative_to(root))
         }
 
 
@@ -105,6 +104,12 @@ class Course:
             advice = f"Did you mean {near[0]}?" if near else "`grade list` shows the assignments."
             raise UsageError(f"There is no assignment named {name!r}. {advice}")
         return Folders(name, self.root / "assignments" / name, self.root / "solutions" / name)
+
+
+def is_litter(path: Path) -> bool:
+    """Hidden files and caches, but not `__init__.py`."""
+    parts = path.parts
+    return any(p.startswith(".") or (p.startswith("__") and not p.endswith(".py")) for p in parts)
 
 
 def digest(parts: Iterable[bytes]) -> str:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from grader.course.answer_spec import AnswerSpec
 from grader.intake import names, tree
 from grader.intake.companions import imported_paths
 from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Refused, Unreadable
+from grader.intake.packages import is_part_of
 from grader.intake.platforms.recognise import recognise
 from grader.intake.search import Candidate, Search, parts_of
 from grader.intake.submission import Submission
@@ -19,8 +22,8 @@ from grader.text import one_line
 def read_submission(node: Node, spec: AnswerSpec, name_encoding: str | None) -> Submission:
     """Never raises: one student's files must not stop the class."""
     try:
-        if isinstance(node, File) and tree.is_code(node):
-            return submission_of(Code(Source(node.name, read_cells(node, Budget()))))
+        if isinstance(node, File) and tree.is_code(node) and not spec.handed_out:
+            return submission_of(Code(Source(node.name, read_cells(node, Budget()))), spec=spec)
         return _choose(Search(spec, name_encoding).run(node))
     except Refused as error:
         return refusal(str(error))
@@ -34,9 +37,13 @@ def refusal(problem: str) -> Submission:
     return Submission(problem=one_line(problem))
 
 
-def submission_of(code: Code, notes: Sequence[str] = ()) -> Submission:
-    if not any(cell.text.strip() for cell in code.main.cells):
+def submission_of(
+    code: Code, notes: Sequence[str] = (), spec: AnswerSpec | None = None
+) -> Submission:
+    if not (code.package or any(cell.text.strip() for cell in code.main.cells)):
         return refusal(f"{code.main.path} holds no code.")
+    if spec and spec.starters:
+        code = replace(code, starters=spec.starters)
     return Submission(code, notes=tuple(map(one_line, notes)))
 
 
@@ -73,7 +80,8 @@ def _borrowed(candidate: Candidate, search: Search) -> set[str]:
     missing = set(search.spec.exercises) - set(candidate.defined)
     if not (missing and candidate.named):
         return set()
-    defined = progress(search.code_of(candidate)[0], missing)
+    code = replace(search.code_of(candidate)[0], starters=search.spec.starters)
+    defined = progress(code, missing)
     return {name for name, has_work in defined.items() if has_work}
 
 
@@ -82,6 +90,11 @@ def _choose(search: Search) -> Submission:
     if not candidates:
         found = f"only {listing(search.others)}" if search.others else "no files"
         raise Refused(listing(failures, " ") or f"No Python code was handed in: found {found}.")
+    if package := search.package():
+        for candidate in candidates:
+            if is_part_of(search.spec, candidate.file.name):
+                _refuse_a_whole_class(candidate)
+        return submission_of(*package, search.spec)
     best = best_of(search)
     if candidates[1:] and sum(bool(candidate.worked) for candidate in candidates) > 1:
         _refuse_a_whole_class(best)
@@ -95,7 +108,7 @@ def _choose(search: Search) -> Submission:
     notes = _explain(best, code, search)
     if unread := list(dict.fromkeys(failures + broken)):
         notes.append(f"Not read: {listing(unread, ' ')}")
-    return submission_of(code, notes)
+    return submission_of(code, notes, search.spec)
 
 
 def _refuse_a_whole_class(best: Candidate) -> None:
@@ -124,6 +137,8 @@ def _explain(best: Candidate, code: Code, search: Search) -> list[str]:
             f" {len(search.spec.exercises)} exercises, and not {listing(rivals)}. A file named"
             " after the assignment comes first if it holds any work, then the one with most work."
         ]
+    if search.spec.handed_out:
+        return [f"Graded {best.source.path}, as no file is named as those that were handed out."]
     if not best.named:
         return [f"Graded {best.source.path}, as no file is named {search.spec.assignment}.py."]
     return []

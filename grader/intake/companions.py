@@ -6,7 +6,7 @@ if the code has a word of its path in it.
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from grader.intake import limits, names
@@ -20,13 +20,17 @@ _WORD = re.compile(r"\w+")
 
 
 def with_companions(
-    main: Source, files: Mapping[str, File], cells_of: Callable[[File], tuple[Cell, ...]]
+    main: Source,
+    files: Mapping[str, File],
+    cells_of: Callable[[File], tuple[Cell, ...]],
+    known: Sequence[Source] = (),
 ) -> tuple[Code, list[str]]:
-    """Also says why any module that the code names could not be read."""
+    """Also says why any module that the code names could not be read. `known` always go."""
     others = dict(_under_own_names({p: f for p, f in files.items() if p != main.path}))
-    others.pop(main.path, None)
+    sources, words, failures = [main, *known], set[str](), []
+    for source in sources:
+        others.pop(source.path, None)
     modules = {path: file for path, file in others.items() if _MODULE.search(path)}
-    sources, words, failures = [main], set[str](), []
     for source in sources if others else ():
         words.update(_WORD.findall(" ".join(cell.text for cell in source.cells).casefold()))
         for path in [path for path in modules if _is_named(path, words)]:
@@ -50,7 +54,8 @@ def with_companions(
 def imported_paths(code: Code) -> list[str]:
     """Of the main file, and of the modules that its import statements lead to."""
     modules = Modules(code)
-    return [module.path for module in modules.reached_from(modules.main)]
+    reached = (modules.reached_from(start) for start in modules.answers or [modules.main])
+    return list(dict.fromkeys([code.main.path, *(m.path for each in reached for m in each)]))
 
 
 def files_in(folder: Folder) -> dict[str, File]:

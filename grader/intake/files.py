@@ -9,9 +9,10 @@ from grader.intake.answer import refusal, submission_of
 from grader.intake.companions import files_in, with_companions
 from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Refused, Unreadable
+from grader.intake.packages import match, read_package
 from grader.intake.submission import Submission
 from grader.intake.tree import Disk, File, Folder
-from grader.source.code import Source
+from grader.source.code import Code, Source
 from grader.text import one_line
 
 
@@ -23,16 +24,39 @@ def read_file(path: Path, spec: AnswerSpec) -> Submission:
     file = Disk().node(path.name, str(path.resolve()), is_folder=False)
     assert isinstance(file, File)
     try:
+        if spec.handed_out and (package := _package_around(path.resolve(), spec)):
+            return submission_of(*package, spec)
         main = Source(file.name, read_cells(file, Budget()))
-        return with_helpers(main, path.resolve().parent)
+        return with_helpers(main, path.resolve().parent, spec)
     except Unreadable as error:
         return refusal(f"{file.name} {error}.")
     except Refused as error:
         return refusal(str(error))
 
 
-def with_helpers(main: Source, home: Path) -> Submission:
+def with_helpers(main: Source, home: Path, spec: AnswerSpec | None = None) -> Submission:
+    cells_of = partial(read_cells, budget=Budget())
+    return submission_of(*with_companions(main, _files_in(home), cells_of), spec)
+
+
+def _package_around(path: Path, spec: AnswerSpec) -> tuple[Code, list[str]] | None:
+    """The copy of the package that this file is in, whatever other copies lie near it."""
+    package = spec.handed_out.package if spec.handed_out else None
+    answers = package.answers if package else ()
+    fits = [found for wanted in answers if (found := match(path.as_posix(), wanted))]
+    if not (own := max(fits, key=lambda found: found.shared, default=None)):
+        return None
+    folder = path.parents[own.shared - 1]
+
+    def belongs(name: str) -> bool:
+        copies = filter(None, (match(name, wanted) for wanted in answers))
+        return folder / name == path or not any(c.root or c.wanted == own.wanted for c in copies)
+
+    files = {name: file for name, file in _files_in(folder).items() if belongs(name)}
+    return read_package(spec, files, partial(read_cells, budget=Budget()))
+
+
+def _files_in(home: Path) -> dict[str, File]:
     folder = Disk().node("", str(home), is_folder=True)
     assert isinstance(folder, Folder)
-    cells_of = partial(read_cells, budget=Budget())
-    return submission_of(*with_companions(main, files_in(folder), cells_of))
+    return files_in(folder)

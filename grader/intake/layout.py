@@ -12,6 +12,7 @@ from grader.intake.answer import best_of
 from grader.intake.companions import files_in, imported_paths, with_companions
 from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Refused, Unreadable
+from grader.intake.packages import is_part_of
 from grader.intake.platforms.download import Download, Student
 from grader.intake.platforms.recognise import recognise
 from grader.intake.search import Search
@@ -62,6 +63,8 @@ class Reader:
         nodes = self._open(root)
         wrappers: list[Node] = []
         while not (download := recognise(nodes)):
+            if (wrappers or self.mode == "auto") and self._is_one_package(root, nodes):
+                return self._lone(root, wrappers)
             plain = _class_of(nodes)
             if len(plain.students) != 1 or not _is_container(plain.students[0].files):
                 if (wrappers or self.mode == "auto") and self._is_one(root, wrappers, nodes):
@@ -103,10 +106,22 @@ class Reader:
             used = self._used_by(code, nodes)
             return len(nodes) < 2 or all(n.name in used or _is_paperwork(n) for n in nodes)
         used = self._used_by(answers, nodes) | {*names.KIT_FILES, *(n.name for n in answers)}
-        rival = next((n for n in nodes if n.name not in used and self._is_submission(n)), None)
+        return self._has_no_rival(root, answers[0], [n for n in nodes if n.name not in used])
+
+    def _is_one_package(self, root: Node, nodes: list[Node]) -> bool:
+        parts = [node for node in nodes if is_part_of(self.spec, node.name)]
+        if not (parts and self.spec.handed_out):
+            return False
+        given = {name for each in self.spec.handed_out.helpers for name in each.path.split("/")}
+        given.update(self.spec.handed_out.main.path.split("/"))
+        others = [n for n in nodes if _is_container(n) and n not in parts and n.name not in given]
+        return self._has_no_rival(root, parts[0], others)
+
+    def _has_no_rival(self, root: Node, answer: Node, others: list[Node]) -> bool:
+        rival = next(filter(self._is_submission, others), None)
         if rival and self.mode == "auto":
             message = (
-                f"{root.name} holds {answers[0].name} beside {rival.name}, which looks like"
+                f"{root.name} holds {answer.name} beside {rival.name}, which looks like"
                 " another submission. Add --single if this is one student's work, or --class."
             )
             raise UsageError(one_line(message))
@@ -133,6 +148,8 @@ class Reader:
             return set()
         entries = {names.original(each.name)[0]: each for each in nodes}
         if names.fold(self.spec.assignment) in entries:
+            return set()
+        if any(is_part_of(self.spec, each.name) for each in nodes):
             return set()
         found = set(islice((name for name in entries if self._is_submission(entries[name])), 2))
         return found if len(found) == 2 else set()

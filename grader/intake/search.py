@@ -9,6 +9,7 @@ from grader.intake import limits, names, tree
 from grader.intake.companions import with_companions
 from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Refused, Unreadable
+from grader.intake.packages import read_package
 from grader.intake.tree import File, Folder, Node
 from grader.intake.zips import open_zip
 from grader.source.code import Code, Source
@@ -24,12 +25,12 @@ class Candidate:
     file: File
     home: Trail
     named: bool  # after the assignment
-    exercises: tuple[str, ...]
+    spec: AnswerSpec
 
     @cached_property
     def defined(self) -> dict[str, bool]:
         """See `progress`. It parses the file, so it is asked only where there is a choice."""
-        return progress(Code(self.source), self.exercises)
+        return progress(Code(self.source, starters=self.spec.starters), self.spec.exercises)
 
     @property
     def worked(self) -> set[str]:
@@ -66,6 +67,9 @@ class Search:
     def code_of(self, candidate: Candidate) -> tuple[Code, list[str]]:
         """The candidate with the other files, and why any could not be read."""
         return with_companions(candidate.source, self._files, self._cells)
+
+    def package(self) -> tuple[Code, list[str]] | None:
+        return read_package(self.spec, self._files, self._cells)
 
     def _walk(self, trail: Trail, zips: int) -> None:
         if len(trail) > limits.FOLDER_DEPTH:
@@ -114,9 +118,7 @@ class Search:
             if not doubtful or _DISGUISED.search(file.name):
                 self.failures.append(f"{path} {error}.")
             return
-        found = Candidate(
-            Source(path, cells), file, home, self._is_named(file), self.spec.exercises
-        )
+        found = Candidate(Source(path, cells), file, home, self._is_named(file), self.spec)
         if not doubtful or found.defined:
             self.candidates.append(found)
 

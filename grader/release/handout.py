@@ -16,19 +16,14 @@ from urllib.parse import unquote
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
 from grader.release.examples import worked_examples
-from grader.release.stubs import Stubs
+from grader.release.starter_files import HOW_TO, starter_files
+from grader.release.stubs import Stubs, StubsWithStarterCode, stubs_of
 from grader.source.set_up_cell import SET_UP
 
 _MARKER = re.compile(r"^<!--\s*(?:exercise|question):\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
 _IMAGE = re.compile(r"(!\[[^]]*\]\()([^()\s]+)")
 _IMAGE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
-_HOW_TO = """\
-Run the next two cells first. Then you have these tools:
-
-- `check("name")` checks an exercise.
-- `hint("name")` gives the next hint, once you have tried.
-- `debug("name")` runs your function here, on an input that it fails.
-- `pack()` checks the saved notebook, and says what to hand in."""
+_HOW_TO = f"Run the next two cells first. Then you have these tools:\n\n{HOW_TO}"
 
 
 def handout(loaded: LoadedAssignment) -> str:
@@ -42,11 +37,11 @@ def notebook(loaded: LoadedAssignment) -> str:
     needs_set_up = bool(assignment.exercises)
     for prose, name in _sections(loaded):
         if name and needs_set_up:
-            cells += _set_up(Stubs(loaded))
+            cells += _set_up(stubs_of(loaded))
             needs_set_up = False
         cells.append(("markdown", _with_images(prose, loaded)))
         if name in assignment.exercises:
-            cells += [("code", Stubs(loaded).of(name)), ("code", f'check("{name}")')]
+            cells += [("code", stubs_of(loaded).of(name)), ("code", f'check("{name}")')]
         elif name:
             cells += assignment.questions[name].cells(assignment.shares[name])[1:]
     experiment = loaded.folders.public / "experiment.py"
@@ -61,7 +56,7 @@ def notebook(loaded: LoadedAssignment) -> str:
     return f"{nb.writes(book)}\n"
 
 
-def _set_up(stubs: Stubs) -> list[tuple[str, str]]:
+def _set_up(stubs: Stubs | StubsWithStarterCode) -> list[tuple[str, str]]:
     rules = stubs.conventions.partition("\n")[2].strip()
     opening = f"{rules}\n\n{_HOW_TO}".strip()
     return [("markdown", opening), ("code", SET_UP), ("code", stubs.imports)]
@@ -118,7 +113,7 @@ def _experiment(source: str, assignment: str) -> str:
 def _module(loaded: LoadedAssignment) -> str:
     """The stubs, and then each question as comments, for those who hand in this file."""
     assignment = loaded.assignment
-    parts = [Stubs(loaded).module()] if assignment.exercises else []
+    parts = [stubs_of(loaded).module()] if assignment.exercises else []
     for name, question in assignment.questions.items():
         (_, heading), _, (_, closing) = question.cells(assignment.shares[name])
         lines = f"{heading}\n\n{question.invitation}\n\n{closing}".splitlines()
@@ -128,4 +123,9 @@ def _module(loaded: LoadedAssignment) -> str:
 
 def generated_files(loaded: LoadedAssignment) -> dict[str, str]:
     """What `grade build` writes into the assignment's public folder."""
+    if starter := loaded.starter:
+        starter.vet()
+        if starter.reference.path.suffix != ".py":
+            files = starter_files(loaded, starter).items()
+            return {n: _with_images(t, loaded) if n.endswith(".ipynb") else t for n, t in files}
     return {f"{loaded.name}.py": _module(loaded), f"{loaded.name}.ipynb": notebook(loaded)}

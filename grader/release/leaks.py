@@ -3,10 +3,13 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping
-from importlib.util import decode_source
 
+from grader.course.answer_files import AnswerFiles
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
+from grader.source.code import Code, Location, Source
+from grader.source.compiling import parse
+from grader.source.modules import Modules
 
 _TELLING = 12  # characters; a shorter body, such as `return x`, gives nothing away
 _COMMENT = re.compile(r"(?<=\S) +#.*|^\s*#(?!.*\breturn\b).*", re.MULTILINE)
@@ -19,7 +22,7 @@ def refuse_leaks(loaded: LoadedAssignment, files: Mapping[str, bytes]) -> None:
         for name, data in files.items()
         if not name.endswith(".whl")
     }
-    for place, function, bodies in _private_bodies(loaded):
+    for place, function, bodies in _private_code(loaded):
         for name, text in texts.items():
             if any(body in text for body in bodies if len(body) >= _TELLING):
                 raise AuthorError(
@@ -28,21 +31,41 @@ def refuse_leaks(loaded: LoadedAssignment, files: Mapping[str, bytes]) -> None:
                 )
 
 
-def _private_bodies(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]]]:
-    """Each private function's body, as written and as a formatter would write it."""
+def _private_code(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]]]:
+    """Its place, its name, and the forms in which it may be written."""
+    starter = loaded.starter
+    stubs = starter.sources.values() if starter else ()
+    given = {form for stub in stubs for _, _, forms in _bodies(stub) for form in forms}
     for name, path in loaded.folders.files().items():
-        if not (name.startswith("solutions/") and name.endswith(".py")):
+        if name.startswith("solutions/") and name.endswith((".py", ".ipynb")):
+            for location, function, forms in _bodies(AnswerFiles(path, ()).sources[path.name]):
+                if not forms & given:
+                    yield f"{path.parent}/{location}", function, forms
+    # A line or two of a solution may well be in the given code too.
+    shown = _essence("\n".join(cell.text for stub in stubs for cell in stub.cells))
+    for place, text in starter.solutions if starter else ():
+        if _essence(text) not in shown:
+            yield place, "a solution", {_essence(text)}
+
+
+def _bodies(source: Source) -> Iterator[tuple[Location, str, set[str]]]:
+    """Each function's body, as written and as a formatter would write it."""
+    for statement in Modules(Code(source)).main.statements:
+        if not statement.is_definition or isinstance(statement.code, SyntaxError):
             continue
-        source = decode_source(path.read_bytes())
-        lines = source.splitlines()
-        for top in ast.parse(source).body:
+        lines = statement.text.split("\n")
+        for top in parse(statement.text):
             for node in top.body if isinstance(top, ast.ClassDef) else [top]:
                 if not isinstance(node, ast.FunctionDef):
                     continue
                 if body := node.body[ast.get_docstring(node) is not None :]:
                     written = "\n".join(lines[body[0].lineno - 1 : node.end_lineno])
                     forms = {_essence(written), _essence("\n".join(map(ast.unparse, body)))}
-                    yield f"{path}, line {node.lineno}", node.name, forms
+                    yield (
+                        statement.block.locate(statement.first + node.lineno - 1),
+                        node.name,
+                        forms,
+                    )
 
 
 def _essence(text: str) -> str:

@@ -1,6 +1,7 @@
 """Gathers the files of a kit or a bundle in memory, and writes them only when all is well."""
 
 import lzma
+import re
 import tempfile
 from collections.abc import Mapping
 from mimetypes import guess_type
@@ -9,15 +10,17 @@ from pathlib import Path
 import msgspec
 
 from grader.cases.cache import encode_plan, plan_for
+from grader.course.answer_spec import STARTER_FILE
 from grader.course.layout import Course
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError, UsageError
 from grader.files import write_atomically
 from grader.release.handout import generated_files, handout
 from grader.release.leaks import refuse_leaks
-from grader.release.selection import strays
+from grader.release.selection import built, strays
 from grader.release.slim import slimmed
 from grader.release.standalone import standalone
+from grader.release.starter_files import given_files
 from grader.release.wheel import engine_wheel
 from grader.student.kit import CASES, MANIFEST, PRIVATE, VERSIONS, Kit, Manifest
 from grader.student.versions import Versions
@@ -46,6 +49,9 @@ def packed(course: Course, loaded: LoadedAssignment, manifest: Manifest) -> File
     files[CASES] = lzma.compress(encode_plan(slimmed(plan) if loaded.public else plan), preset=3)
     files[VERSIONS] = msgspec.json.encode(Versions.of_this_machine()) + b"\n"
     files[MANIFEST] = msgspec.json.encode(manifest) + b"\n"
+    if loaded.public and loaded.starter:
+        loaded.starter.vet()
+        files[STARTER_FILE] = msgspec.json.encode(loaded.spec) + b"\n"
     _try_opening(files)
     files |= engine_wheel()
     if loaded.public:
@@ -62,18 +68,31 @@ def student_kit(course: Course, name: str) -> Files:
     for_checks = {f: data for f, data in files.items() if f != wheel and not _is_picture(f)}
     extra = loaded.assignment.packages
     plots = ["matplotlib"] * (b"matplotlib" in written.get("experiment.py", b""))
-    written[f"{name}.ipynb"] = standalone(written[f"{name}.ipynb"], for_checks, [*extra, *plots])
+    if (book := f"{name}.ipynb") in written:
+        written[book] = standalone(written[book], for_checks, [*extra, *plots])
     versions = Versions.of_this_machine()
     around = templates(
         "kit",
         name=name,
+        where=_where_to_write(loaded, written),
         title=loaded.assignment.title,
         packages=" ".join([f"./{wheel}", *extra]),
         first=next(iter(loaded.assignment.exercises), "NAME"),
         python=versions.python_name,
         numpy=versions.numpy,
     )
+    if loaded.spec.handed_out:  # its notebooks have no set-up cell
+        around["README.md"] = re.sub(rb"(?s)## On Colab.*?(?=## )", b"", around["README.md"])
+    if "README.md" in written:
+        around["CHECKING.md"] = around.pop("README.md")
     return files | written | around
+
+
+def _where_to_write(loaded: LoadedAssignment, written: Files) -> str:
+    if (code := loaded.spec.handed_out) and code.package:
+        return ", ".join(f"`{path}`" for path in code.package.answers)
+    script, book = f"{loaded.name}.py", f"{loaded.name}.ipynb"
+    return f"**either** `{script}` **or** `{book}`" if script in written else f"`{book}`"
 
 
 def study_files(course: Course, name: str) -> Files:
@@ -85,8 +104,7 @@ def study_files(course: Course, name: str) -> Files:
 
 
 def _course_files(loaded: LoadedAssignment) -> Files:
-    name = loaded.name
-    left_out = {f"{name}.py", f"{name}.ipynb", "handout.md", "experiment.py"}
+    left_out = {*built(loaded.folders), "handout.md", "experiment.py"}
     left_out.update(strays(loaded.folders) if loaded.public else ())
     files: Files = {}
     for path_in_course, path in loaded.folders.files().items():
@@ -102,7 +120,7 @@ def _texts(loaded: LoadedAssignment) -> Files:
     texts = {"handout.md": handout(loaded), **generated_files(loaded)}
     if (experiment := loaded.folders.public / "experiment.py").exists():
         texts[experiment.name] = experiment.read_text("utf-8-sig")
-    return {file: text.encode() for file, text in texts.items()}
+    return {file: text.encode() for file, text in texts.items()} | given_files(loaded)
 
 
 def _is_picture(name: str) -> bool:

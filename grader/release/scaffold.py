@@ -10,8 +10,10 @@ from grader.course.layout import INSTALLED_COURSE, Course
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.files import write_atomically
+from grader.release.full_marks import require_full_marks
 from grader.release.handout import generated_files
 from grader.release.packing import require_empty, templates, write_files
+from grader.release.starter_files import given_files
 from grader.release.wheel import engine_wheel
 
 _SETTINGS = """\
@@ -40,7 +42,7 @@ def make_course(root: Path, empty: bool) -> None:
     write_atomically(root / "course.toml", settings.encode(), mode=0o600)
 
 
-def add_assignment(course: Course, name: str) -> list[Path]:
+def add_assignment(course: Course, name: str, form: str = "function") -> list[Path]:
     if not (course.root / "course.toml").exists():
         raise UsageError("Make a course with `grade init DIR`, then name it with --course DIR.")
     taken = {*sys.stdlib_module_names, "numpy", "grader", "checks", "experiment", "reference"}
@@ -49,7 +51,8 @@ def add_assignment(course: Course, name: str) -> list[Path]:
     if any((course.root / side / name).exists() for side in ("assignments", "solutions")):
         raise UsageError(f"The course already has an assignment named {name}.")
     files = {
-        key.replace("/", f"/{name}/"): text for key, text in templates("new", name=name).items()
+        key.replace("/", f"/{name}/", 1): text
+        for key, text in templates(f"new/{form}", name=name).items()
     }
     write_files(files, course.root)
     rebuild(course, name)
@@ -57,12 +60,13 @@ def add_assignment(course: Course, name: str) -> list[Path]:
 
 
 def rebuild(course: Course, name: str) -> list[Path]:
-    """Draws the cases too, so that an author's error shows now."""
+    """Draws the cases and grades the reference too, so that an author's error shows now."""
     if course.root == INSTALLED_COURSE.resolve():
         raise UsageError("Name your own course with --course DIR. `grade init DIR` makes one.")
     loaded = LoadedAssignment(course.folders(name))
     plan_for(loaded, course.settings.seed)
-    files = {loaded.folders.public / file: text for file, text in generated_files(loaded).items()}
-    for path, text in files.items():
-        write_atomically(path, text.encode())
-    return list(files)
+    files = {name: text.encode() for name, text in generated_files(loaded).items()}
+    files |= given_files(loaded)
+    require_full_marks(loaded, course.settings.seed)
+    write_files(files, loaded.folders.public)
+    return [loaded.folders.public / name for name in files]

@@ -2,9 +2,18 @@
 
 import re
 
+from grader.course.answer_files import AnswerFiles
 from grader.course.layout import Folders
 
 _TEXTS = ("checks.py", "handout.md", "experiment.py")
+
+
+def built(folders: Folders) -> set[str]:
+    """The files that `grade build` may write. A release makes them anew."""
+    path = AnswerFiles.locate(folders.private, "reference") if folders.private else None
+    package = AnswerFiles(path, ()).files if path and path.is_dir() else {}
+    own = (name for name in package if not name.startswith("data/"))
+    return {f"{folders.name}.py", f"{folders.name}.ipynb", *own}
 
 
 def strays(folders: Folders) -> list[str]:
@@ -14,7 +23,7 @@ def strays(folders: Folders) -> list[str]:
         for name, path in folders.files().items()
         if name.startswith("assignments/")
     }
-    stubs = (f"{folders.name}.py", f"{folders.name}.ipynb")
+    stubs = built(folders)
     rest = {name for name in paths if name not in stubs and not name.startswith("data/")}
     named = rest.intersection(_TEXTS)
     while named:

@@ -1,4 +1,4 @@
-"""Builds stubs from signatures and docstrings alone, so no line of a solution can slip in."""
+"""The stub of a reference that is one script."""
 
 import ast
 import builtins
@@ -7,8 +7,11 @@ import re
 import textwrap
 
 from grader.course.loaded_assignment import LoadedAssignment
+from grader.course.starter import Starter
 from grader.errors import AuthorError
 from grader.release.examples import worked_examples
+from grader.source.compiling import parse
+from grader.source.modules import Modules
 
 Definition = ast.FunctionDef | ast.ClassDef
 _WIDTH = 100
@@ -16,7 +19,46 @@ _WIDTH = 100
 _SHAPING = re.compile(r"(dataclasses\.)?dataclass\b|(property|staticmethod|classmethod)$")
 
 
+def stubs_of(loaded: LoadedAssignment) -> "Stubs | StubsWithStarterCode":
+    if loaded.starter:
+        return StubsWithStarterCode(loaded, loaded.starter)
+    return Stubs(loaded)
+
+
+class StubsWithStarterCode:
+    """The author's own lines. For a notebook, each exercise takes the code above it along."""
+
+    def __init__(self, loaded: LoadedAssignment, starter: Starter) -> None:
+        self._text = starter.code.main.cells[0].text
+        modules, lines = Modules(starter.code), self._text.split("\n")
+        opening = next(iter(parse(self._text)), None)
+        has_docstring = isinstance(opening, ast.Expr) and isinstance(opening.value, ast.Constant)
+        self.conventions = loaded.assignment.title
+        start = 0
+        if opening and has_docstring:
+            self.conventions = ast.get_docstring(ast.Module([opening], [])) or ""
+            start = opening.end_lineno or 0
+        found = {n: next(modules.definitions(n), None) for n in loaded.assignment.exercises}
+        ends = {name: each.last for name, each in found.items() if each}
+        first = min((each.first for each in found.values() if each), default=len(lines))
+        above = max((s.last for s in modules.main.statements if s.last < first), default=start)
+        self.imports = "\n".join(lines[start:above]).strip("\n")
+        # The notebook has them in the order of the exercises, which need not be that of the file.
+        self._cells = {}
+        for name, end in sorted(ends.items(), key=lambda item: item[1]):
+            end = len(lines) if end == max(ends.values()) else end
+            self._cells[name], above = "\n".join(lines[above:end]).strip("\n"), end
+
+    def of(self, name: str) -> str:
+        return self._cells.get(name, "")
+
+    def module(self) -> str:
+        return self._text
+
+
 class Stubs:
+    """From signatures and docstrings alone, so no line of a solution can slip in."""
+
     def __init__(self, loaded: LoadedAssignment) -> None:
         self._loaded = loaded
         self._tree = ast.parse(loaded.source("reference"))

@@ -9,19 +9,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from grader.source.code import Code
+from grader.source.modules import main_path
 
 
 def lay_out(code: Code, data: Path | None) -> Path:
     """Moves to the main file's folder, where Python would start. Returns the scratch folder."""
     root = Path.cwd()
-    scripts = (each for each in code.helpers if each.path.endswith(".py"))
+    modules = (code.main, *code.helpers) if code.package else code.helpers
+    scripts = (each for each in modules if each.path.endswith(".py"))
     texts = {each.path: "\n".join(cell.text for cell in each.cells) for each in scripts}
     files = {path: text.encode(errors="replace") for path, text in texts.items()} | code.data
     for path, content in files.items():
         with _unless_misnamed():
             (_folder_for(root, path) / Path(path).name).write_bytes(content)
     with _unless_misnamed():
-        os.chdir(_folder_for(root, code.main.path))
+        os.chdir(_folder_for(root, main_path(code)))
     if data:
         _link(data, Path("data"))
     return root

@@ -1,11 +1,11 @@
 """Runs a student's top-level statements, and remembers why a name was left unbound."""
 
 import builtins
-import pkgutil
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -60,13 +60,17 @@ class Namespace:
 
     def run(self) -> None:
         self._main = self._importer.import_main()
+        for module in self._modules.answers:
+            import_module(module.import_name)
+
+    def reopen(self) -> None:
+        """After `close`, lets its functions import its modules again."""
+        sys.meta_path.insert(0, self._importer)
 
     def find(self, target: str) -> Any:
         """The value of `name` or `module:name`, where the name may go on with attributes."""
         module, name = self._modules.home_of(target)[0], target.rpartition(":")[2]
-        if not module.is_main:
-            return pkgutil.resolve_name(target)
-        value = self._main
+        value = self._main if module.is_main else import_module(module.import_name)
         for attribute in name.split("."):
             value = getattr(value, attribute)
         return value

@@ -12,15 +12,17 @@ def outline(modules: Modules, target: str, needed: Slice) -> Outline:
     name = modules.home_of(target)[1]
     definitions = modules.definitions(target)
     last = next(definitions, None)
-    answers = (each for each in definitions if each.is_definition and not each.is_stub)
+    untouched = bool(last and modules.is_untouched(name, last))
+    stub = untouched or bool(last and last.is_stub)
+    answers = (each for each in definitions if each.is_definition and modules.has_work(name, each))
     replaced = next((each.location for each in answers if each not in needed.statements), None)
     return Outline(
         frozenset(needed.reads - {name, "*"}),
-        needed.is_self_contained,
-        bool(last and last.is_stub),
+        untouched or needed.is_self_contained,  # starter code is not run, so it earns nothing
+        stub,
         last.block.excerpt(last.first, last.last, name) if last else None,
         replaced,
-        _misplaced(modules, name) if not last or last.is_stub else None,
+        _misplaced(modules, name) if not last or stub else None,
     )
 
 

@@ -22,12 +22,22 @@ class Source(Struct, frozen=True):
     cells: tuple[Cell, ...]
 
 
-class Code(Struct, frozen=True):
+class Package(Struct, frozen=True):
+    """Where the answers are in an assignment of several files. Paths are as in `Source`."""
+
+    folder: str  # where Python starts
+    answers: tuple[str, ...]  # the files that hold exercises
+    homes: dict[str, str]  # the file of each name that a check may ask for
+
+
+class Code(Struct, frozen=True, omit_defaults=True):
     """The file that holds the answers, and the student's other modules and data files."""
 
     main: Source
     helpers: tuple[Source, ...] = ()
     data: dict[str, bytes] = {}  # by path
+    package: Package | None = None  # with it, `main` is one module among the others
+    starters: dict[str, str] = {}  # by exercise, the unfinished definition that was handed out
 
     @classmethod
     def of_script(cls, path: str, text: str) -> "Code":

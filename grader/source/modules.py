@@ -3,6 +3,7 @@
 import ast
 import builtins
 import posixpath
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -14,6 +15,14 @@ from grader.source.blocks import Block, blocks_of
 from grader.source.code import Code
 from grader.source.splitting import split
 from grader.source.statements import Statement
+from grader.source.unchanged import is_same_code
+
+ROOT_PACKAGE = "_submission"  # holds every file, so that relative imports always work
+
+
+def main_path(code: Code) -> str:
+    """Of the file that Python starts with. For a package, that is an empty one."""
+    return posixpath.join(code.package.folder, "__start__.py") if code.package else code.main.path
 
 
 class Module:
@@ -24,6 +33,11 @@ class Module:
         self.folder = posixpath.dirname(path)
         # What an import spells, with slashes. Case is ignored, as sites and Windows change it.
         self.key = posixpath.splitext(path)[0].removesuffix("/__init__").casefold()
+
+    @property
+    def import_name(self) -> str:
+        parts = posixpath.splitext(self.path)[0].removesuffix("/__init__").split("/")
+        return ".".join([ROOT_PACKAGE, *(part.replace(".", "/") for part in parts)])
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -63,10 +77,17 @@ class Modules:
                     # The notebook's own script supplies whatever the notebook does not define.
                     stem = posixpath.basename(path).removesuffix(".py")
                     own.insert(0, replace(block, text=f"from {stem} import *"))
-        self.main = Module(code.main.path, files.pop(code.main.path), is_main=True)
+        self.main = Module(main_path(code), files.pop(main_path(code), []), is_main=True)
         every = [*(Module(path, blocks) for path, blocks in files.items()), self.main]
         every.sort(key=lambda module: module.path.endswith(".py"))  # a script wins over a notebook
         self.by_key = {module.key: module for module in every}
+        self._starters = code.starters
+        self._homes: dict[str, Module] = {}
+        self.answers: list[Module] = []  # in a package, the modules that hold exercises
+        if code.package:
+            by_path = {module.path: module for module in every}
+            self._homes = {name: by_path[path] for name, path in code.package.homes.items()}
+            self.answers = [by_path[path] for path in code.package.answers]
 
     def is_installed(self, top: str) -> bool:
         return top in sys.stdlib_module_names or top in self.allowed
@@ -91,9 +112,26 @@ class Modules:
     def home_of(self, target: str) -> tuple[Module, str]:
         """The module and the top-level name of a target: `name` or `package.module:name`."""
         dotted, _, name = target.rpartition(":")
+        top = name.partition(".")[0]
+        if not dotted:
+            return self._homes.get(top, self.main), top
         ending = "/" + dotted.replace(".", "/").casefold()
-        found = (m for key, m in self.by_key.items() if dotted and f"/{key}".endswith(ending))
-        return min(found, key=lambda m: len(m.key), default=self.main), name.partition(".")[0]
+        found = (m for key, m in self.by_key.items() if f"/{key}".endswith(ending))
+        return min(found, key=lambda m: len(m.key), default=self.main), top
+
+    def has_work(self, name: str, definition: Statement) -> bool:
+        return not (definition.is_stub or self.is_untouched(name, definition))
+
+    def is_untouched(self, name: str, definition: Statement) -> bool:
+        """Whether it is still the starter code, and no other statement could complete it."""
+        if name not in self._starters or not is_same_code(definition.text, self._starters[name]):
+            return False
+        others = [each for each in self.home_of(name)[0].statements if each is not definition]
+        return not any(
+            name in each.names.bound_later
+            or (isinstance(definition.node, ast.ClassDef) and _may_add_methods(each, name))
+            for each in others
+        )
 
     def definitions(self, target: str) -> Iterator[Statement]:
         """The statements that bind it, last first, followed through imports."""
@@ -111,6 +149,12 @@ class Modules:
                         yield from self._definitions(other, taken, (*seen, module))
             if name in statement.names.bound:
                 yield statement
+
+
+def _may_add_methods(statement: Statement, name: str) -> bool:
+    """As `Model.fit = fit`, `setattr` and a decorator such as `@add_to(Model)` do."""
+    pattern = rf"^\s*(@.*\b{name}\b|{name}\.\w+\s*=(?!=))|\bsetattr\(\s*{name}\b"
+    return name in statement.names.read and bool(re.search(pattern, statement.text, re.M))
 
 
 def _spoils(demo: Statement, library: list[Statement]) -> bool:

@@ -17,4 +17,4 @@ def progress(code: Code, targets: Collection[str]) -> dict[str, bool]:
         return dict.fromkeys(mentioned, True)
     modules = Modules(code)
     found = {t: [each for each in modules.definitions(t) if not each.is_import] for t in mentioned}
-    return {t: not all(each.is_stub for each in found[t]) for t in mentioned if found[t]}
+    return {t: any(modules.has_work(t, s) for s in found[t]) for t in mentioned if found[t]}

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import numpy as np
 from msgspec.structs import replace
 
+from grader.course.answer_spec import STARTER_FILE
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.intake.companions import imported_paths
@@ -28,7 +29,8 @@ def with_helpers_noted(
     result: SubmissionResult, submission: Submission, pack: str
 ) -> SubmissionResult:
     """Says in time that the answer's file alone is not enough. `pack` is the way to pack."""
-    needed = _needed(submission.code)[1:] if submission.code else []
+    code = submission.code
+    needed = _needed(code)[1:] if code and not code.package else []
     if not (names := ", ".join(path for path in needed if not path.startswith("data/"))):
         return result
     note = f"Your answer uses {names}, so grading needs that too."
@@ -120,6 +122,7 @@ def _own_files(code: Code) -> list[str]:
         MANIFEST,
         CASES,
         VERSIONS,
+        STARTER_FILE,
         "README.md",
         "handout.md",
         f"{stem}.py",

@@ -9,6 +9,7 @@ import msgspec
 
 from grader.cases.cache import decode_plan
 from grader.cases.plan import Plan
+from grader.course.answer_files import AnswerFiles
 from grader.course.layout import Folders
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
@@ -50,7 +51,7 @@ class Kit:
                 f"{MANIFEST}, {CASES}, {VERSIONS} and checks.py, and install the wheel that "
                 "came with it."
             )
-        private = folder / PRIVATE if (folder / PRIVATE / "reference.py").exists() else None
+        private = folder / PRIVATE if AnswerFiles.locate(folder / PRIVATE, "reference") else None
         loaded = LoadedAssignment(Folders(manifest.assignment, folder, private))
         if list(loaded.assignment.exercises) != list(plan.exercises):
             raise UsageError(f"{folder / 'checks.py'} has been edited. Restore it from the kit.")
