@@ -1,5 +1,6 @@
 """All that a course's files import."""
 
+from grader.checks.exceptions import raises
 from grader.course.assignment import Assignment
 from grader.course.chance import likely
 from grader.course.draw import Draw
@@ -8,4 +9,14 @@ from grader.values.arguments import Formula as formula
 from grader.values.arguments import Step as step
 from grader.values.compare import Failure, close
 
-__all__ = ["Assignment", "Draw", "Failure", "close", "formula", "likely", "mistake", "step"]
+__all__ = [
+    "Assignment",
+    "Draw",
+    "Failure",
+    "close",
+    "formula",
+    "likely",
+    "mistake",
+    "raises",
+    "step",
+]

@@ -1,30 +1,32 @@
 """Turns an exercise's declarations into checks with cases."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from grader.cases import gradients
+from grader.cases.authored import authored_check
+from grader.cases.estimator import estimator
 from grader.cases.plan import AnyCheck
 from grader.cases.recorder import Recorder
 from grader.cases.result_form import result_form
 from grader.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
-from grader.checks.authored import Live, Replayed
+from grader.cases.vetting import free_arguments, vet_kind
+from grader.checks.authored import Replayed
 from grader.checks.check_plan import Case
-from grader.checks.conduct import ArgumentsUnchanged, Vectorised
+from grader.checks.conduct import ArgumentsUnchanged, Vectorised, name_of
 from grader.checks.results import Comparison, Validation
 from grader.course.draw import LEADING_ZEROS, Mode
-from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs, origin_of
+from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.results.model import Kind
-from grader.values.arguments import Step
-from grader.values.compare import FLOOR, Mismatch, compare, conform, leaves
+from grader.values.adapters import adapter_for
+from grader.values.arguments import Step, encode
+from grader.values.compare import FLOOR, Mismatch, compare, conform, exact_parts, leaves
 from grader.values.outputs import as_result, outputs_of
 
 REFERENCE_CASES = 50
-_REPLACEABLE = {"other_axes", "long_axes", "result_form"}
 _EDGES: tuple[tuple[Mode, int, str, str], ...] = (
     ("axes", 10, "other_axes", "Right for arrays with one axis or three."),
     ("thin", 5, "shortest_axes", "Right on the shortest inputs that are allowed."),
@@ -32,6 +34,22 @@ _EDGES: tuple[tuple[Mode, int, str, str], ...] = (
     ("bounds", 8, "boundary_settings", "Right when a setting is at the end of its range."),
     ("extreme", 7, "extreme_values", "Accurate for extreme values."),
 )
+_AUTOMATIC_EDGES = (
+    *(edge[2] for edge in _EDGES),
+    "long_axes",
+    "result_form",
+    "arguments_unchanged",
+)
+_AUTOMATIC = ("reference", "default_arguments", "exact_gradient", *_AUTOMATIC_EDGES)
+
+
+def edge_calls(inputs: Inputs, seed: int) -> set[bytes]:
+    """Those of the automatic edge checks, in the draw of that seed."""
+    return {
+        encode(drawn.args)
+        for mode, count, _, _ in _EDGES
+        for drawn in draw_cases(inputs, mode, count, derive_seed(seed, mode, ""))
+    }
 
 
 class CheckBuilder:
@@ -48,8 +66,16 @@ class CheckBuilder:
         self._recorder = recorder
         self._seed = seed
         self._from_hypothesis = from_hypothesis
+        if unknown := [name for name in exercise.skip if name not in _AUTOMATIC]:
+            raise ValueError(f"skip takes some of {', '.join(_AUTOMATIC)}, and not {unknown[0]}")
+        # An author's check replaces an automatic edge check of the same name.
+        own = {check.name for check in exercise.checks}
+        self._skipped = {*exercise.skip, *own.intersection(_AUTOMATIC_EDGES)}
         self._dense = self._draw("ordinary", REFERENCE_CASES - 1)
         self._dense_cases = [recorder.call(drawn, True) for drawn in self._dense]
+        self._dense_gaps = {_gaps(each.result) for each in recorder.recorded}
+        if "reference" not in self._skipped:
+            vet_kind(exercise, [each.result for each in recorder.recorded])
 
     def build(self) -> list[AnyCheck]:
         exercise = self._exercise
@@ -62,23 +88,30 @@ class CheckBuilder:
         checks += [self._authored(check) for check in exercise.checks if check.kind != "edge"]
         checks += self._vectorised()
         for mode, count, name, title in _EDGES:
-            if drawn := self._draw(mode, count):
+            if name not in self._skipped and (drawn := self._draw(mode, count)):
                 checks.append(self._values(name, title, "edge", drawn))
-        checks += self._long_axes()
+        checks += () if "long_axes" in self._skipped else self._long_axes()
         checks += [self._authored(check) for check in exercise.checks if check.kind == "edge"]
         checks.append(result_form(self._recorder, self._dense))
-        if any(isinstance(arg, np.ndarray | list | dict) for arg in self._dense[0].args) or (
-            isinstance(self._recorder.reference, type)
-        ):
-            title = "Leaves its arguments unchanged."
-            checks.append(ArgumentsUnchanged("arguments_unchanged", title, "edge", []))
-        # An author's check of the same name replaces one of these.
-        own = {check.name for check in exercise.checks} & _REPLACEABLE
-        checks = [c for c in checks if isinstance(c, Replayed) or c.name not in own]
+        checks += self._arguments_unchanged()
+        checks = [c for c in checks if isinstance(c, Replayed) or c.name not in self._skipped]
+        if not any(case.ordinary for check in checks for case in check.cases):
+            raise ValueError(f"{exercise.name} skips reference, so it needs a check of your own")
         names = [check.name for check in checks]
         if taken := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"{exercise.name} has two checks named {taken}; rename yours")
         return checks
+
+    def _arguments_unchanged(self) -> Iterator[AnyCheck]:
+        recorder = self._recorder
+        free = free_arguments(self._exercise, recorder)
+        args = enumerate(self._dense[0].args)
+        kept = (arg for place, arg in args if name_of(arg, place, recorder.parameters) not in free)
+        if any(
+            isinstance(arg, np.ndarray | list | dict | Step) or adapter_for(arg) for arg in kept
+        ):
+            title = f"Leaves its {'other ' * bool(self._exercise.changes)}arguments unchanged."
+            yield ArgumentsUnchanged("arguments_unchanged", title, "edge", [], free)
 
     def _draw(self, mode: Mode, count: int, salt: str = "") -> list[Drawn]:
         return draw_cases(self._exercise.inputs, mode, count, derive_seed(self._seed, mode, salt))
@@ -91,10 +124,17 @@ class CheckBuilder:
         cases = [self._recorder.call(each, kind != "edge") for each in drawn]
         validator, tolerance = self._exercise.validator, self._exercise.tolerance
         if validator is None:
-            return Comparison(name, title, kind, cases, tolerance, FLOOR)
+            return Comparison(name, title, kind, cases, tolerance, FLOOR, self._is_strict(cases))
         for each in drawn:
             self._validate(each)
         return Validation(name, title, kind, cases)
+
+    def _is_strict(self, cases: list[Case]) -> bool:
+        """None is a result if the reference gives it only at times, as a search does."""
+        recorder = self._recorder
+        results = (recorder.recorded[case.calls[0]].result for case in cases)
+        gaps = self._dense_gaps | set(map(_gaps, results))
+        return recorder.may_be_nan or (len(gaps) > 1 and not isinstance(recorder.reference, type))
 
     def _long_axes(self) -> Iterator[AnyCheck]:
         exercise, result = self._exercise, self._recorder.result
@@ -127,11 +167,13 @@ class CheckBuilder:
     def _agreement(self) -> Iterator[AnyCheck]:
         validator = self._exercise.validator
         title = validator.title if validator else "Agrees with the reference on ordinary inputs."
-        check = self._values("reference", title, "reference", [self._large(self._exercise.large)])
-        check.cases[:0] = self._dense_cases
-        yield check
+        if "reference" not in self._skipped:
+            large = self._large(self._exercise.large)
+            check = self._values("reference", title, "reference", [large])
+            check.cases[:0] = self._dense_cases
+            yield check
         required = len(self._recorder.parameters) - len(self._recorder.defaults)
-        if self._recorder.defaults:
+        if self._recorder.defaults and "default_arguments" not in self._skipped:
             drawn = [
                 Drawn([a for n, a in enumerate(d.args) if n < required or type(a) is Step], d.sizes)
                 for d in self._draw("ordinary", 4, "bare")
@@ -144,23 +186,20 @@ class CheckBuilder:
             typed = typed_like(example.args, self._dense[0].args)
             case = self._recorder.call(Drawn(typed, {}), False)
             result = self._recorder.recorded[-1].result
-            gives = conform(as_result(example.gives), result)
+            gives = as_result(example.gives)
+            if changes := self._exercise.changes:  # None stands for any new value
+                gives = (conform(gives, result[0]), *[None] * len(changes))
+            else:
+                gives = conform(gives, result)
             compare(result, gives, example.tolerance, floor=1.0)
         case.expected = outputs_of(gives)
         name = "example" if number == 1 else f"example_{number}"
         title = "Gives the worked example's value."
         tolerance = max(example.tolerance, self._exercise.tolerance)
-        return Comparison(name, title, "example", [case], tolerance, 1.0)
+        return Comparison(name, title, "example", [case], tolerance, 1.0, gives is None)
 
     def _numeric_gradient(self, gradient: Gradient, suffix: str) -> AnyCheck:
-        of, reference = gradient.of or self._exercise.name, self._recorder.reference
-        if isinstance(reference, type):
-            estimate = partial(gradients.numeric_steps, gradient, reference)
-        else:
-            forward = self._loaded.reference(of, gradient.origin) if isinstance(of, str) else of
-            estimate = partial(
-                gradients.numeric_result, gradient, forward, self._recorder.parameters
-            )
+        estimate = estimator(self._loaded, self._exercise, self._recorder, gradient)
         cases = []
         for place, drawn in list(enumerate(self._dense))[3::4]:
             result = self._recorder.recorded[place].result
@@ -210,22 +249,15 @@ class CheckBuilder:
             yield Vectorised("vectorised", title, "property", [case])
 
     def _authored(self, check: Check) -> AnyCheck:
-        with self._loaded.authors_code(origin_of(check.function)):
-            seed = derive_seed(self._seed, "check", check.name)
-            drawn = [Drawn([], {})]
-            if check.arity:
-                drawn = draw_cases(check.inputs, check.mode, check.cases, seed)
-            if not drawn:
-                raise ValueError(f"the inputs of {check.name} give no {check.mode} cases")
-            live = self._recorder.needs_live_calls(check, drawn[-1])
-            # Where the reference check compares values, it alone says what is ordinary.
-            ordinary = check.kind != "edge" and self._exercise.validator is not None
-            ordinary &= check.mode in ("ordinary", "large")
-            cases = [self._recorder.check(check, each, ordinary, live) for each in drawn]
-            if check.kind == "property" and check.arity:
-                simple = self._from_hypothesis(check.inputs)
-                cases += [self._recorder.check(check, each, False, live) for each in simple]
-        return (Live if live else Replayed)(check.name, check.title, check.kind, cases)
+        decisive = self._exercise.validator is not None or "reference" in self._skipped
+        return authored_check(
+            self._loaded, check, self._recorder, self._seed, self._from_hypothesis, decisive
+        )
+
+
+def _gaps(result: Any) -> tuple[str, ...]:
+    """The places at which a result holds None."""
+    return tuple(path for path, part in exact_parts(result) if part is None)
 
 
 def typed_like(args: Sequence[Any], drawn: Sequence[Any]) -> list[Any]:

@@ -4,7 +4,8 @@ from contextlib import suppress
 from functools import cache, partial
 
 from grader.cases import strategies
-from grader.cases.check_builder import CheckBuilder
+from grader.cases.by_points import ByPoints, has_one_answer
+from grader.cases.check_builder import CheckBuilder, edge_calls
 from grader.cases.mistakes import record_mistakes
 from grader.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread
 from grader.cases.probes import draw_probes
@@ -12,7 +13,7 @@ from grader.cases.recorder import Recorder
 from grader.cases.result_names import result_names
 from grader.cases.seeded import Drawn, derive_seed
 from grader.cases.unscored import drop_scored_cases
-from grader.cases.vetting import vet, vet_kind, vet_results
+from grader.cases.vetting import vet, vet_declaration, vet_results
 from grader.course.exercise import Exercise, Inputs
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
@@ -29,7 +30,12 @@ def draw_exercises(
 
     A public plan has one draw and ignores `seed`, so that a kit tells nothing of hidden cases.
     """
-    root = derive_seed(loaded.name, "public" if loaded.public else seed)
+    public_root = derive_seed(loaded.name, "public")
+    root = public_root if loaded.public else derive_seed(loaded.name, seed)
+    secrets = set()
+    for name, exercise in loaded.assignment.exercises.items():
+        with loaded.authors_code(exercise.origin):
+            secrets |= {name} if has_one_answer(exercise) else set()
 
     @cache
     def from_hypothesis(root: int, inputs: Inputs) -> list[Drawn]:
@@ -39,15 +45,28 @@ def draw_exercises(
     def draw(name: str, root: int, is_shown: bool, scored: ExercisePlan | None) -> ExercisePlan:
         exercise = loaded.assignment.exercises[name]
         known = [made for made in all_known if made.exercise == name and (feedback or made.minor)]
+        own_seed, simple = derive_seed(root, name), partial(from_hypothesis, root)
+        public_seed = derive_seed(public_root, name)
         with loaded.authors_code(exercise.origin):
-            recorder = Recorder(loaded.reference(name, exercise.origin), loaded.find)
-            vet(exercise, recorder.reference, known)
-            own_seed, simple = derive_seed(root, name), partial(from_hypothesis, root)
+            vet_declaration(exercise, secrets)
+            recorder = Recorder(loaded, exercise, secrets)
+            if exercise.metric or name in secrets or exercise.checks_only:
+                builder = ByPoints(loaded, exercise, recorder, own_seed, simple)
+                if exercise.metric:
+                    plan = builder.metric(is_shown, public_seed)
+                elif name in secrets:
+                    plan = builder.one_answer(is_shown, known)
+                else:
+                    plan = builder.checks_alone()
+                if scored:
+                    drop_scored_cases(plan.checks, [], scored, exercise, set())
+                return plan
+            vet(exercise, recorder, known)
             checks = CheckBuilder(loaded, exercise, recorder, own_seed, simple).build()
-            vet_kind(exercise, recorder.recorded[0].result)
             if scored:
                 calls = [each.call for each in recorder.recorded]
-                drop_scored_cases(checks, calls, scored, exercise)
+                in_kit = edge_calls(exercise.inputs, public_seed)
+                drop_scored_cases(checks, calls, scored, exercise, in_kit)
             plan = _plan(exercise, recorder, checks, own_seed)
             plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)
             return plan
@@ -82,7 +101,7 @@ def _plan(
     calls = [each.call for each in batch]
     ordinary = sum(each.ordinary for each in batch)
     expected = outputs_of(*(each.result for each in batch))
-    vet_results(exercise, calls, OutputReader(expected), ordinary)
+    vet_results(exercise, calls, OutputReader(expected), ordinary, recorder.may_be_nan)
     return ExercisePlan(
         tuple(dict.fromkeys([exercise.name, *recorder.targets])),
         recorder.parameters,
@@ -95,5 +114,12 @@ def _plan(
         checks,
         draw_probes(exercise.inputs, recorder, seed),
         [],
-        result_names(recorder.reference),
+        _part_names(exercise, recorder),
+        calling=recorder.calling,
     )
+
+
+def _part_names(exercise: Exercise, recorder: Recorder) -> list[str]:
+    if exercise.changes:
+        return ["result", *exercise.changes]
+    return result_names(recorder.reference)[: -1 if exercise.returns_cache else None]

@@ -39,7 +39,9 @@ def record_mistakes(
 ) -> list[KnownOutputs]:
     """With `general`, also the slips that can be made in any exercise."""
     recorded = [
-        KnownOutputs(made.name, made.sentence, made.minor, _outputs(variant, calls))
+        KnownOutputs(
+            made.name, made.sentence, made.minor, _outputs(recorder.wrapped(variant), calls)
+        )
         for made in known
         for variant in made.variants()
     ]
@@ -54,7 +56,7 @@ def is_general(recorded: KnownOutputs) -> bool:
 
 
 def _general(recorder: Recorder, calls: list[bytes]) -> Iterator[KnownOutputs]:
-    reference = recorder.reference
+    reference = recorder.function
     columns = dict(zip(recorder.parameters, zip(*map(decode, calls))))
     right = _outputs(reference, calls)
     for name, sentence, slip in (

@@ -5,12 +5,25 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from grader.checks.answers import AnswerForm
 from grader.checks.authored import Live, Replayed
 from grader.checks.conduct import ArgumentsUnchanged, ResultForm, Vectorised
+from grader.checks.metric import Scored
 from grader.checks.results import Comparison, Validation
+from grader.values.calling import PLAIN, Calling
 from grader.values.outputs import Outputs
 
-AnyCheck = Comparison | Validation | Replayed | Live | ArgumentsUnchanged | ResultForm | Vectorised
+AnyCheck = (
+    Comparison
+    | Validation
+    | Replayed
+    | Live
+    | ArgumentsUnchanged
+    | ResultForm
+    | Vectorised
+    | AnswerForm
+    | Scored
+)
 
 
 class KnownOutputs(Struct):
@@ -43,7 +56,16 @@ class ExercisePlan(Struct):
     probes: Probes
     mistakes: list[KnownOutputs]
     result_names: list[str] = []  # of the parts of a tuple, such as `loss` and `dW`
-    is_value: bool = False  # the answer is a variable, and not a function
+    is_value: bool = False  # the first target need not be a function
+    calling: Calling = PLAIN
+    # What each check is worth, where the usual partial credit does not apply. With no entry,
+    # the exercise is all or nothing.
+    points: dict[str, float] | None = None
+    note: str = ""  # for a student whose answer passes a kit's checks, which prove little
+
+    @property
+    def by_points(self) -> bool:
+        return self.points is not None
 
 
 class Plan(Struct):

@@ -1,20 +1,21 @@
 """Runs the reference, and collects the calls that will make up an exercise's batch."""
 
-import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from grader.cases.seeded import Drawn
+from grader.cases.signature import Signature, signature_of
 from grader.checks.check_plan import Case
 from grader.checks.function_proxy import FunctionProxy
-from grader.course.exercise import Check, Function
+from grader.course.exercise import Check, Exercise, Function
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.values.arguments import decode, encode
+from grader.values.calling import PLAIN
 from grader.values.operations import Objects
-from grader.values.outputs import as_result, outputs_of
+from grader.values.outputs import OutputWriter, Raised, as_result
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,33 @@ class Recorded:
 
 
 class Recorder:
-    """`find` gives the value of any other name in the reference's files."""
+    """`secrets` names the exercises whose results no check may record."""
 
-    def __init__(self, reference: Function, find: Callable[[str], Any]) -> None:
-        self.reference = reference
-        self.targets: list[str] = []  # the other names that checks use
-        self._objects = Objects(reference, find)
-        listed = inspect.signature(reference).parameters.values()
-        positional = list(takewhile(lambda p: p.kind <= p.POSITIONAL_OR_KEYWORD, listed))
-        self.parameters = [p.name for p in positional]
-        self.defaults = [p.default for p in positional if p.default is not p.empty]
+    def __init__(
+        self, loaded: LoadedAssignment, exercise: Exercise, secrets: Collection[str] = ()
+    ) -> None:
+        self.reference: Function
+        if exercise.is_value or exercise.checks_only:
+            self.reference = lambda: loaded.find(exercise.name)
+            signature = Signature([], [], PLAIN)
+        else:
+            self.reference = loaded.reference(exercise.name, exercise.origin)
+            signature = signature_of(loaded, exercise, self.reference)
+        self.parameters, self.defaults, self.calling = signature
+        self.function = self.calling.wrap(self.reference, loaded.find)  # takes a case's arguments
+        self.targets = list(filter(None, [exercise.cache_from]))  # the other names that it needs
         self.recorded: list[Recorded] = []
+        # In a data frame, nan is a missing value. Elsewhere it is a slip of the author's.
+        has_frames = "pandas" in loaded.assignment.packages
+        self.may_be_nan = has_frames and not isinstance(self.reference, type)
+        self._find, self._secrets = loaded.find, secrets
+        self._name = exercise.name if exercise.checks_only else ""
+        self._records = not exercise.checks_only and exercise.name not in secrets
+        self._objects = Objects(self.reference, loaded.find, self.calling)
+
+    def wrapped(self, function: Function) -> Function:
+        """Another answer to the exercise, such as a mistake, as a function of a case."""
+        return self.calling.wrap(function, self._find)
 
     def result(self, args: list[Any]) -> Any:
         return self._result_of(encode(args))
@@ -57,17 +74,27 @@ class Recorder:
         made: list[Recorded] = []
 
         def answer(call: bytes) -> Any:
-            made.append(Recorded(call, self._result_of(call), drawn.sizes, ordinary))
-            return as_result(made[-1].result)
+            try:
+                result = self._result_of(call)
+            except Exception as error:  # which the check may be waiting for
+                made.append(Recorded(call, Raised(type(error).__name__, ""), {}, ordinary))
+                raise
+            made.append(Recorded(call, result, drawn.sizes, ordinary))
+            return as_result(result)
 
-        proxy = FunctionProxy(self.parameters, self.defaults, answer)
+        proxy = self._proxy(answer)
         check.run(proxy, decode(inputs))
         self.targets += proxy.targets
         if not made:
             raise ValueError(f"{check.name} never calls the function, so it cannot fail")
-        if live:
-            results = outputs_of(*(each.result for each in made))
-            return Case([], ordinary, inputs, results, proxy.curve)
+        named = {target.rpartition(":")[2].partition(".")[0] for target in proxy.targets}
+        if not (self._records and named.isdisjoint(self._secrets)):
+            return Case([], ordinary, inputs)
+        if live or any(isinstance(each.result, Raised) for each in made):
+            writer = OutputWriter()
+            for each in made:
+                (writer.add_error if isinstance(each.result, Raised) else writer.add)(each.result)
+            return Case([], ordinary, inputs, writer.finish(), proxy.curve)
         start = len(self.recorded)
         self.recorded += made
         return Case(list(range(start, len(self.recorded))), ordinary, inputs, None, proxy.curve)
@@ -82,7 +109,7 @@ class Recorder:
                 made.append(call)
                 return _scaled(self._result_of(call), factor)
 
-            proxy = FunctionProxy(self.parameters, self.defaults, answer)
+            proxy = self._proxy(answer)
             try:
                 check.run(proxy, decode(encode(drawn.args)))
             except AssertionError:
@@ -90,7 +117,13 @@ class Recorder:
                     raise
             return None if proxy.operations else made
 
-        return (calls := calls_made(1)) is None or calls != calls_made(1 + 1e-13)
+        return (
+            not self._records or (calls := calls_made(1)) is None or calls != calls_made(1 + 1e-13)
+        )
+
+    def _proxy(self, answer: Callable[[bytes], Any]) -> FunctionProxy:
+        changes = self.calling.changes
+        return FunctionProxy(self.parameters, self.defaults, answer, changes, self._name)
 
     def _result_of(self, call: bytes) -> Any:
         return as_result(self._objects.perform(decode(call)))

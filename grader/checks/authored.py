@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase
+from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase, NoResult
 from grader.checks.function_proxy import FunctionProxy
 from grader.errors import GraderFault
 from grader.values.arguments import decode
-from grader.values.compare import conform
+from grader.values.compare import Failure, conform
+from grader.values.outputs import Raised
 
 
 class Replayed(CheckPlan):
@@ -18,7 +19,19 @@ class Replayed(CheckPlan):
         recorded = key.reader(case.expected) if case.expected else key.expected
         places = iter(range(len(recorded)) if case.expected else case.calls)
 
+        stopped: list[Exception] = []
+
         def answer(call: bytes) -> Any:
+            if stopped:
+                raise stopped[0]
+            try:
+                return result_of(call)
+            except (NoResult, GraderFault, OSError) as error:
+                if error is attempt.stop or not isinstance(error, NoResult):
+                    stopped.append(error)
+                raise
+
+        def result_of(call: bytes) -> Any:
             place = next(places, None)
             if place is None:
                 return attempt.call(call, None)
@@ -27,15 +40,22 @@ class Replayed(CheckPlan):
             result = (
                 attempt.result(place) if in_batch else attempt.call(call, recorded.layouts[place])
             )
-            return conform(result, recorded[place])
+            expected = recorded[place]
+            return result if isinstance(expected, Raised | None) else conform(result, expected)
 
-        proxy = FunctionProxy(key.parameters, key.defaults, answer)
+        changes, name = key.calling.changes, key.exercise.name * key.exercise.checks_only
+        proxy = FunctionProxy(key.parameters, key.defaults, answer, changes, name)
         check = next(each for each in key.exercise.checks if each.name == self.name)
         try:
             check.run(proxy, decode(case.inputs))
-        except (GraderFault, OSError):
-            raise
+            if stopped:  # the check caught a crash or a limit, as if it were an ordinary error
+                raise stopped[0]
         except Exception as error:  # a verdict, or the check itself failing on odd values
+            if isinstance(error, GraderFault | OSError) and not isinstance(error, NoResult):
+                raise
+            if key.exercise.checks_only and not isinstance(error, AssertionError | NoResult):
+                # With no comparison beside it, the check alone says that the result is wrong.
+                error = Failure(f"The check cannot use your result ({type(error).__name__}).")
             return FailedCase(self, case, error, proxy.last_call, proxy.last_result, proxy.curve)
         return None
 
@@ -44,6 +64,7 @@ class Live(Replayed):
     """Its calls use handles or earlier results, so they are made one by one.
 
     In a batch, arguments made from the reference's results would give expected values away.
+    A case without `expected` holds nothing that the reference returned.
     """
 
     def to_judge(self, attempt: Attempt) -> Iterator[Case]:

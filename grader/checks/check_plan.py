@@ -9,6 +9,7 @@ from msgspec import Struct
 from grader.course.exercise import Exercise
 from grader.results.model import Kind, Status
 from grader.source.code import Location
+from grader.values.calling import Calling
 from grader.values.outputs import OutputReader, Outputs
 
 
@@ -27,6 +28,7 @@ class Expectations(Protocol):
     calls: list[bytes]
     parameters: list[str]
     defaults: list[Any]
+    calling: Calling
     expected: OutputReader
 
     def arguments(self, call: bytes) -> list[Any]: ...
@@ -120,6 +122,7 @@ class FailedCase:
     call: bytes | None  # the plain call to show
     result: Any = None
     curve: list[float] | None = None
+    share: float = 0.0  # of the check's points, which the answer earns all the same
 
     @property
     def status(self) -> Status:

@@ -22,8 +22,9 @@ _LOST_AXIS = (
 
 
 class ArgumentsUnchanged(CheckPlan):
-    """No call of the batch wrote to an argument."""
+    """No call of the batch wrote to an argument, but for those of the `free` names."""
 
+    free: tuple[str, ...] = ()  # of parameters or steps
     about_results: ClassVar[bool] = False
     earns_credit: ClassVar[bool] = False
 
@@ -35,12 +36,11 @@ class ArgumentsUnchanged(CheckPlan):
             args = decode(key.calls[place])
             position %= len(args)
             argument = args[position]
-            if isinstance(argument, Step):
-                name = f"an argument of `{argument.name}`"
-            else:
-                name = f"`{[*key.parameters, 'args'][min(position, len(key.parameters))]}`"
+            if (name := name_of(argument, position, key.parameters)) in self.free:
+                continue
+            name = f"an argument of `{name}`" if isinstance(argument, Step) else f"`{name}`"
             try:
-                compare(after, as_result(mutable_part(argument)))
+                compare(after, as_result(mutable_part(argument)), strict=True)
             except Mismatch as mismatch:
                 mismatch.args = (f"The call changed {name}.",)
                 mismatch.cause = (
@@ -115,6 +115,12 @@ class Vectorised(CheckPlan):
         else:
             return None
         return FailedCase(self, case, failure, None)
+
+
+def name_of(argument: Any, place: int, parameters: list[str]) -> str:
+    if isinstance(argument, Step):
+        return argument.name
+    return parameters[place] if place < len(parameters) else "args"
 
 
 def _axes(result: Any) -> int:

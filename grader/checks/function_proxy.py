@@ -3,18 +3,28 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from grader.values.arguments import Address, Operation, encode
 
 
 class FunctionProxy:
-    """`answer` makes one encoded call, on a student's code or on the reference."""
+    """`answer` makes one encoded call, on a student's code or on the reference.
+
+    `name` is given for an exercise whose own name, if it is one at all, is not its first target.
+    """
 
     def __init__(
-        self, parameters: Sequence[str], defaults: Sequence[Any], answer: Callable[[bytes], Any]
+        self,
+        parameters: Sequence[str],
+        defaults: Sequence[Any],
+        answer: Callable[[bytes], Any],
+        changes: Sequence[int] = (),
+        name: str = "",
     ) -> None:
-        self._parameters = parameters
-        self._defaults = defaults
+        self._parameters, self._defaults = parameters, defaults
         self._answer = answer
+        self._changes, self._name = changes, name
         self.last_call: bytes | None = None  # the last plain call, to show
         self.last_result: Any = None
         self.curve: list[float] | None = None
@@ -23,15 +33,23 @@ class FunctionProxy:
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         """Calls the exercise, and returns its result as data."""
+        if self._name:
+            return self.value(self.keep(*args, **keywords))
         positional = self._positional(list(args), keywords)
         if any(isinstance(arg, Handle) for arg in positional):
             return self.value(self.keep(*positional))
         self.last_call = encode(positional)
         self.last_result = self._answer(self.last_call)
-        return self.last_result
+        if not self._changes:
+            return self.last_result
+        for place, value in zip(self._changes, self.last_result[1:]):
+            _overwrite(positional[place] if place < len(positional) else None, value)
+        return self.last_result[0]
 
     def keep(self, *args: Any, **keywords: Any) -> "Handle":
         """Calls the exercise, and leaves its result in the worker."""
+        if self._name:
+            return self.named(self._name)(*args, **keywords)
         return Handle(self, Address(""))(*self._positional(list(args), keywords))
 
     def named(self, target: str) -> "Handle":
@@ -92,6 +110,18 @@ class Handle:
 
     def __setitem__(self, key: Any, value: Any) -> None:
         vars(self)["_proxy"].perform("set", _addresses(_part(self, True, key)), value)
+
+
+def _overwrite(argument: Any, value: Any) -> None:
+    """Changes the check's own argument as the call changed the worker's copy."""
+    if isinstance(argument, dict):
+        for key in argument.keys() - value.keys():
+            del argument[key]
+        for key, item in value.items():
+            is_count = type(argument.get(key)) is int and np.ndim(item) == 0 and item % 1 == 0
+            argument[key] = int(item) if is_count else item
+    elif isinstance(argument, np.ndarray | list):
+        argument[:] = value
 
 
 def _part(handle: Handle, is_item: bool, key: Any) -> Handle:

@@ -11,9 +11,10 @@ class Comparison(OneCall):
 
     tolerance: float
     floor: float
+    strict: bool = False  # see `compare`
 
     def verify(self, key: Expectations, call: bytes, result: Any, expected: Any) -> None:
-        compare(result, expected, self.tolerance, self.floor)
+        compare(result, expected, self.tolerance, self.floor, self.strict)
 
 
 class Validation(OneCall):

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from inspect import cleandoc
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from grader.course.exercise import Exercise, Inputs, caller
+from grader.course.exercise import Exercise, Function, Inputs, Metric, caller, no_inputs
 from grader.limits import Limits
 from grader.results.outline import AnswerKind, Question
 from grader.values.compare import TOLERANCE
@@ -45,31 +45,75 @@ class Assignment:
     def exercise(
         self,
         name: str,
-        inputs: Inputs,
+        inputs: Inputs | None = None,
         *,
         points: float = 1,
         hint: str | Sequence[str] = "",
         uses: Sequence[str] = (),
         tolerance: float = TOLERANCE,
         large: int = 1000,
+        changes: Sequence[str] = (),
+        may_change: Sequence[str] = (),
+        cache_from: str = "",
+        skip: Sequence[str] = (),
     ) -> Exercise:
         """Declares the reference called `name` as an exercise.
 
         `points` are weights, scaled to a total of 100; 0 drops the exercise. `uses` names earlier
         exercises that an answer may call without paying twice for a slip in them. `large` is the
-        number of elements in the largest case.
+        number of elements in the largest case. An answer must change the arguments in `changes`,
+        and is free to change those in `may_change`. A backward pass gets its cache from the
+        student's own function `cache_from`. `skip` names automatic checks to leave out.
+
+        Without `inputs` there are no automatic checks, and `name` need not be a function.
         """
-        self._weigh(name, points)
-        if isinstance(uses, str):
-            raise TypeError(f"uses takes a list, as in uses=[{uses!r}]")
-        # Only earlier names, so prerequisites can form no cycle.
-        if unknown := [other for other in uses if other not in self._declared]:
-            raise ValueError(f"{name} uses {unknown[0]}, which is not an earlier exercise")
-        indirect = (further for other in uses for further in self._declared[other].uses)
-        every = tuple(dict.fromkeys([*uses, *indirect]))
-        exercise = Exercise(name, inputs, points, hint, every, tolerance, large, caller())
-        self._declared[name] = exercise
-        return exercise
+        lists = {"uses": uses, "changes": changes, "may_change": may_change, "skip": skip}
+        for option, value in lists.items():
+            _require_list(option, value)
+        if not inputs and (changes or may_change or cache_from or skip):
+            raise ValueError(f"{name} has no inputs, and so no automatic checks to adjust")
+        if forward := self._declared.get(cache_from):
+            forward.returns_cache, uses = True, [*uses, cache_from]
+        exercise = Exercise(name, inputs or no_inputs, points, hint, (), tolerance, large, caller())
+        exercise.checks_only = inputs is None
+        exercise.changes, exercise.may_change = tuple(changes), tuple(may_change)
+        exercise.cache_from, exercise.skip = cache_from, tuple(skip)
+        return self._add(exercise, uses)
+
+    def value(
+        self,
+        name: str,
+        *,
+        points: float = 1,
+        hint: str | Sequence[str] = "",
+        uses: Sequence[str] = (),
+        tolerance: float = TOLERANCE,
+        options: Sequence[Any] = (),
+    ) -> Exercise:
+        """Declares the variable `name` as an exercise. With `options`, it is a choice."""
+        _require_list("options", options)
+        exercise = Exercise(name, no_inputs, points, hint, tolerance=tolerance, origin=caller())
+        exercise.is_value, exercise.options = True, tuple(options)
+        return self._add(exercise, uses)
+
+    def metric(
+        self,
+        name: str,
+        data: Inputs,
+        score: Function,
+        curve: Mapping[float, float],
+        *,
+        points: float = 1,
+        hint: str | Sequence[str] = "",
+        uses: Sequence[str] = (),
+    ) -> Exercise:
+        """Declares an exercise that earns marks by how well it predicts.
+
+        `data(d)` returns its arguments and, last, the labels of the held-out inputs.
+        `score(labels, predictions)` gives a number, which `curve` turns into a share of the marks.
+        """
+        exercise = Exercise(name, data, points, hint, origin=caller(), metric=Metric(score, curve))
+        return self._add(exercise, uses)
 
     def question(
         self,
@@ -154,6 +198,25 @@ class Assignment:
         """The shares of the exercises alone."""
         return {name: share for name, share in self.shares.items() if name in self._declared}
 
+    def _add(self, exercise: Exercise, uses: Sequence[str]) -> Exercise:
+        name = exercise.name
+        _require_list("uses", uses)
+        self._weigh(name, exercise.points)
+        # Only earlier names, so prerequisites can form no cycle.
+        if unknown := [other for other in uses if other not in self._declared]:
+            raise ValueError(f"{name} uses {unknown[0]}, which is not an earlier exercise")
+        for other in map(self._declared.__getitem__, uses):
+            if other.is_value or other.metric or other.checks_only:
+                raise ValueError(f"{name} uses {other.name}, but only calls can be answered")
+        if late := [each.name for each in self._declared.values() if each.cache_from == name]:
+            raise ValueError(f"declare {name} before {late[0]}, which takes its cache")
+        indirect = (further for other in uses for further in self._declared[other].uses)
+        exercise.uses = tuple(dict.fromkeys([*uses, *indirect]))
+        pairs = ((self._declared[other].cache_from, other) for other in exercise.uses)
+        exercise.pairs = [pair for pair in pairs if pair[0] in exercise.uses]
+        self._declared[name] = exercise
+        return exercise
+
     def _weigh(self, name: str, points: float) -> None:
         if name in self._weights:
             raise ValueError(f"{name} is declared twice")
@@ -162,3 +225,8 @@ class Assignment:
         if points < 0:
             raise ValueError("points cannot be negative")
         self._weights[name] = points
+
+
+def _require_list(option: str, value: Sequence[Any]) -> None:
+    if isinstance(value, str):
+        raise TypeError(f"{option} takes a list, as in {option}=[{value!r}]")

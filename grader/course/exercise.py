@@ -2,9 +2,11 @@
 
 import inspect
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from grader.course.draw import Draw, Mode
 from grader.results.model import Kind
@@ -24,6 +26,7 @@ class Check:
     cases: int
     mode: Mode
     arity: int
+    points: float | None = None
 
     @property
     def name(self) -> str:
@@ -61,6 +64,42 @@ class Gradient:
 
 
 @dataclass
+class Metric:
+    """`curve` gives the share of the marks at some values of `score`, and is linear between."""
+
+    score: Function
+    curve: Mapping[float, float]
+    held_out: Inputs | None = None  # what grading uses in place of the exercise's inputs
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.curve, Mapping):
+            raise TypeError("curve is a dict from scores to shares, as in {0.5: 0, 0.9: 1}")
+        self.curve = dict(sorted(self.curve.items()))
+        shares = list(self.curve.values())
+        if not all(map(math.isfinite, self.curve)) or {*shares[:1], *shares[-1:]} != {0, 1}:
+            raise ValueError("curve must run from a share of 0 to 1, as in {0.5: 0, 0.9: 1}")
+        if shares not in (sorted(shares), sorted(shares, reverse=True)):
+            raise ValueError("the shares of curve must only rise, or only fall")
+
+    @property
+    def name(self) -> str:
+        name = getattr(self.score, "__name__", "").removesuffix("_score")
+        return name.replace("_", " ") if name.isidentifier() else "score"
+
+    @property
+    def goal(self) -> str:
+        best = [value for value, share in self.curve.items() if share == 1]
+        rising = self.curve[max(self.curve)] == 1
+        limit = f"{best[0]:g} or more" if rising else f"{best[-1]:g} or less"
+        return f"Full marks need {limit} on held-out data."
+
+    def share(self, value: float) -> float:
+        # Rounded, so that a mean which misses a point of the curve by its last digit reaches it.
+        share = np.interp(value, list(self.curve), list(self.curve.values()))
+        return 0.0 if math.isnan(value) else round(float(share), 9)
+
+
+@dataclass
 class Exercise:
     name: str
     inputs: Inputs
@@ -75,6 +114,15 @@ class Exercise:
     checks: list[Check] = field(default_factory=list)
     validator: Check | None = None
     must_vectorise: bool = False
+    changes: tuple[str, ...] = ()
+    may_change: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    cache_from: str = ""
+    returns_cache: bool = False
+    checks_only: bool = False  # it has no inputs function, and so no automatic checks
+    is_value: bool = False
+    options: tuple[Any, ...] = ()
+    metric: Metric | None = None
     pairs: list[tuple[str, str]] = field(default_factory=list)  # of `uses`, that share a cache
 
     def __post_init__(self) -> None:
@@ -91,6 +139,13 @@ class Exercise:
         for pair in self.pairs * 2:  # twice, as a forward pass may have several backward passes
             names |= dict.fromkeys(pair if names.keys() & pair else ())
         return tuple(names)
+
+    def held_out(self, data: Inputs) -> Inputs:
+        """In hidden.py: gives a metric the data on which it is graded."""
+        if not self.metric:
+            raise ValueError(f"{self.name} is not a metric")
+        self.metric.held_out = data
+        return data
 
     def example(self, *args: Any, gives: Any, tol: float = TOLERANCE) -> None:
         """A worked value. Lists become arrays of the type that the inputs have."""
@@ -144,9 +199,14 @@ class Exercise:
         inputs: Inputs | None = None,
         cases: int = 4,
         mode: Mode = "ordinary",
+        points: float | None = None,
     ) -> Function:
+        if points is not None and not 0 <= points < math.inf:
+            raise ValueError(f"points must be a number of 0 or more, not {points}")
+
         def add(function: Function) -> Function:
-            self.checks.append(self._check(function, kind, inputs, cases, mode))
+            check = self._check(function, kind, inputs, cases, mode)
+            self.checks.append(replace(check, points=points))
             return function
 
         return add(function) if function else add
@@ -158,7 +218,13 @@ class Exercise:
         arity = 99 if code.co_flags & inspect.CO_VARARGS else code.co_argcount - 1
         if arity < 0:
             raise TypeError(f"{function.__name__} must take the function to check first")
+        if arity and cases and not inputs and (self.is_value or self.metric or self.checks_only):
+            raise TypeError(f"{function.__name__} takes inputs, so give it inputs=")
         return Check(function, kind, inputs or self.inputs, cases, mode, arity)
+
+
+def no_inputs(d: Draw) -> tuple[()]:
+    return ()
 
 
 def caller() -> str:

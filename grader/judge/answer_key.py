@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.cases.plan import ExercisePlan, KnownOutputs
+from grader.checks.results import Comparison
 from grader.course.exercise import Exercise
 from grader.results.model import CheckResult, Status
 from grader.values.arguments import decode
@@ -27,7 +28,7 @@ class AnswerKey:
         self.plan = plan
         self.points = points
         self.unscored = AnswerKey(exercise, unscored, points) if unscored else None
-        self.calls, self.parameters = plan.calls, plan.parameters
+        self.calls, self.parameters, self.calling = plan.calls, plan.parameters, plan.calling
         self.expected = OutputReader(plan.expected)
         self.defaults: list[Any] = decode(plan.defaults)
         self._readers: dict[int, OutputReader] = {}
@@ -56,6 +57,12 @@ class AnswerKey:
         if id(outputs) not in self._readers:
             self._readers[id(outputs)] = OutputReader(outputs)
         return self._readers[id(outputs)]
+
+    @cached_property
+    def strict_places(self) -> set[int]:
+        """The calls for which None or nan is a result like any other."""
+        checks = (c for c in self.plan.checks if isinstance(c, Comparison) and c.strict)
+        return {place for check in checks for case in check.cases for place in case.calls}
 
     @cached_property
     def mistakes(self) -> list[tuple[KnownOutputs, OutputReader]]:

@@ -3,7 +3,10 @@
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.checks.check_plan import CheckPlan, FailedCase, NoResult
+from grader.checks.exceptions import as_exception
 from grader.isolation.supervisor import MALFORMED, Stopped
 from grader.isolation.worker_client import WorkerClient
 from grader.judge.answer_key import AnswerKey
@@ -22,7 +25,7 @@ class ExerciseRun:
     def __init__(
         self, key: AnswerKey, client: WorkerClient, load: m.Load, limits: Limits | None = None
     ) -> None:
-        self.key, self.load = key, load
+        self.key, self.load = key, replace(load, calling=key.calling)
         self.stop: NoResult | None = None  # why calls ceased before the end
         self.unloadable: m.Unloadable | None = None
         self.printed = ""
@@ -56,7 +59,8 @@ class ExerciseRun:
 
     def call(self, call: bytes, layout: Any) -> Any:
         """Makes one more call now. `layout` is that of the expected result, if known."""
-        if self.stop:
+        # A check with points of its own gets a new worker after a crash in another.
+        if self.stop and not (self.key.plan.points and self._live_calls):
             raise self.stop
         self._live_calls += 1
         reply = self._run([call], offset=len(self.key.calls) + self._live_calls)
@@ -123,7 +127,7 @@ class ExerciseRun:
             raise self.stop or NoResult(Status.CRASHED, MALFORMED)
         result = results[place]
         if isinstance(result, Raised):
-            raise NoResult(Status.RAISED, result.message[:1000], result.location)
+            raise as_exception(result)
         return result
 
     def _run(

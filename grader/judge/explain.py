@@ -10,8 +10,9 @@ import numpy as np
 from grader.checks.check_plan import FailedCase, NoResult
 from grader.results.model import CheckResult, Counterexample, Curve, Heatmap, Status
 from grader.values.arguments import Step, decode
+from grader.values.calling import PLAIN, Calling
 from grader.values.compare import Mismatch, WrongValues, agrees, largest
-from grader.values.literal import call_as_code
+from grader.values.literal import call_as_code, literal
 from grader.values.show import Naming, digits_apart, show
 
 _MAP_SIDE = 12
@@ -20,14 +21,18 @@ _DERIVED = "The check compares two values that it works out from your results, a
 
 @np.errstate(all="ignore")
 def explain(
-    failure: FailedCase, parameters: list[str], function: str = "", result_names: Sequence[str] = ()
+    failure: FailedCase,
+    parameters: list[str],
+    function: str = "",
+    result_names: Sequence[str] = (),
+    calling: Calling = PLAIN,
 ) -> CheckResult:
     """With the name of the `function`, the failing input is also given as a call to paste."""
     check, error = failure.check, failure.error
     result = CheckResult(check.name, check.kind, Status.FAILED, str(error), check.title)
     example = Counterexample({})
     if failure.call:
-        example.inputs, example.call = _input(failure.call, tuple(parameters), function)
+        example.inputs, example.call = _input(failure.call, tuple(parameters), function, calling)
         result.counterexample = example
     if isinstance(error, NoResult):
         result.status, result.message, result.location = error.status, error.message, error.location
@@ -77,14 +82,18 @@ def _is_same(one: Any, two: Any) -> bool:
 
 @lru_cache(maxsize=512)
 def _input(
-    call: bytes, parameters: tuple[str, ...], function: str
+    call: bytes, parameters: tuple[str, ...], function: str, calling: Calling
 ) -> tuple[dict[str, str], str | None]:
     """Each argument to read, and the whole call to paste."""
     args = decode(call)
     plain = [arg for arg in args if not isinstance(arg, Step)]
     steps = {f"step {n}": show(step) for n, step in enumerate(args[len(plain) :], 1)}
     inputs = {name: show(arg) for name, arg in zip(parameters, plain)} | steps
-    return inputs, call_as_code(function, args) if function else None
+    code = call_as_code(function, args) if function else None
+    if code and calling != PLAIN:
+        items = list(map(literal, plain))
+        code = code.replace(PLAIN.as_code(function, items), calling.as_code(function, items), 1)
+    return inputs, code
 
 
 def _heatmap(fault: WrongValues, name: str) -> Heatmap:

@@ -7,7 +7,7 @@ or a line number. So of the scored run, only statuses and the name of a known mi
 from typing import Literal
 
 from grader.checks.authored import Replayed
-from grader.checks.check_plan import FailedCase
+from grader.checks.check_plan import FailedCase, NoResult
 from grader.judge.answer_key import AnswerKey
 from grader.judge.diagnosis.diagnose import behaviour, diagnose
 from grader.judge.diagnosis.finding import Finding
@@ -20,11 +20,13 @@ from grader.values.arguments import Step, decode
 
 Shrink = Literal["none", "first", "all"]  # which failures Hypothesis simplifies
 
+_STILL_RAISES = "It still raises NotImplementedError."
 _ON_A_HIDDEN_CASE = {
     Status.FAILED: "This is not true for a hidden case, which cannot be shown.",
     Status.RAISED: "Your code raises an error on a hidden case, which cannot be shown.",
     Status.TIMED_OUT: "Your code passes its time limit on a hidden case, which cannot be shown.",
     Status.CRASHED: "Your code crashes or passes a limit on a hidden case, which cannot be shown.",
+    Status.NOT_STARTED: "It is still `...`.",
     Status.GRADER_FAULT: "The check could not use your result.",
 }
 
@@ -40,7 +42,8 @@ def unmarked(
 
 
 def passed(key: AnswerKey) -> ExerciseResult:
-    return ExerciseResult(key.name, key.points, key.points, Status.PASSED, None, key.passes)
+    points, note = key.points, key.plan.note
+    return ExerciseResult(key.name, points, points, Status.PASSED, None, key.passes, note)
 
 
 def failed(scored: ExerciseRun, score: float, shown: ExerciseRun, shrink: Shrink) -> ExerciseResult:
@@ -56,9 +59,9 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun, shrink: Shrink
         return not_written
     examples = _counterexamples(scored, shown, shrink)
     checks = {check.name: check for check in key.passes}
-    checks |= {each.check.name: _hidden_failure(each) for each in scored.failures}
+    checks |= {each.check.name: _hidden_failure(key, each) for each in scored.failures}
     for example in examples:
-        explained = explain(example, key.parameters, key.name, key.plan.result_names)
+        explained = explain(example, key.parameters, key.name, key.plan.result_names, key.calling)
         checks[example.check.name] = explained
     result = ExerciseResult(key.name, score, key.points, _status(scored), None, [*checks.values()])
     for check in result.checks:
@@ -91,9 +94,14 @@ def _counterexamples(scored: ExerciseRun, shown: ExerciseRun, shrink: Shrink) ->
     return examples
 
 
-def _hidden_failure(failure: FailedCase) -> CheckResult:
+def _hidden_failure(key: AnswerKey, failure: FailedCase) -> CheckResult:
     check, status = failure.check, failure.status
-    return CheckResult(check.name, check.kind, status, _ON_A_HIDDEN_CASE[status], check.title)
+    message = _ON_A_HIDDEN_CASE[status]
+    if status is Status.FAILED and (metric := key.exercise.metric):
+        message = f"Your {metric.name} earns full marks on the public data only. {metric.goal}"
+    elif status is Status.FAILED and key.plan.by_points and check.kind == "reference":
+        message = "Your answer is not right. The right one cannot be shown."
+    return CheckResult(check.name, check.kind, status, message, check.title)
 
 
 def _known_mistake_alone(scored: ExerciseRun) -> tuple[str | None, str | None]:
@@ -117,15 +125,25 @@ def _status(scored: ExerciseRun) -> Status:
 
 
 def _not_written(run: ExerciseRun) -> ExerciseResult | None:
-    key, errors = run.key, run.results.outputs.errors
-    if len(errors) < len(key.calls) or 0 not in errors:
+    key, errors = run.key, list(run.results.outputs.errors.values())
+    location = errors[0].location if errors else None
+    if key.plan.by_points:
+        causes = [failure.error for failure in run.failures]
+        first = causes[0] if causes else None
+        if not isinstance(first, NoResult):
+            return None
+        if first.status is Status.NOT_STARTED:
+            return unmarked(key, first.status, first.message)
+        if not all(isinstance(cause, NotImplementedError) for cause in causes):
+            return None
+        return unmarked(key, Status.NOT_STARTED, _STILL_RAISES, first.location)
+    if not key.calls or len(errors) < len(key.calls):
         return None
-    if any(error.kind != "NotImplementedError" for error in errors.values()):
+    if any(error.kind != "NotImplementedError" for error in errors):
         return None
-    location = errors[0].location
     steps = (arg.name for arg in decode(key.calls[0]) if isinstance(arg, Step))
     if location is None or location.function in (key.name, "", "__init__", *steps):
-        result = unmarked(key, Status.NOT_STARTED, "It still raises NotImplementedError.", location)
+        result = unmarked(key, Status.NOT_STARTED, _STILL_RAISES, location)
     else:
         message = f"It calls `{location.function[:100]}`, which is not written yet."
         result = unmarked(key, Status.RAISED, message, location)

@@ -19,7 +19,11 @@ def score_of(run: ExerciseRun) -> float:
     if run.unloadable:
         return 0.0
     checks, failures = run.key.plan.checks, run.failures
-    if not any(failure.case.ordinary for failure in failures) or _is_minor(run, failures):
+    if (points := run.key.plan.points) is not None:
+        lost = math.fsum(points.get(each.check.name, 0) * (1 - each.share) for each in failures)
+        total = math.fsum(points.values())
+        share = 1 - lost / total if total else 0
+    elif not any(failure.case.ordinary for failure in failures) or _is_minor(run, failures):
         passed = 1 - len(failures) / len(checks)
         share = FRAGILE_AT_LEAST + (FRAGILE_AT_MOST - FRAGILE_AT_LEAST) * passed
     else:

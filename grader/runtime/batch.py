@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from grader.protocol.messages import Ran
 from grader.values.adapters import adapter_for
 from grader.values.arguments import Formula, Step, decode, mutable_part, seed_globals
-from grader.values.outputs import OutputWriter, Raised, outputs_of
+from grader.values.outputs import OutputWriter, Raised, builtin_base, outputs_of
 
 _MUTABLE = (np.ndarray, list, tuple, dict, Step)
 _WATCHED_RESULTS = 8  # the first calls are the smallest, so later ones repeat their shapes
@@ -45,7 +46,7 @@ class Batch:
             except (MemoryError, KeyboardInterrupt):
                 raise
             except BaseException as error:
-                self._writer.add_error(describe(error))
+                self._writer.add_error(replace(describe(error), base=builtin_base(error)))
 
     def report(self, reply: Ran) -> None:
         reply.outputs = self._writer.finish()

@@ -15,7 +15,7 @@ Function = Callable[..., Any]
 class Calling(Struct, frozen=True, array_like=True):
     keywords: tuple[tuple[int, str], ...] = ()  # the place and name of each keyword-only argument
     changes: tuple[int, ...] = ()  # arguments whose new values follow the returned one, in a tuple
-    before_cache: int = 0  # for a forward pass: how many results come before its cache
+    returns_cache: bool = False  # a forward pass, whose last result is left out
     # For a backward pass. A case holds its `own` arguments, and then those of `forward`.
     forward: str = ""
     own: int = 0
@@ -23,7 +23,7 @@ class Calling(Struct, frozen=True, array_like=True):
 
     def wrap(self, function: Function, find: Callable[[str], Any]) -> Function:
         """`find` gives the forward pass."""
-        if self == _PLAIN:
+        if self == PLAIN:
             return function
 
         def call(*args: Any) -> Any:
@@ -33,7 +33,7 @@ class Calling(Struct, frozen=True, array_like=True):
                 given.insert(self.cache_at, _with_cache(cache, self.forward)[-1])
             named = {name: given[place] for place, name in self.keywords if place < len(given)}
             result = function(*given[: len(given) - len(named)], **named)
-            if self.before_cache:
+            if self.returns_cache:
                 parts = _with_cache(result, "The forward pass")[:-1]
                 result = parts[0] if len(parts) == 1 else tuple(parts)
             if self.changes:
@@ -53,7 +53,7 @@ class Calling(Struct, frozen=True, array_like=True):
         return f"{name}({', '.join(items)})"
 
 
-_PLAIN = Calling()
+PLAIN = Calling()
 
 
 def _with_cache(result: Any, name: str) -> Sequence[Any]:

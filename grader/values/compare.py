@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.values.exact import EXACT
 from grader.values.outputs import Floats, Other, as_result
-from grader.values.show import Naming, digits_apart, kind_of, show
+from grader.values.show import Naming, digits_apart, kind_of, show, show_apart
 
 TOLERANCE = 1e-8
 FLOOR = 0.01  # a smaller result is allowed the same error as a result of this size
@@ -33,6 +34,14 @@ class WrongForm(NamedTuple):
 
     def message(self, naming: Naming) -> str:
         expected, actual = kind_of(self.expected, naming.lists), kind_of(self.actual, naming.lists)
+        return f"Expected {expected}{_for_part(self.path, naming)}, but got {actual}."
+
+
+class WrongExact(WrongForm):
+    """A string, bytes or a set of a result that is not the expected one."""
+
+    def message(self, naming: Naming) -> str:
+        expected, actual = show_apart(self.expected, self.actual)
         return f"Expected {expected}{_for_part(self.path, naming)}, but got {actual}."
 
 
@@ -91,10 +100,10 @@ class _Misfit(Exception):
     """Carries a `WrongForm` out of the recursion in `_conform`."""
 
 
-def conform(actual: Any, expected: Any) -> Any:
+def conform(actual: Any, expected: Any, strict: bool = False) -> Any:
     """`actual` in the structure of `expected`. Lists and arrays count alike; shapes must match."""
     try:
-        return _conform(actual, expected, "")
+        return _conform(actual, expected, "", strict)
     except _Misfit as misfit:
         raise Mismatch(actual, expected, misfit.args[0]) from None
 
@@ -118,18 +127,44 @@ def largest(array: Floats) -> float:
     return top if math.isfinite(top) else largest(magnitudes[np.isfinite(magnitudes)])
 
 
-def compare(actual: Any, expected: Any, tolerance: float = TOLERANCE, floor: float = FLOOR) -> None:
-    """Raises `Mismatch` unless each error is within tolerance x its array's largest magnitude."""
-    actual = conform(actual, expected)
-    for fault in _wrong_parts(actual, expected, tolerance, floor):
+def compare(
+    actual: Any,
+    expected: Any,
+    tolerance: float = TOLERANCE,
+    floor: float = FLOOR,
+    strict: bool = False,
+) -> None:
+    """Raises `Mismatch` unless each error is within tolerance x its array's largest magnitude.
+
+    With `strict`, an expected None or nan is a value, which only the same one matches.
+    Without it, None accepts anything and nan accepts nothing.
+    """
+    actual = conform(actual, expected, strict)
+    for fault in _wrong_parts(actual, expected, tolerance, floor, strict):
         raise Mismatch(actual, expected, fault)
 
 
-def agrees(actual: Any, expected: Any, tolerance: float = TOLERANCE, floor: float = FLOOR) -> bool:
+def agrees(
+    actual: Any,
+    expected: Any,
+    tolerance: float = TOLERANCE,
+    floor: float = FLOOR,
+    strict: bool = False,
+) -> bool:
     try:
-        return not any(_wrong_parts(_conform(actual, expected, ""), expected, tolerance, floor))
+        actual = _conform(actual, expected, "", strict)
     except _Misfit:
         return False
+    return not any(_wrong_parts(actual, expected, tolerance, floor, strict))
+
+
+def exact_parts(result: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Each part of a result that is not numbers, with its place."""
+    if isinstance(result, dict) or type(result) is tuple:
+        for key, item in result.items() if isinstance(result, dict) else enumerate(result):
+            yield from exact_parts(item, f"{path}[{key!r}]")
+    elif not isinstance(result, _NUMBERS):
+        yield path, result
 
 
 def _for_part(path: str, naming: Naming) -> str:
@@ -137,18 +172,27 @@ def _for_part(path: str, naming: Naming) -> str:
 
 
 def _wrong_parts(
-    actual: Any, expected: Any, tolerance: float, floor: float
-) -> Iterator[WrongValues]:
-    for (path, got), (_, wanted) in zip(leaves(actual), leaves(expected)):
+    actual: Any, expected: Any, tolerance: float, floor: float, strict: bool, path: str = ""
+) -> Iterator[WrongValues | WrongExact]:
+    """`actual` has the structure of `expected`."""
+    if isinstance(expected, _NUMBERS):
+        got, wanted = np.asarray(actual, float), np.asarray(expected, float)
         allowed = tolerance * max(largest(wanted), floor)
         errors = np.abs(got - wanted)
         if not _maximum(errors, None, initial=0.0) <= allowed:
             wrong = ~((errors <= allowed) | (got == wanted))
+            if strict:
+                wrong &= ~(np.isnan(got) & np.isnan(wanted))
             if wrong.any():
                 yield WrongValues(path, got, wanted, wrong, allowed)
+    elif isinstance(expected, dict) or type(expected) is tuple:
+        for key, item in expected.items() if isinstance(expected, dict) else enumerate(expected):
+            yield from _wrong_parts(actual[key], item, tolerance, floor, strict, f"{path}[{key!r}]")
+    elif actual != expected:
+        yield WrongExact(path, actual, expected)
 
 
-def _conform(actual: Any, expected: Any, path: str) -> Any:
+def _conform(actual: Any, expected: Any, path: str, strict: bool) -> Any:
     if isinstance(expected, _NUMBERS):
         fitted = stacked(actual)
         if fitted is not None and fitted.shape == expected.shape:
@@ -156,9 +200,13 @@ def _conform(actual: Any, expected: Any, path: str) -> Any:
         actual = actual if fitted is None else fitted
     elif isinstance(expected, dict):
         if isinstance(actual, dict) and actual.keys() == expected.keys():
-            return {k: _conform(actual[k], item, f"{path}[{k!r}]") for k, item in expected.items()}
+            return {k: _conform(actual[k], expected[k], f"{path}[{k!r}]", strict) for k in expected}
     elif expected is None:
-        return None  # the reference returns nothing here, so any result is accepted
+        if actual is None or not strict:
+            return None
+    elif isinstance(expected, EXACT):
+        if type(actual) is type(expected):
+            return actual
     elif isinstance(expected, Other):
         if isinstance(actual, Other) and actual == expected:
             return actual
@@ -167,7 +215,7 @@ def _conform(actual: Any, expected: Any, path: str) -> Any:
             actual = tuple(actual)
         if type(actual) is tuple and len(actual) == len(expected):
             pairs = enumerate(zip(actual, expected))
-            return tuple(_conform(got, wanted, f"{path}[{i}]") for i, (got, wanted) in pairs)
+            return tuple(_conform(got, want, f"{path}[{i}]", strict) for i, (got, want) in pairs)
     raise _Misfit(WrongForm(path, actual, expected))
 
 
@@ -192,7 +240,7 @@ def close(actual: Any, expected: Any, *, tol: float = TOLERANCE, floor: float = 
     if isinstance(expected, np.generic) and isinstance(every := stacked(actual), np.ndarray):
         expected = np.full(every.shape, expected)
     try:
-        compare(actual, expected, tol, floor)
+        compare(actual, expected, tol, floor, strict=expected is None)
     except Mismatch as mismatch:
         mismatch.from_close = True
         raise

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.values.arguments import Address, Operation, invoke
-from grader.values.calling import Calling
+from grader.values.calling import PLAIN, Calling, Function
 
 
 class Objects:
     """`function` takes the plain calls, and `find` gives the value of any other target."""
 
     def __init__(
-        self, function: Callable[..., Any], find: Callable[[str], Any], calling: Calling = Calling()
+        self, function: Function, find: Callable[[str], Any], calling: Calling = PLAIN
     ) -> None:
         self._function, self._find = function, find
         self._wrapped = calling.wrap(function, find)

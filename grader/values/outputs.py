@@ -1,9 +1,11 @@
 """Results as one flat run of float64 and a layout for each, so that a batch compares at once.
 
 A layout is a shape for numbers, `[True, ...]` for a sequence, a dict for a dict, None for None,
-a description for anything else, and False for a call that raised.
+bytes for a string or a set, a description for anything else, and False for a call that raised.
 """
 
+import builtins
+import hashlib
 import math
 import struct
 from collections.abc import Mapping, Sequence
@@ -18,18 +20,21 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from grader.source.code import Location
+from grader.values import exact
 from grader.values.adapters import adapter_for
 
 Floats = NDArray[np.float64]
 
 MAX_ELEMENTS = 500_000  # in one array
-MAX_LAYOUT_BYTES = 1 << 18
+MAX_LAYOUT_BYTES = 1 << 20
 FEW = Meta(max_length=100_000)  # checked before decoding, so a forged list cannot fill memory
 _MAX_DEPTH = 6
 _MOST_PARTS = 16
+_LONG_TEXT = 64  # bytes; a layout holds only the digest of a longer one
 _FLOAT64 = np.dtype(np.float64)
 _NUMBERS = (np.ndarray, np.generic, Number)
 _SEQUENCES = (tuple, list, range)
+_BUILTIN_ERRORS = {id(v): k for k, v in vars(builtins).items() if isinstance(v, type)}
 _pack_float = struct.Struct("d").pack
 
 
@@ -38,7 +43,7 @@ class Malformed(Exception):
 
 
 class Other(NamedTuple):
-    """Stands for a value that is not numeric."""
+    """Stands for a value that cannot be sent."""
 
     description: str
 
@@ -47,6 +52,7 @@ class Raised(Struct, frozen=True):
     kind: str  # the exception's class
     message: str
     location: Location | None = None
+    base: str = ""  # the nearest built-in class that it derives from
 
 
 class Outputs(Struct, frozen=True):
@@ -54,6 +60,7 @@ class Outputs(Struct, frozen=True):
     data: bytes = b""
     errors: Annotated[dict[int, Raised], FEW] = {}
     integers: bytes = b""  # a bit for each number, set unless it was a float; or empty
+    long_texts: Annotated[dict[bytes, bytes], FEW] = {}  # by digest
 
 
 class OutputWriter:
@@ -64,6 +71,7 @@ class OutputWriter:
         self._chunks: list[bytes] = []
         self._errors: dict[int, Raised] = {}
         self._integer_chunks: set[int] = set()
+        self._long_texts: dict[bytes, bytes] = {}
 
     def add(self, value: Any) -> None:
         start = len(self._chunks)
@@ -84,7 +92,7 @@ class OutputWriter:
             flags = [index in self._integer_chunks for index in range(len(self._chunks))]
             integers = np.packbits(np.repeat(flags, [len(c) // 8 for c in self._chunks])).tobytes()
         layouts = msgpack.encode(self._layouts)
-        return Outputs(layouts, b"".join(self._chunks), self._errors, integers)
+        return Outputs(layouts, b"".join(self._chunks), self._errors, integers, self._long_texts)
 
     def _flatten(self, value: Any, depth: int) -> Any:
         kind = type(value)
@@ -109,10 +117,21 @@ class OutputWriter:
             return (len(items),) if not apart and items.count(()) == len(items) else [True, *items]
         if depth < _MAX_DEPTH and isinstance(value, Mapping):
             keys = sorted(value, key=str)
-            return {str(key): self._flatten(value[key], depth + 1) for key in keys}
+            return {exact.as_key(key): self._flatten(value[key], depth + 1) for key in keys}
+        if isinstance(value, exact.PACKABLE):
+            return self._flatten_exact(value)
         if adapter := adapter_for(value):
             return self._flatten(adapter.numbers(value), depth)
         return f"an object of type {kind.__name__[:60]}"
+
+    def _flatten_exact(self, value: Any) -> bytes | str:
+        if (packed := exact.pack(value)) is None:
+            return f"a {type(value).__name__[:60]} of length {len(value):,}"
+        if len(packed) <= _LONG_TEXT:
+            return packed
+        digest = b"#" + hashlib.sha256(packed).digest()[:16]
+        self._long_texts[digest] = packed
+        return digest
 
     def _flatten_numbers(self, value: Any, depth: int) -> Any:
         array = np.asarray(value)
@@ -121,6 +140,9 @@ class OutputWriter:
         if array.dtype.kind == "O":
             plain = float(value) if isinstance(value, Number) else array.tolist()  # type: ignore[arg-type]
             return self._flatten(plain, depth + 1) if depth < _MAX_DEPTH else "an object array"
+        if array.dtype.kind in "USTMm":  # text, dates and durations
+            texts = array if array.dtype.kind in "UST" else array.astype(str)
+            return self._flatten(texts.tolist(), depth)
         if array.dtype.kind == "c" and not array.imag.any():
             array = array.real
         if array.dtype.kind not in "biuf":
@@ -160,7 +182,8 @@ def as_result(value: Any) -> Any:
 class OutputReader:
     """Checks outputs that may be hostile, and rebuilds single results on demand.
 
-    A result is a float64 array or scalar, a tuple or dict of results, None, `Other` or `Raised`.
+    A result is a float64 array or scalar, a tuple or dict of results, a string, bytes, a
+    frozenset, None, `Other` or `Raised`.
     """
 
     def __init__(self, outputs: Outputs, like: "OutputReader | None" = None) -> None:
@@ -175,6 +198,7 @@ class OutputReader:
         if len(outputs.data) != 8 * self.offsets[-1]:
             raise Malformed
         self.data: Floats = np.frombuffer(outputs.data)
+        self._unpacked: dict[bytes, Any] = {}  # a forged layout may name one long text many times
 
     def __len__(self) -> int:
         return len(self.layouts)
@@ -227,6 +251,8 @@ class OutputReader:
     def _build(self, layout: Any, start: int) -> Any:
         if layout is None or isinstance(layout, str):
             return None if layout is None else Other(layout[:100])
+        if isinstance(layout, bytes):
+            return self._unpack(layout)
         if _is_shape(layout):
             if not layout:
                 return self.data[start]
@@ -236,6 +262,20 @@ class OutputReader:
             parts.append(self._build(child, start))
             start += _count(child, 1)
         return dict(zip(layout, parts)) if isinstance(layout, dict) else tuple(parts)
+
+    def _unpack(self, layout: bytes) -> Any:
+        if layout not in self._unpacked:
+            try:
+                self._unpacked[layout] = exact.unpack(self.outputs.long_texts.get(layout, layout))
+            except (ValueError, TypeError, DecodeError, RecursionError):
+                self._unpacked[layout] = Other("a value that cannot be read")
+        return self._unpacked[layout]
+
+
+def builtin_base(error: BaseException) -> str:
+    """The name of the nearest built-in class that an error derives from."""
+    bases = type.__dict__["__mro__"].__get__(type(error))  # whatever a metaclass overrides
+    return next((_BUILTIN_ERRORS[id(base)] for base in bases if id(base) in _BUILTIN_ERRORS), "")
 
 
 def _parse(layouts: bytes) -> list[Any]:
@@ -252,7 +292,7 @@ def _is_shape(layout: Any) -> bool:
 
 
 def _children(layout: Any) -> list[Any]:
-    if type(layout) is dict and all(type(key) is str for key in layout):
+    if type(layout) is dict:
         return list(layout.values())
     if type(layout) is list:
         return layout[1:]
@@ -271,7 +311,7 @@ def _count(layout: Any, depth: int) -> int:
         if len(layout) > 32 or bound >= 1 << 48:
             raise Malformed
         return count
-    if layout is None or type(layout) is str or (layout is False and depth == 0):
+    if layout is None or type(layout) in (str, bytes) or (layout is False and depth == 0):
         return 0
     if depth > _MAX_DEPTH:
         raise Malformed
@@ -284,7 +324,7 @@ def _fitted(layout: Any, like: Any) -> Any:
     if _is_shape(like):
         shape = _stacked_shape(layout)
         alike = shape is not None and [n for n in shape if n != 1] == [n for n in like if n != 1]
-        return like if alike and shape != like else layout
+        return like if alike and len(shape or ()) != len(like) else layout
     if type(layout) is type(like) is dict and layout.keys() == like.keys():
         return {key: _fitted(item, like[key]) for key, item in layout.items()}
     if type(layout) is type(like) is list and not _is_shape(layout) and len(layout) == len(like):

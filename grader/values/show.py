@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from heapq import nsmallest
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from grader.values.outputs import Other
 
 _MOST_ITEMS = 12  # of a list or a vector
 _MOST_PER_AXIS = 5  # of a table
+_MOST_CHARACTERS = 80  # of a string
 
 
 class Naming(NamedTuple):
@@ -44,6 +47,11 @@ def show(value: Any, digits: int = 5) -> str:
         return _number(value, digits)
     if isinstance(value, Other):
         return value.description
+    if isinstance(value, str | bytes):
+        return repr(value[:_MOST_CHARACTERS]) + "..." * (len(value) > _MOST_CHARACTERS)
+    if isinstance(value, frozenset | set):
+        parts = [show(item, digits) for item in nsmallest(_MOST_ITEMS, value, key=repr)]
+        return _items(parts, len(value), "{", "}") if value else "an empty set"
     if isinstance(value, tuple | list):
         parts = [show(item, digits) for item in value[:_MOST_ITEMS]]
         if isinstance(value, list):
@@ -61,6 +69,19 @@ def show(value: Any, digits: int = 5) -> str:
     return "a random generator" if isinstance(value, np.random.Generator) else str(value)
 
 
+def show_apart(one: Any, two: Any) -> tuple[str, str]:
+    """Two different strings or sets. Long ones are shown by a part in which they differ."""
+    same = len(commonprefix([one, two])) if not isinstance(one, frozenset) else 0
+    if same > _MOST_CHARACTERS // 2:
+        start = same - _MOST_CHARACTERS // 4
+        return f"...{show(one[start:])}", f"...{show(two[start:])}"
+    if isinstance(one, frozenset) and max(len(one), len(two)) > _MOST_ITEMS:
+        item = min(one ^ two, key=repr)
+        has, lacks = f"a set with {show(item)}", f"a set without {show(item)}"
+        return (has, lacks) if item in one else (lacks, has)
+    return show(one), show(two)
+
+
 def digits_apart(one: float, two: float, least: int = 5) -> int:
     """How many significant digits it takes for two different numbers to look different."""
     return next((n for n in range(least, 18) if f"{one:.{n}g}" != f"{two:.{n}g}"), least)
@@ -71,9 +92,13 @@ def kind_of(result: Any, lists: bool = False) -> str:
     if isinstance(result, Other):
         return result.description
     if isinstance(result, dict):
-        return f"a dict with keys {', '.join(result)[:200]}" if result else "an empty dict"
+        return (
+            f"a dict with keys {', '.join(map(str, result))[:200]}" if result else "an empty dict"
+        )
     if result is None:
         return "None"
+    if isinstance(result, str | bytes | frozenset):
+        return {str: "a string", bytes: "bytes", frozenset: "a set"}[type(result)]
     if isinstance(result, tuple) or (lists and result.ndim == 1):
         return f"a sequence of {len(result)} item{'s' * (len(result) != 1)}"
     if lists and result.ndim:

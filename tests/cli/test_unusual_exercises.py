@@ -74,7 +74,7 @@ def test_the_stub_runs_and_can_be_filled_in(tmp_path):
         ("x * np.random.rand()", "other results each time"),
         ("1e-12 * x", "too near 0"),
         ("10**9 + len(x)", "whole numbers"),
-        ("'text'", "must return real numbers"),
+        ("len", "must return real numbers"),
     ],
 )
 def test_results_that_cannot_be_judged_are_the_authors_error(tmp_path, result, message):

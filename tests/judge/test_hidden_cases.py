@@ -6,6 +6,8 @@ import msgspec
 import numpy as np
 import pytest
 
+from grader.cases.cache import plan_for
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.results.model import Status
 from grader.values.arguments import decode
 from tests.support.grading import lost
@@ -54,8 +56,9 @@ def test_no_channel_carries_a_scored_input(softmax, code):
 
 def test_the_draws_share_only_what_the_kit_shows(softmax):
     plan = softmax.job.plan
+    kit = plan_for(LoadedAssignment(softmax.loaded.folders, public=True), 0)
     for name, unscored in plan.unscored.items():
-        scored = set(plan.exercises[name].calls)
+        scored = set(plan.exercises[name].calls) - set(kit.exercises[name].calls)
         public = {c.name for c in softmax.loaded.assignment.exercises[name].checks if c.is_public}
         sharing = {
             check.name

@@ -9,6 +9,7 @@ from grader.judge.diagnosis.samples import ENOUGH, Evidence, Sample, is_wrong, s
 from grader.judge.exercise_run import ExerciseRun
 from grader.judge.marks import is_blind, tells_apart
 from grader.values.compare import agrees, leaves, stacked
+from grader.values.outputs import as_result
 
 
 def ignored_input(run: ExerciseRun) -> Phrase | None:
@@ -37,6 +38,17 @@ def returned_input(evidence: Evidence) -> Phrase | None:
     for name in evidence.shown.arguments if len(samples) >= ENOUGH else ():
         if all(returns(sample, name) for sample in samples):
             return phrase("returns_input", name=name)
+    return None
+
+
+def not_changed(evidence: Evidence) -> Phrase | None:
+    """An argument that the exercise must change in place is always left as it was."""
+    samples = [sample for sample in evidence.ordinary if type(sample.actual) is tuple]
+    for part, name in enumerate(evidence.run.key.exercise.changes, 1):
+        pairs = [(s, as_result(s.arguments.get(name))) for s in samples if part < len(s.actual)]
+        kept = all(agrees(sample.actual[part], given, strict=True) for sample, given in pairs)
+        if kept and pairs and not agrees(pairs[0][0].expected[part], pairs[0][1], strict=True):
+            return phrase("not_changed", name=name)
     return None
 
 

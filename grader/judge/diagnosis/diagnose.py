@@ -22,7 +22,7 @@ from grader.judge.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample, pl
 from grader.judge.diagnosis.shapes import reordered, wrong_form
 from grader.judge.diagnosis.slips import known_slip, scaled_mistake, terms
 from grader.judge.exercise_run import ExerciseRun
-from grader.values.compare import Failure, agrees
+from grader.values.compare import Failure, agrees, conform, exact_parts
 from grader.values.outputs import Raised
 
 _SAMPLES = 10
@@ -97,8 +97,12 @@ def _general(run: ExerciseRun, failures: list[FailedCase]) -> Phrases:
 
 def _on_ordinary_inputs(evidence: Evidence) -> Phrases:
     outcome = evidence.shown.outcome
+    if outcome is not Outcome.RAISED and (unchanged := conditions.not_changed(evidence)):
+        return [unchanged]
     if outcome is Outcome.RAISED:
         return _about_an_error(evidence, evidence.shown.actual)
+    if evidence.shown.expected is None:
+        return [phrase("none_expected")]
     if outcome is Outcome.NONE:
         if trait := conditions.failing_trait(evidence, lambda sample: sample.outcome is outcome):
             return [phrase("none_when", trait=trait)]
@@ -110,9 +114,18 @@ def _on_ordinary_inputs(evidence: Evidence) -> Phrases:
         if any(found := known_slip(evidence) or [conditions.returned_input(evidence)]):
             return found
         return [conditions.wrong_when(evidence), *wrong_form(evidence)]
+    if not (evidence.run.key.exercise.validator or _same_exact_parts(evidence.shown)):
+        # The patterns below would call the result right wherever its numbers are.
+        return [conditions.ignored_input(evidence.run) or conditions.wrong_when(evidence)]
     # With a validator, right values may differ from the reference's.
     options = () if evidence.run.key.exercise.validator else _about_values(evidence)
     return *next(filter(any, options), ()), *_on_other_inputs(evidence)
+
+
+def _same_exact_parts(sample: Sample) -> bool:
+    """Whether its strings and sets are right."""
+    actual = conform(sample.actual, sample.expected)
+    return list(exact_parts(actual)) == list(exact_parts(sample.expected))
 
 
 def _on_other_inputs(evidence: Evidence) -> Phrases:

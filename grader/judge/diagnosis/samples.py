@@ -99,9 +99,9 @@ def is_wrong(run: ExerciseRun, place: int) -> bool:
     actual = run.results[place]
     if isinstance(actual, Raised):
         return True
-    exercise = run.key.exercise
+    exercise, expected = run.key.exercise, run.key.expected[place]
     return not exercise.validator and not agrees(
-        actual, run.key.expected[place], exercise.tolerance
+        actual, expected, exercise.tolerance, strict=place in run.key.strict_places
     )
 
 

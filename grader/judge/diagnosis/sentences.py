@@ -100,6 +100,11 @@ _FORMS = {
     "none_sometimes": "Your function returns None for some inputs. Does every path through it end "
     "in a `return`?",
     "none_there": "Your function returns None in this case. Is a `return` missing for it?",
+    "none_expected": "For this input, your function should return None.",
+    "not_changed": (
+        "Your code leaves `{name}` as it was, but must change it in place. Assigning to a "
+        "variable does not do that: assign to its items, as in `{name}[...] = ...`."
+    ),
     "none_when": "Your function returns None when {trait}. Is a `return` missing for that case?",
     "wrong_order": "You return the right values in the wrong order. The docstring gives the order.",
     "wrong_form": "{subject} is {actual}, but {expected} is expected.",

@@ -160,7 +160,7 @@ def _joined(result: Any) -> Any:
 def _keys(result: Any) -> list[Any]:
     if type(result) is tuple:
         return list(range(len(result)))
-    return sorted(result) if isinstance(result, dict) else []
+    return sorted(result, key=str) if isinstance(result, dict) else []
 
 
 def _shared_keys(samples: list[Sample]) -> list[Any]:

@@ -1,0 +1,63 @@
+"""Checks on an answer that is the same in every draw: a value, or a function of no arguments.
+
+To show or to ship what is expected would give such an answer away.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase, NoResult
+from grader.results.model import Status
+from grader.values.arguments import encode
+from grader.values.compare import Failure, agrees
+from grader.values.outputs import Other, as_result
+from grader.values.show import kind_of, show
+
+NO_ARGUMENTS = encode([])
+_PLACEHOLDER = as_result(...)
+
+
+class AnswerForm(CheckPlan):
+    """The answer is one of the author's options, or else of the right sort. A kit has this."""
+
+    sort: str  # see `sort_of`
+
+    def to_judge(self, attempt: Attempt) -> Iterator[Case]:
+        return iter(self.cases)
+
+    def judge(self, attempt: Attempt, case: Case) -> FailedCase | None:
+        answer, exercise = None, attempt.key.exercise
+        try:
+            answer = attempt.call(NO_ARGUMENTS, None)
+            self._verify(answer, exercise.options)
+            if exercise.validator and exercise.validator.is_public:
+                exercise.validator.run(answer, [])
+        except Exception as error:
+            return FailedCase(self, case, error, None, answer)
+        return None
+
+    def _verify(self, answer: Any, options: tuple[Any, ...]) -> None:
+        if isinstance(answer, Other) and answer == _PLACEHOLDER:
+            raise NoResult(Status.NOT_STARTED, "It is still `...`. Put your answer in its place.")
+        if options and not is_among(answer, options):
+            listed = ", ".join(map(repr, options))
+            raise Failure(f"Your answer is {show(answer)[:200]}. Choose one of {listed}.")
+        if not options and sort_of(answer) != self.sort:
+            raise Failure(f"Expected {self.sort}, but got {kind_of(answer)}.")
+
+
+def is_among(answer: Any, options: tuple[Any, ...]) -> bool:
+    return any(agrees(answer, as_result(option), strict=True) for option in options)
+
+
+def sort_of(answer: Any) -> str:
+    """Coarse, since a length or a key may be the very answer."""
+    if isinstance(answer, np.ndarray | np.generic) and answer.shape == ():
+        return "one number, True or False"
+    if isinstance(answer, str | bytes):
+        return "a string" if isinstance(answer, str) else "bytes"
+    if answer is None or isinstance(answer, Other):
+        return ""
+    return "a collection, such as a list, an array or a table"

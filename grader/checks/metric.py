@@ -1,0 +1,56 @@
+"""Scores predictions against labels that never enter the worker."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase
+from grader.course.exercise import Metric
+from grader.values.arguments import Step, decode
+from grader.values.compare import Failure, conform
+
+
+class Scored(CheckPlan):
+    """A case's `inputs` is the one call. It expects the labels, and the reference's result."""
+
+    def to_judge(self, attempt: Attempt) -> Iterator[Case]:
+        return iter(self.cases)
+
+    def judge(self, attempt: Attempt, case: Case) -> FailedCase | None:
+        metric = attempt.key.exercise.metric
+        assert metric and case.expected
+        expected = attempt.key.reader(case.expected)
+        try:
+            result = _fitted(attempt.call(case.inputs, expected.layouts[1]), expected[1])
+            value = measure(metric, case.inputs, result, expected[0])
+        except Exception as error:
+            return FailedCase(self, case, error, None)
+        if (share := metric.share(value)) >= 1:
+            return None
+        failure = Failure(
+            f"Your {metric.name} on the public data is {value:.4g}, which would earn "
+            f"{math.floor(100 * share)}% of the marks. {metric.goal}"
+        )
+        return FailedCase(self, case, failure, None, share=share)
+
+
+def measure(metric: Metric, call: bytes, result: Any, labels: Any) -> float:
+    """Of a class's steps, the last gives the predictions."""
+    has_steps = any(isinstance(arg, Step) for arg in decode(call))
+    predictions = np.asarray(result[-1] if has_steps else result)
+    if predictions.dtype.kind == "f" and not np.isfinite(predictions).all():
+        raise Failure("Your predictions hold nan or infinity.")
+    try:
+        return float(metric.score(np.asarray(labels), predictions))
+    except (ValueError, IndexError, ArithmeticError) as error:  # such as a label out of range
+        raise Failure(f"Your predictions have no {metric.name}: {error}") from error
+
+
+def _fitted(result: Any, like: Any) -> Any:
+    """Tells of a wrong form without showing the reference's predictions."""
+    try:
+        return conform(result, like)
+    except Failure as failure:
+        raise Failure(str(failure)) from None
