@@ -10,6 +10,7 @@ from grader.values.outputs import OutputReader, Outputs
 
 _TELLING = 4  # calls on which two results must differ to be told apart for sure
 _ROUNDING = 1e-13  # relative; far less than any tolerance
+_KEPT_BITS = ~np.uint64(0xFFFF)  # 11 digits, where a match needs 9
 
 
 def slimmed(plan: Plan) -> Plan:
@@ -52,13 +53,13 @@ def _first(results: OutputReader, count: int) -> OutputReader:
 
 
 def _without_noise(results: OutputReader, right: OutputReader) -> Outputs:
-    """A number that is right but for rounding becomes the right one, which compresses away."""
-    data = results.data.copy()
+    """Drops the last digits. A number that is right but for them becomes the right one."""
+    data = (results.data.view(np.uint64) & _KEPT_BITS).view(np.float64)
     for place, layout in enumerate(results.layouts):
         if layout == right.layouts[place]:
             own, wanted = (
                 data[results.offsets[place] : results.offsets[place + 1]],
                 right.numbers(place),
             )
-            np.copyto(own, wanted, where=np.isclose(own, wanted, _ROUNDING, 0))
+            np.copyto(own, wanted, where=np.isclose(results.numbers(place), wanted, _ROUNDING, 0))
     return replace(results.outputs, data=data.tobytes())

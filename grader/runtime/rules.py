@@ -13,11 +13,18 @@ from typing import Any
 
 _PROGRAMS = "Grading does not allow other programs or processes"
 _NETWORK = "Grading does not allow the network"
-_FILES = "Grading cannot open this place on your computer. Put the file beside your answer"
+_FILES = "Grading cannot reach this place on your computer. Put the file beside your answer"
 _REFUSED = {
     **dict.fromkeys(("os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system"), _PROGRAMS),
     **dict.fromkeys(("subprocess.Popen", "_winapi.CreateProcess"), _PROGRAMS),
     **dict.fromkeys(("socket.bind", "socket.connect", "socket.getaddrinfo"), _NETWORK),
+}
+# How many of each event's first arguments are paths. A notebook's check runs old cells again,
+# and must not repeat one that deleted or replaced a file.
+_PATHS = {
+    **dict.fromkeys(("open", "os.listdir", "os.scandir", "os.mkdir", "os.remove", "os.rmdir"), 1),
+    **dict.fromkeys(("os.chmod", "os.truncate", "shutil.rmtree"), 1),
+    **dict.fromkeys(("os.rename", "shutil.copyfile"), 2),
 }
 # Libraries look here to learn about the machine.
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr", "/System", os.environ.get("SYSTEMROOT", "/dev"))
@@ -27,7 +34,7 @@ def imitate_sandbox(own_folder: Path) -> None:
     """`own_folder` holds the scratch folder and the assignment's data."""
     standard = str(Path(os.__file__).parent)
     roots = (own_folder, sys.base_prefix, *_SYSTEM, *filter(None, sys.path))
-    readable = tuple(_plain(root) for root in roots)
+    allowed = tuple(_plain(root) for root in roots)
 
     def by_a_library(frame: FrameType | None) -> bool:
         """Such as one that asks a program for the number of cores, which Linux has in a file."""
@@ -40,10 +47,11 @@ def imitate_sandbox(own_folder: Path) -> None:
         return False
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
-        if event == "open":
-            named = isinstance(args[0], str | bytes | os.PathLike) and args[0] != os.devnull
-            if named and not _plain(args[0]).startswith(readable):
-                raise PermissionError(errno.EACCES, _FILES, os.fsdecode(args[0]))
+        if event in _PATHS:
+            for path in args[: _PATHS[event]]:
+                named = isinstance(path, str | bytes | os.PathLike) and path != os.devnull
+                if named and not _plain(path).startswith(allowed):
+                    raise PermissionError(errno.EACCES, _FILES, os.fsdecode(path))
         elif event in _REFUSED and not by_a_library(sys._getframe(1)):
             raise PermissionError(_REFUSED[event])
 

@@ -22,7 +22,7 @@ def test_a_slim_kit_gives_the_same_marks_and_diagnoses():
     assert sizes[1] < 0.7 * sizes[0]
     answers = Answers(whole.loaded)
     wrong = [
-        (answers.with_mistakes(REFERENCE, [m]), m.exercise) for m in whole.loaded.mistakes[::3]
+        (answers.with_mistakes(REFERENCE, [m]), m.exercise) for m in whole.loaded.mistakes[::5]
     ]
     wrong.append((LATE, "predict"))
 

@@ -14,6 +14,7 @@ USES = {
     "softmax": ("subprocess.run([sys.executable, '-V'])", "other programs"),
     "one_hot": ("multiprocessing.get_context('spawn').Process().start()", "other programs"),
     "predict": ("np.loadtxt(ELSEWHERE)", "Put the file beside your answer"),
+    "log_softmax": ("pathlib.Path(ELSEWHERE).unlink()", "cannot reach this place"),
     "svm_loss": ("socket.socket().bind(('127.0.0.1', 0))", "the network"),
     "cross_entropy": ("pathlib.Path('own.txt').write_text('1'); import decimal, numpy.fft", None),
 }
@@ -32,6 +33,7 @@ def test_programs_the_network_and_other_files_are_refused(launcher, check, kit, 
             result = Checker(kit, spawner, shrink="none").check(submission, list(USES))
     else:
         result = check(source, *USES)
+    assert (tmp_path / "weights.txt").exists()
     for each in result.exercises:
         said = USES[each.name][1]
         assert said in each.first_failure.message if said else not each.first_failure
