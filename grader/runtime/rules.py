@@ -6,12 +6,15 @@ This protects nothing: code that wants to can get around it.
 import errno
 import os
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 _PROGRAMS = "Grading does not allow other programs or processes"
+_MULTIPROCESSING = "Grading does not allow `multiprocessing`. For threads, use `concurrent.futures`"
 _NETWORK = "Grading does not allow the network"
 _FILES = "Grading cannot reach this place on your computer. Put the file beside your answer"
 _REFUSED = {
@@ -30,10 +33,10 @@ _PATHS = {
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr", "/System", os.environ.get("SYSTEMROOT", "/dev"))
 
 
-def imitate_sandbox(own_folder: Path) -> None:
-    """`own_folder` holds the scratch folder and the assignment's data."""
+def imitate_sandbox(own_folder: Path, readable: Iterable[Path] = ()) -> None:
+    """`own_folder` holds the scratch folder and the assignment's data. `readable`: packages."""
     standard = str(Path(os.__file__).parent)
-    roots = (own_folder, sys.base_prefix, *_SYSTEM, *filter(None, sys.path))
+    roots = (own_folder, *readable, sys.base_prefix, *_SYSTEM, *filter(None, sys.path))
     allowed = tuple(_plain(root) for root in roots)
 
     def by_a_library(frame: FrameType | None) -> bool:
@@ -56,6 +59,7 @@ def imitate_sandbox(own_folder: Path) -> None:
             raise PermissionError(_REFUSED[event])
 
     sys.addaudithook(hook)
+    _refuse_semaphores()
     if sys.platform != "win32":  # `multiprocessing` calls this, which raises no event of its own
         module = import_module("_posixsubprocess")
         start = module.fork_exec
@@ -65,6 +69,17 @@ def imitate_sandbox(own_folder: Path) -> None:
             return start(*args)
 
         vars(module)["fork_exec"] = fork_exec
+
+
+def _refuse_semaphores() -> None:
+    """The locks, queues and pools of `multiprocessing` need them, even its pool of threads."""
+
+    def refuse(*args: object) -> None:
+        raise PermissionError(_MULTIPROCESSING)
+
+    with suppress(ImportError, AttributeError):  # not every Python has them
+        module = import_module("_multiprocessing")
+        vars(module)["SemLock"] = type("SemLock", (module.SemLock,), {"__new__": refuse})
 
 
 def _plain(path: Any) -> str:

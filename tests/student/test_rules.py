@@ -15,6 +15,8 @@ USES = {
     "one_hot": ("multiprocessing.get_context('spawn').Process().start()", "other programs"),
     "predict": ("np.loadtxt(ELSEWHERE)", "Put the file beside your answer"),
     "log_softmax": ("pathlib.Path(ELSEWHERE).unlink()", "cannot reach this place"),
+    "softmax_loss": ("multiprocessing.pool.ThreadPool(2)", "`multiprocessing`"),
+    "svm_loss_grad": ("concurrent.futures.ThreadPoolExecutor(2).submit(int).result()", None),
     "svm_loss": ("socket.socket().bind(('127.0.0.1', 0))", "the network"),
     "cross_entropy": ("pathlib.Path('own.txt').write_text('1'); import decimal, numpy.fft", None),
 }
@@ -23,7 +25,8 @@ USES = {
 @pytest.mark.parametrize("launcher", ["spawned"])
 def test_programs_the_network_and_other_files_are_refused(launcher, check, kit, tmp_path):
     (tmp_path / "weights.txt").write_text("1")
-    source = f"{REFERENCE}\nimport multiprocessing, pathlib, socket, subprocess, sys\n"
+    source = f"{REFERENCE}\nimport concurrent.futures, multiprocessing.pool\n"
+    source += "import pathlib, socket, subprocess, sys\n"
     for name, (use, _) in USES.items():
         use = use.replace("ELSEWHERE", repr(str(tmp_path / "weights.txt")))
         source += f"def {name}(*args, right={name}):\n    {use}\n    return right(*args)\n"
