@@ -1,0 +1,25 @@
+"""The plan of an assignment whose tests are a notebook's own. Nothing is drawn but a seed."""
+
+from grader.cases.plan import ExercisePlan, Probes
+from grader.checks.authored import Replayed
+from grader.course.notebook_tests import NotebookAssignment
+from grader.errors import AuthorError
+from grader.values.arguments import encode
+from grader.values.outputs import Outputs
+
+
+def notebook_plan(
+    assignment: NotebookAssignment, seed: int, public: bool
+) -> dict[str, ExercisePlan]:
+    """Its checks only name the tests, which `NotebookRun` takes from the assignment."""
+    plans = {}
+    for name in assignment.exercises:
+        exercise = assignment.tested[name]
+        if not (exercise.tests or public):
+            raise AuthorError(f"{exercise.origin}: {name} has no test, so it cannot fail.")
+        plan = ExercisePlan(
+            (name,), [], encode([]), seed % 2**31, [], [], 0, Outputs(), [], Probes([], [], {}), []
+        )
+        plan.checks = [Replayed(test.name, test.title, "sanity", []) for test in exercise.tests]
+        plans[name] = plan
+    return plans
