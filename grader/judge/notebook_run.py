@@ -27,6 +27,7 @@ from grader.source.code import Cell, Code, Source
 from grader.text import one_line, printable
 
 _HIDDEN = "This hidden test fails. What it does cannot be shown."
+_ALL_HIDDEN = "All its tests are hidden, so nothing was checked."
 _ONLY_WITH_HIDDEN = "This test fails when the hidden tests run before it."
 
 
@@ -126,6 +127,7 @@ def _result(
     passed = [scored[key.name, test.name].status is Status.PASSED for test in exercise.tests]
     score = round(key.points * exercise.share(passed), 2)
     result = ExerciseResult(key.name, score, key.points, Status.PASSED, None, [])
+    result.message = "" if exercise.tests else _ALL_HIDDEN
     for test, ok in zip(exercise.tests, passed):
         check = CheckResult(test.name, "sanity", Status.PASSED, "", test.title)
         result.checks.append(check)
