@@ -8,10 +8,12 @@ import numpy as np
 from grader.cases import gradients
 from grader.cases.authored import authored_check
 from grader.cases.estimator import estimator
+from grader.cases.float32 import allow_for_rounding
 from grader.cases.plan import AnyCheck
 from grader.cases.recorder import Recorder
 from grader.cases.result_form import result_form
 from grader.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
+from grader.cases.torch_steps import WithSteps, gradient_checks
 from grader.cases.vetting import free_arguments, vet_kind
 from grader.checks.authored import Replayed
 from grader.checks.check_plan import Case
@@ -22,8 +24,8 @@ from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.results.model import Kind
 from grader.values.adapters import adapter_for
-from grader.values.arguments import Step, encode
-from grader.values.compare import FLOOR, Mismatch, compare, conform, exact_parts, leaves
+from grader.values.arguments import Step, encode, typed_as
+from grader.values.compare import FLOOR, TOLERANCE, Mismatch, compare, conform, exact_parts, leaves
 from grader.values.outputs import as_result, outputs_of
 
 REFERENCE_CASES = 50
@@ -84,6 +86,7 @@ class CheckBuilder:
         for number, gradient in enumerate(exercise.gradients):
             with self._loaded.authors_code(gradient.origin):
                 checks.append(self._numeric_gradient(gradient, f"_{number + 1}" * bool(number)))
+        checks += gradient_checks(exercise, self._recorder)
         checks += self._exact_gradient()
         checks += [self._authored(check) for check in exercise.checks if check.kind != "edge"]
         checks += self._vectorised()
@@ -95,6 +98,7 @@ class CheckBuilder:
         checks.append(result_form(self._recorder, self._dense))
         checks += self._arguments_unchanged()
         checks = [c for c in checks if isinstance(c, Replayed) or c.name not in self._skipped]
+        checks = allow_for_rounding(checks, exercise, self._recorder)
         if not any(case.ordinary for check in checks for case in check.cases):
             raise ValueError(f"{exercise.name} skips reference, so it needs a check of your own")
         names = [check.name for check in checks]
@@ -178,6 +182,8 @@ class CheckBuilder:
                 Drawn([a for n, a in enumerate(d.args) if n < required or type(a) is Step], d.sizes)
                 for d in self._draw("ordinary", 4, "bare")
             ]
+            if isinstance(self._exercise.inputs, WithSteps):
+                drawn = list(map(self._exercise.inputs.refitted, drawn))
             title = "Right when the optional arguments are left out."
             yield self._values("default_arguments", title, "reference", drawn)
 
@@ -191,7 +197,8 @@ class CheckBuilder:
                 gives = (conform(gives, result[0]), *[None] * len(changes))
             else:
                 gives = conform(gives, result)
-            compare(result, gives, example.tolerance, floor=1.0)
+            rounding = self._exercise.usual_tolerance
+            compare(result, gives, max(example.tolerance, rounding * (rounding > TOLERANCE)), 1.0)
         case.expected = outputs_of(gives)
         name = "example" if number == 1 else f"example_{number}"
         title = "Gives the worked example's value."
@@ -200,13 +207,14 @@ class CheckBuilder:
 
     def _numeric_gradient(self, gradient: Gradient, suffix: str) -> AnyCheck:
         estimate = estimator(self._loaded, self._exercise, self._recorder, gradient)
+        tolerance = max(gradients.NUMERIC_TOLERANCE, self._exercise.usual_tolerance)
         cases = []
         for place, drawn in list(enumerate(self._dense))[3::4]:
             result = self._recorder.recorded[place].result
             numeric = estimate(drawn.args, result)
             # A case where the differences are off, as on a kink, would be unfair.
             try:
-                compare(result, numeric, gradients.NUMERIC_TOLERANCE / 10, floor=1.0)
+                compare(result, numeric, tolerance / 10, floor=1.0)
             except Mismatch as mismatch:
                 gap = f"{mismatch} {mismatch.worst or ''}".strip()
                 continue
@@ -219,7 +227,6 @@ class CheckBuilder:
                 "right, list its arguments in order in wrt=, and name dout with upstream="
             )
         title = "The gradient matches central differences of the reference."
-        tolerance = gradients.NUMERIC_TOLERANCE
         return Comparison(f"gradient{suffix}", title, "gradient", cases, tolerance, 1.0)
 
     def _exact_gradient(self) -> Iterator[AnyCheck]:
@@ -276,4 +283,4 @@ def _typed(value: Any, like: Any) -> Any:
         return np.asarray(value, dtype=like.dtype)
     if isinstance(like, dict):
         return {key: _typed(item, like.get(key)) for key, item in value.items()}
-    return float(value) if isinstance(like, float) else value
+    return float(value) if isinstance(like, float) else typed_as(value, like)

@@ -12,6 +12,7 @@ from grader.cases.probes import draw_probes
 from grader.cases.recorder import Recorder
 from grader.cases.result_names import result_names
 from grader.cases.seeded import Drawn, derive_seed
+from grader.cases.torch_steps import with_steps
 from grader.cases.unscored import drop_scored_cases
 from grader.cases.vetting import vet, vet_declaration, vet_results
 from grader.course.exercise import Exercise, Inputs
@@ -61,6 +62,7 @@ def draw_exercises(
                 if scored:
                     drop_scored_cases(plan.checks, [], scored, exercise, set())
                 return plan
+            exercise = with_steps(exercise, recorder.reference)
             vet(exercise, recorder, known)
             checks = CheckBuilder(loaded, exercise, recorder, own_seed, simple).build()
             if scored:

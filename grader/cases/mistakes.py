@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.cases.float32 import on_arrays
 from grader.cases.plan import KnownOutputs
 from grader.cases.recorder import Recorder
 from grader.course.exercise import Function
@@ -56,7 +57,7 @@ def is_general(recorded: KnownOutputs) -> bool:
 
 
 def _general(recorder: Recorder, calls: list[bytes]) -> Iterator[KnownOutputs]:
-    reference = recorder.function
+    reference, calls = on_arrays(recorder.function, calls)
     columns = dict(zip(recorder.parameters, zip(*map(decode, calls))))
     right = _outputs(reference, calls)
     for name, sentence, slip in (

@@ -14,6 +14,7 @@ from grader.course.exercise import Check, Exercise, Function
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.values.arguments import decode, encode
 from grader.values.calling import PLAIN
+from grader.values.compare import TOLERANCE
 from grader.values.operations import Objects
 from grader.values.outputs import OutputWriter, Raised, as_result
 
@@ -117,9 +118,8 @@ class Recorder:
                     raise
             return None if proxy.operations else made
 
-        return (
-            not self._records or (calls := calls_made(1)) is None or calls != calls_made(1 + 1e-13)
-        )
+        nudge = 1 + (1e-6 if check.tolerance > TOLERANCE else 1e-13)  # which float32 must keep
+        return not self._records or (calls := calls_made(1)) is None or calls != calls_made(nudge)
 
     def _proxy(self, answer: Callable[[bytes], Any]) -> FunctionProxy:
         changes = self.calling.changes

@@ -13,6 +13,7 @@ from grader.checks.conduct import name_of
 from grader.course.exercise import Exercise, Function, origin_of
 from grader.course.mistakes import Mistake
 from grader.errors import AuthorError
+from grader.libraries.forbidden import resolve
 from grader.text import one_line
 from grader.values.arguments import Step, decode, encode, invoke, mutable_part
 from grader.values.calling import Calling
@@ -24,6 +25,8 @@ from grader.values.show import kind_of
 def vet_declaration(exercise: Exercise, secrets: Collection[str]) -> None:
     """`secrets` are the exercises that have one answer."""
     name, checks = exercise.name, [check.name for check in exercise.checks]
+    for forbidden in exercise.forbid:
+        resolve(forbidden)
     if twice := next((check for check in checks if checks.count(check) > 1), None):
         raise ValueError(f"{name} has two checks named {twice}; rename one")
     if not exercise.checks_only and any(check.points is not None for check in exercise.checks):

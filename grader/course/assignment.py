@@ -8,9 +8,10 @@ from typing import Any, get_args
 from msgspec.structs import replace
 
 from grader.course.exercise import Exercise, Function, Inputs, Metric, caller, no_inputs
+from grader.libraries.installed import import_name, install_name
 from grader.limits import Limits
 from grader.results.outline import AnswerKind, Question
-from grader.values.compare import TOLERANCE
+from grader.values.compare import FLOAT32_TOLERANCE, TOLERANCE
 
 TOTAL = 100.0
 _DEFAULT = Limits()
@@ -25,18 +26,23 @@ class Assignment:
         *,
         number: int = 0,
         allow: Sequence[str] = (),
-        cpu: float = _DEFAULT.cpu,
+        cpu: float | None = None,
         wall: float | None = None,
         memory: int = _DEFAULT.memory,
         output: int = _DEFAULT.output,
     ) -> None:
         if isinstance(allow, str):
             raise TypeError(f"allow takes a list, as in allow=[{allow!r}]")
+        self.allowed = ("numpy", *map(import_name, allow))
+        tops = {name.partition(".")[0] for name in self.allowed}
+        # Any answer may then pass through float32, the usual type of these libraries.
+        self._tolerance = FLOAT32_TOLERANCE if tops & {"torch", "jax"} else TOLERANCE
+        if cpu is None:  # JAX compiles each operation for each new shape
+            cpu = _DEFAULT.cpu * (15 if "jax" in tops else 1)
         if min(cpu, wall or 1, memory) <= 0:
             raise ValueError("limits must be positive")
         self.title = title
         self.number = number
-        self.allowed = ("numpy", *allow)
         self.limits = Limits(cpu, wall or max(_DEFAULT.wall, 2 * cpu), memory, output)
         self._declared: dict[str, Exercise] = {}
         self._questions: dict[str, Question] = {}
@@ -50,12 +56,13 @@ class Assignment:
         points: float = 1,
         hint: str | Sequence[str] = "",
         uses: Sequence[str] = (),
-        tolerance: float = TOLERANCE,
+        tolerance: float | None = None,
         large: int = 1000,
         changes: Sequence[str] = (),
         may_change: Sequence[str] = (),
         cache_from: str = "",
         skip: Sequence[str] = (),
+        forbid: Sequence[str] = (),
     ) -> Exercise:
         """Declares the reference called `name` as an exercise.
 
@@ -64,20 +71,23 @@ class Assignment:
         number of elements in the largest case. An answer must change the arguments in `changes`,
         and is free to change those in `may_change`. A backward pass gets its cache from the
         student's own function `cache_from`. `skip` names automatic checks to leave out.
+        `forbid` names library functions and classes that an answer may not call.
 
         Without `inputs` there are no automatic checks, and `name` need not be a function.
         """
         lists = {"uses": uses, "changes": changes, "may_change": may_change, "skip": skip}
-        for option, value in lists.items():
+        for option, value in (*lists.items(), ("forbid", forbid)):
             _require_list(option, value)
         if not inputs and (changes or may_change or cache_from or skip):
             raise ValueError(f"{name} has no inputs, and so no automatic checks to adjust")
         if forward := self._declared.get(cache_from):
             forward.returns_cache, uses = True, [*uses, cache_from]
+        tolerance = self._tolerance if tolerance is None else tolerance
         exercise = Exercise(name, inputs or no_inputs, points, hint, (), tolerance, large, caller())
         exercise.checks_only = inputs is None
         exercise.changes, exercise.may_change = tuple(changes), tuple(may_change)
         exercise.cache_from, exercise.skip = cache_from, tuple(skip)
+        exercise.forbid = tuple(forbid)
         return self._add(exercise, uses)
 
     def value(
@@ -87,11 +97,12 @@ class Assignment:
         points: float = 1,
         hint: str | Sequence[str] = "",
         uses: Sequence[str] = (),
-        tolerance: float = TOLERANCE,
+        tolerance: float | None = None,
         options: Sequence[Any] = (),
     ) -> Exercise:
         """Declares the variable `name` as an exercise. With `options`, it is a choice."""
         _require_list("options", options)
+        tolerance = self._tolerance if tolerance is None else tolerance
         exercise = Exercise(name, no_inputs, points, hint, tolerance=tolerance, origin=caller())
         exercise.is_value, exercise.options = True, tuple(options)
         return self._add(exercise, uses)
@@ -163,7 +174,13 @@ class Assignment:
     @property
     def packages(self) -> list[str]:
         """What must be installed beside numpy."""
-        return sorted({name.partition(".")[0] for name in self.allowed} - {"numpy"})
+        tops = {name.partition(".")[0] for name in self.allowed} - {"numpy"}
+        return sorted(map(install_name, tops))
+
+    @property
+    def forbidden(self) -> tuple[str, ...]:
+        """What any exercise forbids."""
+        return tuple(sorted({name for each in self._declared.values() for name in each.forbid}))
 
     def declares(self, name: str) -> bool:
         """True also for a question, and for what was dropped."""
@@ -199,7 +216,7 @@ class Assignment:
         return {name: share for name, share in self.shares.items() if name in self._declared}
 
     def _add(self, exercise: Exercise, uses: Sequence[str]) -> Exercise:
-        name = exercise.name
+        name, exercise.usual_tolerance = exercise.name, self._tolerance
         _require_list("uses", uses)
         self._weigh(name, exercise.points)
         # Only earlier names, so prerequisites can form no cycle.

@@ -10,7 +10,7 @@ import numpy as np
 
 from grader.course.draw import Draw, Mode
 from grader.results.model import Kind
-from grader.values.compare import TOLERANCE
+from grader.values.compare import TOLERANCE, closeness
 
 Inputs = Callable[[Draw], Any]
 Function = Callable[..., Any]
@@ -26,6 +26,7 @@ class Check:
     cases: int
     mode: Mode
     arity: int
+    tolerance: float = TOLERANCE  # for `close`
     points: float | None = None
 
     @property
@@ -41,7 +42,9 @@ class Check:
         return self.function.__module__.endswith(".checks")
 
     def run(self, subject: Function, inputs: Sequence[Any]) -> None:
-        if self.function(subject, *inputs[: self.arity]) is not None:
+        with closeness(self.tolerance):
+            returned = self.function(subject, *inputs[: self.arity])
+        if returned is not None:
             raise TypeError(f"{self.name} returns a value, which is ignored; use assert or close")
 
 
@@ -117,6 +120,8 @@ class Exercise:
     changes: tuple[str, ...] = ()
     may_change: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
+    usual_tolerance: float = TOLERANCE  # the assignment's default, which `close` has too
     cache_from: str = ""
     returns_cache: bool = False
     checks_only: bool = False  # it has no inputs function, and so no automatic checks
@@ -220,7 +225,9 @@ class Exercise:
             raise TypeError(f"{function.__name__} must take the function to check first")
         if arity and cases and not inputs and (self.is_value or self.metric or self.checks_only):
             raise TypeError(f"{function.__name__} takes inputs, so give it inputs=")
-        return Check(function, kind, inputs or self.inputs, cases, mode, arity)
+        return Check(
+            function, kind, inputs or self.inputs, cases, mode, arity, self.usual_tolerance
+        )
 
 
 def no_inputs(d: Draw) -> tuple[()]:

@@ -49,6 +49,7 @@ def _apply_landlock(root: Path, readable: list[Path]) -> None:
         rules.add_path_rule(path, access=read if path.is_dir() else AccessFs.READ_FILE)
     rules.add_path_rule(root / "scratch", access=read | write | manage)
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | write)
+    rules.add_path_rule("/dev/urandom", access=AccessFs.READ_FILE)  # for libraries in C++
     rules.apply()
 
 
@@ -64,6 +65,7 @@ def _enter_jail(root: Path, readable: list[Path]) -> None:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(file, copy)
     (root / "dev").mkdir(exist_ok=True)
+    (root / "dev/urandom").write_bytes(os.urandom(1 << 20))
     (root / "dev/null").symlink_to("/scratch/.null")
     for path in [root, *root.rglob("*")]:
         if not path.is_symlink():

@@ -12,6 +12,7 @@ from typing import Any
 from grader.libraries.installed import files_needed
 from grader.libraries.preload import preload
 
+_COMPILED = ("lib-dynload", "DLLs")  # folders of the standard library
 _ENGINE = Path(__file__).parents[1]
 
 
@@ -50,7 +51,7 @@ def limit_imports(packages: list[Path]) -> None:
     """An optional import must find nothing, not a package that it may not read."""
     sys.meta_path.append(_Finder(packages))
     stdlib = str(Path(os.__file__).parent)
-    sys.path[:] = [stdlib, *(entry for entry in sys.path if Path(entry).name == "lib-dynload")]
+    sys.path[:] = [stdlib, *(entry for entry in sys.path if Path(entry).name in _COMPILED)]
 
 
 class _Finder:

@@ -38,7 +38,7 @@ class Zygote:
             shutil.copytree(setup.data, root / "data", dirs_exist_ok=True)
         os.chdir(root / "scratch")
         self._filter = compiled_filter() if setup.sandbox else None
-        self._imitate = setup.imitate
+        self._imitate, self._packages = setup.imitate, packages
         if setup.sandbox or setup.imitate:
             limit_imports(packages)
         self.mechanism = filesystem.confine(root, packages) if setup.sandbox else ""
@@ -100,7 +100,7 @@ class Zygote:
             if self._filter:
                 self._filter.load()
             elif self._imitate:
-                imitate_sandbox(Path.cwd().parent)
+                imitate_sandbox(Path.cwd().parent, self._packages)
             Worker(channel, self._data).serve()
         finally:
             os._exit(70)

@@ -136,16 +136,12 @@ def _judged(column: Any) -> Any:
     """Numbers where every cell is one, else text. How pandas stores them does not count."""
     if type(column).__name__ == "MultiIndex":
         return tuple(map(_judged, _levels(column)))
-    missing = np.asarray(column.isna())
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        values = np.where(missing, 0, column) if missing.any() else np.asarray(column)
-    else:
-        cells = _cells(column)
-        if not all(isinstance(cell, int | float | None) for cell in cells):
-            return [MISSING if cell is None else str(cell) for cell in cells]
-        values = np.array([cell or 0 for cell in cells])
-    # nan equals nothing, so the places of missing numbers are judged apart from the values.
-    return {VALUES: values, MISSING: missing} if missing.any() else values
+        return np.asarray(column)
+    cells = _cells(column)
+    if all(isinstance(cell, int | float | None) for cell in cells):
+        return np.array([np.nan if cell is None else cell for cell in cells])
+    return [MISSING if cell is None else str(cell) for cell in cells]
 
 
 def _cells(column: Any) -> list[Any]:

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
-Shapes = dict[str, tuple[tuple[int, ...], float | None]]  # also a constant starting value
+Shapes = dict[str, list[Any]]  # the shape, and the starting value if that is a constant
 
 
 class Parameters(dict[str, Any]):
@@ -28,7 +28,7 @@ class Match(NamedTuple):
 
 
 def shapes_of(tensors: dict[str, Any]) -> Shapes:
-    return {name: (tuple(each.shape), _constant(each.detach())) for name, each in tensors.items()}
+    return {name: [list(each.shape), _constant(each.detach())] for name, each in tensors.items()}
 
 
 def trainable(module: Any) -> dict[str, Any]:
@@ -37,7 +37,8 @@ def trainable(module: Any) -> dict[str, Any]:
 
 def load(module: Any, given: dict[str, Any]) -> dict[str, Match]:
     """Buffers that are given are loaded too, by their exact names."""
-    buffers, own = dict(module.named_buffers()), trainable(module)
+    own = trainable(module)
+    buffers = {} if own.keys() == given.keys() else dict(module.named_buffers())
     wanted = {name: value for name, value in given.items() if name not in buffers}
     if [(n, p.shape) for n, p in own.items()] == [(n, p.shape) for n, p in wanted.items()]:
         matches = {name: Match(name, False, False) for name in own}
@@ -49,9 +50,13 @@ def load(module: Any, given: dict[str, Any]) -> dict[str, Match]:
         match = matches.get(name)
         target = own.get(match.name) if match else buffers[name]
         value = value.T if match and match.transposed else value
-        if target is None or _squeezed(target.shape) != _squeezed(value.shape):
+        if target is None or (
+            target.shape != value.shape and _squeezed(target.shape) != _squeezed(value.shape)
+        ):
             raise _lacking(name, tuple(given[name].shape), shapes_of(own))
-        target.data = value.detach().reshape(target.shape).contiguous().clone()
+        target.data.copy_(
+            value.data if value.shape == target.shape else value.data.reshape(target.shape)
+        )
     if guesses := [f"{m.name} for {name}" for name, m in matches.items() if m.guessed]:
         print(f"The grader took your {', '.join(guesses)}. If that is wrong, rename yours.")
     return matches
@@ -86,7 +91,7 @@ def _matched(wanted: Shapes, own: Shapes) -> dict[str, Match]:
         matches[name] = Match(other, best[2], guessed)
         claims = [each for each in claims if each not in rivals]
     for name in (name for name in wanted if name not in matches):
-        raise _lacking(name, wanted[name][0], own)
+        raise _lacking(name, tuple(wanted[name][0]), own)
     for extra in sorted(own.keys() - {match.name for match in matches.values()}):
         raise ParameterError(
             f"Your module has the parameter `{extra}`, which the exercise does not ask for. "
@@ -109,13 +114,13 @@ def _claim(name: str, other: str, wanted: Shapes, own: Shapes) -> tuple[Any, ...
 
 
 def _stem(name: str) -> str:
-    return re.sub(r"weights?|proj(ection)?|linear|layers?", "", name.lower())
+    return re.sub(r"weights?|bias|proj(ection)?|linear|layers?", "", name.lower())
 
 
 def _shared(name: str, other: str) -> int:
     """How many words begin alike, as `q_proj`, `W_q`, `wq` and `query` do."""
     one, two = (
-        {word[0] for word in re.findall(r"[a-z]+|\d", re.sub(r"\bw(?=\w\b|_)", "", _stem(each)))}
+        {word[0] for word in re.findall(r"[a-z]+|\d", re.sub(r"\b[wb](?=\w\b|_)", "", _stem(each)))}
         for each in (name, other)
     )
     return len(one & two)
@@ -138,4 +143,4 @@ def _lacking(name: str, shape: tuple[int, ...], own: Shapes) -> ParameterError:
 
 
 def _listed(shapes: Shapes) -> str:
-    return ", ".join(f"`{name}` {shape}" for name, (shape, _) in shapes.items()) or "none"
+    return ", ".join(f"`{name}` {tuple(shape)}" for name, (shape, _) in shapes.items()) or "none"

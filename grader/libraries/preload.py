@@ -50,9 +50,11 @@ def _import_lazy_parts(package: str, names: set[str]) -> None:
 def _warm_torch() -> None:
     """A first optimizer, or `backward` with an argument, imports for over a second."""
     torch = import_module("torch")
-    import_module("torch.fx.experimental.symbolic_shapes")
-    optimizer = torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1)
+    layer = torch.nn.Linear(2, 2)
+    optimizer = torch.optim.SGD(layer.parameters(), lr=1)
     optimizer.zero_grad()
+    x = layer(torch.from_numpy(torch.ones(2, 2).numpy())).exp()
+    ((x - x.max()) / x.sum() @ x**2).backward(x.detach())
     optimizer.step()
 
 

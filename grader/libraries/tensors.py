@@ -1,5 +1,6 @@
 """Adapters for the arrays of PyTorch and JAX."""
 
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -17,9 +18,12 @@ class Tensor:
 
     def numbers(self, value: Any) -> Any:
         try:
-            return value.numpy(force=True)
+            return (value.detach() if value.requires_grad else value).numpy()
         except TypeError:  # numpy has no bfloat16, and no sparse arrays
-            return value.to_dense().float().numpy(force=True)
+            value = value.to_dense()
+            return (value.float() if value.is_floating_point() else value).numpy(force=True)
+        except RuntimeError:  # a view that is negated or conjugated on demand
+            return value.numpy(force=True)
 
     def pack(self, value: Any) -> Any:
         is_parameter = type(value).__name__ == "Parameter"
@@ -28,7 +32,7 @@ class Tensor:
 
     def unpack(self, packed: Any) -> Any:
         array, dtype, requires_grad, is_parameter, grad = packed
-        torch = import_module("torch")
+        torch = sys.modules.get("torch") or import_module("torch")
         tensor = torch.from_numpy(array)
         if dtype == "torch.bfloat16":
             tensor = tensor.bfloat16()
@@ -114,6 +118,14 @@ class JaxArray:
             return f"jnp.zeros({array.shape}{dtype})"
         text = f"jnp.array({write(_shortest(array))}{dtype})"
         return f"jax.random.wrap_key_data({text})" if _is_key(value) else text
+
+
+def is_plain_tensor(value: Any) -> bool:
+    """Whether an array of numpy says all that there is to it."""
+    torch = sys.modules.get("torch")
+    if not (torch and type(value) is torch.Tensor):
+        return False
+    return not (value.requires_grad or value.grad is not None or value.dtype is torch.bfloat16)
 
 
 def _is_key(value: Any) -> bool:

@@ -47,12 +47,14 @@ class Driver:
         if [each.numel() for each in outputs] != [each.numel() for each in upstream]:
             return None
         torch = sys.modules["torch"]
-        terms = [(out * up.reshape(out.shape)).sum() for out, up in zip(outputs, upstream)]
-        loss = sum(terms, torch.zeros(()))
         for leaf in leaves.values():
             leaf.grad = None
-        if loss.requires_grad:
-            loss.backward()
+        # Copies, since a backward pass may write to its argument.
+        pairs = [
+            (o, up.reshape(o.shape).clone()) for o, up in zip(outputs, upstream) if o.requires_grad
+        ]
+        if pairs:
+            torch.autograd.backward(*zip(*pairs))
         return {n: torch.zeros_like(x) if x.grad is None else x.grad for n, x in leaves.items()}
 
     def _named_inputs(self) -> dict[str, Any]:
@@ -85,7 +87,8 @@ class Module(Driver):
         found = self._gradients(upstream, self._named_inputs() | leaves)
         for name, match in self._matches.items() if found else ():
             gradient = found[name].T if match.transposed else found[name]
-            found[name] = gradient.reshape(self._shapes[name])
+            same = gradient.shape == self._shapes[name]
+            found[name] = gradient if same else gradient.reshape(self._shapes[name])
         return found
 
 

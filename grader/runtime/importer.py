@@ -9,9 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.source.modules import Module, Modules
-
-_ROOT = "_submission"  # the package that holds every file, so that relative imports always work
+from grader.source.modules import ROOT_PACKAGE, Module, Modules
 
 
 class RefusedImport(ModuleNotFoundError):
@@ -62,7 +60,7 @@ class Importer:
         top, last = name.partition(".")[0], name.rpartition(".")[2]
         if self._modules.is_installed(top) or (path and top not in self._names):
             return None
-        if (key := "" if name == _ROOT else self._find(last, path)) is None:
+        if (key := "" if name == ROOT_PACKAGE else self._find(last, path)) is None:
             return None
         self._names.append(name)
         spec = ModuleSpec(name, self, loader_state=self._modules.by_key.get(key))  # type: ignore[arg-type]
@@ -82,7 +80,7 @@ class Importer:
         self._loaded[module] = loaded
         loaded.__file__ = str(self._root / module.path)
         folders = (part.replace(".", "/") for part in module.folder.split("/") if part)
-        loaded.__package__ = ".".join([_ROOT, *folders])
+        loaded.__package__ = ".".join([ROOT_PACKAGE, *folders])
         self._execute(module, vars(loaded))
 
     def _find(self, name: str, path: Sequence[str] | None) -> str | None:

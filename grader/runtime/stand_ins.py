@@ -10,6 +10,7 @@ import numpy as np
 from grader.libraries import torch_relay
 from grader.protocol.messages import Answer, Ask
 from grader.source.statements import Statement
+from grader.values import changes
 from grader.values.arguments import decode, decode_untrusted, encode
 
 _REMEMBERED_BYTES = 16 << 20
@@ -25,7 +26,8 @@ class StandIn:
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
         call = [[*args], keywords]
-        value, advanced = self._answered(call)
+        value, advanced, changed = self._answered(call)
+        changes.apply(changed, call)
         for ours, theirs in zip(_generators(args, keywords) if advanced else (), advanced):
             ours.bit_generator.state = theirs.bit_generator.state
         if inputs := torch_relay.tracked(call):
@@ -52,7 +54,9 @@ def answer(reference: Callable[..., Any], ask: Ask) -> Answer:
         if upstream:
             result = reference(*args, **keywords)
             return Answer(encode(torch_relay.gradients_of(result, [args, keywords], *upstream)))
-        return Answer(encode([reference(*args, **keywords), _generators(args, keywords)]))
+        watch = changes.Watch([args, keywords])
+        result = reference(*args, **keywords)
+        return Answer(encode([result, _generators(args, keywords), watch.changes()]))
     except Exception as error:
         return Answer(error=type(error).__name__)
 

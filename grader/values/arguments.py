@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib import import_module
 from types import CodeType
 from typing import Any, Literal
 
@@ -13,11 +14,12 @@ import numpy as np
 from msgspec import msgpack
 
 from grader.libraries.parameters import Parameters
+from grader.libraries.tensors import is_plain_tensor
 from grader.libraries.torch_objects import Driver, role_of
 from grader.values.adapters import ADAPTERS, adapter_for, is_tensor
 
 _ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP, _ADAPTED, _ADDRESS, _OPERATION = range(9)
-_PARAMETERS = 20
+_PARAMETERS, _TENSOR = 20, 21
 _PLAIN = {type(None), bool, int, float, str, bytes}
 _NUMPY = (np.ndarray, np.generic)
 
@@ -80,8 +82,9 @@ def with_each(change: Callable[[Any], Any], value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(with_each(change, item) for item in value)
     if type(value) in (dict, Parameters):
-        changed = copy.copy(value)
-        changed.update({key: with_each(change, item) for key, item in value.items()})
+        changed = type(value)({key: with_each(change, item) for key, item in value.items()})
+        if type(value) is Parameters:
+            changed.sample = value.sample
         return changed
     if type(value) is Step:
         return Step(value.name, *with_each(change, value.args))
@@ -102,6 +105,10 @@ def as_numpy(value: Any) -> Any:
 def _as_array(value: Any) -> Any:
     adapter = adapter_for(value)
     return adapter.numbers(value) if adapter and is_tensor(value) else value
+
+
+def _copied(value: Any) -> Any:
+    return np.array(_as_array(value)) if is_tensor(value) else copy.deepcopy(value)
 
 
 def typed_as(value: Any, model: Any) -> Any:
@@ -128,7 +135,7 @@ def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
         member = getattr(instance, step.name)
         result = member(*step.args) if callable(member) else member
         # Copied now, since a later step may reuse the array.
-        results.append(None if result is itself else copy.deepcopy(as_numpy(result)))
+        results.append(None if result is itself else with_each(_copied, result))
     return tuple(results)
 
 
@@ -179,6 +186,8 @@ def _pack(value: Any) -> Any:
     if isinstance(value, Address | Operation):
         code = _ADDRESS if isinstance(value, Address) else _OPERATION
         return msgpack.Ext(code, encode(list(vars(value).values())))
+    if is_plain_tensor(value):
+        return msgpack.Ext(_TENSOR, _pack(_as_array(value)).data)
     if adapter := adapter_for(value):
         return msgpack.Ext(_ADAPTED, encode([adapter.name, adapter.pack(value)]))
     raise TypeError(f"a {type(value).__name__} cannot be passed; for a function, use formula()")
@@ -189,6 +198,8 @@ def _unpack_data(code: int, data: memoryview) -> Any:
         dtype, shape, raw = _ARRAY_FIELDS.decode(data)
         array = np.frombuffer(raw, dtype).reshape(shape).copy()  # which refuses dtype=object
         return array if code == _ARRAY else array[()]
+    if code == _TENSOR:
+        return import_module("torch").from_numpy(_unpack_data(_ARRAY, data))
     if code == _TUPLE:
         return tuple(_WARY.decode(data))
     if code == _ADAPTED:
@@ -206,6 +217,9 @@ def _unpack(code: int, data: memoryview) -> Any:
     if code == _ARRAY:  # most arguments, so the quickest way
         dtype, shape, raw = _ARRAY_FIELDS.decode(data)
         return np.ndarray(shape, dtype, raw).copy()
+    if code == _TENSOR and (torch := sys.modules.get("torch")):
+        dtype, shape, raw = _ARRAY_FIELDS.decode(data)
+        return torch.from_numpy(np.ndarray(shape, dtype, raw).copy())
     if code == _TUPLE:
         return tuple(_TRUSTING.decode(data))
     if code == _FORMULA:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +13,11 @@ from grader.values.outputs import Floats, Other, as_result
 from grader.values.show import Naming, digits_apart, kind_of, show, show_apart
 
 TOLERANCE = 1e-8
+FLOAT32_TOLERANCE = 1e-4
 FLOOR = 0.01  # a smaller result is allowed the same error as a result of this size
 
 _NUMBERS = (np.ndarray, np.generic)
+_closeness = ContextVar("closeness", default=TOLERANCE)
 _maximum = np.maximum.reduce
 
 
@@ -231,12 +235,23 @@ def stacked(result: Any) -> Any:
     return np.stack(rows)
 
 
-def close(actual: Any, expected: Any, *, tol: float = TOLERANCE, floor: float = 1.0) -> None:
+@contextmanager
+def closeness(tolerance: float) -> Iterator[None]:
+    """Sets the default of `close`."""
+    token = _closeness.set(tolerance)
+    try:
+        yield
+    finally:
+        _closeness.reset(token)
+
+
+def close(actual: Any, expected: Any, *, tol: float | None = None, floor: float = 1.0) -> None:
     """Fails the check unless the two agree, to `tol` x the larger of |expected| and `floor`.
 
     One expected number stands for every element.
     """
     actual, expected = as_result(actual), as_result(expected)
+    tol = _closeness.get() if tol is None else tol
     if isinstance(expected, np.generic) and isinstance(every := stacked(actual), np.ndarray):
         expected = np.full(every.shape, expected)
     try:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.values.arguments import Formula, Step
+from grader.values.adapters import adapter_for, is_tensor
+from grader.values.arguments import Formula, Step, as_numpy
 from grader.values.outputs import Other
 
 _MOST_ITEMS = 12  # of a list or a vector
@@ -40,6 +41,8 @@ class Naming(NamedTuple):
 
 
 def show(value: Any, digits: int = 5) -> str:
+    if adapter_for(value):
+        return show(as_numpy(value), digits) if is_tensor(value) else str(value)[:2000]
     if isinstance(value, np.ndarray) and value.ndim:
         drawable = value.ndim == 1 or (value.size and value.ndim < 6)
         return _array(value, digits) if drawable else kind_of(value)

@@ -62,8 +62,10 @@ def test_tensors_cross_unchanged(value):
 
 
 def test_frames_are_judged_by_their_cells():
-    numbers = TABLE[["x", "n"]]
-    assert agrees(as_result(numbers.astype("Float64")), as_result(numbers))
-    for other in (numbers.fillna(0), numbers[::-1], numbers.set_axis([1, 2, 3]), numbers[["x"]]):
+    numbers = TABLE[["x", "n", "city"]].fillna({"x": 2})
+    assert agrees(
+        as_result(numbers.astype({"x": "Float64", "city": "category"})), as_result(numbers)
+    )
+    for other in (numbers.fillna(""), numbers[::-1], numbers.set_axis([1, 2, 3]), numbers[["x"]]):
         assert not agrees(as_result(other), as_result(numbers))
     assert agrees(as_result([1, 2, 3]), as_result(TABLE.n))

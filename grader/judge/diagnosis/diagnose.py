@@ -51,7 +51,7 @@ def behaviour(run: ExerciseRun) -> str:
             break
         if error := results.outputs.errors.get(place):
             parts.append(f"{place} {error.kind}".encode(errors="replace"))
-        elif not agrees(results[place], run.key.expected[place]):
+        elif not agrees(results[place], run.key.expected[place], run.key.exercise.usual_tolerance):
             parts.append(
                 f"{place} {(results.numbers(place)[:20].round(6) + 0.0).tolist()}".encode()
             )

@@ -9,7 +9,7 @@ import numpy as np
 
 from grader.judge.answer_key import AnswerKey
 from grader.judge.diagnosis.finding import Phrase, phrase
-from grader.values.arguments import Step
+from grader.values.arguments import Step, as_numpy
 
 # Values are extreme when they are this many times beyond every ordinary one.
 _HUGE, _TINY = 10, 1000
@@ -63,7 +63,7 @@ class Inputs:
         return self._traits[encoded]
 
     def _decoded(self, encoded: bytes) -> tuple[list[Any], dict[str, Any]]:
-        args = self._key.arguments(encoded)
+        args = as_numpy(self._key.arguments(encoded))
         plain = (arg for arg in args if not isinstance(arg, Step))
         return args, dict(zip(self._key.plan.parameters, plain))
 

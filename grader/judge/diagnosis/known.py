@@ -14,7 +14,7 @@ from grader.judge.diagnosis.finding import Finding, Phrase, phrase
 from grader.judge.diagnosis.inputs import inputs_of
 from grader.judge.diagnosis.samples import place_of
 from grader.judge.exercise_run import ExerciseRun
-from grader.values.compare import agrees, leaves
+from grader.values.compare import TOLERANCE, agrees, leaves
 from grader.values.outputs import OutputReader, Raised
 
 _ARITHMETIC = ("OverflowError", "ZeroDivisionError", "FloatingPointError", "math domain error")
@@ -103,6 +103,7 @@ def _alike(run: ExerciseRun, mistake: OutputReader, place: int) -> bool:
 
 def _accounts_for_an_error(run: ExerciseRun, mistake: OutputReader, scope: int) -> bool:
     """Failing in the same places is not enough: a wrong value or an error's text must match."""
+    faint = 1e-5 if run.key.exercise.usual_tolerance > TOLERANCE else 1e-12
     for place in sorted(run.differing):
         if place >= scope:
             break
@@ -110,7 +111,7 @@ def _accounts_for_an_error(run: ExerciseRun, mistake: OutputReader, scope: int) 
         if isinstance(actual, Raised) and not _broke_down(actual):
             if isinstance(known, Raised) and actual.message.strip() == known.message.strip():
                 return True
-        elif _is_wrong(run, actual, place, 1e-12) and _is_wrong(run, known, place):
+        elif _is_wrong(run, actual, place, faint) and _is_wrong(run, known, place):
             return True
     return False
 

@@ -24,17 +24,19 @@ class Pairs:
     expected: Floats
     owner: NDArray[np.intp]  # the element's sample
     scale: Floats  # the largest expected magnitude in its array
+    rounding: float = 0.0  # the share of that by which the answer's arithmetic may be off
 
     def only(self, kept: Mask) -> "Pairs":
         arrays: Any = (self.actual, self.expected, self.owner, self.scale)
-        return Pairs(self.samples, *(array[kept] for array in arrays))
+        return Pairs(self.samples, *(array[kept] for array in arrays), self.rounding)  # type: ignore[call-arg]
 
     def without(self, term: Floats) -> "Pairs":
         return replace(self, actual=self.actual - term, expected=self.expected - term)
 
     def near(self, predicted: Any, tolerance: float = ROUGHLY) -> Mask:
         size = np.maximum(np.minimum(self.scale, np.abs(self.actual)), FLOOR)
-        return np.asarray(np.abs(self.actual - predicted) <= tolerance * size)
+        noise = self.rounding and self.rounding * np.maximum(self.scale, np.abs(self.actual))
+        return np.asarray(np.abs(self.actual - predicted) <= tolerance * size + noise)
 
     def fit(self, predicted: Any) -> bool:
         return bool(self.near(predicted).all())

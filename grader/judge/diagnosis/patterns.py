@@ -10,7 +10,7 @@ from grader.judge.diagnosis.finding import Phrase, phrase
 from grader.judge.diagnosis.pairs import Mask, Pairs
 from grader.judge.diagnosis.relations import Units, factor, relation
 from grader.judge.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample
-from grader.values.compare import FLOOR, conform, largest, leaves
+from grader.values.compare import FLOOR, TOLERANCE, conform, largest, leaves
 from grader.values.outputs import Floats, OutputReader
 
 _MOST_PARTS = 8
@@ -37,6 +37,7 @@ class Patterns:
             np.concatenate(expected, axis=None),
             self._per_element(owners),
             self._per_element([largest(wanted) for wanted in expected]),
+            1e-5 * (evidence.run.key.exercise.usual_tolerance > TOLERANCE),
         )
         errors = np.abs(self._all.actual - self._all.expected)
         allowed = evidence.run.key.exercise.tolerance * np.maximum(self._all.scale, FLOOR)
@@ -205,4 +206,4 @@ class Patterns:
 
 
 def _is_constant(table: Floats, axis: int) -> bool:
-    return bool((np.ptp(table, axis=axis) <= 1e-7 * np.abs(table).max(axis=axis) + 1e-12).all())
+    return bool((np.ptp(table, axis=axis) <= 1e-6 * np.abs(table).max(axis=axis) + 1e-12).all())

@@ -1,0 +1,188 @@
+"""A PyTorch class against gradescope-utils with the same checks, and a small JAX class.
+
+    python -m tests.benchmarks.torch_class [--students 200] [--sample 12] [--jax 8]
+
+Half of the answers are right. The peer starts Python anew for each student, so its time grows
+with the class, and it is timed on a sample. It skips the property check and the forbidden calls.
+"""
+
+import argparse
+import csv
+import json
+import pickle
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from grader.checks.results import Comparison
+from grader.values.arguments import Step, decode
+from grader.values.outputs import OutputReader
+from tests.benchmarks.timing import ours, timed
+from tests.support.grading import Grader
+
+COURSE = Path(__file__).parents[1] / "libraries/course"
+# Each is a text of the reference, and another in its place.
+REWORDINGS = [
+    ("e / e.sum(dim=-1, keepdim=True)", "e * e.sum(-1, keepdim=True).reciprocal()"),
+    ("z.exp().sum(dim=1).log()", "torch.logsumexp(z, 1)"),
+    ("/ torch.sqrt(variance + self.eps)", "* torch.rsqrt(variance + self.eps)"),
+    ("q @ k.T", "torch.einsum('ih,jh->ij', q, k)"),
+    ("(s + x * s * (1 - s))", "s * (1 + x * (1 - s))"),
+    ('p -= group["lr"] * v', 'p.add_(v, alpha=-group["lr"])'),
+]
+MISTAKES = [
+    ("x.max(dim=-1, keepdim=True).values", "0"),
+    ("y]).mean()", "y]).sum()"),
+    (" + self.bias", ""),
+    (" / q.shape[1] ** 0.5", ""),
+    ("return dout * ", "return "),
+    (' * group["beta"]', ""),
+]
+PEER = """
+import pickle, runpy, sys, unittest
+import numpy as np, torch
+from gradescope_utils.autograder_utils.decorators import weight
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+
+def perform(target, args, steps):
+    if not steps:
+        return target(*args)
+    it = target if issubclass(target, torch.autograd.Function) else target(*args)
+    results = []
+    for name, given in steps:
+        result = None
+        if name == "load_state_dict":
+            it.load_state_dict(*given)
+        elif name == "step":
+            for p, gradient in zip(args[0], given):
+                p.grad = gradient
+            it.step()
+            result = tuple(p.detach().clone() for p in args[0])
+        elif name == "backward":
+            out.backward(*given)
+            named = it.named_parameters() if isinstance(it, torch.nn.Module) else ()
+            result = {"input": x.grad, **{key: p.grad for key, p in named}}
+        else:
+            x = given[0].requires_grad_()
+            result = out = getattr(it, name)(x)
+        results.append(result)
+    return tuple(results)
+
+def compare(got, due, tolerance):
+    if isinstance(due, (tuple, dict)):
+        for key in due if isinstance(due, dict) else range(len(due)):
+            compare(got[key], due[key], tolerance)
+    elif due is not None:
+        got = got.detach().numpy()
+        assert got.shape == due.shape
+        assert np.abs(got - due).max() <= tolerance * max(np.abs(due).max(), 0.01)
+
+def run_check(name, cases, tolerance):
+    for args, steps, expected in cases:
+        compare(perform(answer[name], args, steps), expected, tolerance)
+
+answer = runpy.run_path(sys.argv[1])
+with open("checks.pickle", "rb") as file:
+    checks = pickle.load(file)
+tests = {
+    f"test_{n}": weight(1)(lambda self, check=check: run_check(*check))
+    for n, check in enumerate(checks)
+}
+suite = unittest.defaultTestLoader.loadTestsFromTestCase(type("T", (unittest.TestCase,), tests))
+with open(sys.argv[2], "w") as results:
+    JSONTestRunner(stream=results).run(suite)
+"""
+
+
+def write_class(folder, students):
+    reference = (COURSE / "solutions/layers/reference.py").read_text()
+    stream = random.Random(0)
+    folder.mkdir()
+    for number in range(students):
+        text = f"# {number}\n{reference}"
+        edits = stream.sample(MISTAKES, number % 2) + stream.sample(REWORDINGS, 3)
+        for old, new in edits:
+            text = text.replace(old, new)
+        (folder / f"s{number:03}.py").write_text(text)
+    return sorted(folder.iterdir())
+
+
+def write_checks(path):
+    checks = []
+    for name, plan in Grader("layers", COURSE).job.plan.exercises.items():
+        expected = OutputReader(plan.expected)
+        for check in (check for check in plan.checks if isinstance(check, Comparison)):
+            cases = []
+            for place in (case.calls[0] for case in check.cases):
+                args = decode(plan.calls[place])
+                steps = [
+                    (arg.name, [dict(a) if isinstance(a, dict) else a for a in arg.args])
+                    for arg in args
+                    if isinstance(arg, Step)
+                ]
+                cases.append((args[: len(args) - len(steps)], steps, expected[place]))
+            checks.append((name, cases, check.tolerance))
+    path.write_bytes(pickle.dumps(checks))
+    return len(checks)
+
+
+def time_peer(work, files):
+    """With this environment's PyTorch. Returns the timing, and who got full marks."""
+    library = user_cache_path("lossgrade-benchmarks") / "gradescope-utils"
+    if not library.exists():
+        install = ["pip", "install", "--quiet", "--target", library, "gradescope-utils"]
+        subprocess.run([sys.executable, "-m", "uv", *install], check=True)
+    count = write_checks(work / "checks.pickle")
+    (work / "run.py").write_text(PEER)
+    python = ["env", f"PYTHONPATH={library}", "OMP_NUM_THREADS=1", sys.executable, "run.py"]
+    timing = timed(*([*python, file, f"{file.stem}.json"] for file in files), cwd=work)
+    scores = {f.stem: json.loads((work / f"{f.stem}.json").read_text())["score"] for f in files}
+    return timing, {name for name, score in scores.items() if score == count}
+
+
+def full_marks(out):
+    rows = csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines())
+    return {row["student"] for row in rows if row["score"] == "100"}
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    for option, default in (("--students", 200), ("--sample", 12), ("--jax", 8)):
+        parser.add_argument(option, type=int, default=default)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        files = write_class(work / "class", options.students)
+        run = ["run", "layers", "--course", COURSE]
+        ours(*run, files[0])  # draws the cases, as the peer's are prepared untimed
+        sample = files[: options.sample]
+        peer, passed = time_peer(work, sample)
+        wall, cpu = (each * len(files) / len(sample) for each in peer[:2])
+        print(f"gradescope-utils, scaled from {len(sample)}: {wall:.0f} s, {cpu:.0f} s of CPU")
+        for label, flags in (("with lines", []), ("without lines", ["--no-lines"])):
+            own = ours(*run, work / "class", "--out", work / label, *flags)
+            right = full_marks(work / label)
+            assert right == {file.stem for file in files[::2]}
+            assert passed == right & {file.stem for file in sample}, "the checks differ"
+            print(
+                f"lossgrade {label}, {len(files)} students: {own.wall:.1f} s, {own.cpu:.1f} s of "
+                f"CPU; {wall / own.wall:.1f} times as fast ({cpu / own.cpu:.1f} by CPU)"
+            )
+        if options.jax:
+            reference = (COURSE / "solutions/arrays/reference.py").read_text()
+            (work / "jax").mkdir()
+            for number in range(options.jax):
+                (work / f"jax/s{number}.py").write_text(f"# {number}\n{reference}")
+            run = ["run", "arrays", "--course", COURSE]
+            ours(*run, work / "jax/s0.py")
+            own = ours(*run, work / "jax", "--out", work / "jax-out")
+            assert len(full_marks(work / "jax-out")) == options.jax
+            print(f"JAX, {options.jax} students: {own.wall:.1f} s, {own.cpu:.1f} s of CPU")
+
+
+if __name__ == "__main__":
+    main()
