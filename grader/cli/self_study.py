@@ -63,5 +63,5 @@ def solution(
     helpers = [
         name for name in definitions.used_by(exercise) if not loaded.assignment.declares(name)
     ]
-    text = "\n\n\n".join(map(definitions.text, [exercise, *helpers]))
-    work.console.print(Syntax(text, "python", theme="ansi_light", word_wrap=True))
+    text = "\n\n\n".join(dict.fromkeys(map(definitions.text, [exercise, *helpers])))
+    work.console.print(Syntax("", "python", theme="ansi_light").highlight(text), soft_wrap=True)

@@ -134,6 +134,8 @@ def exercise_lines(console: Console, result: SubmissionResult, points: bool) -> 
         if points and exercise.status is not Status.GRADER_FAULT:
             row.pad_right(width + 16 - len(row))
             row.append(f"{number(exercise.score):>6} / {number(exercise.max_score)}")
+        if exercise.status is Status.PASSED and exercise.message:
+            row.append("  form only", "dim")
         if exercise.followed_through:
             row.append("  with follow-through", "dim")
         rows.append(row)

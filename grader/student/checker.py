@@ -111,8 +111,11 @@ class Checker:
         exercises = self._with_the_graders_versions(submission.code, result.exercises)
         if self.loaded.public:  # with the reference at hand, the judge follows through
             exercises = helpers_first(exercises, definitions, only or names)
+        # Such as that a kit can check only the form of a value.
+        limits = dict.fromkeys(e.message for e in exercises if e.status is Status.PASSED)
         return replace(
             for_student(replace(result, exercises=[replace(e, hint="") for e in exercises]), "all"),
+            notes=[*result.notes, *filter(None, limits)],
             score=round(math.fsum(e.score for e in exercises), 2),
             max_score=round(math.fsum(e.max_score for e in exercises), 2),
         )

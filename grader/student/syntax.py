@@ -34,19 +34,19 @@ def parsed_cells(code: Code) -> Iterator[tuple[Source, Cell, ast.Module]]:
 
 
 class Definitions:
-    """The last top-level function or class of each name, and which of them use which."""
+    """The last top-level function, class or assignment of each name, and which of them use which."""
 
     def __init__(self, code: Code) -> None:
         self._found = {
-            node.name: (cell, node)
+            name: (cell, node)
             for _, cell, tree in parsed_cells(code)
             for node in tree.body
-            if isinstance(node, ast.FunctionDef | ast.ClassDef)
+            for name in _defined_by(node)
         }
 
     def text(self, name: str) -> str:
         cell, node = self._found[name]
-        first = min(each.lineno for each in (node, *node.decorator_list))
+        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
         return "\n".join(cell.text.split("\n")[first - 1 : node.end_lineno])
 
     def used_by(self, name: str) -> list[str]:
@@ -59,6 +59,15 @@ class Definitions:
                 if other in self._found and other not in reached
             ]
         return reached[1:]
+
+
+def _defined_by(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return [node.name]
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+        return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+    return []
 
 
 def _globals_read(definition: ast.AST) -> list[str]:

@@ -111,3 +111,10 @@ def test_an_unreadable_submission_shows_its_cause():
     assert "The zip is damaged." in printed(
         print_submission, submission("s1", problem="The zip is damaged.")
     )
+
+
+def test_a_pass_that_only_checked_the_form_says_so():
+    value = passed("softmax")
+    value.message = "Only the form of this answer is checked here."
+    text = printed(print_submission, submission("me", value), points=False)
+    assert text.count("passed  form only") == 1
