@@ -34,7 +34,7 @@ def parsed_cells(code: Code) -> Iterator[tuple[Source, Cell, ast.Module]]:
 
 
 class Definitions:
-    """The last top-level function, class or assignment of each name, and which of them use which."""
+    """The last top-level function, class or assignment of each name, and which use which."""
 
     def __init__(self, code: Code) -> None:
         self._found = {
