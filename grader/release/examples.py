@@ -9,6 +9,7 @@ import numpy as np
 
 from grader.cases.check_builder import typed_like
 from grader.cases.seeded import draw_cases
+from grader.cases.signature import signature_of
 from grader.course.exercise import Exercise, Function
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.values.arguments import Step
@@ -30,8 +31,13 @@ def worked_examples(loaded: LoadedAssignment, exercise: Exercise) -> str:
         if steps := [arg for arg in args if isinstance(arg, Step)]:
             first = _call(f"obj = {exercise.name}", reference, args[: -len(steps)])
             texts.append("\n".join([first, *_uses(reference, steps, verb, example.gives)]))
-        else:
-            texts.append(f"{_call(exercise.name, reference, args)}\n{_result(verb, example.gives)}")
+            continue
+        calling = signature_of(loaded, exercise, reference).calling
+        call = _call(exercise.name, reference, args)
+        if calling.forward or calling.keywords:
+            call = calling.as_code(exercise.name, list(map(_code, args)))
+        verb += ", before its cache," * calling.returns_cache
+        texts.append(f"{call}\n{_result(verb, example.gives)}")
     return "\n\n".join(texts)
 
 
