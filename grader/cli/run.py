@@ -30,6 +30,9 @@ from grader.errors import UsageError
 @options.feedback
 @click.option("--name-encoding", metavar="NAME", help="Of file names in a zip, such as cp949.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@click.option(
+    "--no-lines", "lines", flag_value=False, default=True, help="Do not search for faulty lines."
+)
 @options.no_sandbox
 def run(
     as_json: bool,

@@ -1,12 +1,28 @@
 """Adds the faulty lines to results whose marks are settled."""
 
+import warnings
 from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from grader.isolation.worker_client import WorkerClient
+from grader.judge.answer_key import AnswerKey
 from grader.judge.exercise_run import ExerciseRun
-from grader.protocol.messages import Outline
-from grader.results.model import ExerciseResult
+from grader.protocol import messages as m
+from grader.protocol.trials import Patch, Trial
+from grader.results.model import MAX_SUSPECTS, ExerciseResult, Status
+from grader.source.blocks import Block, blocks_of
 from grader.source.code import Code
+
+if TYPE_CHECKING:
+    from grader.repair.screen import Probes
+
+# In the search's units of work.
+_FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 300_000, 180_000, 600_000
+_LONGEST = 12_000  # characters of code in one search
+_LEAST_SECONDS = 1  # for one request, which as a rule takes a hundredth of that
 
 
 class LineFinder:
@@ -14,12 +30,93 @@ class LineFinder:
 
     def __init__(self, code: Code) -> None:
         self._code = code
+        self._left: float = _FOR_A_SUBMISSION
 
     def add_suspects(
         self,
         results: Mapping[str, ExerciseResult],
-        outlines: Mapping[str, Outline],
+        outlines: Mapping[str, m.Outline],
         shown: ExerciseRun,
         client: WorkerClient,
     ) -> None:
         """`shown` ran on the cases that feedback may come from, and so does the search."""
+        key, result = shown.key, results[shown.key.name]
+        if self._left <= 0 or result.status in (Status.NOT_STARTED, Status.GRADER_FAULT):
+            return
+        # For an answer that is one value, the repair would give it away.
+        if (
+            key.plan.is_value
+            or getattr(key.plan, "by_points", False)
+            or shown.unloadable
+            or shown.passes
+        ):
+            return
+        right = tuple(
+            name
+            for name, other in results.items()
+            if other.status is Status.PASSED
+            and name in outlines[key.name].reads
+            and key.name not in outlines[name].reads
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Python's own, about the student's text
+            self._search(result, shown, client, right)
+
+    @cached_property
+    def _blocks(self) -> dict[str, Block]:
+        sources = (*self._code.helpers, self._code.main)
+        return {block.filename: block for source in sources for block in blocks_of(source)}
+
+    def _search(
+        self,
+        result: ExerciseResult,
+        shown: ExerciseRun,
+        client: WorkerClient,
+        right: tuple[str, ...],
+    ) -> None:
+        from grader.repair.draft import first_draft
+        from grader.repair.screen import Screen
+        from grader.repair.search import Runner, Search
+        from grader.repair.suspects import repair_key, suspects_of
+
+        key, load = shown.key, shown.load
+        # Counts end the search. The clock is only for a single operation that takes very long.
+        limits = replace(client.limits, cpu=max(client.limits.cpu / 2, _LEAST_SECONDS))
+        worker = client.living_worker()
+        worker.restart_clock(limits)
+        places = worker.request(m.Locate(load, right), m.Located).places
+        original = first_draft(places, self._blocks)
+        if not 0 < sum(map(len, original.texts)) < _LONGEST:
+            return
+        watch = bool(shown.changed)
+
+        def try_out(
+            patches: list[Patch], variants: list[tuple[int, str]], places: list[int], lines: int
+        ) -> m.Ran:
+            trial = Trial(patches, variants, [key.plan.seed + place for place in places], lines)
+            calls = [key.calls[place] for place in places] * len(variants)
+            client.living_worker().restart_clock(limits)
+            request = m.Run(load, calls, key.plan.seed, watch, trial=trial)
+            return client.run(request, key.exercise.uses, limits)[0]
+
+        def prove(patch: Patch) -> ExerciseRun:
+            return ExerciseRun(key, client, replace(load, patch=patch))
+
+        screen = Screen(_probes(key))
+        screen.add_failures(shown.failures, shown.differing)
+        is_named = any(known.name == result.mistake for known in key.plan.mistakes)
+        budget = min(self._left, _WITH_A_NAMED_CAUSE if is_named else _FOR_AN_EXERCISE)
+        search = Search(Runner(try_out, prove), screen, key.name, budget)
+        try:
+            repair = search.run(original)
+        finally:
+            self._left -= budget - search.left
+        if repair and len(suspects := suspects_of(original, repair, self._blocks)) <= MAX_SUSPECTS:
+            result.suspects, result.repair = suspects, repair_key(original, repair)
+
+
+@lru_cache(maxsize=64)
+def _probes(key: AnswerKey) -> "Probes":
+    from grader.repair.screen import Probes
+
+    return Probes(key, key.plan, [outputs for _, outputs in key.mistakes])

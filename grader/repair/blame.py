@@ -1,0 +1,58 @@
+"""Where a result has several parts and only some are wrong, finds the code behind those."""
+
+import ast
+from collections.abc import Collection, Iterator
+
+from grader.repair.definition import Definition, Line, Part, Span
+
+_UNRELATED, _SHARED, _PARTIAL = 4.0, 1.7, 0.3
+
+
+def doubts(code: Definition, wrong: Collection[str]) -> list[tuple[Span, float]]:
+    """What to add to the cost of edits in each span. `wrong` holds paths such as `[1]['W']`."""
+    returns = [ln for ln in code.lines if isinstance(ln.node, ast.Return) and ln.scope is not None]
+    if not (wrong and len(returns) == 1 and returns[0].parts):
+        return []
+    results = {
+        part: any(each.startswith(path) for each in wrong)
+        for path, part in _results(returns[0].parts[0], "", code)
+    }
+    if all(results.values()) or not any(results.values()):
+        return []
+    lines = [line for line in code.lines if line.function and line is not returns[0]]
+    to_each = [_feeding([part], lines) for part in results if results[part]]
+    to_wrong, to_all = set.union(*to_each), set.intersection(*to_each)
+    to_right = _feeding([part for part in results if not results[part]], lines)
+    found = [(part.span, _UNRELATED) for part in results if not results[part]]
+    for line in lines:
+        if line in to_right and not line.blocks:
+            found.append((line.span, _SHARED if line in to_wrong else _UNRELATED))
+        elif line in to_wrong and line not in to_all and not line.blocks:
+            found.append((line.span, _PARTIAL))
+    return found
+
+
+def _results(part: Part, path: str, code: Definition) -> Iterator[tuple[str, Part]]:
+    if isinstance(part.node, ast.Tuple):
+        for index, child in enumerate(part.children):
+            yield from _results(child, f"{path}[{index}]", code)
+    elif isinstance(part.node, ast.Dict):
+        for key, value in zip(part.node.keys, part.node.values):
+            yield f"{path}[{key.value!r}]" if isinstance(key, ast.Constant) else path, code[value]
+    else:
+        yield path, part
+
+
+def _feeding(results: list[Part], lines: list[Line]) -> set[Line]:
+    needed = {each.text for part in results for each in (part, *part.descendants())}
+    found = set()
+    for line in reversed(lines):
+        names = [part for part in line.parts if isinstance(part.node, ast.Name)]
+        # The first name is the target, or the object whose method is called.
+        written = names[:1] + [
+            p for p in names if isinstance(getattr(p.node, "ctx", None), ast.Store)
+        ]
+        if any(part.text in needed for part in written):
+            found.add(line)
+            needed.update(part.text for part in names)
+    return found

@@ -1,0 +1,1 @@
+"""The changes that the search tries. They know Python and numpy, and no exercise."""

@@ -1,0 +1,314 @@
+"""Tries edits, the likeliest first, and searches on from those that bring the results nearer."""
+
+import ast
+import builtins
+import heapq
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from operator import itemgetter
+from typing import Protocol
+
+import numpy as np
+
+from grader.checks.check_plan import FailedCase
+from grader.protocol import messages as m
+from grader.protocol.trials import Patch
+from grader.repair import screen as s
+from grader.repair.blame import doubts
+from grader.repair.definition import Definition, Span, spliced
+from grader.repair.draft import Draft
+from grader.repair.edits.catalogue import RARE, common_edits, rare_edits
+from grader.repair.edits.edit import Context, Edit, Kind, Symptom
+from grader.repair.screen import Probe, Screen
+from grader.source.compiling import BAD_CODE
+from grader.values.outputs import Floats, Malformed, OutputReader
+
+MOST_EDITS = 3
+_FIRST_BATCH, _LARGEST_BATCH = 24, 160
+_FOLLOWED = 3  # edits of one batch that the search goes on from
+_LINES = 20_000  # for one call of the student's own code
+_BATCH_LINES = 150_000
+# Work is counted, not timed. A unit is about a microsecond.
+_CALL, _ARRAY_CALL, _EXPRESSION, _LINE, _PART, _REQUEST = 10, 45, 30, 1, 3, 500
+_DRAFT, _PROOF = 3000, 8000
+
+# Such an edit can change one part of a result, though its line serves others too.
+_NOT_LOCAL = (Kind.AFTER, Kind.COPY, Kind.POSITION, Kind.INDENT, Kind.ORDER)
+_IF_SCALED = {Kind.FACTOR: -0.35, Kind.TERM: 1, Kind.STEP: 0.7, Kind.POSITION: 0.5, Kind.INDEX: 0.5}
+
+Candidate = tuple[float, int, Edit]  # its rank, and the number of its definition
+
+
+class Proof(Protocol):
+    differing: set[int]
+
+    @property
+    def passes(self) -> bool: ...
+
+    @property
+    def failures(self) -> list[FailedCase]: ...
+
+
+@dataclass
+class Runner:
+    """How the search reaches a worker."""
+
+    try_out: Callable[[list[Patch], list[tuple[int, str]], list[int], int], m.Ran]
+    prove: Callable[[Patch], Proof]  # by all of the exercise's checks
+
+
+@dataclass
+class _Branch:
+    """A draft, and its edits that are still to be tried."""
+
+    draft: Draft
+    handicap: float  # added to the cost of its edits
+    contexts: list[Context] = field(default_factory=list)
+    waiting: list[Candidate] = field(default_factory=list)  # the likeliest last
+    has_rare_edits: bool = False
+    probe: Probe | None = None  # the call to mend; None if every probe is right already
+    scores: dict[Probe, float] = field(default_factory=dict)
+    doubts: dict[int, list[tuple[Span, float]]] = field(default_factory=dict)
+    nearness: float = s.RIGHT  # on `probe`, finely scored
+    priors: Mapping[Kind, float] = field(default_factory=dict)
+    lines: int = 0
+    batch: int = _FIRST_BATCH
+
+
+class Search:
+    def __init__(self, runner: Runner, screen: Screen, name: str, budget: float) -> None:
+        self.left = budget
+        self._runner, self._screen, self._name = runner, screen, name
+        self._uses_arrays = True
+        self._queue: list[tuple[float, int, _Branch]] = []
+        self._turns = count()
+        self._followed: set[bytes] = set()
+
+    def run(self, draft: Draft) -> Draft | None:
+        """The first draft that passes every check."""
+        self._schedule(0, _Branch(draft, 0))
+        while self._queue and self.left > 0:
+            branch = heapq.heappop(self._queue)[2]
+            if not branch.contexts:
+                self._survey(branch)
+            elif not branch.has_rare_edits and not (
+                branch.waiting and branch.waiting[-1][0] < RARE
+            ):
+                branch.has_rare_edits = True
+                self._gather(branch, rare_edits)
+            elif repair := self._try_some(branch):
+                return repair
+            costs = [rank for rank, _, _ in branch.waiting[-1:]] + [RARE] * (
+                not branch.has_rare_edits
+            )
+            if costs and branch.contexts:
+                self._schedule(min(costs), branch)
+        return None
+
+    def _schedule(self, cost: float, branch: _Branch) -> None:
+        heapq.heappush(self._queue, (branch.handicap + cost, next(self._turns), branch))
+
+    def _survey(self, branch: _Branch) -> None:
+        """Picks the call to mend, and learns what the code's variables hold in it."""
+        draft, probes = branch.draft, list(self._screen.probes)
+        self.left -= _DRAFT
+        try:
+            codes = [Definition(n, *each) for n, each in enumerate(zip(draft.places, draft.texts))]
+        except BAD_CODE:
+            return
+        branch.lines = _LINES * any(code.may_loop for code in codes)
+        symptom: Symptom = "unknown"
+        wrong: list[str] = []
+        if probes:
+            scores, reply = self._score([draft.patch], [(0, "")], probes, branch.lines)
+            branch.scores = dict(zip(probes, scores[0].tolist()))
+            branch.probe = next((p for p in probes if branch.scores[p] < s.CHANGES_ARGUMENTS), None)
+            branch.probe = branch.probe or next(
+                (p for p in probes if branch.scores[p] < s.RIGHT), None
+            )
+            if branch.lines:
+                ended = [lines for lines in reply.steps if 0 <= lines < _LINES]
+                branch.lines = 3 * max(ended, default=100) + 100
+            if branch.probe:
+                symptom = _symptom(branch.probe, branch.scores[branch.probe])
+                wrong = branch.probe.wrong_paths(self._results[probes.index(branch.probe)])
+            patch = tuple((code.place, code.surveyed_text()) for code in codes)
+            scores, surveyed = self._score(
+                [patch], [(0, "")], [branch.probe or probes[0]], branch.lines
+            )
+            branch.nearness = scores[0, 0]
+            if branch.probe and symptom == "values":
+                is_scaled = branch.probe.is_scaled(self._results.numbers(0))
+                branch.priors = _IF_SCALED if is_scaled else {}
+            for code in codes if surveyed.survey else ():
+                code.learn(surveyed.survey)  # type: ignore[arg-type]
+        for line in (line for code in codes for line in code.lines if not branch.probe):
+            line.scope = line.scope or {}  # any line may be at fault
+        parts = [part for code in codes for part in code.parts]
+        called = (p.node.func for p in parts if isinstance(p.node, ast.Call))
+        names = (each.id for each in called if isinstance(each, ast.Name))
+        functions = [name for name in dict.fromkeys(names) if not hasattr(builtins, name)]
+        scopes = (line.scope or {} for code in codes for line in code.lines)
+        kinds = {seen.kind for scope in scopes for seen in scope.values()}
+        self._uses_arrays = not kinds.isdisjoint(("array", "float"))
+        branch.contexts = [Context(code, symptom, self._uses_arrays, functions) for code in codes]
+        own = [code for code in codes if code.name == self._name]
+        branch.doubts = {code.number: doubts(code, wrong) for code in own}
+        self._gather(branch, common_edits)
+
+    def _gather(self, branch: _Branch, edits_of: Callable[[Context], list[Edit]]) -> None:
+        cheapest: dict[object, Candidate] = {}
+        for context in branch.contexts:
+            number, length = context.code.number, len(context.code.text)
+            slowness = min(len(context.code.parts) / 300, 0.5)  # of compiling it anew
+            failing = context.failing_line
+            first, last = failing.span if failing and not failing.blocks else (0, 0)
+            for edit in edits_of(context):
+                at = edit.focus[0][0]
+                # Among equals the later place wins, as an earlier value has more uses to upset.
+                rank = edit.cost - 0.03 * at / length - 0.3 * (first <= at < last)
+                rank += branch.priors.get(edit.kind, 0) + (0 if edit.hole else slowness)
+                for (start, end), doubt in branch.doubts.get(number, ()):
+                    rank += doubt * (start <= at < end and edit.kind not in _NOT_LOCAL)
+                if rank < cheapest.get(key := (number, edit.splices), (np.inf,))[0]:
+                    cheapest[key] = rank, number, edit
+        self.left -= 5 * len(cheapest)
+        branch.waiting = sorted([*branch.waiting[::-1], *cheapest.values()], key=itemgetter(0))[
+            ::-1
+        ]
+
+    def _try_some(self, branch: _Branch) -> Draft | None:
+        size = min(branch.batch, 1 + _BATCH_LINES // (branch.lines + 1))
+        batch = branch.waiting[: -size - 1 : -1]
+        del branch.waiting[-size:]
+        branch.batch = min(2 * branch.batch, _LARGEST_BATCH)
+        probes = [*branch.scores]
+        if not probes:
+            return self._first_proved(branch, batch)
+        probe = branch.probe or probes[0]
+        scores, results = self._screened(branch, batch, [probe])
+        hopeful = [batch[row] for row in np.flatnonzero(scores[:, 0] >= s.CHANGES_ARGUMENTS)]
+        leads = list(self._nearer(branch, batch, scores[:, 0], results))
+        if hopeful:
+            everything = [*self._screen.probes]
+            scores, _ = self._screened(branch, hopeful, everything)
+            passing = [each for each, row in zip(hopeful, scores) if row.min() == s.RIGHT]
+            if repair := self._first_proved(branch, passing):
+                return repair
+            now = scores[:, [everything.index(each) for each in probes]]
+            before = np.array([*branch.scores.values()])
+            for candidate, row in zip(hopeful, now):
+                was_right, is_right = before >= s.CHANGES_ARGUMENTS, row >= s.CHANGES_ARGUMENTS
+                if (
+                    row.min() < s.RIGHT
+                    and is_right.sum() >= was_right.sum()
+                    and row.sum() > before.sum()
+                ):
+                    lost = (was_right & ~is_right).any()
+                    leads.append(
+                        (0.4 + 1.2 * lost + 1.2 * (1 - is_right.mean()), candidate, row.tobytes())
+                    )
+        for doubt, candidate, outcome in sorted(leads, key=lambda x: x[0] + x[1][0] / 4)[
+            :_FOLLOWED
+        ]:
+            self._follow(branch, candidate, doubt, outcome)
+        return None
+
+    def _nearer(
+        self, branch: _Branch, batch: list[Candidate], scores: Floats, results: list[bytes]
+    ) -> Iterator[tuple[float, Candidate, bytes]]:
+        """Edits that leave the probe wrong and may yet be half of a repair, each with its doubt."""
+        before, step = branch.nearness, branch.probe.step if branch.probe else 1
+        for row in np.flatnonzero((scores >= s.SHAPED) & (scores < s.CHANGES_ARGUMENTS)).tolist():
+            score, candidate = scores[row], batch[row]
+            gain = (score - before) / step
+            if before < s.SHAPED:
+                yield 1.5 - 2 * (score - s.SHAPED), candidate, results[row]
+            elif gain > 0.2:
+                yield max(1.3 - 2.6 * gain, 0.1), candidate, results[row]
+            elif gain > 1e-9 and candidate[0] < 2.7:
+                yield 2.1 - 8 * gain, candidate, results[row]
+            elif gain and candidate[0] < 1.7:
+                yield 2.4, candidate, results[row]
+        if before == s.RAISED:
+            for row in np.flatnonzero(scores == s.MISSHAPEN).tolist():
+                yield 2.4, batch[row], results[row]
+
+    def _first_proved(self, branch: _Branch, candidates: list[Candidate]) -> Draft | None:
+        while candidates and self.left > 0:
+            candidate, *candidates = candidates
+            draft = branch.draft.edited(*candidate[1:])
+            self.left -= _PROOF
+            proof = self._runner.prove(draft.patch)
+            if proof.passes:
+                return draft
+            known = [*self._screen.probes]
+            self._screen.add_failures(proof.failures, proof.differing)
+            if branch.probe:
+                self._follow(branch, candidate, 0.5, repr(sorted(proof.differing)).encode())
+            if candidates and (new := [p for p in self._screen.probes if p not in known]):
+                scores, _ = self._screened(branch, candidates, new)
+                candidates = [each for each, row in zip(candidates, scores) if row.min() == s.RIGHT]
+        return None
+
+    def _follow(self, branch: _Branch, candidate: Candidate, doubt: float, outcome: bytes) -> None:
+        """Of edits with one outcome, only the first is followed."""
+        if len(branch.draft.edits) + 1 < MOST_EDITS and outcome not in self._followed:
+            self._followed.add(outcome)
+            handicap = branch.handicap + doubt + candidate[0] / 4
+            self._schedule(1, _Branch(branch.draft.edited(*candidate[1:]), handicap))
+
+    def _screened(
+        self, branch: _Branch, batch: list[Candidate], probes: list[Probe]
+    ) -> tuple[Floats, list[bytes]]:
+        """Scores by edit and probe, and each edit's numbers for the first probe."""
+        draft = branch.draft
+        patches: list[Patch] = []
+        holes: dict[object, int] = {}
+        variants = []
+        for _, number, edit in batch:
+            text = draft.texts[number]
+            if edit.hole:
+                if (number, edit.hole) not in holes:
+                    holes[number, edit.hole] = len(patches)
+                    patches.append(draft.with_hole(number, edit.hole))
+                filling = spliced(text[: edit.hole[1]], edit.splices)[edit.hole[0] :]
+                variants.append((holes[number, edit.hole], f"({filling})"))
+            else:
+                variants.append((len(patches), ""))
+                patches.append(draft.with_text(number, spliced(text, edit.splices)))
+        sizes = {context.code.place: len(context.code.parts) for context in branch.contexts}
+        self.left -= _PART * sum(10 + sizes[patch[0][0]] for patch in patches)
+        order = sorted(range(len(batch)), key=lambda row: variants[row][0])
+        scores, _ = self._score(patches, [variants[row] for row in order], probes, branch.lines)
+        rows = np.argsort(order)
+        reader, firsts = self._results, (rows * len(probes)).tolist()
+        data, offsets = reader.data.astype(np.float32).tobytes(), reader.offsets
+        results = [data[4 * offsets[first] : 4 * offsets[first + 1]] for first in firsts]
+        return scores[rows], results
+
+    def _score(
+        self, patches: list[Patch], variants: list[tuple[int, str]], probes: list[Probe], lines: int
+    ) -> tuple[Floats, m.Ran]:
+        reply = self._runner.try_out(patches, variants, [probe.place for probe in probes], lines)
+        calls = len(variants) * len(probes)
+        results = self._results = OutputReader(reply.outputs)
+        if len(results) != calls:
+            raise Malformed
+        self.left -= _REQUEST + _EXPRESSION * len(variants) + _LINE * sum(map(abs, reply.steps))
+        self.left -= calls * (_ARRAY_CALL if self._uses_arrays else _CALL)
+        changed = {call for call, _ in reply.changed}
+        columns = [
+            probe.nearness(results, range(first, calls, len(probes)), changed, len(probes) == 1)
+            for first, probe in enumerate(probes)
+        ]
+        return np.column_stack(columns), reply
+
+
+def _symptom(probe: Probe, score: float) -> Symptom:
+    if score == s.CHANGES_ARGUMENTS:
+        return "changed"
+    if not probe.is_ordinary:
+        return "edge"
+    return "form" if score < s.SHAPED else "values"
