@@ -44,12 +44,7 @@ class LineFinder:
         if self._left <= 0 or result.status in (Status.NOT_STARTED, Status.GRADER_FAULT):
             return
         # For an answer that is one value, the repair would give it away.
-        if (
-            key.plan.is_value
-            or getattr(key.plan, "by_points", False)
-            or shown.unloadable
-            or shown.passes
-        ):
+        if key.plan.by_points or shown.unloadable or shown.passes:
             return
         right = tuple(
             name
