@@ -52,7 +52,7 @@ class Audit:
         self._loaded = LoadedAssignment(folders)
         self._answers = Answers(self._loaded)
         sandbox = require_full_marks(self._loaded, seed, sandbox)
-        self._job = Job(self._loaded, plan_for(self._loaded, seed), sandbox)
+        self._job = Job(self._loaded, plan_for(self._loaded, seed), sandbox, lines=False)
         self._seed = seed
         self._jobs = jobs
 
@@ -87,7 +87,8 @@ class Audit:
         results = _mark(self._job, [(source, ()) for source in sources], self._jobs)
         public = LoadedAssignment(self._loaded.folders, public=True)
         alone = [(source, (made.exercise,)) for source, made in zip(sources, mistakes)]
-        in_kit = _mark(Job(public, plan_for(public, 0), self._job.sandbox), alone, self._jobs)
+        kit = Job(public, plan_for(public, 0), self._job.sandbox, lines=False)
+        in_kit = _mark(kit, alone, self._jobs)
         section, caught, named = Section(""), 0, 0
         for made, result, seen in zip(mistakes, results, in_kit):
             own = next(e for e in result.exercises if e.name == made.exercise)
@@ -177,7 +178,8 @@ def _right_answers_on(folders: Folders, sandbox: bool, seed: int) -> list[str]:
         plan = Plan("", "", *draw_exercises(loaded, seed, feedback=False))
     except AuthorError as error:
         return [f"seed {seed}: {error}"]
-    results = _mark(Job(loaded, plan, sandbox), [(code, ()) for code in answers.values()], 1)
+    job = Job(loaded, plan, sandbox, lines=False)
+    results = _mark(job, [(code, ()) for code in answers.values()], 1)
     return [
         f"seed {seed}: {name} loses marks in {exercise.name}: {cause_of(exercise)}"
         for name, result in zip(answers, results)

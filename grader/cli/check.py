@@ -165,10 +165,17 @@ def debug(
         result, chosen = work.exercise(exercise)
     from grader.student.debugging import debug_file
 
-    path = work.folder / result.file
+    code = work.checker.read(work.path).code
+    path, root = work.folder / result.file, None
+    if code and code.package:
+        home = code.package.homes[chosen.name]
+        above = (work.folder, *work.folder.resolve().parents)  # a named file may lie deep in it
+        if not (top := next((each for each in above if (each / home).is_file()), None)):
+            raise UsageError(f"There is no {home} here. Keep the folders as they were handed out.")
+        path, root = top / home, top / code.package.folder
     if path.suffix != ".py" or not path.is_file():
         raise UsageError(f'Your answer is in {result.file}. Run debug("{chosen.name}") there.')
-    debug_file(path, chosen, work.kit.plan.exercises[chosen.name])
+    debug_file(path, chosen, work.kit.plan.exercises[chosen.name], root)
 
 
 @click.command()

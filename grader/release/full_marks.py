@@ -18,7 +18,7 @@ def require_full_marks(loaded: LoadedAssignment, seed: int, sandbox: bool = True
     task = Task(Identity("reference"), Submission(loaded.reference_code))
 
     def mark() -> SubmissionResult:
-        with closing(RetryingJudge(Job(loaded, plan, sandbox))) as judge:
+        with closing(RetryingJudge(Job(loaded, plan, sandbox, lines=False))) as judge:
             return judge.mark(task)
 
     try:

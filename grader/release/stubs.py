@@ -70,19 +70,28 @@ class Stubs:
 
     @property
     def imports(self) -> str:
-        """numpy, and whatever the signatures name."""
+        """numpy, the allowed packages, and whatever the signatures name."""
         stubs = ast.parse("\n".join(map(self.of, self._loaded.assignment.exercises)))
         named = _names_used(stubs) - {"np"}
+        allowed = {name.partition(".")[0] for name in self._loaded.assignment.allowed} - {"numpy"}
         lines = []
         for node in self._tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 kept = copy.copy(node)
-                kept.names = [a for a in node.names if (a.asname or a.name) in named]
+                # Not `from scipy.special import erf`, which would be a part of the answer.
+                whole = allowed if isinstance(node, ast.Import) else set()
+                kept.names = [
+                    alias
+                    for alias in node.names
+                    if _bound_by(alias) in named or alias.name.partition(".")[0] in whole
+                ]
                 lines += [ast.unparse(kept)] * bool(kept.names)
         return "\n".join([*lines, *[""] * bool(lines), "import numpy as np"])
 
     def of(self, name: str, examples: str = "") -> str:
         node = self._definitions.get(name)
+        if node is None and any(name in _names_bound(each) for each in self._tree.body):
+            return f"{name} = ..."
         if node is None or not ast.get_docstring(node):
             origin = self._loaded.assignment.exercises[name].origin
             raise AuthorError(f"{origin}: reference.py must define {name}, with a docstring.")
@@ -117,7 +126,9 @@ class Stubs:
             if isinstance(method, ast.FunctionDef)
             and (not method.name.startswith("_") or method.name.endswith("__"))
         ]
-        opening = "\n".join([*head, f"{indent}class {node.name}:", *lines])
+        bases = ", ".join(ast.unparse(base) for base in node.bases if self._is_public(base))
+        title = f"{node.name}({bases})" if bases else node.name
+        opening = "\n".join([*head, f"{indent}class {title}:", *lines])
         return "\n\n".join(filter(None, [opening, "\n".join(fields), *methods]))
 
     def _signature(self, node: ast.FunctionDef, indent: str) -> str:
@@ -143,14 +154,16 @@ class Stubs:
 
     def _annotation(self, node: ast.expr | None) -> str:
         """Empty where it names what only the reference defines, such as a type alias."""
-        if node is None:
-            return ""
+        return ast.unparse(node) if node and self._is_public(node) else ""
+
+    def _is_public(self, node: ast.expr) -> bool:
+        """Whether it names only builtins and imports."""
         imports = (n for n in self._tree.body if isinstance(n, ast.Import | ast.ImportFrom))
-        known = {alias.asname or alias.name for each in imports for alias in each.names}
-        return ast.unparse(node) if _names_used(node) <= known | vars(builtins).keys() else ""
+        known = {_bound_by(alias) for each in imports for alias in each.names}
+        return _names_used(node) <= known | vars(builtins).keys()
 
     def _default(self, node: ast.expr) -> str:
-        if _names_used(node):
+        if not self._is_public(node):
             place = f"{self._loaded.folders.private}/reference.py, line {node.lineno}"
             raise AuthorError(f"{place}: write the default {ast.unparse(node)} as a literal.")
         return ast.unparse(node).replace("e-0", "e-")
@@ -164,3 +177,12 @@ def _docstring(text: str, indent: str) -> str:
 
 def _names_used(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _names_bound(statement: ast.stmt) -> set[str]:
+    nodes = () if isinstance(statement, Definition) else ast.walk(statement)
+    return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
+
+def _bound_by(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]

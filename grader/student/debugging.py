@@ -10,13 +10,12 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-import numpy as np
-
 from grader.cases.plan import ExercisePlan
 from grader.errors import UsageError
 from grader.reports.plain import failures
 from grader.results.model import ExerciseResult
 from grader.values.arguments import decode, invoke
+from grader.values.literal import modules_for
 from grader.values.show import show
 
 
@@ -29,7 +28,9 @@ def run_once(result: ExerciseResult, plan: ExercisePlan, names: dict[str, Any]) 
     call: Callable[[], Any]
     if failing and failing.call:
         print(f"Running {result.name} on an input that fails:\n{failing.call}\n")
-        call = partial(eval, compile(failing.call, __file__, "eval"), {**names, "np": np})
+        call = partial(
+            eval, compile(failing.call, __file__, "eval"), {**names, **modules_for(failing.call)}
+        )
     else:
         place = next((case.calls[0] for c in plan.checks for case in c.cases if case.calls), 0)
         args = decode(plan.calls[place])
@@ -44,19 +45,27 @@ def run_once(result: ExerciseResult, plan: ExercisePlan, names: dict[str, Any]) 
         print(f"Expected:\n{failing.expected}")
 
 
-def debug_file(path: Path, result: ExerciseResult, plan: ExercisePlan) -> None:
-    """At an error, opens the debugger where it was raised."""
+def debug_file(
+    path: Path, result: ExerciseResult, plan: ExercisePlan, root: Path | None = None
+) -> None:
+    """At an error, opens the debugger where it was raised. `root` holds the file's package."""
     path = path.resolve()
-    sys.path.insert(0, str(path.parent))
+    folder = root.resolve() if root else path.parent
+    sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True
     try:
-        run_once(result, plan, runpy.run_path(str(path), run_name=path.stem))
+        if root:
+            parts = path.relative_to(folder).with_suffix("").parts
+            names = vars(import_module(".".join(parts).removesuffix(".__init__")))
+        else:
+            names = runpy.run_path(str(path), run_name=path.stem)
+        run_once(result, plan, names)
     except UsageError:
         raise
     except import_module("bdb").BdbQuit:
         return
     except Exception as error:
-        frames = _from_the_students_code(error.__traceback__, path.parent)
+        frames = _from_the_students_code(error.__traceback__, folder)
         traceback.print_exception(type(error), error, frames, file=sys.stdout)
         if frames and sys.stdin.isatty():
             print("\nYou are where it was raised. `p NAME` shows a variable, and `q` quits.")
@@ -64,6 +73,11 @@ def debug_file(path: Path, result: ExerciseResult, plan: ExercisePlan) -> None:
 
 
 def _from_the_students_code(frames: TracebackType | None, folder: Path) -> TracebackType | None:
-    while frames and Path(frames.tb_frame.f_code.co_filename).parent != folder:
+    while frames and not _is_in(Path(frames.tb_frame.f_code.co_filename), folder):
         frames = frames.tb_next
     return frames
+
+
+def _is_in(path: Path, folder: Path) -> bool:
+    """The engine may be installed in an environment inside the student's folder."""
+    return folder in path.parents and "site-packages" not in path.relative_to(folder).parts

@@ -1,0 +1,227 @@
+"""Starter code, and references that are notebooks or packages."""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+
+import nbformat
+import pytest
+
+from grader.api import UsageError, grade
+from grader.course.layout import Course
+from grader.course.loaded_assignment import LoadedAssignment
+from grader.course.markers import regions_in
+from grader.errors import AuthorError
+from grader.release import packing
+from grader.release.handout import generated_files
+from grader.release.leaks import refuse_leaks
+from grader.release.scaffold import add_assignment, rebuild
+from tests.support import grading
+from tests.support.grading import write
+
+CHECKS = """
+from grader.author import Assignment
+assignment = Assignment("T")
+assignment.exercise("f", lambda d: (d.floats(d.size("N")), d.choice([True, False])))
+"""
+BRANCHES = """\
+import numpy as np
+
+def f(x, training):
+    "Given for testing, and to be written for training."
+    if not training:
+        return x + 1
+    ### BEGIN SOLUTION
+    return np.tanh(x) * 3 + x
+    ### END SOLUTION
+"""
+
+
+def course_of(root, reference, name="reference.py", checks=CHECKS):
+    files = {f"solutions/hw/{name}": reference, "assignments/hw/checks.py": checks}
+    return Course(write(root, {**files, "course.toml": "seed = 1"}))
+
+
+def built(course):
+    return generated_files(LoadedAssignment(course.folders("hw")))
+
+
+def marks(course, path, **options):
+    found = grade("hw", path, course=course.root, jobs=1, lines=False, **options)["submissions"]
+    return {each["student"]: each for each in found}
+
+
+@pytest.mark.parametrize(
+    "lines, fault",
+    [
+        (["### BEGIN SOLUTON", "### END SOLUTON"], "line 1: .* looks like a marker"),
+        (["# begin soluton", "# end soluton"], "looks like a marker"),
+        (["### START SOLUTION", "### STOP SOLUTION"], "looks like a marker"),
+        (["### SOLUTION BEGIN"], "looks like a marker"),
+        (["###BEGINSOLUTION"], "looks like a marker"),
+        (["x = 1  ### BEGIN SOLUTION", "### END SOLUTION"], "on a line of its own"),
+        (["x = 1  # SOLUTION"], "looks like a marker"),
+        (["", "### BEGIN SOLUTION"], "line 2: BEGIN SOLUTION has no END"),
+        (["### BEGIN SOLUTION", "### BEGIN SOLUTION", "### END SOLUTION"], "line 1: .* no END"),
+        (["### BEGIN SOLUTION", "### END HIDDEN TESTS"], "has no END SOLUTION"),
+        (["x = 1", "### END SOLUTION"], "line 2: END SOLUTION has no BEGIN"),
+    ],
+)
+def test_a_doubtful_marker_is_an_error(lines, fault):
+    with pytest.raises(AuthorError, match=fault):
+        regions_in("\n".join(lines), "reference.py")
+
+
+def test_ordinary_comments_are_no_markers():
+    comments = ["# find solution", "# the solution", "# Solution", "# end of the convolution"]
+    assert regions_in("\n".join([*comments, " # begin solution", "#END SOLUTION ##"]), "") == [
+        (5, 6, True)
+    ]
+
+
+@pytest.mark.parametrize(
+    "reference, fault",
+    [
+        (BRANCHES.replace("def f", "def g") + "def f(x, t):\n    return -x", "given the answer"),
+        ("def f(x, t):\n    return sum([\n#BEGIN SOLUTION\n x\n#END SOLUTION\n])", "whole state"),
+    ],
+)
+def test_a_stub_that_holds_the_answer_or_is_broken_is_refused(reference, fault, tmp_path):
+    with pytest.raises(AuthorError, match=fault):
+        built(course_of(tmp_path, reference))
+
+
+def test_untouched_starter_code_earns_nothing_though_some_of_it_is_right(tmp_path):
+    course = course_of(tmp_path / "course", BRANCHES)
+    stub = built(course)["hw.py"]
+    assert "return x + 1" in stub and "tanh" not in stub
+    files = {
+        "same.py": stub,
+        "tidied.py": stub.replace("Given for", "For").replace("x + 1", "(x+1)  # given"),
+        "before.py": stub.replace("# YOUR CODE HERE", "return 3 * np.tanh(x) + x"),
+        "two/hw.py": stub,
+        "two/mine.py": BRANCHES,
+    }
+    found = marks(course, write(tmp_path / "class", files))
+    assert {name: (r["score"], r["exercises"][0]["status"]) for name, r in found.items()} == {
+        "same": (0, "not_started"),
+        "tidied": (0, "not_started"),
+        "before": (100, "passed"),
+        "two": (100, "passed"),
+    }
+
+
+def test_a_notebook_is_handed_out_without_its_answers(tmp_path):
+    new = nbformat.v4
+    shown = new.new_output("stream", text="SECRET")
+    cells = [
+        new.new_markdown_cell("Why?\n=== BEGIN SOLUTION ===\nSECRET\n=== END SOLUTION ==="),
+        new.new_code_cell("%matplotlib inline\nimport seaborn\nopen('made', 'w')", outputs=[shown]),
+        new.new_code_cell("### BEGIN SOLUTION\ndef f(x, t=1):\n    return 2 * x\n### END SOLUTION"),
+        new.new_code_cell("### BEGIN HIDDEN TESTS\nSECRET = 1\n### END HIDDEN TESTS"),
+        new.new_markdown_cell("Last:\n<!-- question: why -->"),
+    ]
+    checks = CHECKS + "assignment.question('why', 'Say why.')"
+    text = nbformat.writes(new.new_notebook(cells=cells))
+    course = course_of(tmp_path, text, "reference.ipynb", checks)
+    (path,) = rebuild(course, "hw")
+    book = nbformat.read(path, 4)
+    nbformat.validate(book)
+    texts = [cell.source for cell in book.cells]
+    assert "SECRET" not in path.read_text() and not list(tmp_path.rglob("made"))
+    assert texts[0] == "Why?\nYOUR ANSWER HERE"
+    place = texts.index("# YOUR CODE HERE\ndef f(x, t=1):\n    raise NotImplementedError")
+    assert texts[place + 1] == 'check("f")' and "Say why." in texts[texts.index("Last:") + 1]
+
+
+def test_a_reference_that_the_sandbox_stops_is_refused_with_the_cause(tmp_path):
+    outside = write(tmp_path, {"scale.txt": "2"}) / "scale.txt"
+    text = f"def f(x, t):\n    'Scales.'\n    return x * float(open({str(outside)!r}).read())\n"
+    with pytest.raises(AuthorError, match=r"loses marks in f .* sandbox.*line 3.*scale\.txt"):
+        rebuild(course_of(tmp_path / "course", text), "hw")
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    course = Course(write(tmp_path_factory.mktemp("package"), {"course.toml": "seed = 3"}))
+    add_assignment(course, "hw", "package")
+    return course
+
+
+def files_of(folder):
+    return {path.name: path.read_text() for path in (folder / "tinynet").glob("*.py")}
+
+
+def under(folder, files):
+    return {f"{folder}/{name}": text for name, text in files.items()}
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def test_a_package_is_found_however_it_is_handed_in(package, tmp_path):
+    right = files_of(package.root / "solutions/hw/reference")
+    stub = files_of(package.root / "assignments/hw")
+    layers, models = right["layers.py"], right["models.py"]
+    helped = "from .mine import dense as affine\n"
+    files = {
+        **under("whole/tinynet", right),
+        **under("flat", {"layers-1.py": layers, "Models.py.txt": models}),
+        **under("renamed/tinynet (2)", right),
+        "deep.zip": zipped(under("a/old/tinynet", stub) | under("b/my work.v2/tinynet", right)),
+        **under("loose/tinynet", stub),
+        **under("loose", {"layers.py": layers, "models.py": models}),
+        **under("absolute", {"layers.py": layers}),
+        "absolute/models.py": models.replace("from .", "from tinynet."),
+        **under("helper", {"layers.py": helped, "models.py": models}),
+        "helper/mine.py": layers.replace("affine", "dense"),
+        **under("slip/tinynet", right | {"layers.py": layers.replace(" + b", "")}),
+        **under("part", {"models.py": models}),
+        **under("untouched/tinynet", stub),
+    }
+    found = marks(package, write(tmp_path, files))
+    lost = {name: result["score"] for name, result in found.items() if result["score"] < 100}
+    assert len(found) == 10 and lost == {"slip": 50, "part": 50, "untouched": 0}
+    first, second = found["slip"]["exercises"]
+    assert (first["name"], first["diagnosis"]) == ("affine", "The bias is missing.")
+    assert first["code"]["start"]["file"] == "tinynet/layers.py"
+    assert second["followed_through"] == ["affine"]
+    assert found["part"]["notes"] == ["tinynet/layers.py was not handed in."]
+    assert {each["status"] for each in found["untouched"]["exercises"]} == {"not_started"}
+
+    for path in ("whole", "whole/tinynet", "whole/tinynet/models.py", "deep.zip"):
+        assert [each["score"] for each in marks(package, tmp_path / path).values()] == [100]
+    with pytest.raises(UsageError, match="looks like another submission"):
+        marks(package, write(tmp_path, under("tinynet", stub)))
+
+
+def test_a_packages_solution_may_not_be_in_a_public_file(package):
+    loaded = LoadedAssignment(package.folders("hw"), public=True)
+    given = b"def positive(x):\n    return np.maximum(x, 0)"
+    refuse_leaks(loaded, {"checks.py": given})
+    leak = b"hidden = relu(affine(X, W1, b1))\nreturn affine(hidden,W2,b2)"
+    with pytest.raises(AuthorError, match=r"handout.md holds .*tinynet/models.py, line 5"):
+        refuse_leaks(loaded, {"handout.md": leak})
+
+
+def test_a_packages_kit_checks_debugs_and_packs(package, tmp_path):
+    packing.write_release(packing.student_kit(package, "hw"), kit := tmp_path / "kit")
+    assert "X @ W" not in json.dumps([path.read_text("latin-1") for path in kit.rglob("*.[pj]*")])
+    write(kit, under("tinynet", files_of(package.root / "solutions/hw/reference")))
+    assert "It returns" in grading.grade("debug", "two_layer_scores", cwd=kit).stdout
+    grading.grade("pack", cwd=kit)
+    assert marks(package, kit / "hw-hand-in.zip")["hw-hand-in"]["score"] == 100
+
+
+def test_the_api_loads_no_more_than_it_needs_and_checks_its_arguments():
+    code = "import sys, grader.api; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+    with pytest.raises(UsageError, match="at least one"):
+        grade("softmax")
