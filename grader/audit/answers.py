@@ -3,10 +3,9 @@
 import ast
 import copy
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 
-from msgspec.structs import replace
-
+from grader.cases.by_points import has_one_answer
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.mistakes import Mistake
 from grader.release.stubs import Stubs
@@ -60,28 +59,41 @@ class Answers:
             return starter.code
         return Code.of_script(f"{self._loaded.name}.py", Stubs(self._loaded).module())
 
+    @cached_property
+    def single_answers(self) -> set[str]:
+        """Variables, and functions without arguments. A kit does not know these answers."""
+        with self._loaded.authors_code():
+            exercises = self._loaded.assignment.exercises.values()
+            return {each.name for each in exercises if has_one_answer(each)}
+
     def constant(self, fill: float) -> Code:
         """Right in shape, and blind to every value. A class stays as in the stub."""
         code = self.stub
-        for name in self._loaded.assignment.exercises:
+        for name, exercise in self._loaded.assignment.exercises.items():
+            # Where there is one right answer, a constant may be that answer.
+            if exercise.checks_only or name in self.single_answers:
+                continue
             if isinstance(self._top_level("reference").get(name), ast.FunctionDef):
                 right = self.standalone("reference", name, f"_shape_of_{name}")
                 blind = _BLIND.format(name=name, fill=fill)
                 code = with_definition(code, name, f"{_BLANK}\n\n{right}\n\n{blind}")
-        return replace(code, starters={})
+        return code
 
     def mistaken(self, made: Mistake) -> Code:
         """The reference, with the mistake in place of its exercise."""
         assert self._loaded.reference_code
-        wrong = self.standalone("mistakes", made.name, made.exercise)
-        return with_definition(self._loaded.reference_code, made.exercise, wrong)
+        return with_definition(self._loaded.reference_code, made.exercise, self._wrong(made))
 
     def with_mistakes(self, base: str, mistakes: Iterable[Mistake]) -> str:
         """`base`, with each mistake in place of its exercise."""
         for made in mistakes:
-            wrong = self.standalone("mistakes", made.name, made.exercise)
-            base = replace_definition(base, made.exercise, wrong)
+            base = replace_definition(base, made.exercise, self._wrong(made))
         return base
+
+    def _wrong(self, made: Mistake) -> str:
+        if not self._loaded.assignment.exercises[made.exercise].is_value:
+            return self.standalone("mistakes", made.name, made.exercise)
+        return f"{self.standalone('mistakes', made.name, '_wrong')}\n\n{made.exercise} = _wrong()"
 
     def _right_names(self) -> list[str]:
         private = self._loaded.folders.private

@@ -98,7 +98,8 @@ class Audit:
             section.findings += [f"{label} {fault}" for fault in self._faults(made, own, result)]
             if own.status is not Status.PASSED and own.diagnosis is None:
                 section.notes.append(f"{label} is caught but not named")
-            if seen.score == seen.max_score and own.score <= WRONG_AT_MOST * own.max_score:
+            unseen = seen.score == seen.max_score and own.name not in self._answers.single_answers
+            if unseen and own.score <= WRONG_AT_MOST * own.max_score:
                 section.notes.append(f"{label} passes every public check, yet costs half or more")
         section.summary = f"known mistakes: {caught} of {len(mistakes)} caught, {named} named"
         return section
@@ -113,7 +114,7 @@ class Audit:
         ]
         mutants = mutants[::every]
         work = [
-            (with_definition(reference, m.function, m.definition), m.exercises)
+            (with_definition(reference, m.function, m.definition), self._showing(m))
             for m in mutants
             if reference
         ]
@@ -138,16 +139,24 @@ class Audit:
     def _mutants(self) -> list[Mutant]:
         """Of the lines that students write."""
         loaded = self._loaded
-        if not loaded.assignment.exercises:
+        exercises = loaded.assignment.exercises
+        # Most mutants of a model predict as well as it does.
+        exact = {name for name, e in exercises.items() if not (e.metric or e.checks_only)}
+        if not exact:
             return []
-        every = mutants_of(loaded.source("reference"), loaded.assignment.exercises)
+        every = mutants_of(loaded.source("reference"), exercises)
         stubs = ast.parse(as_script(loaded.starter.code)).body if loaded.starter else []
         given = {
             (getattr(node, "name", ""), line.strip())
             for node in stubs
             for line in ast.unparse(node).splitlines()
         }
-        return [mutant for mutant in every if (mutant.function, mutant.before) not in given]
+        return [m for m in every if exact & {*m.exercises} and (m.function, m.before) not in given]
+
+    def _showing(self, mutant: Mutant) -> tuple[str, ...]:
+        """A change to a forward pass's cache shows only in its backward pass."""
+        exercises = self._loaded.assignment.exercises.values()
+        return tuple(e.name for e in exercises if {e.name, e.cache_from} & {*mutant.exercises})
 
     def _faults(self, made: Mistake, own: ExerciseResult, whole: SubmissionResult) -> Iterator[str]:
         if own.status in (Status.PASSED, Status.GRADER_FAULT):
@@ -158,7 +167,10 @@ class Audit:
             ):
                 yield f"is diagnosed as {other.name}: the cases cannot tell them apart"
         for exercise in whole.exercises:
-            if exercise is not own and exercise.status is not Status.PASSED:
+            declared = self._loaded.assignment.exercises[exercise.name]
+            # A wrong forward pass may leave a cache from which no gradient can be right.
+            is_its_own = made.exercise in (declared.name, declared.cache_from)
+            if not is_its_own and exercise.status is not Status.PASSED:
                 yield f"also costs marks in {exercise.name}, which should list it in `uses`"
 
     def _equivalents(self) -> list[Equivalent]:

@@ -7,7 +7,10 @@ import click
 from grader.cli import options
 
 # Each is a folder in release/templates/new.
-FORMS = ("function", "class", "starter", "notebook", "package", "question")
+FORMS = (
+    *("function", "class", "layer", "changes", "value", "metric", "question"),
+    *("starter", "notebook", "package"),
+)
 
 
 @click.command("list")

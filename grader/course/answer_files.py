@@ -48,7 +48,7 @@ class AnswerFiles:
     @cached_property
     def is_handed_out(self) -> bool:
         """Whether students get these very files, less their solutions."""
-        return self.path.suffix != ".py" or has_markers(self.sources[self.path.name].cells[0].text)
+        return self.path.suffix != ".py" or _is_marked(self.sources[self.path.name])
 
     @cached_property
     def code(self) -> Code:
@@ -57,8 +57,12 @@ class AnswerFiles:
             return Code(self.sources[self.path.name])
         if not self.sources:
             raise AuthorError(f"{self.path} holds no script or notebook.")
-        homes = self._homes()
-        answers = tuple(dict.fromkeys(homes[name] for name in self.exercises if name in homes))
+        homes, marked = self._homes([]), list[str]()
+        if not all(name in homes for name in self.exercises):  # its checks may ask for any name
+            marked = [path for path, source in self.sources.items() if _is_marked(source)]
+            homes = self._homes(marked)
+        own = (homes[name] for name in self.exercises if name in homes)
+        answers = tuple(dict.fromkeys([*own, *marked]))
         scripts = (name for name in self.sources if name.endswith(".py"))
         used = list(dict.fromkeys([*answers, *scripts])) or list(self.sources)
         main, *helpers = (self.sources[name] for name in used)
@@ -69,13 +73,17 @@ class AnswerFiles:
         }
         return Code(main, tuple(helpers), data, Package("", answers, homes))
 
-    def _homes(self) -> dict[str, str]:
-        """An exercise must have one home. Another name without one is left out."""
+    def _homes(self, notebooks: Collection[str]) -> dict[str, str]:
+        """Of the exercises, and of the names in the scripts and in `notebooks`.
+
+        An exercise must have one home. Another name with several is left out.
+        """
         found: dict[str, list[Module]] = defaultdict(list)
         for source in self.sources.values():
             module = Modules(Code(source)).main
             for name, binders in module.binders.items():
                 wanted = name in self.exercises or source.path.endswith(".py")
+                wanted |= source.path in notebooks
                 if wanted and not all(each.imports and not each.is_definition for each in binders):
                     found[name].append(module)
         homes = {}
@@ -104,6 +112,10 @@ def read_notebook(path: Path) -> dict[str, Any]:
         message = f"{path} is not a notebook of format 4 ({error}). Save it again in Jupyter."
         raise AuthorError(message) from error
     return notebook
+
+
+def _is_marked(source: Source) -> bool:
+    return any(has_markers(cell.text) for cell in source.cells if cell.kind == "code")
 
 
 def _cells(path: Path) -> tuple[Cell, ...]:

@@ -62,7 +62,8 @@ class LoadedAssignment:
         names = self.name, tuple(self.assignment.exercises)
         if self.starter:
             code = self.starter.code
-            return AnswerSpec(*names, code.starters, code if code.package else None)
+            package = code if code.package else None
+            return AnswerSpec(self.name, tuple(self.starter.answers), code.starters, package)
         if self.folders.private or not (path := self.folders.public / STARTER_FILE).exists():
             return AnswerSpec(*names)
         try:

@@ -33,18 +33,33 @@ class Starter:
         right = self.reference.code
         main, *helpers = (self.sources[each.path] for each in (right.main, *right.helpers))
         code = replace(right, main=main, helpers=tuple(helpers))
-        stubs, wanted = Modules(code), self.reference.exercises
+        stubs, wanted = Modules(code), {*self.reference.exercises, *self.answers}
         if code.package:  # a name inside a solution is not for students to see
             homes = code.package.homes.items()
             shown = {n: path for n, path in homes if n in wanted or any(stubs.definitions(n))}
             code = replace(code, package=replace(code.package, homes=shown))
         starters = {
             name: stub.text
-            for name in wanted
+            for name in self.answers
             if any(map(self._has_hole, self._modules.definitions(name)))
             and (stub := next(stubs.definitions(name), None))
         }
         return replace(code, starters=starters)
+
+    @cached_property
+    def answers(self) -> list[str]:
+        """The names that students are to define, by which their file is recognised.
+
+        Those are the exercises, unless some exercise is only a name for a group of checks.
+        """
+        exercises = list(self.reference.exercises)
+        if all(any(self._modules.definitions(name)) for name in exercises):
+            return exercises
+        modules = self._modules.answers or [self._modules.main]
+        holes = [s for m in modules for s in m.statements if self._has_hole(s) and not s.is_import]
+        stubs = "\n".join(cell.text for each in self.sources.values() for cell in each.cells)
+        shown = set(re.findall(r"\w+", stubs))
+        return sorted({name for each in holes for name in each.names.bound} & shown) or exercises
 
     def vet(self) -> None:
         """Refuses a stub that holds an answer, or that is no longer Python."""

@@ -41,6 +41,11 @@ def _private_code(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]
             for location, function, forms in _bodies(AnswerFiles(path, ()).sources[path.name]):
                 if not forms & given:
                     yield f"{path.parent}/{location}", function, forms
+    if loaded.reference_code:
+        modules = Modules(loaded.reference_code)
+        for name in (name for name, each in loaded.assignment.exercises.items() if each.is_value):
+            if last := next(modules.definitions(name), None):
+                yield str(last.location), name, {_essence(last.text)}
     # A line or two of a solution may well be in the given code too.
     shown = _essence("\n".join(cell.text for stub in stubs for cell in stub.cells))
     for place, text in starter.solutions if starter else ():

@@ -90,10 +90,18 @@ class Stubs:
 
     def of(self, name: str, examples: str = "") -> str:
         node = self._definitions.get(name)
-        if node is None and any(name in _names_bound(each) for each in self._tree.body):
-            return f"{name} = ..."
+        exercise = self._loaded.assignment.exercises[name]
+        if exercise.is_value:
+            options = ", ".join(map(repr, exercise.options))
+            return f"{name} = ..." + f"  # one of {options}" * bool(options)
+        if node is None and exercise.checks_only:
+            raise AuthorError(
+                f"{exercise.origin}: {name} is not a function or a class, so no stub can be made "
+                "for it. Put the answers in reference.py between ### BEGIN SOLUTION and "
+                "### END SOLUTION."
+            )
         if node is None or not ast.get_docstring(node):
-            origin = self._loaded.assignment.exercises[name].origin
+            origin = exercise.origin
             raise AuthorError(f"{origin}: reference.py must define {name}, with a docstring.")
         return self._stub(node, "", examples)
 
@@ -177,11 +185,6 @@ def _docstring(text: str, indent: str) -> str:
 
 def _names_used(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-
-
-def _names_bound(statement: ast.stmt) -> set[str]:
-    nodes = () if isinstance(statement, Definition) else ast.walk(statement)
-    return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
 
 
 def _bound_by(alias: ast.alias) -> str:

@@ -14,6 +14,7 @@ from grader.course.layout import Course
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.markers import regions_in
 from grader.errors import AuthorError
+from grader.intake.files import read_file
 from grader.release import packing
 from grader.release.handout import generated_files
 from grader.release.leaks import refuse_leaks
@@ -196,8 +197,11 @@ def test_a_package_is_found_however_it_is_handed_in(package, tmp_path):
     assert found["part"]["notes"] == ["tinynet/layers.py was not handed in."]
     assert {each["status"] for each in found["untouched"]["exercises"]} == {"not_started"}
 
-    for path in ("whole", "whole/tinynet", "whole/tinynet/models.py", "deep.zip"):
+    for path in ("whole", "whole/tinynet", "flat"):
         assert [each["score"] for each in marks(package, tmp_path / path).values()] == [100]
+    spec = LoadedAssignment(package.folders("hw")).spec
+    named = read_file(tmp_path / "loose/tinynet/models.py", spec).code
+    assert named.main.cells[0].text == stub["layers.py"]  # its own copy, and not the one above
     with pytest.raises(UsageError, match="looks like another submission"):
         marks(package, write(tmp_path, under("tinynet", stub)))
 
