@@ -86,7 +86,8 @@ class ByPoints:
         checks: list[AnyCheck] = [
             AnswerForm("answer_form", title, "sanity", [Case([], True)], sort)
         ]
-        checks += self._authored()
+        hidden = {check.name for check in exercise.checks if not check.is_public}
+        checks += (c for c in self._authored() if not (is_shown and c.name in hidden))
         if taken := {"answer_form", "reference"} & {check.name for check in exercise.checks}:
             raise ValueError(f"{name} has two checks named {taken.pop()}; rename yours")
         plan = self._plan(checks, {}, name)
@@ -107,6 +108,11 @@ class ByPoints:
             raise ValueError(f"{exercise.name} is a metric, which takes no other checks")
         *args, labels = public = _data(exercise.inputs, public_seed)
         if not is_shown:
+            if self._loaded.folders.data and not metric.held_out:
+                raise ValueError(
+                    f"students can read data/, so the labels of {exercise.name} must not come from "
+                    "there. Name the data to grade on in hidden.py, with `held_out`"
+                )
             *args, labels = _data(metric.held_out or exercise.inputs, self._seed)
             _vet_held_out(exercise, args, labels, public)
         call, seed = encode(args), public_seed if is_shown else self._seed

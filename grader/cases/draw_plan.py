@@ -7,7 +7,7 @@ from grader.cases import strategies
 from grader.cases.by_points import ByPoints, has_one_answer
 from grader.cases.check_builder import CheckBuilder, edge_calls
 from grader.cases.mistakes import record_mistakes
-from grader.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread
+from grader.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread, long_calls
 from grader.cases.probes import draw_probes
 from grader.cases.recorder import Recorder
 from grader.cases.result_names import result_names
@@ -94,7 +94,8 @@ def _plan(
 ) -> ExercisePlan:
     used = {place for check in checks for case in check.cases for place in case.calls}
     # Ordinary calls go first: a crash or an endless loop at an edge then spares their results.
-    order = sorted(used, key=lambda place: (not recorder.recorded[place].ordinary, place))
+    long = long_calls(checks)  # last, as they may take all the time that is left
+    order = sorted(used, key=lambda n: (not recorder.recorded[n].ordinary, n in long, n))
     new_place = {old: new for new, old in enumerate(order)}
     for check in checks:
         for case in check.cases:

@@ -26,6 +26,12 @@ AnyCheck = (
 )
 
 
+def long_calls(checks: Iterable[AnyCheck]) -> set[int]:
+    """The places of the automatic cases that have one long axis."""
+    long = (c for c in checks if c.name == "long_axes" and not isinstance(c, Replayed))
+    return {place for check in long for case in check.cases for place in case.calls}
+
+
 class KnownOutputs(Struct):
     """What a known mistake returns for the batch, or for its first calls."""
 

@@ -30,8 +30,8 @@ class Scored(CheckPlan):
         if (share := metric.share(value)) >= 1:
             return None
         failure = Failure(
-            f"Your {metric.name} on the public data is {value:.4g}, which would earn "
-            f"{math.floor(100 * share)}% of the marks. {metric.goal}"
+            f"Your {metric.name} on the public data is {value:.4g}. On held-out data, that score "
+            f"would earn {math.floor(100 * share)}% of the marks. {metric.goal}"
         )
         return FailedCase(self, case, failure, None, share=share)
 

@@ -94,7 +94,7 @@ class Metric:
         best = [value for value, share in self.curve.items() if share == 1]
         rising = self.curve[max(self.curve)] == 1
         limit = f"{best[0]:g} or more" if rising else f"{best[-1]:g} or less"
-        return f"Full marks need {limit} on held-out data."
+        return f"Full marks need {limit}."
 
     def share(self, value: float) -> float:
         # Rounded, so that a mean which misses a point of the curve by its last digit reaches it.

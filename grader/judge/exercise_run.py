@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.cases.plan import long_calls
 from grader.checks.check_plan import CheckPlan, FailedCase, NoResult
 from grader.checks.exceptions import as_exception
 from grader.isolation.supervisor import MALFORMED, Stopped
@@ -39,6 +40,10 @@ class ExerciseRun:
             reply = self._run(key.calls[:ordinary], watch=True)  # it may crash only at an edge
         self._reply, results = reply or (m.Ran(Outputs()), OutputReader(Outputs()))
         self.results, places = results.reshaped(key.expected.layouts)
+        timed_out = self.stop and self.stop.status is Status.TIMED_OUT
+        if timed_out and len(results) in long_calls(key.plan.checks):
+            # The author never asked for such sizes, so being slow at them costs nothing.
+            self.stop, total = None, len(results)
         self.reshaped = {place: results[place] for place in places}
         self.differing = {*differing(self.results, key.expected), *range(len(results), total)}
         self.overwritten, self.partly_loaded = self._reply.overwritten, self._reply.partly_loaded

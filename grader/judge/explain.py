@@ -37,7 +37,7 @@ def explain(
     if isinstance(error, NoResult):
         result.status, result.message, result.location = error.status, error.message, error.location
     elif isinstance(error, Mismatch):
-        _add_mismatch(result, example, failure, error, result_names)
+        _add_mismatch(result, example, failure, error, result_names, calling)
     elif isinstance(error, AssertionError):
         result.message = result.message or "This is not true of your result."
         example.actual = show(failure.result)
@@ -55,6 +55,7 @@ def _add_mismatch(
     failure: FailedCase,
     mismatch: Mismatch,
     result_names: Sequence[str],
+    calling: Calling,
 ) -> None:
     fault, naming, digits = mismatch.fault, Naming(), 5
     if mismatch.from_close and not _is_same(mismatch.actual, failure.result):
@@ -71,8 +72,18 @@ def _add_mismatch(
         is_table = kind in ("example", "reference") and fault.actual.ndim > 1
         if fault.actual.size > 1 and (kind == "gradient" or is_table):
             result.heatmap = _heatmap(fault, naming.name(fault.path))
-    example.expected = show(mismatch.expected, digits)
-    example.actual = show(mismatch.actual, digits)
+    changed = naming.parts[1:] if calling.changes and not mismatch.from_close else ()
+    example.expected = _with_changes(mismatch.expected, changed, digits)
+    example.actual = _with_changes(mismatch.actual, changed, digits)
+
+
+def _with_changes(result: Any, changed: Sequence[str], digits: int) -> str:
+    """What a call returns, and then each argument that it must change, by name."""
+    if not changed or type(result) is not tuple or len(result) != 1 + len(changed):
+        return show(result, digits)
+    values = (show(value, digits).replace("\n", "\n  ") for value in result[1:])
+    lines = [f"and then {name} is\n  {value}" for name, value in zip(changed, values)]
+    return "\n".join([show(result[0], digits), *lines])
 
 
 def _is_same(one: Any, two: Any) -> bool:

@@ -68,6 +68,8 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun, shrink: Shrink
         if check.status is Status.GRADER_FAULT and result.status is not Status.GRADER_FAULT:
             check.status = Status.FAILED
     result.hint = key.exercise.first_hint
+    if key.exercise.metric and key.unscored and examples and result.status is Status.FAILED:
+        result.checks[0].message += " Your mark comes from the held-out data."
     if examples and (finding := diagnose(shown, examples)):
         result.mistake, result.diagnosis = finding.mistake, finding.sentence
     elif not examples:
@@ -98,7 +100,7 @@ def _hidden_failure(key: AnswerKey, failure: FailedCase) -> CheckResult:
     check, status = failure.check, failure.status
     message = _ON_A_HIDDEN_CASE[status]
     if status is Status.FAILED and (metric := key.exercise.metric):
-        message = f"Your {metric.name} earns full marks on the public data only. {metric.goal}"
+        message = f"Your {metric.name} on the held-out data falls short. {metric.goal}"
     elif status is Status.FAILED and key.plan.by_points and check.kind == "reference":
         message = "Your answer is not right. The right one cannot be shown."
     return CheckResult(check.name, check.kind, status, message, check.title)

@@ -115,6 +115,7 @@ def test_a_required_change_is_judged(grader, kit):
     result = grader.one("centre", "_c = centre\ndef centre(x, s): return _c(x, dict(s))", kit)
     assert share(result) <= 0.5 and "leaves `state` as it was" in result.diagnosis
     assert "`state['mean']`" in result.first_failure.message
+    assert "and then state is" in result.first_failure.counterexample.expected
 
 
 @pytest.mark.parametrize(
@@ -154,3 +155,21 @@ def test_a_keyword_is_named_in_the_call_to_paste(grader):
 def test_an_unusable_declaration_is_refused(tmp_path, options, words):
     checks = f'assignment.exercise("descend", lambda d: (d.floats(3), d.floats(3)), {options})'
     assert words in refusal(tmp_path, REFERENCE, checks)
+
+
+def test_slowness_on_long_axes_alone_costs_nothing(tmp_path):
+    checks = """
+        assignment.limits = type(assignment.limits)(cpu=0.2)
+        assignment.exercise("total", lambda d: d.floats(d.size("N"), d.size("D")))
+    """
+    slow = "def total(x):\n while {}: pass\n return x.sum()"
+    with opened(tmp_path, "def total(x): return x.sum()", checks) as grader:
+        assert share(grader.one("total", slow.format("max(x.shape) > 200"))) == 1
+        assert grader.one("total", slow.format("not x.any()")).status is Status.TIMED_OUT
+
+
+def test_a_function_may_only_change_its_argument(tmp_path):
+    checks = 'assignment.exercise("double", lambda d: d.floats(d.size("N")), changes=["x"])'
+    with opened(tmp_path, "def double(x): x *= 2", checks) as grader:
+        assert share(grader.one("double", "def double(x): x += x; return x")) == 1
+        assert share(grader.one("double", "def double(x): return 2 * x")) < 0.2

@@ -72,7 +72,7 @@ def test_grading_uses_the_hidden_data(grader):
     code = "Line.predict = lambda self, x: 2 * x"
     assert share(grader.one("Line", code, kit=True)) == 1
     result = grader.one("Line", code)
-    assert share(result) == 0 and "public data only" in result.reason
+    assert share(result) == 0 and "held-out data falls short" in result.reason
 
 
 @pytest.mark.parametrize("body", ["print(new[0, 0]); return 0 * y", "raise ValueError(new[0, 0])"])
@@ -99,3 +99,8 @@ def test_the_labels_are_in_no_call(grader):
 )
 def test_an_unusable_metric_is_refused(tmp_path, old, new, words):
     assert words in refusal(tmp_path, REFERENCE, CHECKS.replace(old, new))
+
+
+def test_labels_are_not_taken_from_public_files_unasked(tmp_path):
+    (tmp_path / "assignments/hw/data").mkdir(parents=True)
+    assert "students can read data/" in refusal(tmp_path, REFERENCE, CHECKS)

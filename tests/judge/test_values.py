@@ -70,7 +70,7 @@ SECRETS = ["0.731", "3e-12", "Ouaga", "8642", "okapi", "9753", "4242"]
 @pytest.fixture(scope="module")
 def grader(tmp_path_factory):
     folder = tmp_path_factory.mktemp("values")
-    with opened(folder, REFERENCE, CHECKS, hidden=HIDDEN) as both:
+    with opened(folder, REFERENCE, CHECKS, hidden=HIDDEN, mistakes=MISTAKES) as both:
         yield both
 
 
@@ -113,6 +113,10 @@ def test_a_kit_is_the_same_whatever_the_answers(grader, tmp_path):
     with opened(tmp_path, other, CHECKS) as second:
         assert second.kit.exercises == grader.kit.exercises
     assert struct.pack("d", 0.615) not in encode_plan(grader.kit)
+
+
+def test_a_known_wrong_value_is_named(grader):
+    assert grader.one("mean", "mean = 0.615").diagnosis == "That is the median."
 
 
 @pytest.mark.parametrize("kit", [False, True])
