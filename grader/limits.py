@@ -18,6 +18,7 @@ class Limits(Struct, frozen=True):
 
 SCRATCH_BYTES = 64 << 20  # the submitted files included
 SCRATCH_FILES = 2000
+THREADS = 64
 REPLY_BYTES = 32 << 20
 PREREQUISITE_BYTES = 4 << 20  # the arguments of one answered call
 PREREQUISITE_CALLS = 20_000

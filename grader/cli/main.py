@@ -13,6 +13,7 @@ import click
 
 from grader import __version__, cli
 from grader.errors import GraderFault, UsageError
+from grader.libraries.preload import SETTINGS
 from grader.text import one_line
 
 _FOR_STUDENTS = ("check", "hint", "debug", "pack")
@@ -68,7 +69,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Before numpy loads: the arrays are small, and the cores go to students.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update(SETTINGS | dict(os.environ))
     # Importing makes many objects and little garbage, and exiting needs no collection.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -20,6 +20,7 @@ from grader.errors import GraderFault
 from grader.isolation import orders
 from grader.isolation.interpreter import start_interpreter
 from grader.isolation.launcher import State
+from grader.isolation.threads import state_of, thread_count
 from grader.protocol.frames import HEADER, frame, receive
 
 _PATIENCE = 120  # seconds for a zygote to answer, after which it counts as stopped
@@ -116,15 +117,10 @@ class ForkedProcess:
         return time.clock_gettime((~self.pid << 3) | 2)  # clock_getcpuclockid, which Python lacks
 
     def state(self) -> State:
-        import psutil
+        return state_of(self.pid)
 
-        with suppress(psutil.Error):
-            status = psutil.Process(self.pid).status()
-            if status in (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP):
-                return "paused"
-            if status == psutil.STATUS_SLEEPING:
-                return "asleep"
-        return "busy"
+    def threads(self) -> int:
+        return thread_count(self.pid)
 
     def interrupt(self) -> None:
         os.kill(self.pid, signal.SIGXCPU)

@@ -19,7 +19,16 @@ def attempts(
     """Stops at the first run that passes. The exercise earns the best of them."""
 
     def run(depth: Depth) -> ExerciseRun:
-        return ExerciseRun(key, client, Load(key.plan.targets, depth, answered, key.plan.is_value))
+        load = Load(
+            key.plan.targets,
+            depth,
+            answered,
+            key.plan.is_value,
+            key.plan.calling,
+            own_time=bool(key.exercise.metric),
+            forbidden=key.exercise.forbid,
+        )
+        return ExerciseRun(key, client, load)
 
     depth = Depth.SLICE if self_contained else Depth.BRIEF
     was_used, was_disturbed = client.is_used, client.is_disturbed

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader import __version__
 from grader.cases.plan import Plan
 from grader.course.loaded_assignment import LoadedAssignment
+from grader.course.notebook_tests import NotebookAssignment
 from grader.intake.submission import Submission
 from grader.isolation.launcher import Launcher
 from grader.isolation.orders import Setup
@@ -19,6 +20,7 @@ from grader.isolation.worker_client import WorkerClient
 from grader.judge.answer_key import AnswerKey
 from grader.judge.feedback import Shrink, unmarked
 from grader.judge.lines import LineFinder
+from grader.judge.notebook_run import NotebookRun
 from grader.judge.submission_run import Rules, SubmissionRun
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.source.code import Code
@@ -58,10 +60,22 @@ class Judge:
             for name, points in assignment.points.items()
         }
         data = str(loaded.folders.data) if loaded.folders.data else None
-        setup = Setup(sandbox, assignment.allowed, self._limits.memory, data)
+        folders = loaded.folders
+        setup = Setup(
+            sandbox,
+            assignment.allowed,
+            self._limits.memory,
+            data,
+            imitate=loaded.public,
+            forbidden=assignment.forbidden,
+            secret=() if loaded.public else (str(folders.public), str(folders.private)),
+        )
         code = None if loaded.public else loaded.reference_code
         self._reference = ReferenceProxy(launcher, setup, code, self._limits) if code else None
         self._rules = Rules(list(self._keys), code is not None, patience, shrink)
+        self._notebook = None
+        if isinstance(assignment, NotebookAssignment):
+            self._notebook = NotebookRun(assignment, launcher, setup, self._limits, patience)
         set_up_verified(launcher, setup)
 
     def mark(
@@ -72,6 +86,8 @@ class Judge:
         notes = list(submission.notes)
         if submission.code is None:
             results = [unmarked(key, Status.NOT_STARTED, "") for key in keys]
+        elif self._notebook and keys:
+            results = self._notebook.mark(submission.code, keys)
         else:
             results = self._mark_code(submission.code, keys, notes)
         return SubmissionResult(

@@ -76,19 +76,17 @@ def mark_all(
     job: Job, tasks: Iterable[Task], jobs: int, launcher: Launcher | None = None
 ) -> Generator[SubmissionResult, None, None]:
     """Yields results as they finish. Close the iterator to end every process."""
-    if not CAN_FORK and jobs > 1:
-        yield from in_threads(partial(_marking, job), tasks, jobs)
-        return
-    with (
-        closing(launcher or start_launcher()) as first,
-        closing(RetryingJudge(job, first.sibling())) as judge,
-    ):
-        yield from in_parallel(
-            judge.mark, tasks, processes=jobs, kind=SubmissionResult, tidy=judge.close
-        )
+    with closing(launcher or start_launcher()) as first:
+        if not CAN_FORK and jobs > 1:
+            yield from in_threads(partial(_marking, job, first), tasks, jobs)
+            return
+        with closing(RetryingJudge(job, first.sibling())) as judge:
+            yield from in_parallel(
+                judge.mark, tasks, processes=jobs, kind=SubmissionResult, tidy=judge.close
+            )
 
 
 @contextmanager
-def _marking(job: Job) -> Iterator[Callable[[Task], SubmissionResult]]:
-    with closing(RetryingJudge(job)) as judge:
+def _marking(job: Job, first: Launcher) -> Iterator[Callable[[Task], SubmissionResult]]:
+    with closing(RetryingJudge(job, first.sibling())) as judge:
         yield judge.mark

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec import msgpack
 
 from grader.errors import GraderFault, UsageError
+from grader.libraries.preload import survives_fork
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -45,7 +46,7 @@ def in_parallel(
 ) -> Generator[Result, None, None]:
     """Yields results as they finish. Closing the iterator ends each process, after `tidy`."""
     tasks = iter(tasks)
-    first = list(islice(tasks, processes if CAN_FORK else 1))
+    first = list(islice(tasks, processes if CAN_FORK and survives_fork() else 1))
     if len(first) < 2:
         yield from map(work, chain(first, tasks))
         return

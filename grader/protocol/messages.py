@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from grader.protocol.session import FromSession, ToSession
 from grader.protocol.trials import Patch, Place, Survey, Trial
 from grader.source.code import Code, Excerpt, Location
 from grader.values.calling import Calling
@@ -57,6 +58,8 @@ class Load(Struct, frozen=True, array_like=True):
     is_value: bool = False  # the first target is the result itself, and not a function
     calling: Calling = Calling()
     patch: Patch = ()  # edited statements, to prove a repair
+    own_time: bool = False  # see `runtime/clock.py`
+    forbidden: tuple[str, ...] = ()  # library functions that raise an error during the calls
 
 
 class Run(_Message):
@@ -133,5 +136,5 @@ class Probed(_Message):
     held: dict[str, bool]
 
 
-ToWorker = Open | Run | Locate | Ask | Probe
-FromWorker = Opened | Reached | Ran | Located | Ask | Answer | Probed
+ToWorker = Open | Run | Locate | Ask | Probe | ToSession
+FromWorker = Opened | Reached | Ran | Located | Ask | Answer | Probed | FromSession

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from types import ModuleType
 
+from grader.libraries.forbidden import Forbidden
+from grader.libraries.parameters import ParameterError
 from grader.runtime.importer import RefusedImport
 from grader.runtime.namespace import Failures, Unfinished
 from grader.source.blocks import Block
@@ -52,7 +54,7 @@ def _missing_name(error: BaseException) -> str | None:
 
 
 def _sentence(error: BaseException) -> str:
-    if type(error) in (RefusedImport, Unfinished):
+    if type(error) in (RefusedImport, Unfinished, Forbidden, ParameterError):
         return _text(error)
     kind = type.__dict__["__name__"].__get__(type(error))[:_LONGEST]
     text = _text(SyntaxError(error.msg) if isinstance(error, SyntaxError) else error)

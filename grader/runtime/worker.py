@@ -16,13 +16,17 @@ import numpy.ma  # numpy would load it late, again in every worker
 import numpy.random
 from msgspec import msgpack
 
+from grader.libraries.forbidden import without
 from grader.protocol import messages as m
 from grader.protocol.frames import frame, receive
+from grader.protocol.session import Begin
 from grader.runtime import stand_ins
 from grader.runtime.batch import Batch
+from grader.runtime.clock import use_own_time
 from grader.runtime.files import lay_out
 from grader.runtime.probe import try_to_escape
 from grader.runtime.program import LoadError, Program
+from grader.runtime.session.start import serve_session
 from grader.runtime.streams import Printed
 from grader.runtime.stuck import places_of
 from grader.runtime.tracing import StepCounter
@@ -63,7 +67,9 @@ class Worker:
             try:
                 request = _decode(receive(self._channel))
             except EOFError:
-                return
+                return None
+            if isinstance(request, Begin):
+                return serve_session(self._channel, request, self._data)
             self._send(self._handle(request))
 
     def _handle(self, request: m.ToWorker) -> m.FromWorker:
@@ -78,6 +84,7 @@ class Worker:
                 alone = self._program.slice((request.exercise,), ()).is_self_contained
                 load = m.Load((request.exercise,), m.Depth.SLICE if alone else m.Depth.FULL)
                 return stand_ins.answer(self._program.load(load), request)
+        assert isinstance(request, m.Probe)
         return m.Probed(try_to_escape(request.canary))
 
     def _send(self, message: object) -> None:
@@ -107,7 +114,7 @@ class Worker:
             self._running = True
             if request.afresh or request.load != self._load:
                 self._prepare(request)
-            perform: Callable[[Any], Any] = self._perform
+            perform: Callable[[Any], Any] = without(request.load.forbidden, self._perform)
             if request.count_steps:
                 perform = counter = StepCounter(perform, self._program.namespace.builtins)
                 reply.steps = counter.counts
@@ -142,7 +149,9 @@ class Worker:
         self._random = load.depth or self._program.slice(load.targets, load.answered).may_be_random
         if self._random:
             seed_globals(0)
-        if request.afresh:
+        if load.own_time:
+            use_own_time()
+        if request.afresh or load.own_time:
             self._program.forget()
         answered = {name: stand_ins.StandIn(name, self._ask) for name in load.answered}
         try:

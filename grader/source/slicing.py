@@ -16,7 +16,7 @@ _PURE_MODULES = {
 }
 _HARMLESS_DUNDERS = {
     *("__name__", "__module__", "__qualname__", "__doc__", "__init__", "__call__"),
-    *("__annotations__", "__firstlineno__", "__static_attributes__"),
+    *("__annotations__", "__firstlineno__", "__static_attributes__", "__classcell__"),
 }
 _RANDOM = ("rand", "seed", "drop")  # in a name: random, randn, Dropout
 
@@ -62,6 +62,8 @@ class Slice:
     @cached_property
     def may_be_random(self) -> bool:
         text = " ".join(self.mentioned).lower()
+        if self._modules.allowed - {"numpy"}:  # a layer or a model draws its own starting values
+            return True
         return not self.is_self_contained or any(word in text for word in _RANDOM)
 
     def _follow(self, modules: list[Module], names: list[str]) -> None:

@@ -22,7 +22,7 @@ USES = {
 }
 
 
-@pytest.mark.parametrize("launcher", ["spawned"])
+@pytest.mark.parametrize("launcher", ["spawned", "default"])
 def test_programs_the_network_and_other_files_are_refused(launcher, check, kit, tmp_path):
     (tmp_path / "weights.txt").write_text("1")
     source = f"{REFERENCE}\nimport concurrent.futures, multiprocessing.pool\n"
