@@ -27,7 +27,7 @@ def start(assignment: str | None, out: Path | None, course_dir: Path | None) -> 
     )
     out = out or Path(name)
     packing.write_release(packing.study_files(course, name), out)
-    click.echo(f"Wrote {out}. Go there, read handout.md, and write your answers in {name}.py.\n")
+    click.echo(f"Wrote {out}. Go there, and begin with handout.md.\n")
     click.echo("  grade check --watch    checks each save, and has a key for hints")
     click.echo("  grade check --hidden   runs the checks that grading would")
     click.echo("  grade solution NAME    shows the reference, once your answer passes")

@@ -16,7 +16,8 @@ _KEPT_BITS = ~np.uint64(0xFFFF)  # 11 digits, where a match needs 9
 def slimmed(plan: Plan) -> Plan:
     """Every case stays, so the same answers pass."""
     exercises = {name: replace(e, mistakes=_mistakes(e)) for name, e in plan.exercises.items()}
-    return replace(plan, exercises=exercises)
+    # The key is a hash of the reference too, from which a short answer could be guessed.
+    return replace(plan, key="", exercises=exercises)
 
 
 def _mistakes(exercise: ExercisePlan) -> list[KnownOutputs]:

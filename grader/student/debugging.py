@@ -21,6 +21,8 @@ from grader.values.show import show
 
 def run_once(result: ExerciseResult, plan: ExercisePlan, names: dict[str, Any]) -> None:
     """Calls the function in `names` on an input that fails, or else on the worked example."""
+    if plan.is_value:
+        raise UsageError(f"{result.name} has no inputs to run it on. Try it in your own code.")
     if result.name not in names:
         raise UsageError(f"{result.name} is not defined yet.")
     examples = (check.counterexample for check in failures(result))
@@ -32,17 +34,24 @@ def run_once(result: ExerciseResult, plan: ExercisePlan, names: dict[str, Any]) 
             eval, compile(failing.call, __file__, "eval"), {**names, **modules_for(failing.call)}
         )
     else:
-        place = next((case.calls[0] for c in plan.checks for case in c.cases if case.calls), 0)
-        args = decode(plan.calls[place])
+        args = _first_input(plan)
         print(f"Running {result.name} on:")
         for name, arg in zip(plan.parameters, args):
             print(f"{name} =", show(arg).replace("\n", "\n" + " " * (len(name) + 3)))
         print()
-        call = partial(invoke, names[result.name], args)
+        call = partial(invoke, plan.calling.wrap(names[result.name], names.__getitem__), args)
     returned = call()
     print(f"\nIt returns:\n{show(returned)}")
     if failing and failing.expected:
         print(f"Expected:\n{failing.expected}")
+
+
+def _first_input(plan: ExercisePlan) -> list[Any]:
+    """A metric keeps its input in its case, and a function of no arguments has none."""
+    cases = [case for check in plan.checks for case in check.cases]
+    calls = [plan.calls[case.calls[0]] for case in cases if case.calls]
+    encoded = calls or [case.inputs for case in cases if case.inputs]
+    return list(decode(encoded[0])) if encoded else []
 
 
 def debug_file(
@@ -64,7 +73,7 @@ def debug_file(
         raise
     except import_module("bdb").BdbQuit:
         return
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = _from_the_students_code(error.__traceback__, folder)
         traceback.print_exception(type(error), error, frames, file=sys.stdout)
         if frames and sys.stdin.isatty():

@@ -18,6 +18,7 @@ LATE = "def predict(s): return s.argmax(axis=1) * (s.size < 30)"
 def test_a_slim_kit_gives_the_same_marks_and_diagnoses():
     whole = find_kit(None, "softmax")
     slim = replace(whole, plan=slimmed(whole.plan))
+    assert whole.plan.key and not slim.plan.key
     sizes = [len(lzma.compress(encode_plan(kit.plan), preset=0)) for kit in (whole, slim)]
     assert sizes[1] < 0.7 * sizes[0]
     answers = Answers(whole.loaded)
