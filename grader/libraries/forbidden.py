@@ -63,7 +63,9 @@ class _Guard:
         return self if instance is None else MethodType(self, instance)
 
     def __getattr__(self, attribute: str) -> Any:
-        return getattr(object.__getattribute__(self, "_function"), attribute)
+        found = getattr(object.__getattribute__(self, "_function"), attribute)
+        is_variant = callable(found) and not attribute.startswith("_")  # as in `np.add.reduce`
+        return _Guard(self._name, found) if is_variant else found
 
 
 def _places(name: str) -> Iterator[tuple[Any, str]]:

@@ -17,6 +17,12 @@ class Tensor:
         return (kind.__module__, kind.__name__) == ("torch", "Tensor")
 
     def numbers(self, value: Any) -> Any:
+        """An argument that came with a gradient is judged with it, as clipping changes only that."""
+        if "_came_with_grad" in vars(value):
+            return {"data": self.array(value), "grad": value.grad}
+        return self.array(value)
+
+    def array(self, value: Any) -> Any:
         try:
             return (value.detach() if value.requires_grad else value).numpy()
         except TypeError:  # numpy has no bfloat16, and no sparse arrays
@@ -28,7 +34,7 @@ class Tensor:
     def pack(self, value: Any) -> Any:
         is_parameter = type(value).__name__ == "Parameter"
         grad = value.grad if value.is_leaf else None
-        return [self.numbers(value), str(value.dtype), value.requires_grad, is_parameter, grad]
+        return [self.array(value), str(value.dtype), value.requires_grad, is_parameter, grad]
 
     def unpack(self, packed: Any) -> Any:
         array, dtype, requires_grad, is_parameter, grad = packed
@@ -41,15 +47,15 @@ class Tensor:
         elif requires_grad:
             tensor.requires_grad_()
         if grad is not None:
-            tensor.grad = grad
+            tensor.grad, tensor._came_with_grad = grad, True
         return tensor
 
     def like(self, data: Any, model: Any) -> Any:
-        array = np.array(data, self.numbers(model).dtype)
-        return self.unpack([array, *self.pack(model)[1:-1], None])
+        array = np.array(data, self.array(model).dtype)
+        return self.unpack([array, *self.pack(model)[1:]])
 
     def code(self, value: Any, write: Write) -> str:
-        array = self.numbers(value)
+        array = self.array(value)
         implied = array.size and str(value.dtype) in ("torch.float32", "torch.int64", "torch.bool")
         options = "" if implied else f", dtype={value.dtype}"
         options += ", requires_grad=True" * value.requires_grad
@@ -95,6 +101,8 @@ class JaxArray:
     def numbers(self, value: Any) -> Any:
         array = np.asarray(import_module("jax").random.key_data(value) if _is_key(value) else value)
         return array.astype(np.float32) if array.dtype.kind == "V" else array  # such as bfloat16
+
+    array = numbers
 
     def pack(self, value: Any) -> Any:
         return [self.numbers(value), _is_key(value)]

@@ -43,7 +43,7 @@ def prairielearn(course: Course, manifest: Manifest, image: str) -> Files:
         },
     }
     kit = student_kit(course, name)
-    offered = {file: kit[file] for file in (f"{name}.py", f"{name}.ipynb")}
+    offered = {file: kit[file] for file in (f"{name}.py", f"{name}.ipynb") if file in kit}
     offered[f"{name}-kit.zip"] = zipped(_under(name, kit))
 
     def served(link: re.Match[str]) -> str:

@@ -45,6 +45,12 @@ def is_tensor(value: Any) -> bool:
     return isinstance(adapter_for(value), tensors.Tensor | tensors.JaxArray)
 
 
+def as_array(value: Any) -> Any:
+    """A tensor as an array of numpy, which may share its memory. Anything else as it is."""
+    adapter = adapter_for(value)
+    return adapter.array(value) if isinstance(adapter, tensors.Tensor | tensors.JaxArray) else value
+
+
 def is_compiled_by_shape(value: Any) -> bool:
     return isinstance(adapter_for(value), tensors.JaxArray)
 

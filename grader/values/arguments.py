@@ -16,7 +16,7 @@ from msgspec import msgpack
 from grader.libraries.parameters import Parameters
 from grader.libraries.tensors import is_plain_tensor
 from grader.libraries.torch_objects import Driver, role_of
-from grader.values.adapters import ADAPTERS, adapter_for, is_tensor
+from grader.values.adapters import ADAPTERS, adapter_for, as_array, is_tensor
 
 _ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP, _ADAPTED, _ADDRESS, _OPERATION = range(9)
 _PARAMETERS, _TENSOR = 20, 21
@@ -99,16 +99,11 @@ def parts_of(value: Any) -> list[Any]:
 
 def as_numpy(value: Any) -> Any:
     """With a numpy array in place of each tensor. The two may share their memory."""
-    return with_each(_as_array, value)
-
-
-def _as_array(value: Any) -> Any:
-    adapter = adapter_for(value)
-    return adapter.numbers(value) if adapter and is_tensor(value) else value
+    return with_each(as_array, value)
 
 
 def _copied(value: Any) -> Any:
-    return np.array(_as_array(value)) if is_tensor(value) else copy.deepcopy(value)
+    return np.array(as_array(value)) if is_tensor(value) else copy.deepcopy(value)
 
 
 def typed_as(value: Any, model: Any) -> Any:
@@ -187,7 +182,7 @@ def _pack(value: Any) -> Any:
         code = _ADDRESS if isinstance(value, Address) else _OPERATION
         return msgpack.Ext(code, encode(list(vars(value).values())))
     if is_plain_tensor(value):
-        return msgpack.Ext(_TENSOR, _pack(_as_array(value)).data)
+        return msgpack.Ext(_TENSOR, _pack(as_array(value)).data)
     if adapter := adapter_for(value):
         return msgpack.Ext(_ADAPTED, encode([adapter.name, adapter.pack(value)]))
     raise TypeError(f"a {type(value).__name__} cannot be passed; for a function, use formula()")

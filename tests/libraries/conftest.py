@@ -1,0 +1,25 @@
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from tests.support.grading import Grader
+
+COURSE = Path(__file__).with_name("course")
+
+
+@pytest.fixture(scope="module")
+def grader(request):
+    """For the assignment that the test's module names."""
+    with Grader(request.module.ASSIGNMENT, COURSE) as opened:
+        yield opened
+
+
+@pytest.fixture
+def mark(grader):
+    """One exercise's result, with this code after the reference."""
+
+    def mark(name, code):
+        return grader.mark(f"{grader.reference}\n{dedent(code)}", (name,)).exercises[0]
+
+    return mark
