@@ -1,32 +1,20 @@
 """Confines a process to the standard library, the allowed packages and a scratch folder."""
 
-import importlib
 import os
 import shutil
-import sys
-from contextlib import suppress
 from pathlib import Path
 
 from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
 
+from grader.isolation.packages import readable_paths
 from grader.isolation.syscalls import drop_capabilities
 
-_NOT_STDLIB = {"site-packages", "dist-packages", "test", "idlelib"}
-# These link to system libraries, which a confined process cannot open.
-_LINKED_MODULES = ("zlib", "_bz2", "_lzma", "_hashlib", "_decimal", "_uuid")
 _NOBODY = 65534
 
 
 def confine(root: Path, packages: list[Path]) -> str:
     """Call it after `limit_imports`. `root` holds `scratch` and `data`. Names the mechanism."""
-    for name in _LINKED_MODULES:
-        with suppress(ImportError):
-            importlib.import_module(name)
-    stdlib = Path(os.__file__).parent
-    readable = [path for path in stdlib.iterdir() if path.name not in _NOT_STDLIB] + packages
-    readable += map(Path, sys.path[1:])
-    readable += map(Path, getattr(sys.modules.get("zoneinfo"), "TZPATH", ()))
-    readable = [path for path in readable if path.exists()]
+    readable = readable_paths(packages)
     try:
         version = get_abi_version()
     except (LandlockError, OSError) as error:

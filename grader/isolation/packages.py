@@ -4,7 +4,9 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,9 @@ from grader.libraries.preload import preload
 
 _COMPILED = ("lib-dynload", "DLLs")  # folders of the standard library
 _ENGINE = Path(__file__).parents[1]
+_NOT_STDLIB = {"site-packages", "dist-packages", "test", "idlelib"}
+# These link to system libraries, which a confined process cannot open.
+_LINKED_MODULES = ("zlib", "_bz2", "_lzma", "_hashlib", "_decimal", "_uuid")
 
 
 @cache
@@ -52,6 +57,18 @@ def limit_imports(packages: list[Path]) -> None:
     sys.meta_path.append(_Finder(packages))
     stdlib = str(Path(os.__file__).parent)
     sys.path[:] = [stdlib, *(entry for entry in sys.path if Path(entry).name in _COMPILED)]
+
+
+def readable_paths(packages: list[Path]) -> list[Path]:
+    """All that a confined worker may read of this machine. Call it after `limit_imports`."""
+    for name in _LINKED_MODULES:
+        with suppress(ImportError):
+            import_module(name)
+    stdlib = Path(os.__file__).parent
+    readable = [path for path in stdlib.iterdir() if path.name not in _NOT_STDLIB] + packages
+    readable += map(Path, sys.path[1:])
+    readable += map(Path, getattr(sys.modules.get("zoneinfo"), "TZPATH", ()))
+    return [path for path in readable if path.exists()]
 
 
 class _Finder:

@@ -19,7 +19,7 @@ def protections(launcher: Launcher) -> dict[str, bool]:
         try:
             return worker.request(Probe(canary.name), Probed).held
         except Stopped:
-            return {"can start under the seccomp filter": False}
+            return {"can start, and stays confined": False}
         finally:
             worker.close()
 

@@ -11,6 +11,7 @@ from importlib.util import find_spec
 # One core, no GPU and no compiler, wherever code runs, so that its marks are the same everywhere.
 SETTINGS = {
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "VECLIB_MAXIMUM_THREADS": "1",  # numpy's BLAS on macOS
     "CUDA_VISIBLE_DEVICES": "",
     "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` then leaves a function as it is
     "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=` then needs no process
