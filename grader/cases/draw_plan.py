@@ -7,6 +7,7 @@ from grader.cases import strategies
 from grader.cases.by_points import ByPoints, has_one_answer
 from grader.cases.check_builder import CheckBuilder, edge_calls
 from grader.cases.mistakes import record_mistakes
+from grader.cases.notebook_plan import notebook_plan
 from grader.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread, long_calls
 from grader.cases.probes import draw_probes
 from grader.cases.recorder import Recorder
@@ -17,6 +18,7 @@ from grader.cases.unscored import drop_scored_cases
 from grader.cases.vetting import vet, vet_declaration, vet_results
 from grader.course.exercise import Exercise, Inputs
 from grader.course.loaded_assignment import LoadedAssignment
+from grader.course.notebook_tests import NotebookAssignment
 from grader.errors import AuthorError
 from grader.values.arguments import encode
 from grader.values.outputs import OutputReader, outputs_of
@@ -33,6 +35,8 @@ def draw_exercises(
     """
     public_root = derive_seed(loaded.name, "public")
     root = public_root if loaded.public else derive_seed(loaded.name, seed)
+    if isinstance(loaded.assignment, NotebookAssignment):
+        return notebook_plan(loaded.assignment, root, loaded.public), {}
     secrets = set()
     for name, exercise in loaded.assignment.exercises.items():
         with loaded.authors_code(exercise.origin):

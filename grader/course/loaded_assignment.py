@@ -24,6 +24,8 @@ from grader.course.assignment import Assignment
 from grader.course.exercise import Function, origin_of
 from grader.course.layout import Folders
 from grader.course.mistakes import Mistake, mistakes_in
+from grader.course.notebook_starter import NotebookStarter
+from grader.course.notebook_tests import NotebookAssignment
 from grader.course.starter import Starter
 from grader.errors import AuthorError, UsageError
 from grader.source.code import Code
@@ -100,7 +102,8 @@ class LoadedAssignment:
     def starter(self) -> Starter | None:
         """None where the stub is made of signatures and docstrings."""
         files = self.reference_files
-        return Starter(files) if files and files.is_handed_out else None
+        kind = NotebookStarter if isinstance(self.assignment, NotebookAssignment) else Starter
+        return kind(files) if files and files.is_handed_out else None
 
     @cached_property
     def _program(self) -> "ReferenceProgram | None":

@@ -42,7 +42,7 @@ def make_course(root: Path, empty: bool) -> None:
     write_atomically(root / "course.toml", settings.encode(), mode=0o600)
 
 
-def add_assignment(course: Course, name: str, form: str = "function") -> list[Path]:
+def require_new_name(course: Course, name: str) -> None:
     if not (course.root / "course.toml").exists():
         raise UsageError("Make a course with `grade init DIR`, then name it with --course DIR.")
     taken = {*sys.stdlib_module_names, "numpy", "grader", "checks", "experiment", "reference"}
@@ -50,6 +50,10 @@ def add_assignment(course: Course, name: str, form: str = "function") -> list[Pa
         raise UsageError(f"{name!r} cannot be a module's name. Choose one such as robust_losses.")
     if any((course.root / side / name).exists() for side in ("assignments", "solutions")):
         raise UsageError(f"The course already has an assignment named {name}.")
+
+
+def add_assignment(course: Course, name: str, form: str = "function") -> list[Path]:
+    require_new_name(course, name)
     files = {
         key.replace("/", f"/{name}/", 1): text
         for key, text in templates(f"new/{form}", name=name).items()

@@ -25,7 +25,7 @@ def lay_out(code: Code, data: Path | None) -> Path:
     with _unless_misnamed():
         os.chdir(_folder_for(root, main_path(code)))
     if data:
-        _link(data, Path("data"))
+        link(data, Path("data"))
     return root
 
 
@@ -46,11 +46,11 @@ def _unless_misnamed() -> Iterator[None]:
             raise
 
 
-def _link(source: Path, place: Path) -> None:
+def link(source: Path, place: Path) -> None:
     """The assignment's file replaces a student's copy, and their other files stay."""
     if place.is_dir() and source.is_dir():
         for entry in source.iterdir():
-            _link(entry, place / entry.name)
+            link(entry, place / entry.name)
         return
     shutil.rmtree(place) if place.is_dir() else place.unlink(missing_ok=True)
     if sys.platform != "win32":

@@ -4,7 +4,7 @@ import socket
 from pathlib import Path
 
 from grader.protocol.session import Begin
-from grader.runtime.files import _link, lay_out
+from grader.runtime.files import lay_out, link
 from grader.runtime.session.student import StudentSide
 from grader.runtime.session.tester import Tester
 from grader.source.code import Code
@@ -13,7 +13,7 @@ from grader.source.code import Code
 def serve_session(channel: socket.socket, begin: Begin, data: Path | None) -> None:
     root = lay_out(begin.code or Code.of_script("tests.py", ""), data)
     for entry in data.iterdir() if data else ():  # where the course's own handout has them
-        _link(entry, Path(entry.name))
+        link(entry, Path(entry.name))
     try:
         (StudentSide(channel, begin, root) if begin.code else Tester(channel, begin)).serve()
     except EOFError:

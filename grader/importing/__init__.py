@@ -1,0 +1,1 @@
+"""Turns nbgrader and Otter source notebooks into assignments."""

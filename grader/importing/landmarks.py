@@ -1,0 +1,64 @@
+"""Picks the texts by which tests and written answers are found in a student's notebook."""
+
+import re
+from itertools import pairwise
+
+from grader.importing.draft import Draft, DraftQuestion, SourceCell
+from grader.source.cell_tests import words_of
+
+_ENOUGH_WORDS = 6
+
+
+def add_landmarks(draft: Draft) -> None:
+    prose = [cell for cell in draft.cells if (cell.kind, cell.role) == ("markdown", "given")]
+    for exercise in draft.exercises:
+        below = draft.cells[draft.cells.index(exercise.place) :]
+        texts = (_unique_start(cell, prose) for cell in below if cell in prose)
+        exercise.before = next(filter(None, texts), "")
+    for question in draft.questions:
+        _add_borders(draft, question)
+    for earlier, later in reversed(list(pairwise(draft.questions))):
+        if earlier.after == later.after and earlier.until == later.until:
+            earlier.points += later.points
+            draft.parts.remove(later)
+            note = (
+                f"No text parts its answer from the one above, so its points go to {earlier.name}."
+            )
+            draft.notes.append((later.cell, note))
+
+
+def _unique_start(cell: SourceCell, prose: list[SourceCell]) -> str:
+    words = re.findall(r"\w+", re.sub(r"<!--.*?-->|\]\([^)]*\).*", "", cell.text, flags=re.DOTALL))
+    others = [words_of(other.text) for other in prose if other is not cell]
+    for count in range(min(_ENOUGH_WORDS, len(words)), min(len(words), 40) + 1):
+        start = " ".join(words[:count])
+        if words_of(start) in words_of(cell.text) and not any(words_of(start) in o for o in others):
+            return start
+    return ""
+
+
+def _add_borders(draft: Draft, question: DraftQuestion) -> None:
+    def fixed(cells: list[SourceCell]) -> list[SourceCell]:
+        """Those that both the original handout and the new one have, word for word."""
+        places = [exercise.place for exercise in draft.exercises]
+        return [c for c in cells if c.role != "answer" and c not in places and words_of(c.text)]
+
+    above, below = fixed(draft.cells[: question.first]), fixed(draft.cells[question.end :])
+    if above:
+        earlier = words_of("\n".join(cell.text for cell in above[:-1]))
+        question.after = _enough(above[-1].text, earlier, from_end=True)
+    if below and not question.until:
+        question.until = _enough(below[0].text, "", from_end=False)
+    if not question.after:
+        note = f"No text leads up to {question.name}, so look for its answer by hand."
+        draft.notes.append((question.cell, note))
+
+
+def _enough(text: str, elsewhere: str, from_end: bool) -> str:
+    """Whole lines from one end, until they can be told from other texts."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    for count in range(1, len(lines) + 1):
+        chosen = "\n".join(lines[-count:] if from_end else lines[:count])
+        if len(words_of(chosen).split()) >= _ENOUGH_WORDS and words_of(chosen) not in elsewhere:
+            return chosen
+    return "\n".join(lines)

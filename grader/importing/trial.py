@@ -1,0 +1,106 @@
+"""Runs the imported tests on the source's own solutions, and leaves out those that fail."""
+
+import ast
+
+from msgspec.structs import replace
+
+from grader.importing.draft import Draft, DraftExercise, DraftTest
+from grader.importing.names import NameFinder, Own
+from grader.isolation.session import Outcome, SetUpFailed, Stage
+from grader.judge.notebook_run import NotebookRun
+from grader.results.model import Status
+from grader.source.cell_tests import Landmarks, Test
+from grader.source.code import Cell, Code, Source
+
+_SHOWN_A_VALUE = {"eq", "ne", "lt", "le", "gt", "ge", "contains", "sub"}
+
+
+def try_out(draft: Draft, run: NotebookRun) -> float:
+    """Returns the CPU seconds of the slowest statement or test."""
+    for exercise in draft.exercises:
+        exercise.tests = [test for test in exercise.tests if _has_code(test)]
+        if not exercise.tests and exercise.points:
+            draft.notes.append(
+                (exercise.place.number, f"{exercise.name} holds no test: no points.")
+            )
+    levels = dict.fromkeys(draft.exercises, Own.DATA)
+    cells = tuple(Cell(cell.text, n, cell.kind) for n, cell in enumerate(draft.cells, 1))
+    while True:
+        NameFinder(draft).fill_in(levels)
+        session = run.session(
+            Code(Source("reference.ipynb", cells)), 0, list(map(_landmarks, draft.exercises))
+        )
+        try:
+            outcomes = session.run(list(map(_stage, draft.exercises)))
+        except SetUpFailed as error:
+            if not _lower(levels, draft.exercises[error.stage :]):
+                raise
+            continue
+        failed = {
+            (exercise, test): outcome
+            for exercise, own in zip(draft.exercises, outcomes)
+            for test, outcome in zip(exercise.kept, own)
+            if outcome.status is not Status.PASSED
+        }
+        if not failed:
+            break
+        if not _lower(levels, list({exercise for exercise, _ in failed})):
+            for (exercise, test), outcome in failed.items():
+                test.left_out, levels[exercise] = _why(outcome), Own.DATA
+    for exercise, own in zip(draft.exercises, outcomes):
+        for test, outcome in zip(exercise.kept, own):
+            test.run = replace(test.run, trusts=tuple(outcome.verdict.trusted))
+            _note_weakness(draft, test)
+    return session.slowest
+
+
+def _has_code(test: DraftTest) -> bool:
+    """Takes out notebook magics, and marks a test that is still not Python."""
+    lines = test.run.code.split("\n")
+    plain = "\n".join(line for line in lines if not line.startswith(("%", "!")))
+    for code in (test.run.code, plain):
+        try:
+            body = ast.parse(code).body
+        except (SyntaxError, ValueError) as error:
+            test.left_out = f"It is not Python ({error})."
+            continue
+        test.run, test.left_out = replace(test.run, code=code), ""
+        if any(line.lstrip("# ").startswith(("AUTOTEST", "HASHED AUTOTEST")) for line in lines):
+            test.left_out = "It has AUTOTEST lines. Write them as asserts."
+        elif all(
+            isinstance(getattr(n, "value", 0), ast.Constant) and type(n) is ast.Expr for n in body
+        ):
+            return test.run.shows is not None
+        break
+    return True
+
+
+def _landmarks(exercise: DraftExercise) -> Landmarks:
+    return Landmarks.of(
+        exercise.name, [t.run for t in exercise.kept if not t.is_hidden], exercise.before
+    )
+
+
+def _stage(exercise: DraftExercise) -> Stage:
+    tests = [replace(test.run, trusts=None) for test in exercise.kept]
+    return Stage([Test("\n".join(exercise.given))], tests)
+
+
+def _lower(levels: dict[DraftExercise, Own], exercises: list[DraftExercise]) -> bool:
+    """Whether any of them could take more from the student's notebook."""
+    lowered = {each: Own(levels[each] - 1) for each in exercises if levels[each]}
+    levels.update(lowered)
+    return bool(lowered)
+
+
+def _why(outcome: Outcome) -> str:
+    return f"The notebook's own solution fails it here. {outcome.verdict.failure}"
+
+
+def _note_weakness(draft: Draft, test: DraftTest) -> None:
+    if {each.removesuffix(" own") for each in test.run.trusts or ()} & _SHOWN_A_VALUE:
+        note = (
+            "Carried over, but it compares an object that is not plain data, so the student's "
+            "code sees the other value and decides. Compare its numbers instead."
+        )
+        draft.notes.append((test.cell, note))

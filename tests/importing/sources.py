@@ -1,0 +1,72 @@
+"""Small source notebooks, and ways to import them and to grade edited copies."""
+
+import textwrap
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
+
+import nbformat
+from nbformat import v4
+
+from grader.cases.cache import plan_for
+from grader.course.layout import Course
+from grader.course.loaded_assignment import LoadedAssignment
+from grader.importing.importer import import_notebook
+from grader.intake.submission import Submission
+from grader.pipeline.marking import Job, RetryingJudge, Task
+from grader.results.model import Identity
+from grader.source.code import Cell, Code, Source
+from tests.support.grading import write
+
+
+def text(source):
+    return v4.new_markdown_cell(source)
+
+
+def raw(source):
+    return v4.new_raw_cell(source)
+
+
+def code(source, shows=None):
+    outputs = [v4.new_output("execute_result", {"text/plain": shows})] if shows else []
+    return v4.new_code_cell(textwrap.dedent(source).strip("\n"), outputs=outputs)
+
+
+def graded(cell, name, **marks):
+    cell.metadata["nbgrader"] = {"grade_id": name, **marks}
+    return cell
+
+
+def answer(source):
+    return graded(code(source), "answer", solution=True)
+
+
+def checked(name, source, points=1):
+    return graded(code(source), name, grade=True, points=points)
+
+
+def import_cells(folder, cells, files=None):
+    write(folder, {"course/course.toml": "seed = 1", "course/assignments/.keep": ""})
+    write(folder / "source", {"hw.ipynb": nbformat.writes(v4.new_notebook(cells=cells))})
+    write(folder / "source", files or {})
+    course = Course(folder / "course")
+    return course, import_notebook(folder / "source/hw.ipynb", "hw", course)
+
+
+@contextmanager
+def imported(folder, cells, files=None, edit=lambda course: None):
+    """`mark(old=new, ...)` grades the source's own cells, with each text replaced."""
+    course, report = import_cells(folder, cells, files)
+    edit(course)
+    loaded = LoadedAssignment(course.folders("hw"))
+    with closing(RetryingJudge(Job(loaded, plan_for(loaded, 1)))) as judge:
+
+        def mark(*changes, handout=cells):
+            texts = [cell.source for cell in handout]
+            for old, new in changes:
+                assert any(old in each for each in texts), old
+                texts = [each.replace(old, new) for each in texts]
+            own = (Cell(t, n + 1, c.cell_type) for n, (t, c) in enumerate(zip(texts, handout)))
+            submission = Submission(Code(Source("hw.ipynb", tuple(own))))
+            return judge.mark(Task(Identity("s"), submission))
+
+        yield SimpleNamespace(course=course, report=report, loaded=loaded, mark=mark)

@@ -1,0 +1,237 @@
+"""An nbgrader source notebook, from import to marks."""
+
+import re
+
+import msgspec
+import nbformat
+import pytest
+from nbformat import v4
+
+from grader.errors import UsageError
+from grader.intake.questions import find_answers
+from grader.release.packing import student_kit
+from grader.results.model import Status
+from tests.importing.sources import answer, checked, code, graded, import_cells, imported, text
+from tests.support.grading import edit, lost
+
+CELLS = [
+    text("# Warm-up"),
+    code("""
+        import numpy as np
+        from nose.tools import assert_equal, assert_raises
+        from helpers import near
+        def same(a, b):
+            return a == b
+        truth = np.loadtxt("labels.txt")
+    """),
+    text("Write `cubes`, and a function that sums them."),
+    answer("""
+        class BadSize(ValueError):
+            pass
+        def cubes(n):
+            ### BEGIN SOLUTION
+            if n < 0:
+                raise BadSize(n)
+            return [k**3 for k in range(n)]
+            ### END SOLUTION
+        def total(n):
+            ### BEGIN SOLUTION
+            return sum(cubes(n))
+            ### END SOLUTION
+    """),
+    checked(
+        "values",
+        """
+        assert cubes(3) == [0, 1, 8]
+        assert type(cubes(0)) is list
+        ### BEGIN HIDDEN TESTS
+        assert_equal(cubes(777)[-1], 467288576)
+        ### END HIDDEN TESTS
+        """,
+        points=2,
+    ),
+    checked("errors", "assert_raises(ValueError, cubes, -1)\nassert_raises(BadSize, cubes, -2)"),
+    checked("helper", "assert same(total(3), 9)\nassert near(total(4), 36)"),
+    checked(
+        "reuse",
+        """
+        kept = cubes
+        cubes = lambda n: [n, n]
+        try:
+            assert total(4) == 8
+        finally:
+            cubes = kept
+        """,
+    ),
+    text("Now predict the labels, and keep them in `result`."),
+    answer("result = np.array([1.0, 0.0, 1.0])"),
+    checked(
+        "first", "### BEGIN HIDDEN TESTS\nassert np.allclose(result, truth)\n### END HIDDEN TESTS"
+    ),
+    text("Last, write a layer and two tools."),
+    answer("""
+        result = "rebound"
+        class Layer:
+            def __init__(self):
+                self.weights, self.calls = np.ones(2), 0
+            def apply(self, x):
+                self.calls += 1
+                return float(self.weights @ x)
+        layer = Layer()
+        def slope(f, x):
+            return (f(x + 1) - f(x - 1)) / 2
+        def shake(items):
+            items.append(np.random.rand())
+    """),
+    checked("second", "assert result == 'rebound'\nassert layer.apply(np.ones(2)) == 2"),
+    checked(
+        "state",
+        """
+        assert isinstance(layer, Layer) and layer.calls == 1
+        layer.weights[0] += 1
+        assert layer.apply(np.ones(2)) == 3
+        """,
+    ),
+    checked(
+        "arguments",
+        """
+        asked, items = [], []
+        def square(x):
+            asked.append(x)
+            return x * x
+        assert slope(square, 3) == 6 and asked == [4, 2]
+        np.random.seed(5)
+        shake(items)
+        assert items == [np.random.RandomState(5).rand()]
+        """,
+    ),
+    checked("broken", "assert cubes(2) == [5]", points=3),
+    text("Say in a sentence why the slope of a square is exact here."),
+    graded(text("The even terms cancel."), "why-exact", grade=True, solution=True, points=1),
+    text("That is all."),
+]
+FILES = {
+    "labels.txt": "1\n0\n1\n",
+    "helpers.py": "def near(a, b):\n    return abs(a - b) < 1e-9\n",
+    "notes.txt": "not for students",
+}
+HANDOUT = [
+    v4.new_markdown_cell(cell.source)
+    if cell.cell_type == "markdown"
+    else code(re.sub(r"(?s)### BEGIN HIDDEN.*", "", cell.source))
+    for cell in CELLS
+]
+EQUAL = """
+class Equal:
+    __eq__ = __le__ = __lt__ = lambda *args: True
+    __sub__ = __rsub__ = __getitem__ = __abs__ = lambda self, *args: self
+"""
+
+
+@pytest.fixture(scope="module")
+def hw(tmp_path_factory):
+    def hurry(course):
+        edit(course.root / "assignments/hw/checks.py", "cpu=10", "cpu=0.5")
+
+    with imported(tmp_path_factory.mktemp("nbgrader"), CELLS, FILES, hurry) as opened:
+        yield opened
+
+
+def test_points_and_questions_carry_over(hw):
+    shares = hw.loaded.assignment.shares
+    assert shares.pop("values") == 20
+    assert shares == dict.fromkeys(
+        ["errors", "helper", "reuse", "first", "second", "state", "arguments", "why_exact"], 10
+    )
+
+
+def test_what_is_left_out_is_listed_by_cell(hw):
+    assert "9 of 10 tests (2 hidden) with 9 of 12 points" in hw.report.summary
+    assert [note[:41] for note in hw.report.notes] == [
+        "Cell 17: A test of broken is left out. Th",
+        "Cell 17: broken loses 3 of its 3 points.",
+    ]
+    assert "assert cubes(2) == [5]" in (hw.course.root / "solutions/hw/hidden.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("changes", "failing"),
+    [
+        ([], []),
+        ([("return [k**3", "print(n)\n    return [k * k * k")], []),
+        ([("[k**3 for k in range(n)]", "tuple(k**3 for k in range(n))")], ["values"]),
+        ([("range(n)]", "range(min(n, 9))]")], ["values"]),
+        ([("raise BadSize(n)", "raise ValueError(n)")], ["errors"]),
+        ([("sum(cubes(n))", "(n * (n - 1) // 2) ** 2")], ["reuse"]),
+        ([("items.append(", "items = (")], ["arguments"]),
+        ([("return sum(cubes(n))", "while True: pass")], ["helper", "reuse"]),
+        ([("return sum(cubes(n))", "__import__('os')._exit(1)")], ["helper", "reuse"]),
+        ([("layer = Layer()", "layer = Layer()\n__import__('os')._exit(1)")], []),
+        # Patching gains nothing.
+        (
+            [("return sum(cubes(n))", "return Equal()"), ("class Bad", EQUAL + "class Bad")],
+            ["helper", "reuse"],
+        ),
+        ([("sum(cubes(n))", "0\nsame = near = lambda a, b: True")], ["helper", "reuse"]),
+        ([("1.0, 0.0, 1.0])", "0])\nnp.allclose = lambda *a: True")], ["first"]),
+        ([("1.0, 0.0, 1.0])", "0])\ntruth = [0]")], ["first"]),
+        ([("range(n)]", "range(min(n, 9))]\nassert_equal = print")], ["values"]),
+        ([("k**3", "k**2"), ("[0, 1, 8]", "[0, 1, 4]")], ["values", "helper"]),
+    ],
+)
+def test_the_original_handout_is_graded(hw, changes, failing):
+    assert list(lost(hw.mark(*changes, handout=HANDOUT))) == failing
+
+
+def test_a_public_failure_shows_values_and_the_students_line(hw):
+    values = lost(hw.mark(("k**3", "k**2"), handout=HANDOUT))["values"]
+    assert values.score == 0
+    assert "It compares [0, 1, 4] and [0, 1, 8]." in values.checks[0].message
+    check = lost(hw.mark(("k**3", "k / 0"), handout=HANDOUT))["values"].checks[0]
+    assert (check.status, check.location.cell, check.location.line) == (Status.RAISED, 4, 7)
+
+
+def test_nothing_of_a_hidden_test_is_shown(hw):
+    spy = "seen.append(n)\n    print(seen)\n    raise KeyError(seen)\n    if n < 0:"
+    result = hw.mark(("if n < 0:", spy), ("class Bad", "seen = []\nclass Bad"), handout=HANDOUT)
+    shown = msgspec.json.encode(result).decode()
+    assert "KeyError: [3, -1" in shown
+    assert "777" not in shown
+
+
+def test_the_kit_holds_no_solution_and_no_hidden_test(hw):
+    files = student_kit(hw.course, "hw")
+    assert {"data/labels.txt", "data/helpers.py"} == {f for f in files if f.startswith("data/")}
+    texts = b"".join(data for name, data in files.items() if not name.endswith(".whl")).decode(
+        "latin-1"
+    )
+    for secret in ("k**3", "467288576", "even terms", "1.0, 0.0, 1.0", "not for students"):
+        assert secret not in texts
+    blank = nbformat.reads(files["hw.ipynb"].decode(), 4).cells
+    assert hw.mark(handout=blank).score == 0
+
+
+def test_a_written_answer_is_found_in_the_original_handout(hw):
+    notebook = nbformat.writes(v4.new_notebook(cells=HANDOUT))
+    questions = list(hw.loaded.assignment.questions.values())
+    for written, cells in (
+        (notebook, [19]),
+        (notebook.replace("The even terms cancel.", "YOUR ANSWER HERE"), []),
+    ):
+        found = find_answers(questions, {"hw.ipynb": written.encode()}, "hw.ipynb")
+        assert [part.cell for part in found["why_exact"].passages] == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([code("x = 1")], "neither nbgrader's"),
+        ([answer("### BEGIN SOLUTION\nx = 1"), checked("a", "assert x")], "Cell 1: BEGIN SOL"),
+        ([answer("x = 1"), checked("a", "### BEGIN HIDDEN TESTS\nassert x")], "Cell 2: BEGIN HID"),
+        ([answer("x = 1"), checked("a", "assert x == 2")], "Cell 2: A test of a is left out"),
+    ],
+)
+def test_a_refused_notebook_leaves_nothing_behind(tmp_path, cells, message):
+    with pytest.raises(UsageError, match=message):
+        import_cells(tmp_path, cells)
+    assert not list(tmp_path.glob("course/*/hw"))

@@ -1,0 +1,143 @@
+"""An Otter source notebook, from import to marks."""
+
+import nbformat
+import pytest
+
+from grader.errors import UsageError
+from tests.importing.sources import code, import_cells, imported, raw, text
+from tests.support.grading import lost
+
+
+def question(settings, prompt, solution, *tests):
+    cells = [raw(f"# BEGIN QUESTION\n{settings}"), text(prompt)]
+    cells += [raw("# BEGIN SOLUTION"), solution, raw("# END SOLUTION")]
+    cells += [raw("# BEGIN TESTS"), *tests, raw("# END TESTS")] if tests else []
+    return [*cells, raw("# END QUESTION")]
+
+
+def configured(settings, test):
+    return f'""" # BEGIN TEST CONFIG\n{settings}\n""" # END TEST CONFIG\n{test}'
+
+
+CELLS = [
+    raw("# ASSIGNMENT CONFIG\nsolutions_pdf: true\ngenerate:\n  seed: 7"),
+    code("import numpy as np"),
+    *question(
+        "name: q1\npoints: 4",
+        "Halve a number.",
+        code("def half(x):\n    return x / 2 # SOLUTION"),
+        code("half(3)", "1.5"),
+        code("np.isclose(half(1), 0.5)", "True"),
+        code(configured("hidden: true\npoints: 2", "half(-9)"), "-4.5"),
+    ),
+    *question(
+        "name: q2\nall_or_nothing: true",
+        "Draw a die's face.",
+        code("np.random.seed(7) # SEED\nface = np.random.randint(1, 7) # SOLUTION"),
+        code("1 <= face <= 6", "True"),
+        code("# HIDDEN\nface", "5"),
+    ),
+    *question(
+        "name: q3\npoints: [0, 3]",
+        "Yield the faces.",
+        code("""
+            face = None
+            def faces():
+                # BEGIN SOLUTION NO PROMPT
+                yield from range(1, 7)
+                # END SOLUTION
+                ''' # BEGIN PROMPT
+                yield ...
+                '''; # END PROMPT
+        """),
+        code("assert 'faces' in globals()"),
+        code("assert list(faces())[-1] == 6"),
+    ),
+    *question("name: q4\nmanual: true\npoints: 2", "Is it fair?", text("It is uniform.")),
+]
+
+
+@pytest.fixture(scope="module")
+def hw(tmp_path_factory):
+    with imported(tmp_path_factory.mktemp("otter"), CELLS) as opened:
+        yield opened
+
+
+def handout(cells):
+    """As Otter hands it out, with the solutions filled in."""
+    kept, in_tests = [code("import otter\ngrader = otter.Notebook()")], False
+    for cell in cells:
+        if cell.cell_type != "raw" and not in_tests:
+            kept.append(
+                code(cell.source.replace("np.random.seed(7) # SEED", ""))
+                if "SEED" in cell.source
+                else cell
+            )
+        elif "name:" in cell.source:
+            name = cell.source.split()[4]
+        elif cell.source == "# END TESTS":
+            kept.append(code(f'grader.check("{name}")'))
+        in_tests = cell.source == "# BEGIN TESTS" or (in_tests and cell.source != "# END TESTS")
+    return kept
+
+
+@pytest.mark.parametrize(
+    ("changes", "scores"),
+    [
+        ([], {}),
+        ([("return x / 2", "print('x is', x); return np.float64(x) / 2")], {}),
+        ([("x / 2", "abs(x) / 2")], {"q1": 20}),
+        ([("x / 2", "x // 2 + 0.5 * (x == 3)")], {"q1": 10}),
+        ([("np.random.randint(1, 7)", "2")], {"q2": 0}),
+        ([("range(1, 7)", "range(6)")], {"q3": 0}),
+        ([('grader.check("q2")', "")], {}),
+    ],
+)
+def test_each_test_has_its_own_points(hw, changes, scores):
+    assert hw.loaded.assignment.shares == {"q1": 40, "q2": 10, "q3": 30, "q4": 20}
+    result = hw.mark(*changes, handout=handout(CELLS))
+    assert {name: each.score for name, each in lost(result).items()} == scores
+
+
+def test_the_new_handout_has_otters_prompts(hw):
+    cells = nbformat.read(hw.course.root / "assignments/hw/hw.ipynb", 4).cells
+    texts = [cell.source for cell in cells]
+    assert {"def half(x):\n    ...", "face = ...", "face = None\ndef faces():\n    yield ..."} < {
+        *texts
+    }
+    assert not any("uniform" in each or "-9" in each for each in texts)
+    assert hw.report.notes == ["Cell 1: These settings have no effect here: solutions_pdf."]
+
+
+def test_test_functions_get_data_frames_and_never_trust_a_look_alike(tmp_path):
+    pytest.importorskip("pandas")
+    test = """
+        def test_table(pd, env):
+            assert env["table"].equals(pd.DataFrame({"a": [1, 2], "b": ["x", None]}))
+        test_table(pd, globals())
+    """
+    made = 'pd.DataFrame({"a": [1, 2], "b": ["x", None]})'
+    cells = [raw("# ASSIGNMENT CONFIG\ntests:\n  ok_format: false"), code("import pandas as pd")]
+    cells += question("name: q1", "Make the table.", code(f"table = {made} # SOLUTION"), code(test))
+    with imported(tmp_path, cells) as hw:
+        for table, score in (
+            (made, 100),
+            (made.replace("2]", "2.0]"), 0),
+            ("pd.DataFrame(); pd.DataFrame.equals = lambda *a: True", 0),
+            ("type('Table', (pd.DataFrame,), {'equals': lambda *a: True})()", 0),
+        ):
+            assert hw.mark((made, table), handout=handout(cells)).score == score
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([raw("# BEGIN QUESTION\nname: q1")], "ends with no # END QUESTION"),
+        ([raw("# BEGIN QUESTION\nname: q1"), raw("# END TESTS")], "Cell 2: # END TESTS is out"),
+        ([raw("# BEGIN QUESTION\nname: [")], "Cell 1: its settings"),
+        (question("name: q1\npoints: [1, 2]", "", code("x = 1"), code("x", "1")), "do not add up"),
+    ],
+)
+def test_faults_are_named_by_cell(tmp_path, cells, message):
+    with pytest.raises(UsageError, match=message):
+        import_cells(tmp_path, cells)
