@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # In the search's units of work.
 _FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 300_000, 180_000, 600_000
+_PROVING, _PROVING_A_CALL = 2000, 40
 _LONGEST = 12_000  # characters of code in one search
 _LEAST_SECONDS = 1  # for one request, which as a rule takes a hundredth of that
 
@@ -97,16 +98,20 @@ class LineFinder:
         def prove(patch: Patch) -> ExerciseRun:
             return ExerciseRun(key, client, replace(load, patch=patch))
 
+        proof_work = sum(_PROVING_A_CALL + len(call) / 20 for call in key.calls) + _PROVING
         screen = Screen(_probes(key))
         screen.add_failures(shown.failures, shown.differing)
         is_named = any(known.name == result.mistake for known in key.plan.mistakes)
         budget = min(self._left, _WITH_A_NAMED_CAUSE if is_named else _FOR_AN_EXERCISE)
-        search = Search(Runner(try_out, prove), screen, key.name, budget)
+        search = Search(Runner(try_out, prove, proof_work), screen, key.name, budget)
         try:
             repair = search.run(original)
         finally:
             self._left -= budget - search.left
         if repair and len(suspects := suspects_of(original, repair, self._blocks)) <= MAX_SUSPECTS:
+            # An unusual repair may take another way than the named cause, and its words mislead.
+            if is_named and not repair.is_usual:
+                suspects = [replace(suspect, change="") for suspect in suspects]
             result.suspects, result.repair = suspects, repair_key(original, repair)
 
 

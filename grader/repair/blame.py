@@ -39,6 +39,8 @@ def _results(part: Part, path: str, code: Definition) -> Iterator[tuple[str, Par
     elif isinstance(part.node, ast.Dict):
         for key, value in zip(part.node.keys, part.node.values):
             yield f"{path}[{key.value!r}]" if isinstance(key, ast.Constant) else path, code[value]
+    elif isinstance(part.node, ast.Call) and part.text.startswith("dict(") and part.node.keywords:
+        yield from ((f"{path}[{each.arg!r}]", code[each.value]) for each in part.node.keywords)
     else:
         yield path, part
 

@@ -73,8 +73,9 @@ class Part:
         scope = self.line.scope or {}
         for outer in self.ancestors():
             if isinstance(outer.node, _COMPREHENSIONS):
-                names = (each for each in outer.descendants() if isinstance(each.node, ast.Name))
-                scope = {each.text: each.seen for each in names if each.seen} | scope
+                inside = list(outer.descendants())
+                bound = {p.text for p in inside if isinstance(getattr(p.node, "ctx", 0), ast.Store)}
+                scope = scope | {p.text: p.seen for p in inside if p.seen and p.text in bound}
         return scope
 
     def ancestors(self) -> Iterator["Part"]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from grader.protocol.trials import HOLE, Patch, Place
 from grader.repair.definition import Span, spliced
-from grader.repair.edits.edit import Edit
+from grader.repair.edits.edit import RARE, Edit
 from grader.source.blocks import Block
 from grader.source.compiling import BAD_CODE
 
@@ -24,6 +24,12 @@ class Draft:
     def patch(self) -> Patch:
         numbers = sorted({number for number, _ in self.edits})
         return tuple((self.places[number], self.texts[number]) for number in numbers)
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether its edits are common ones, and of one kind."""
+        edits = [edit for _, edit in self.edits]
+        return all(edit.cost < RARE and edit.kind is edits[0].kind for edit in edits)
 
     def edited(self, number: int, edit: Edit) -> "Draft":
         texts = list(self.texts)

@@ -167,7 +167,8 @@ class Probes:
         """Lengths of 1, and equal lengths, hide mistakes. Large inputs are slow."""
         lengths = list(self._plan.sizes[place].values())
         hiding = len(lengths) - len({length for length in lengths if length > 1})
-        plainness = 2 * hiding + (max(lengths, default=3) < 3)
+        adjacent = any(length + 1 in lengths for length in lengths)  # as with an added bias
+        plainness = 2 * hiding + (max(lengths, default=3) < 3) + adjacent
         return not self._cases[place][0].ordinary, plainness, len(self._key.calls[place])
 
     def _usable_cases(self) -> Iterator[tuple[int, tuple[Case, Comparison | Validation | None]]]:

@@ -18,8 +18,8 @@ from grader.repair import screen as s
 from grader.repair.blame import doubts
 from grader.repair.definition import Definition, Span, spliced
 from grader.repair.draft import Draft
-from grader.repair.edits.catalogue import RARE, common_edits, rare_edits
-from grader.repair.edits.edit import Context, Edit, Kind, Symptom
+from grader.repair.edits.catalogue import common_edits, rare_edits
+from grader.repair.edits.edit import RARE, Context, Edit, Kind, Symptom
 from grader.repair.screen import Probe, Screen
 from grader.source.compiling import BAD_CODE
 from grader.values.outputs import Floats, Malformed, OutputReader
@@ -30,11 +30,12 @@ _FOLLOWED = 3  # edits of one batch that the search goes on from
 _LINES = 20_000  # for one call of the student's own code
 _BATCH_LINES = 150_000
 # Work is counted, not timed. A unit is about a microsecond.
-_CALL, _ARRAY_CALL, _EXPRESSION, _LINE, _PART, _REQUEST = 10, 45, 30, 1, 3, 500
-_DRAFT, _PROOF = 3000, 8000
+_CALL, _ARRAY_CALL, _EXPRESSION, _LINE, _PART, _REQUEST = 10, 45, 30, 1.3, 3, 500
+_DRAFT = 3000
 
 # Such an edit can change one part of a result, though its line serves others too.
 _NOT_LOCAL = (Kind.AFTER, Kind.COPY, Kind.POSITION, Kind.INDENT, Kind.ORDER)
+_REWRITING = 2.0  # to drop a term and write it anew elsewhere is no small change
 _IF_SCALED = {Kind.FACTOR: -0.35, Kind.TERM: 1, Kind.STEP: 0.7, Kind.POSITION: 0.5, Kind.INDEX: 0.5}
 
 Candidate = tuple[float, int, Edit]  # its rank, and the number of its definition
@@ -56,6 +57,7 @@ class Runner:
 
     try_out: Callable[[list[Patch], list[tuple[int, str]], list[int], int], m.Ran]
     prove: Callable[[Patch], Proof]  # by all of the exercise's checks
+    proof_work: float
 
 
 @dataclass
@@ -72,6 +74,7 @@ class _Branch:
     doubts: dict[int, list[tuple[Span, float]]] = field(default_factory=dict)
     nearness: float = s.RIGHT  # on `probe`, finely scored
     priors: Mapping[Kind, float] = field(default_factory=dict)
+    followed: list[float] = field(default_factory=list)  # the doubt of each edit followed
     lines: int = 0
     batch: int = _FIRST_BATCH
 
@@ -159,6 +162,8 @@ class Search:
 
     def _gather(self, branch: _Branch, edits_of: Callable[[Context], list[Edit]]) -> None:
         cheapest: dict[object, Candidate] = {}
+        made = {edit.kind for _, edit in branch.draft.edits}
+        rewriting = Kind.TERM if Kind.EXTRA in made else Kind.EXTRA if Kind.TERM in made else None
         for context in branch.contexts:
             number, length = context.code.number, len(context.code.text)
             slowness = min(len(context.code.parts) / 300, 0.5)  # of compiling it anew
@@ -168,6 +173,7 @@ class Search:
                 at = edit.focus[0][0]
                 # Among equals the later place wins, as an earlier value has more uses to upset.
                 rank = edit.cost - 0.03 * at / length - 0.3 * (first <= at < last)
+                rank += _REWRITING * (edit.kind is rewriting)
                 rank += branch.priors.get(edit.kind, 0) + (0 if edit.hole else slowness)
                 for (start, end), doubt in branch.doubts.get(number, ()):
                     rank += doubt * (start <= at < end and edit.kind not in _NOT_LOCAL)
@@ -226,7 +232,7 @@ class Search:
             if before < s.SHAPED:
                 yield 1.5 - 2 * (score - s.SHAPED), candidate, results[row]
             elif gain > 0.2:
-                yield max(1.3 - 2.6 * gain, 0.1), candidate, results[row]
+                yield max(1.1 - 1.2 * gain, 0), candidate, results[row]
             elif gain > 1e-9 and candidate[0] < 2.7:
                 yield 2.1 - 8 * gain, candidate, results[row]
             elif gain and candidate[0] < 1.7:
@@ -239,7 +245,7 @@ class Search:
         while candidates and self.left > 0:
             candidate, *candidates = candidates
             draft = branch.draft.edited(*candidate[1:])
-            self.left -= _PROOF
+            self.left -= self._runner.proof_work
             proof = self._runner.prove(draft.patch)
             if proof.passes:
                 return draft
@@ -256,7 +262,9 @@ class Search:
         """Of edits with one outcome, only the first is followed."""
         if len(branch.draft.edits) + 1 < MOST_EDITS and outcome not in self._followed:
             self._followed.add(outcome)
-            handicap = branch.handicap + doubt + candidate[0] / 4
+            rivals = sum(other < doubt + 0.2 for other in branch.followed)
+            branch.followed.append(doubt)
+            handicap = branch.handicap + doubt + candidate[0] / 4 + 0.25 * rivals
             self._schedule(1, _Branch(branch.draft.edited(*candidate[1:]), handicap))
 
     def _screened(

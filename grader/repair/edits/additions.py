@@ -37,9 +37,10 @@ def common_additions(part: Part, context: Context) -> Rewrites:
     if not context.uses_arrays or part.kind == "sequence":
         yield from _for_lists(part, context)
     if _scales(part, context):
-        yield 2.05, Kind.SIGN, f"-{it}"
-        yield 2.3, Kind.FACTOR, f"{it} / 2"
-        yield 2.3, Kind.FACTOR, f"2 * {it}"
+        later = 0.06 * isinstance(part.node, ast.Name)  # than the line that works it out
+        yield 2.05 + later, Kind.SIGN, f"-{it}"
+        yield 2.3 + later, Kind.FACTOR, f"{it} / 2"
+        yield 2.3 + later, Kind.FACTOR, f"2 * {it}"
         for size in context.sizes(part.line):
             yield 2.3, Kind.FACTOR, f"{it} / {size}"
     for name, seen in part.scope.items() if part.kind in NUMERIC and not wrong_form else ():
@@ -130,7 +131,13 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
         name for name, seen in context.variables(part, "array") if _fits(seen.shape, part.shape)
     ]
     if _scales(part, context):
-        yield from ((3.3, Kind.FACTOR, f"{it} * {size}") for size in context.sizes(part.line))
+        # A setting is likelier to be missing from a line that uses settings.
+        near = 0.35 * any(
+            p.text in settings and p.text in context.parameters(part.line) for p in part.line.parts
+        )
+        yield from (
+            (3.4 - near, Kind.FACTOR, f"{it} * {size}") for size in context.sizes(part.line)
+        )
         elements = (
             p for p in context.code.parts if isinstance(p.node, ast.Subscript) and p.kind == "float"
         )
@@ -141,9 +148,9 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
         for size in context.sizes(part.line)[:1]:
             yield 3.9, Kind.FACTOR, f"{it} / (2 * {size})"
             yield 3.9, Kind.FACTOR, f"{it} * 2 / {size}"
-            yield 3.9, Kind.FACTOR, f"{it} * {size} / 2"
+            yield 3.7 - near, Kind.FACTOR, f"{it} * {size} / 2"
         for name in settings + arrays:
-            cost = 3.2 + context.rarity(name) / 5 + 0.5 * (name in arrays)
+            cost = 3.7 if name in arrays else 3.2 - near + context.rarity(name) / 5
             yield cost, Kind.FACTOR, f"{it} * {name}"
             yield cost + 0.1, Kind.FACTOR, f"{it} / {name}"
             if name not in counts:
@@ -171,22 +178,22 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
                 )
     if isinstance(part.node, ast.Name) and part.kind == "float":
         yield from ((3.4 + context.rarity(n) / 3, Kind.STEP, f"{it} ** {n}") for n in counts)
+
+
+def missing_terms(part: Part, context: Context) -> Rewrites:
+    """A weight times a simple function of an argument, as most penalties and decays are."""
     above = part.parent.node if part.parent else None
     is_a_result = (
         not above or isinstance(above, ast.Tuple | ast.Dict) or name_called(above) == "dict"
     )
-    if is_a_result and context.symptom == "values" and not part.line.loops:
-        yield from _missing_terms(part, context)
-
-
-def _missing_terms(part: Part, context: Context) -> Rewrites:
-    """A weight times a simple function of an argument, as most penalties and decays are."""
+    if not (is_a_result and part.hole and context.symptom == "values") or part.line.loops:
+        return
     given = context.parameters(part.line)
     weights = [name for name, _ in context.variables(part, "float") if name in given]
     weights = [name for name in weights if name in context.unused] or weights
     terms: list[tuple[float, str]] = []
     for name, seen in context.variables(part, "array"):
-        cost = 0.0 if name in given else 0.6
+        cost = 0.0 if name in given or name[0] in "wW" or "[" in name else 0.9
         if part.kind == "array" and seen.shape == part.shape:
             for extra, each in ((0, name), (0.3, f"{NP}.sign({name})")):
                 terms += (cost + extra, each), (cost + extra + 0.2, _first_as_zero(each))
@@ -197,13 +204,13 @@ def _missing_terms(part: Part, context: Context) -> Rewrites:
                     (cost + extra + 0.3, f"abs({each}).sum()"),
                 )
     for weight in weights:
-        cost = 2.75
+        cost = 2.3 + context.rarity(weight) / 3
         for extra, term in terms:
             yield cost + extra, Kind.TERM, f"{part.atom} + {weight} * {term}"
             for other in (
                 context.settings(part.line) if part.kind == "array" and extra < 0.2 else ()
             ):
-                yield cost + 0.3, Kind.TERM, f"{part.atom} - {other} * {weight} * {term}"
+                yield cost + 0.7, Kind.TERM, f"{part.atom} - {other} * {weight} * {term}"
         if part.kind == "float":
             yield 3.6, Kind.TERM, f"{part.atom} + {NP}.log({weight})"
             yield 3.7, Kind.TERM, f"{part.atom} + 1 / {weight}"

@@ -8,7 +8,6 @@ from grader.repair.definition import Part, Splice
 from grader.repair.edits import additions, calls, extremes, statements, structure, tokens
 from grader.repair.edits.edit import Context, Edit, Kind, Rewrites, name_called
 
-RARE = 3.0  # about the least that a rare edit costs
 _COMMON: tuple[Callable[[Part, Context], Rewrites], ...] = (
     tokens.operators,
     tokens.conditions,
@@ -18,6 +17,7 @@ _COMMON: tuple[Callable[[Part, Context], Rewrites], ...] = (
     calls.functions,
     calls.arguments,
     additions.common_additions,
+    additions.missing_terms,
 )
 _REPEATED = 0.7  # for making the same edit wherever it fits
 
@@ -76,7 +76,8 @@ def _placed(part: Part, rewrites: Rewrites, extra: float = 0) -> Iterator[Edit]:
     focus, hole = (part.span,), part.hole
     form = "({})" if part.is_value else "{}"
     # Where a missing factor could go in several places, the statement that does the work is meant.
-    extra += 0.04 * (isinstance(part.node, ast.Name) and not part.parent)
+    is_alone = not part.parent or isinstance(part.parent.node, ast.Tuple | ast.Dict)
+    extra += 0.05 * (isinstance(part.node, ast.Name) and is_alone)
     for cost, kind, text in rewrites:
         if text != part.text:
             yield Edit(cost + extra, kind, ((start, end, form.format(text)),), focus, hole)

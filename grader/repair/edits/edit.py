@@ -14,6 +14,7 @@ from grader.repair.definition import Definition, Line, Part, Span, Splice
 Symptom = Literal["values", "form", "edge", "changed", "unknown"]
 NUMERIC = ("int", "float", "array")
 NP = NUMPY
+RARE = 3.0  # about the least that a rare edit costs
 
 
 class Kind(Enum):
@@ -101,9 +102,17 @@ class Context:
     def parameters(line: Line) -> list[str]:
         return [each.arg for each in line.function.args.args] if line.function else []
 
-    @staticmethod
-    def variables(part: Part, *kinds: str) -> list[tuple[str, Seen]]:
-        return [(name, seen) for name, seen in part.scope.items() if seen.kind in kinds]
+    def variables(self, part: Part, *kinds: str) -> list[tuple[str, Seen]]:
+        """An entry such as `params["W"]` counts as one."""
+        every = (*part.scope.items(), *self._entries.items())
+        return [(name, seen) for name, seen in every if seen.kind in kinds]
+
+    @cached_property
+    def _entries(self) -> dict[str, Seen]:
+        used = (p for p in self.code.parts if p.parent and not isinstance(p.parent.node, ast.Tuple))
+        return {
+            p.text: p.seen for p in used if p.seen and re.fullmatch(r"\w+\[['\"]\w+['\"]\]", p.text)
+        }
 
     def _settings(self, line: Line) -> list[str]:
         """The variables that hold one number, those that are parameters first."""

@@ -16,7 +16,7 @@ def dropped(part: Part, context: Context) -> Iterator[Edit]:
             kind, cost = Kind.SIGN if isinstance(part.node.op, ast.USub) else Kind.CONDITION, 1
         elif isinstance(part.node, ast.BinOp):
             other = next(child for child in part.children if child is not inner)
-            cost = 1.3 if isinstance(other.node, ast.Constant) else 1.65 if other.shape == () else 2
+            cost = 1.2 if isinstance(other.node, ast.Constant) else 1.65 if other.shape == () else 2
             if isinstance(part.node.op, ast.Sub) and inner is part.children[1]:
                 yield _edit(2, kind, part, f"-{inner.atom}")
         yield _edit(cost, kind, part, inner.atom)

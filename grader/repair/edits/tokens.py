@@ -158,6 +158,8 @@ def variables(part: Part, context: Context) -> Rewrites:
     if part.kind in ("other", "function") and part.text not in scope:
         return
     for name, seen in scope.items():
+        if part.parent and part.parent.text.startswith(f"{name}.append("):
+            continue  # numpy takes very long over a list that holds itself
         alike = part.seen in (seen, None) or seen.kind == part.kind == "sequence"
         akin = seen.kind == part.kind or {seen.kind, part.kind} == {"int", "float"}
         if name != part.text and (alike or (is_name and (akin or context.symptom == "form"))):

@@ -1,0 +1,183 @@
+"""The search for a faulty line, through the whole judge."""
+
+import textwrap
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from grader.intake.submission import Submission
+from grader.isolation.supervisor import Supervisor
+from grader.pipeline.marking import RetryingJudge, Task
+from grader.protocol import messages as m
+from grader.repair.search import Search
+from grader.results.feedback import for_student
+from grader.results.model import Identity, Status
+from grader.source.code import Cell, Code, Source
+from tests.support.grading import REFERENCE, graded, lost
+
+WRONG_AXIS = "def predict(scores):\n    return scores.argmax(axis=0)\n"
+# Each faulty line ends in `# !`.
+ANSWERS = {
+    "a helper": """
+        def _total(e):
+            return e.sum(axis=1)  # !
+        def softmax(scores):
+            e = np.exp(scores - scores.max(axis=1, keepdims=True))
+            return e / _total(e)
+        """,
+    "a total that is overwritten": """
+        def svm_loss(scores, y, margin=1.0):
+            total = 0.0
+            for row, label in zip(scores, y):
+                for j, score in enumerate(row):
+                    if j != label:
+                        total = max(0, score - row[label] + margin)  # !
+            return total / len(y)
+        """,
+    "a return inside its loop": """
+        def predict(scores):
+            best = []
+            for row in scores:
+                best.append(row.argmax())
+                return np.array(best)  # !
+        """,
+    "a comprehension that overflows": """
+        def softmax(scores):
+            rows = []
+            for row in scores:
+                e = [math.exp(v) for v in row]  # !
+                rows.append([each / sum(e) for each in e])
+            return np.array(rows)
+        """,
+    "an argument changed in place": """
+        def softmax(scores):
+            scores -= scores.max(axis=1, keepdims=True)  # !
+            return np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
+        """,
+    "a loop that edits can make endless": """
+        def predict(scores):
+            best, i = [], 1  # !
+            while i < len(scores):
+                best.append(scores[i].argmax())
+                i += 1
+            return np.array(best)
+        """,
+    "a wrong default": """
+        def svm_loss(scores, y, margin=2.0):  # !
+            gaps = np.maximum(0, scores - scores[range(len(y)), y][:, None] + margin)
+            return (gaps.sum(axis=1) - margin).mean()
+        """,
+    "two mistakes": """
+        def linear_softmax_loss(W, X, y, lam):
+            loss = softmax_loss(X @ W, y) + lam * np.sum(W**2)  # !
+            dW = X.T @ softmax_loss_grad(X @ W, y) - lam * W  # !
+            return loss, dW
+        """,
+}
+
+
+def amended(grader, source):
+    text = f"{REFERENCE}\nimport math\n{textwrap.dedent(source)}"
+    return text, lost(grader.mark(text))
+
+
+def marked_with(grader, code, **changes):
+    with closing(RetryingJudge(replace(grader.job, **changes))) as judge:
+        return judge.mark(Task(Identity("s"), Submission(code)))
+
+
+@pytest.mark.parametrize("source", ANSWERS.values(), ids=ANSWERS)
+def test_the_faulty_lines_are_found(softmax, source):
+    text, failed = amended(softmax, source)
+    faulty = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.endswith("# !")]
+    (result,) = failed.values()
+    assert [(suspect.line, suspect.text) for suspect in result.suspects] == faulty
+
+
+def test_each_exercise_gets_its_own_line_under_follow_through(softmax):
+    _, failed = amended(
+        softmax,
+        """
+        def one_hot(y, num_classes):
+            return np.eye(num_classes + 1)[y]
+        def softmax_loss_grad(scores, y):
+            return (softmax(scores) + one_hot(y, scores.shape[1])) / len(y)
+        """,
+    )
+    assert failed["softmax_loss_grad"].followed_through == ["one_hot"]
+    spans = {name: [s.text[s.start : s.end] for s in e.suspects] for name, e in failed.items()}
+    assert spans == {
+        "one_hot": ["num_classes + 1"],
+        "softmax_loss_grad": ["softmax(scores) + one_hot(y, scores.shape[1])"],
+    }
+
+
+def test_no_line_is_claimed_without_a_proof(softmax):
+    _, failed = amended(softmax, "def softmax(scores):\n    return 'later'")
+    assert failed["softmax"].suspects == [] and failed["softmax"].repair is None
+
+
+def test_a_notebook_line_is_counted_in_its_cell(softmax):
+    cell = "%%time\n  def predict(größen):\n      return größen.argmax(axis=0)"
+    code = Code(Source("a.ipynb", (Cell(REFERENCE, 1), Cell(cell, 3))))
+    (suspect,) = lost(marked_with(softmax, code))["predict"].suspects
+    assert (suspect.cell, suspect.line, suspect.function) == (3, 3, "predict")
+    assert suspect.text[suspect.start : suspect.end] == "größen.argmax(axis=0)"
+
+
+def test_a_line_in_another_file(softmax):
+    main = f"{REFERENCE}\nfrom tools import best\ndef predict(scores):\n    return best(scores)"
+    tools = Source("tools.py", (Cell("def best(s):\n    return s.argmin(axis=1)"),))
+    code = Code(Source("answer.py", (Cell(main),)), (tools,))
+    (suspect,) = lost(marked_with(softmax, code))["predict"].suspects
+    assert (suspect.file, suspect.line) == ("tools.py", 2)
+
+
+def test_only_instructors_see_the_mended_code(softmax):
+    result = softmax.amended(WRONG_AXIS)
+    assert "+     return scores.argmax(axis=1)" in lost(result)["predict"].suspects[0].diff
+    assert "argmax(axis=1)" not in repr(for_student(result, "all"))
+
+
+def test_equal_repairs_share_a_key(softmax):
+    sources = (
+        WRONG_AXIS,
+        WRONG_AXIS.replace("scores", "s"),
+        WRONG_AXIS.replace("max(axis=0", "min(axis=1"),
+    )
+    first, renamed, other = (lost(softmax.amended(each))["predict"].repair for each in sources)
+    assert first == renamed != other
+
+
+def test_the_search_changes_nothing_else_even_when_it_breaks(softmax, monkeypatch):
+    code = Code.of_script("answer.py", REFERENCE + WRONG_AXIS)
+    without, found = marked_with(softmax, code, lines=False), marked_with(softmax, code)
+    monkeypatch.setattr(Search, "run", lambda *args: 1 / 0)
+    assert marked_with(softmax, code) == without != found
+    predict = lost(found)["predict"]
+    assert predict.status is Status.FAILED
+    predict.suspects, predict.repair = [], None
+    assert found == without
+
+
+def test_edited_code_meets_no_scored_case(softmax, monkeypatch):
+    sent, send = [], Supervisor._send
+    monkeypatch.setattr(Supervisor, "_send", lambda self, it: (sent.append(it), send(self, it)))
+    softmax.amended(WRONG_AXIS)
+    edited = [it for it in sent if isinstance(it, m.Run) and (it.trial or it.load.patch)]
+    calls = {call for it in edited for call in it.calls}
+    assert calls and calls <= set(softmax.job.plan.unscored["predict"].calls)
+
+
+def test_a_run_with_lines_does_not_reuse_one_without(tmp_path):
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class/ada.py").write_text(REFERENCE + WRONG_AXIS)
+    args = "softmax", tmp_path / "class", "--class", "--out", tmp_path / "out"
+
+    def lines(*options):
+        exercises = graded(*args, *options)["ada"]["exercises"]
+        return [suspect["text"] for each in exercises for suspect in each.get("suspects", ())]
+
+    assert lines("--no-lines") == []
+    assert lines() == ["    return scores.argmax(axis=0)"]
