@@ -58,7 +58,7 @@ REFACTORY = {
             """A new list with only the first occurrence of each item of lst, in order."""
             return list(dict.fromkeys(lst))
         ''',
-    "course.toml": "seed = 0\n",
+    "course.toml": "seed = 7\n",
 }
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from grader.repair.definition import Part
 from grader.repair.edits.edit import NP, Context, Kind, Rewrites, is_method, name_called, subject
-from grader.repair.edits.tokens import exchanged
+from grader.repair.edits.tokens import exchanged, products
 
 _FAMILIES = (
     "sum mean, amax argmax, amin argmin, "
@@ -68,10 +68,11 @@ def functions(part: Part, context: Context) -> Rewrites:
         yield 2.2, Kind.FUNCTION, f"abs({inner.text}).max()"
         yield 1.6, Kind.STEP, f"{part.text} ** 2"
         yield 2.2, Kind.FUNCTION, f"abs({inner.text}).sum()"
-    if name == "dot" and inner and node.args:
+    if name in ("dot", "matmul") and inner and node.args:
         other_operand = context.code[node.args[-1]]
         yield 1.5, Kind.OPERATOR, f"{inner.atom} * {other_operand.atom}"
         yield 1.3, Kind.ORDER, f"{other_operand.atom} @ {inner.atom}"
+        yield from products(inner, other_operand)
 
 
 def arguments(part: Part, context: Context) -> Rewrites:

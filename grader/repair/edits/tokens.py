@@ -1,6 +1,7 @@
 """Another operator, comparison, number or variable."""
 
 import ast
+from itertools import product
 
 from grader.repair.definition import Part
 from grader.repair.edits.edit import NP, NUMERIC, Context, Kind, Rewrites, name_called
@@ -50,6 +51,10 @@ def operators(part: Part, context: Context) -> Rewrites:
                     yield cost, kind, f"{left.atom} {other} {right.atom}"
             if symbol in ("-", "/", "//", "@", "**") or left.kind == "sequence":
                 yield 1.1, Kind.ORDER, f"{right.atom} {symbol} {left.atom}"
+            if symbol == "@" or (
+                symbol == "*" and context.symptom == "form" and left.shape and right.shape
+            ):
+                yield from products(left, right)
             if symbol == "//":
                 yield 1.8, Kind.OPERATOR, f"-(-{left.atom} // {right.atom})"
             if symbol == "+" and name_called(left.node) in ("std", "norm"):
@@ -210,6 +215,17 @@ def indices(part: Part, context: Context) -> Rewrites:
             yield 2.2, Kind.SHAPE, f"{part.text}[0]"
             yield 2.2, Kind.SHAPE, f"{part.text}[-1]"
             yield 2.6, Kind.SHAPE, f"{part.text}[:1] + (1,)"
+
+
+def products(left: Part, right: Part) -> Rewrites:
+    """A matrix product in the other order, or with other transposes."""
+    forms = [
+        (each.atom.removesuffix(".T"), f"{each.atom.removesuffix('.T')}.T")
+        for each in (left, right)
+    ]
+    for one, other in product(*forms) if max(len(left.shape), len(right.shape)) > 1 else ():
+        yield 1.9, Kind.SHAPE, f"{one} @ {other}"
+        yield 1.9, Kind.ORDER, f"{other} @ {one}"
 
 
 def exchanged(whole: Part, first: Part, second: Part) -> str:
