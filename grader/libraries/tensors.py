@@ -17,7 +17,7 @@ class Tensor:
         return (kind.__module__, kind.__name__) == ("torch", "Tensor")
 
     def numbers(self, value: Any) -> Any:
-        """An argument that came with a gradient is judged with it, as clipping changes only that."""
+        """An argument that came with a gradient is judged with it, which clipping changes."""
         if "_came_with_grad" in vars(value):
             return {"data": self.array(value), "grad": value.grad}
         return self.array(value)

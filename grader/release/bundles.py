@@ -16,6 +16,7 @@ from grader.release.wheel import requirements, zipped
 from grader.student.kit import Manifest
 
 _PYTHON = "{}.{}".format(*sys.version_info)
+_DOWNLOAD = '<pl-file-download file-name="{}" directory="clientFilesQuestion"></pl-file-download>'
 _LINK = re.compile(r"""(\]\(|\b(?:src|href)=["'])(?:\./)?([^()\s"']+)""")
 
 
@@ -44,6 +45,7 @@ def prairielearn(course: Course, manifest: Manifest, image: str) -> Files:
     }
     kit = student_kit(course, name)
     offered = {file: kit[file] for file in (f"{name}.py", f"{name}.ipynb") if file in kit}
+    links = " or ".join(map(_DOWNLOAD.format, offered)) or "the kit's files"
     offered[f"{name}-kit.zip"] = zipped(_under(name, kit))
 
     def served(link: re.Match[str]) -> str:
@@ -58,6 +60,7 @@ def prairielearn(course: Course, manifest: Manifest, image: str) -> Files:
     if any(question.answer == "file" for question in loaded.assignment.questions.values()):
         uploads += ["*.pdf", "*.png", "*.jpg", "*.jpeg"]
     values = {"name": name, "python": _PYTHON, "uploads": ",".join(uploads), "handout": handout}
+    values["answers"] = links
     return {
         "info.json": json.dumps(info, indent=2).encode() + b"\n",
         "image/requirements.txt": "\n".join([*requirements(), *_packages(loaded), ""]).encode(),
@@ -82,8 +85,9 @@ def _load(course: Course, name: str, public: bool = False) -> LoadedAssignment:
 
 
 def _packages(loaded: LoadedAssignment) -> list[str]:
-    """With this machine's numpy, so that the platform, the kit and `grade run` agree."""
-    return [f"numpy=={version('numpy')}", *loaded.assignment.packages]
+    """In this machine's versions, so that the platform, the kit and `grade run` agree."""
+    names = ("numpy", *loaded.assignment.packages)
+    return [f"{name}=={version(name).partition('+')[0]}" for name in names]
 
 
 def _under(folder: str, files: Files) -> Files:

@@ -25,7 +25,8 @@ def test_parts_that_load_late_work_confined(mark):
         from sklearn.model_selection import cross_val_score
         X, y = [[0.0], [1.0], [2.0], [3.0]], [0, 1, 2, 3]
         KMeans(2).fit(X)
-        cross_val_score(RandomForestRegressor(2, n_jobs=-1), X, y, cv=2, n_jobs=2, error_score="raise")
+        forest = RandomForestRegressor(2, n_jobs=-1)
+        cross_val_score(forest, X, y, cv=2, n_jobs=2, error_score="raise")
         pd.Series(y).corr(pd.Series(y), method="kendall")
         repr(pd.DataFrame({"day": pd.to_datetime(["2020-01-01"]).tz_localize("Europe/Oslo")}))
     """
