@@ -14,7 +14,7 @@ from grader.checks.results import Comparison
 from grader.course.draw import Draw
 from grader.course.exercise import Exercise, Inputs
 from grader.libraries import torch_objects
-from grader.libraries.parameters import Parameters, Shapes, shapes_of, trainable
+from grader.libraries.parameters import Parameters, sample_of, trainable
 from grader.libraries.torch_objects import APPLY, BACKWARD, FORWARD, LOAD, real_tensors, role_of
 from grader.values.arguments import Step, decode, encode, invoke, typed_as, with_each
 from grader.values.outputs import outputs_of
@@ -76,7 +76,7 @@ class WithSteps:
             return [Step(LOAD, self._sampled(*s.args)) if s.name == LOAD else s for s in steps]
         dtype = next((each.dtype for each in real_tensors([s.args for s in steps])), None)
         drawn = {}
-        for name, start in self._built(given).items():
+        for name, start in trainable(self._built(given)).items():
             # Noise, since starting values such as 1 and 0 would hide mistakes.
             spread = np.prod(start.shape[1:]) ** -0.5 if start.ndim > 1 else 0.5
             start = start.detach().to(dtype or start.dtype)
@@ -94,9 +94,9 @@ class WithSteps:
         )
         return [typed_as(stream.normal(size=each.shape), each) for each in outputs]
 
-    def _built(self, given: list[Any]) -> dict[str, Any]:
+    def _built(self, given: list[Any]) -> Any:
         sys.modules["torch"].default_generator.manual_seed(0)
-        return trainable(self._reference(*decode(encode(given))))
+        return self._reference(*decode(encode(given)))
 
     def _sampled(self, tensors: dict[str, Any]) -> Parameters:
         parameters = Parameters(tensors)
@@ -104,13 +104,16 @@ class WithSteps:
         return parameters
 
     @cached_property
-    def _samples(self) -> dict[tuple[str, ...], tuple[list[Any], Shapes]]:
-        """For each set of names, the arguments that give the most different lengths."""
-        drawn = draw_cases(self._inputs, "ordinary", 30, 0)
-        every = [[arg for arg in each.args if type(arg) is not Step] for each in drawn]
-        samples = [(given, shapes_of(self._built(given))) for given in reversed(every)]
-        samples.sort(key=lambda each: len({n for shape, _ in each[1].values() for n in shape}))
-        return {tuple(shapes): (given, shapes) for given, shapes in samples}
+    def _samples(self) -> dict[tuple[str, ...], list[Any]]:
+        """For each set of names, the draw that gives the most different lengths."""
+        samples = []
+        for drawn in reversed(draw_cases(self._inputs, "ordinary", 30, 0)):
+            given = [arg for arg in drawn.args if type(arg) is not Step]
+            steps = (arg for arg in drawn.args if type(arg) is Step and arg.name == FORWARD)
+            inputs = next((list(step.args) for step in steps), [])
+            samples.append(sample_of(self._built(given), given, inputs))
+        samples.sort(key=lambda each: len({n for shape, _ in each.shapes.values() for n in shape}))
+        return {tuple(sample.shapes): list(sample) for sample in samples}
 
 
 def gradient_checks(exercise: Exercise, recorder: Recorder) -> list[Comparison]:

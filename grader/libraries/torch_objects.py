@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from grader.libraries import parameters
+from grader.libraries.matching import Matches
 
 LOAD, FORWARD, APPLY, BACKWARD = "load_state_dict", "forward", "apply", "backward"
 
@@ -68,7 +69,7 @@ class Module(Driver):
     def __init__(self, cls: Any, args: Sequence[Any], steps: Sequence[str]) -> None:
         super().__init__(cls, args, steps)
         self.inner = cls(*args)
-        self._matches: dict[str, parameters.Match] = {}
+        self._matches: Matches = {}
         self._shapes: dict[str, Any] = {}
 
     def load_state_dict(self, given: dict[str, Any]) -> None:

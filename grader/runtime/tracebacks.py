@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import ModuleType
 
 from grader.libraries.forbidden import Forbidden
-from grader.libraries.parameters import ParameterError
+from grader.libraries.matching import ParameterError
 from grader.runtime.importer import RefusedImport
 from grader.runtime.namespace import Failures, Unfinished
 from grader.source.blocks import Block

@@ -82,6 +82,20 @@ def test_mistakes_lose_marks_and_are_named(grader, name, old, new, words):
     assert words in (result.diagnosis or "")
 
 
+def test_parameters_with_unlike_names_are_matched_by_what_they_do(mark):
+    code = """
+        class Attention(nn.Module):
+            def __init__(self, D, H, bias=True):
+                super().__init__()
+                self.a, self.b, self.c = (nn.Linear(D, H, bias) for _ in range(3))
+            def forward(self, x):
+                return softmax(self.c(x) @ self.a(x).T / self.a.out_features**0.5) @ self.b(x)
+    """
+    right, wrong = mark("Attention", code), mark("Attention", code.replace("0.5", "1"))
+    assert right.score == right.max_score > wrong.score
+    assert "took your a.weight for query.weight" in wrong.output
+
+
 def test_a_missing_parameter_is_named(grader):
     code = grader.reference.replace("nn.Parameter(torch.zeros(D))", "torch.zeros(D)")
     (result,) = grader.mark(code, ("LayerNorm",)).exercises
