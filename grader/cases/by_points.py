@@ -13,10 +13,10 @@ from grader.cases.mistakes import record_mistakes
 from grader.cases.plan import AnyCheck, ExercisePlan, Probes
 from grader.cases.recorder import Recorder
 from grader.cases.seeded import Drawn, derive_seed, draw_cases
-from grader.cases.vetting import vet_kind, vet_whole_numbers
+from grader.cases.vetting import vet_kind
 from grader.checks.answers import NO_ARGUMENTS, AnswerForm, is_among, sort_of
 from grader.checks.check_plan import Case
-from grader.checks.metric import Scored, measure
+from grader.checks.metric import Scored, measure, predictions_in
 from grader.checks.results import Comparison, Validation
 from grader.course.exercise import Exercise, Inputs
 from grader.course.loaded_assignment import LoadedAssignment
@@ -24,9 +24,10 @@ from grader.course.mistakes import Mistake
 from grader.values.arguments import Step, encode, seed_globals
 from grader.values.compare import FLOOR, largest, leaves
 from grader.values.outputs import OutputReader, as_result, outputs_of
+from grader.values.show import kind_of
 
 _ALWAYS_DEFINED = "__name__"
-_ROUNDING_ERROR = 1e-13  # an answer this small is 0
+_ROUNDING_ERROR = 1e-13  # an answer this small may stand for 0
 _FORM_ONLY = "Only the form of this answer is checked here. Grading checks whether it is right."
 _NO_CHECKS = "Nothing is checked here. Grading runs this exercise's hidden checks."
 
@@ -118,8 +119,10 @@ class ByPoints:
         call, seed = encode(args), public_seed if is_shown else self._seed
         plan = self._plan([], {"score": 1.0}, exercise.name, seed)
         seed_globals(plan.seed + 1)  # as for a worker's first call after its batch
-        result = self._recorder.result(args)
-        value = measure(metric, call, result, as_result(labels))
+        result, labels = predictions_in(self._recorder.result(args), call), np.asarray(labels)
+        if not (isinstance(result, np.ndarray | tuple) and len(result)):
+            raise TypeError(f"{exercise.name} must predict an array, but gives {kind_of(result)}")
+        value = measure(metric, result, as_result(labels))
         if metric.share(value) < 1:
             data = "public" if is_shown else "held-out"
             raise ValueError(
@@ -134,13 +137,19 @@ class ByPoints:
         if exercise.validator:
             exercise.validator.run(answer, [])
             return Validation("reference", exercise.validator.title, "reference", cases)
-        for _, array in leaves(answer):
-            vet_whole_numbers(exercise, array)
-        # The usual floor would let 0 pass for an answer such as a tiny probability.
-        top = largest(expected.data)
-        floor = min(top, FLOOR) if top > _ROUNDING_ERROR or exercise.tolerance > 1e-6 else FLOOR
+        top, tolerance = largest(expected.data), exercise.tolerance
+        if tolerance == exercise.usual_tolerance:
+            if 0 < top < _ROUNDING_ERROR:
+                raise ValueError(
+                    f"{exercise.name} is {top:.1g}. Round it if it stands for 0, or else give it "
+                    "a tolerance= of its own"
+                )
+            # A count that is off by one is wrong, however large it is.
+            counts = (largest(array) for _, array in leaves(answer) if not (array % 1).any())
+            tolerance = min([tolerance, *(0.25 / n for n in counts if 0 < n < 2**48)])
+        floor = min(top, FLOOR) or FLOOR  # the usual one would let 0 pass for a tiny probability
         title = "Is the right answer."
-        return Comparison("reference", title, "reference", cases, exercise.tolerance, floor, True)
+        return Comparison("reference", title, "reference", cases, tolerance, floor, True)
 
     def _authored(self) -> Iterator[AnyCheck]:
         for check in self._exercise.checks:

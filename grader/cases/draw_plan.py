@@ -66,7 +66,7 @@ def draw_exercises(
                 if scored:
                     drop_scored_cases(plan.checks, [], scored, exercise, set())
                 return plan
-            exercise = with_steps(exercise, recorder.reference)
+            exercise = with_steps(exercise, recorder.function)
             vet(exercise, recorder, known)
             checks = CheckBuilder(loaded, exercise, recorder, own_seed, simple).build()
             if scored:

@@ -17,8 +17,8 @@ from grader.libraries.forbidden import resolve
 from grader.text import one_line
 from grader.values.arguments import Step, decode, encode, invoke, mutable_part
 from grader.values.calling import Calling
-from grader.values.compare import FLOOR, TOLERANCE, agrees, exact_parts, largest, leaves
-from grader.values.outputs import Floats, Other, OutputReader, as_result, outputs_of
+from grader.values.compare import FLOOR, agrees, exact_parts, largest, leaves
+from grader.values.outputs import Other, OutputReader, as_result, outputs_of
 from grader.values.show import kind_of
 
 
@@ -102,14 +102,7 @@ def vet_results(
     top = largest(usual)
     if 0 < top < 100 * FLOOR * exercise.tolerance:
         raise ValueError(f"{name} returns at most {top:.1g}, too near 0 to check; scale its inputs")
-    vet_whole_numbers(exercise, usual)
-
-
-def vet_whole_numbers(exercise: Exercise, numbers: Floats) -> None:
-    """An author who allows a large error means it, but one who keeps the default may not."""
-    top, name = largest(numbers), exercise.name
-    chosen = exercise.is_value and exercise.tolerance > TOLERANCE
-    if top * exercise.tolerance >= 1 and top < 2**50 and not (chosen or (numbers % 1).any()):
+    if top * exercise.tolerance >= 1 and top < 2**50 and np.all(usual == np.round(usual)):
         raise ValueError(f"{name} returns whole numbers up to {top:.1g}; give it tolerance=1e-15")
 
 

@@ -8,12 +8,15 @@ import numpy as np
 
 from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase
 from grader.course.exercise import Metric
+from grader.libraries.frames import INDEX, VALUES
 from grader.values.arguments import Step, decode
 from grader.values.compare import Failure, conform
 
+_SERIES = {INDEX, VALUES}
+
 
 class Scored(CheckPlan):
-    """A case's `inputs` is the one call. It expects the labels, and the reference's result."""
+    """A case's `inputs` is the one call. It expects the labels, and the reference's predictions."""
 
     def to_judge(self, attempt: Attempt) -> Iterator[Case]:
         return iter(self.cases)
@@ -23,8 +26,8 @@ class Scored(CheckPlan):
         assert metric and case.expected
         expected = attempt.key.reader(case.expected)
         try:
-            result = _fitted(attempt.call(case.inputs, expected.layouts[1]), expected[1])
-            value = measure(metric, case.inputs, result, expected[0])
+            predictions = predictions_in(attempt.call(case.inputs, None), case.inputs)
+            value = measure(metric, _fitted(predictions, expected[1]), expected[0])
         except Exception as error:
             return FailedCase(self, case, error, None)
         if (share := metric.share(value)) >= 1:
@@ -36,10 +39,15 @@ class Scored(CheckPlan):
         return FailedCase(self, case, failure, None, share=share)
 
 
-def measure(metric: Metric, call: bytes, result: Any, labels: Any) -> float:
-    """Of a class's steps, the last gives the predictions."""
-    has_steps = any(isinstance(arg, Step) for arg in decode(call))
-    predictions = np.asarray(result[-1] if has_steps else result)
+def predictions_in(result: Any, call: bytes) -> Any:
+    """Of a class's steps, the last gives them. A series counts by position, whatever its index."""
+    if type(result) is tuple and any(isinstance(arg, Step) for arg in decode(call)):
+        result = result[-1]
+    return result[VALUES] if isinstance(result, dict) and result.keys() == _SERIES else result
+
+
+def measure(metric: Metric, result: Any, labels: Any) -> float:
+    predictions = np.asarray(result)
     if predictions.dtype.kind == "f" and not np.isfinite(predictions).all():
         raise Failure("Your predictions hold nan or infinity.")
     try:
@@ -50,6 +58,8 @@ def measure(metric: Metric, call: bytes, result: Any, labels: Any) -> float:
 
 def _fitted(result: Any, like: Any) -> Any:
     """Tells of a wrong form without showing the reference's predictions."""
+    if isinstance(result, np.ndarray) and result.squeeze().shape == np.squeeze(like).shape:
+        result = result.reshape(np.shape(like))  # a column serves for a vector
     try:
         return conform(result, like)
     except Failure as failure:

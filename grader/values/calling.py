@@ -5,6 +5,7 @@ function of plain arguments.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -25,6 +26,14 @@ class Calling(Struct, frozen=True, array_like=True):
         """`find` gives the forward pass."""
         if self == PLAIN:
             return function
+        if isinstance(function, type) and self == Calling(self.keywords):
+            # It stays a class, since its bases say how its steps are run.
+            cls: Any = function
+
+            def initialise(instance: Any, *args: Any) -> None:
+                self.wrap(partial(cls.__init__, instance), find)(*args)
+
+            return type(cls)(cls.__name__, (cls,), {"__init__": initialise})  # type: ignore[no-any-return]
 
         def call(*args: Any) -> Any:
             given = list(args)

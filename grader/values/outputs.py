@@ -126,7 +126,7 @@ class OutputWriter:
 
     def _flatten_exact(self, value: Any) -> bytes | str:
         if (packed := exact.pack(value)) is None:
-            return f"a {type(value).__name__[:60]} of length {len(value):,}"
+            return f"an overlong {type(value).__name__[:60]} ({len(value):,} items)"
         if len(packed) <= _LONG_TEXT:
             return packed
         digest = b"#" + hashlib.sha256(packed).digest()[:16]

@@ -102,6 +102,8 @@ def kind_of(result: Any, lists: bool = False) -> str:
         return "None"
     if isinstance(result, str | bytes | frozenset):
         return {str: "a string", bytes: "bytes", frozenset: "a set"}[type(result)]
+    if isinstance(result, np.ndarray) and result.shape == (0,):
+        return "an empty sequence"
     if isinstance(result, tuple) or (lists and result.ndim == 1):
         return f"a sequence of {len(result)} item{'s' * (len(result) != 1)}"
     if lists and result.ndim:

@@ -168,6 +168,18 @@ def test_slowness_on_long_axes_alone_costs_nothing(tmp_path):
         assert grader.one("total", slow.format("not x.any()")).status is Status.TIMED_OUT
 
 
+def test_a_class_takes_keywords(tmp_path):
+    reference = """
+        class Scale:
+            def __init__(self, *, by): self.by = by
+            def apply(self, x): return self.by * x
+    """
+    checks = 'assignment.exercise("Scale", lambda d: (d.number(2, 3), step("apply", d.floats(3))))'
+    with opened(tmp_path, reference, checks) as grader:
+        assert share(grader.one("Scale")) == 1
+        assert share(grader.one("Scale", "Scale.apply = lambda self, x: x")) < 0.5
+
+
 def test_a_function_may_only_change_its_argument(tmp_path):
     checks = 'assignment.exercise("double", lambda d: d.floats(d.size("N")), changes=["x"])'
     with opened(tmp_path, "def double(x): x *= 2", checks) as grader:

@@ -84,6 +84,17 @@ def test_feedback_shows_the_public_inputs_alone(grader, body):
     assert first_input(grader.kit) in text and first_input(grader.job.plan) not in text
 
 
+def test_the_clock_repeats_and_counts_the_students_own_time(grader):
+    code = """
+import time
+def classify(X, y, new):
+    start, spent = time.time(), time.process_time()
+    while time.time() - start < 0.05: pass
+    own = abs(time.process_time() - spent - 0.05) < 0.01
+    return (new[:, 0] > 0) * own * (int(start) == 1_700_000_000)"""
+    assert share(grader.one("classify", code)) == 1
+
+
 def test_the_labels_are_in_no_call(grader):
     plan = grader.job.plan.exercises["classify"]
     assert not plan.calls and len(decode(plan.checks[0].cases[0].inputs)) == 3

@@ -5,12 +5,15 @@ import struct
 import pytest
 
 from grader.cases.cache import encode_plan
+from grader.release.slim import slimmed
 from grader.results.model import Status
 from tests.judge.forms import failing, opened, refusal, share, text_of
 
 REFERENCE = """
     mean = 0.73125
     tiny = 3e-12
+    count = 123456789012
+    noise = 1e-17
     city = "Ouagadougou"
     choice = "b"
     table = np.array([[1.5, 8642.0], [np.nan, 4]])
@@ -28,7 +31,7 @@ CHECKS = """
     @mean.sanity
     def is_a_share(f):
         assert 0 <= f() <= 1, "A share lies between 0 and 1."
-    for name in ("tiny", "city", "table", "words"):
+    for name in ("tiny", "count", "city", "table", "words"):
         assignment.value(name)
     assignment.value("choice", options=["a", "b", "c"])
     assignment.exercise("constant", lambda d: ())
@@ -86,6 +89,7 @@ def test_the_reference_earns_all(grader):
         ("mean", "mean = 73.0", 0, False),
         ("mean", "mean = 'x'", 0, False),
         ("tiny", "tiny = 0", 0, True),
+        ("count", "count = 123456789013", 0, True),
         ("city", "city = 'Lima'", 0, True),
         ("choice", "choice = 'a'", 0, True),
         ("choice", "choice = 'd'", 0, False),
@@ -111,7 +115,7 @@ def test_a_kit_is_the_same_whatever_the_answers(grader, tmp_path):
         other = other.replace(old, new)
     other = other.replace("9753.125", "1.0").replace("4242.5", "7").replace('"okapi", ', "")
     with opened(tmp_path, other, CHECKS) as second:
-        assert second.kit.exercises == grader.kit.exercises
+        assert encode_plan(slimmed(second.kit)) == encode_plan(slimmed(grader.kit))
     assert struct.pack("d", 0.615) not in encode_plan(grader.kit)
 
 
@@ -128,8 +132,10 @@ def test_strings_and_keys_are_compared(grader):
     result = grader.one("label", "def label(x): return {i: 'up' for i in range(len(x))}")
     assert share(result) < 0.5
     assert "Expected 'down' for `result[" in result.first_failure.message
-    assert share(grader.one("label", "def label(x): return {str(k): v for k, v in _l(x).items()}"
-                            .replace("def ", "_l = label\ndef "))) < 0.5  # fmt: skip
+    as_text = "_l = label\ndef label(x): return {str(k): v for k, v in _l(x).items()}"
+    assert share(grader.one("label", as_text)) < 0.5
+    result = grader.one("label", "def label(x): return str(x)")
+    assert result.diagnosis == "Your result is a string, but a dict is expected."
 
 
 def test_none_counts_where_the_reference_gives_it_at_times(grader):
@@ -169,6 +175,7 @@ def test_an_exercise_of_checks_alone_may_be_a_function(grader):
     [
         ('assignment.value("choice", options=["x", "y"])', "not one of its options"),
         ('assignment.value("label")', "must be real numbers or strings"),
+        ('assignment.value("noise")', "Round it"),
         ('assignment.value("absent")', "absent"),
         ('assignment.exercise("q1")', "needs inputs, or a check"),
         ('assignment.value("mean"); assignment.value("tiny", uses=["mean"])', "only calls"),

@@ -14,6 +14,7 @@ import numpy as np
 from grader.judge.diagnosis.finding import Phrase, phrase
 from grader.judge.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample
 from grader.values.compare import agrees, leaves, stacked
+from grader.values.exact import EXACT
 
 _FEW = 4  # a count up to this reveals nothing about an input
 
@@ -87,6 +88,9 @@ def _difference(misfits: list[Sample], every: list[Sample], subject: Phrase, lis
     got, wanted = misfits[0].actual, misfits[0].expected
     actual = _form([sample.actual for sample in misfits], misfits, lists)
     expected = _form([sample.expected for sample in every], every, lists)
+    if _is_words(wanted) and (_is_words(got) or (_is_flat(got) and not len(got))):
+        kind = "too_many" if len(got) > len(wanted) else "too_few" if len(got) else "no_items"
+        return phrase(kind, subject=subject)
     both_flat = _is_flat(got) and _is_flat(wanted) and len(got) != len(wanted)
     if both_flat and not len(got):
         return phrase("no_items", subject=subject)
@@ -153,6 +157,10 @@ def _is_flat(result: Any) -> bool:
     return isinstance(result, np.ndarray) and result.ndim == 1
 
 
+def _is_words(result: Any) -> bool:
+    return type(result) is tuple and all(isinstance(item, str) for item in result)
+
+
 def _joined(result: Any) -> Any:
     return np.concatenate([array.ravel() for _, array in leaves(result)])
 
@@ -188,6 +196,8 @@ def _form(results: list[Any], samples: list[Sample], lists: bool) -> Phrase:
         return phrase("form.number")
     if isinstance(first, dict):
         return phrase("form.dict")
+    if isinstance(first, EXACT):
+        return phrase(f"form.{type(first).__name__}")
     return phrase("form.none" if first is None else "form.other")
 
 
