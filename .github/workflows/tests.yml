@@ -3,7 +3,7 @@ on: [push, pull_request, workflow_dispatch]
 permissions:
   contents: read
 jobs:
-  without-a-sandbox:
+  macos-and-windows:
     strategy:
       fail-fast: false
       matrix:
@@ -21,6 +21,8 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --editable .
       - run: python -m pytest -rs tests/portable tests/student
-      # Says whether student code can be confined on this machine.
-      - run: grade doctor
-        continue-on-error: true
+      # Windows has no sandbox.
+      - if: ${{ !cancelled() && runner.os == 'macOS' }}
+        run: grade doctor
+      - if: ${{ !cancelled() && runner.os == 'macOS' }}
+        run: python -m pytest -rs tests/isolation/test_portable_sandbox.py

@@ -8,7 +8,8 @@ from typing import Literal, Protocol
 
 from grader.isolation.orders import Setup
 
-State = Literal["busy", "asleep", "paused"]  # paused: stopped by a signal from outside
+# Paused: stopped by a signal from outside. Out of memory: where the system does not refuse more.
+State = Literal["busy", "asleep", "paused", "out of memory"]
 
 
 class Process(Protocol):
@@ -19,6 +20,8 @@ class Process(Protocol):
 
     def state(self) -> State:
         """Waiting for a core or for the disk counts as busy."""
+
+    def threads(self) -> int: ...
 
     def interrupt(self) -> None:
         """Asks it to give up its calls and say which line it was on, where that is possible."""

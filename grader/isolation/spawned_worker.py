@@ -4,14 +4,14 @@ import gc
 import os
 import socket
 import sys
-import tempfile
 import threading
-from importlib import import_module
 from pathlib import Path
 
 from msgspec import msgpack
 
-from grader.isolation.orders import Setup
+from grader.isolation import packages
+from grader.isolation.orders import Ready, Setup
+from grader.libraries.forbidden import install_guards
 from grader.protocol.frames import frame, receive
 from grader.runtime.rules import imitate_sandbox
 from grader.runtime.worker import Worker, prepare_interpreter
@@ -26,15 +26,32 @@ def main(descriptor: str) -> None:
     from_grader = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     setup = msgpack.decode(receive(channel), type=Setup)
-    for name in setup.allowed:
-        import_module(name)
-    tempfile.tempdir = str(Path.cwd())
-    prepare_interpreter()
-    imitate_sandbox(Path.cwd().parent)
+    try:
+        mechanism = _prepare(setup, Path.cwd())
+    except Exception as error:
+        channel.sendall(frame(Ready(error=str(error))))
+        return
     gc.enable()
     threading.Thread(target=_exit_with_grader, args=[from_grader], daemon=True).start()
-    channel.sendall(frame(None))
+    channel.sendall(frame(Ready(mechanism)))
     Worker(channel, Path.cwd().with_name("data") if setup.data else None).serve()
+
+
+def _prepare(setup: Setup, scratch: Path) -> str:
+    packages.keep_caches_in(scratch)
+    files = packages.import_packages(setup.allowed)
+    install_guards(setup.forbidden)
+    prepare_interpreter()
+    if setup.sandbox:
+        from grader.isolation.seatbelt import confine
+
+        packages.refuse_secrets(files, setup.secret)
+        packages.limit_imports(files)
+        return confine(scratch.parent, packages.readable_paths(files))
+    if setup.imitate:
+        packages.limit_imports(files)
+        imitate_sandbox(scratch.parent, files)
+    return ""
 
 
 def _exit_with_grader(pipe: int) -> None:

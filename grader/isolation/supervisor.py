@@ -4,14 +4,16 @@ import math
 import signal
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
+from threading import Event
 from typing import NoReturn, TypeVar
 
 from msgspec import DecodeError, msgpack
 
 from grader.errors import GraderFault
-from grader.isolation.launcher import Process
+from grader.isolation.launcher import Process, State
 from grader.isolation.scratch import is_overfull
-from grader.limits import REPLY_BYTES, Limits
+from grader.limits import REPLY_BYTES, THREADS, Limits
 from grader.protocol import messages as m
 from grader.protocol.frames import HEADER, frame
 from grader.results.model import Status
@@ -27,6 +29,9 @@ _LONGEST_PAUSE = 60
 # A confined worker can send no signal, so any but these came from outside.
 _OWN_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT", "SIGTRAP", "SIGSYS")
 _decode = msgpack.Decoder(m.FromWorker).decode
+
+# Ctrl-C reaches only the main thread, which passes it on to the others through this.
+cancelled: ContextVar[Event | None] = ContextVar("cancelled", default=None)
 
 
 class Stopped(Exception):
@@ -131,15 +136,22 @@ class Supervisor:
             self.stop(Status.CRASHED, MALFORMED)
 
     def _enforce(self) -> None:
+        if (event := cancelled.get()) and event.is_set():
+            raise KeyboardInterrupt
         now = time.monotonic()
         waited = min(now - self._checked, 5 * _POLL)  # the grader itself may have been paused
         if waited < _POLL:
             return
         self._checked = now
         self.check_scratch()
+        if self._process.threads() > THREADS:
+            self.stop(Status.CRASHED, f"Your code ran more than {THREADS} threads at once.")
         if now > self.deadline:
             self.stop(Status.TIMED_OUT, "Stopped at the time limit of this site.")
-        self._count_waiting(waited)
+        if (state := self._process.state()) == "out of memory":
+            memory = self._limits.memory
+            self.stop(Status.CRASHED, f"Your code used more than its {memory} MiB of memory.")
+        self._count_waiting(waited, state)
         over_cpu, over_wall = self.cpu_used() - self._limits.cpu, self.slept - self._limits.wall
         if max(over_cpu / self._limits.cpu, over_wall / self._limits.wall) + 1 > self.early:
             self.early = math.inf
@@ -150,10 +162,10 @@ class Supervisor:
             self.overrun = "computing" if over_cpu > 0 else "sleeping"
             self._process.interrupt()
 
-    def _count_waiting(self, waited: float) -> None:
+    def _count_waiting(self, waited: float, state: State) -> None:
         """Waiting for a core is the machine's doing, and must change no mark."""
-        # The first wait is common, and not worth the import that a look at the process needs.
-        state = "busy" if self._answered or not self.slept else self._process.state()
+        if self._answered or not self.slept:  # it may have been waiting for the grader
+            state = "busy"
         self._answered = False
         self.slept += waited if state == "asleep" else waited / 100  # so that every wait ends
         if self.slept > _NAP:
