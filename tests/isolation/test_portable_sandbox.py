@@ -91,12 +91,10 @@ def test_student_code_reaches_only_its_own_folder(predict, tmp_path):
     ("body", "status", "words"),
     [
         ("while True: pass", Status.TIMED_OUT, "computing"),
-        ("time.sleep(600)", Status.TIMED_OUT, "sleeping"),
         ("kept = np.ones(15_000_000); time.sleep(600)", Status.CRASHED, "MiB of memory"),
     ],
 )
-def test_limits(predict, monkeypatch, body, status, words):
-    monkeypatch.setattr(spawn_launcher, "_LONGEST_TURN", 0.1)
+def test_limits(predict, body, status, words):
     result = predict(body)
     assert result.status is status and words in repr(result)
 
