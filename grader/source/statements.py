@@ -80,6 +80,11 @@ class Statement:
         return isinstance(self.node, ast.FunctionDef) and all(map(_does_nothing, self.node.body))
 
     @cached_property
+    def is_blank(self) -> bool:
+        """A stub, a class of stubs or `name = ...`. Other statements may complete the class."""
+        return self.is_stub or ("node" in vars(self) and is_blank(self.node))
+
+    @cached_property
     def is_inert(self) -> bool:
         """Running it only gives a name to a function, a class, a module or a constant."""
         has_tree = "node" in vars(self)
@@ -104,6 +109,20 @@ def _is_inert(node: ast.stmt) -> bool:
             parts = () if isinstance(value, ast.Lambda) else ast.walk(value)
             return not any(isinstance(part, mutable) for part in parts)
     return _does_nothing(node)
+
+
+def is_blank(node: ast.stmt) -> bool:
+    """Whether it is still as `grade build` writes it."""
+    match node:
+        case ast.FunctionDef():
+            return all(map(_does_nothing, node.body))
+        case ast.ClassDef():
+            body = (each for each in node.body if not isinstance(each, ast.AnnAssign))
+            parts = [each for each in body if not _does_nothing(each)]
+            return bool(parts) and all(map(is_blank, parts))
+        case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
+            return value is ...
+    return False
 
 
 def _does_nothing(node: ast.stmt) -> bool:

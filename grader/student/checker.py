@@ -50,7 +50,7 @@ def find_kit(
         raise UsageError("A kit holds no hidden checks or solutions. Your instructor has them.")
     if course and not assignment:
         stems = [file.stem] if file else [path.stem for path in sorted(folder.glob("*.*py*"))]
-        stems = [kit.loaded.name] if kit else stems
+        stems = [kit.loaded.name] if kit else [*stems, folder.resolve().name]
         assignment = next((stem for stem in stems if stem in course.names), None)
     if not (course and assignment):
         if course:

@@ -9,12 +9,19 @@ from grader.course.exercise import Exercise
 from grader.files import write_atomically
 from grader.reports.plain import Fact
 from grader.results.model import ExerciseResult, Status
+from grader.source.statements import is_blank
 from grader.student.kit import STATE
+from grader.student.syntax import parse
 
 
 def was_tried(result: ExerciseResult) -> bool:
     """Unfinished work counts, and an untouched stub does not."""
-    return result.status is not Status.NOT_STARTED or result.code is not None
+    if result.status is not Status.NOT_STARTED or result.code is None:
+        return result.status is not Status.NOT_STARTED
+    try:
+        return not all(map(is_blank, parse(result.code.text).body))
+    except SyntaxError:
+        return True
 
 
 def next_hints(exercise: Exercise, result: ExerciseResult, folder: Path) -> list[Fact]:

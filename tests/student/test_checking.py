@@ -67,6 +67,8 @@ def test_hints_come_one_at_a_time_and_only_after_a_try(check, kit, tmp_path, mon
 
     assert "after your first try" in ask(STUBS)[0]
     assert "after your first try" in ask("import numpy")[0]
+    blank = "class predict:\n    def __init__(self, s):\n        raise NotImplementedError"
+    assert "after your first try" in ask(blank)[0]
     assert ask("def predict(s):\n    top = s.max()\n    raise NotImplementedError") == ["gentle"]
     assert ask(WRONG_PREDICT) == ask(WRONG_PREDICT) == ["gentle", "direct"]
     (tmp_path / ".lossgrade/hints.json").write_text("[")
