@@ -15,7 +15,7 @@ from grader.judge.answer_key import AnswerKey
 from grader.judge.attempts import attempts
 from grader.judge.exercise_run import ExerciseRun
 from grader.judge.lines import LineFinder
-from grader.judge.marks import score_of
+from grader.judge.marks import WRONG_AT_MOST, score_of
 from grader.judge.remarks import add_remarks
 from grader.results.model import ExerciseResult, Status
 
@@ -118,8 +118,12 @@ class SubmissionRun:
         answered = self._to_answer(key) if self._rules.follow_through else ()
         if answered and (helped := self._try(key, client, answered)).passes:
             return key.points, helped
-        # Among equal marks, the run with follow-through shows this exercise's own mistake.
         scored = [(score_of(run), run) for run in self._runs[key.name]]
+        if key.exercise.cache_from in answered:
+            # With the reference's cache, a wrong result may only mean that its layout is another.
+            half = WRONG_AT_MOST * key.points
+            scored = [each for each in scored if each[0] > half or not each[1].load.answered]
+        # Among equal marks, the run with follow-through shows this exercise's own mistake.
         return max(scored, key=lambda each: (each[0], bool(each[1].load.answered)))
 
     def _to_answer(self, key: AnswerKey) -> tuple[str, ...]:

@@ -105,6 +105,11 @@ def test_a_backward_pass_keeps_its_marks_without_a_forward_pass(grader):
     assert share(result) == 1 and result.followed_through == ["forward"]
 
 
+def test_the_references_cache_is_not_held_against_a_backward_pass(grader):
+    result = grader.amended(CLOSURE.replace("np.tanh(", "np.sin(")).exercises[1]
+    assert result.status is Status.FAILED and not result.followed_through
+
+
 def test_a_forward_pass_must_return_a_cache(grader):
     result = grader.one("forward", "def forward(x, w, b): return np.tanh(x @ w + b)")
     assert share(result) == 0 and "then its cache" in result.first_failure.message

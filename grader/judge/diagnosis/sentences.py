@@ -117,7 +117,7 @@ _FORMS = {
     "form.shape": "an array of shape ({axes})",
     "form.vector": "an array with one axis",
     "form.axes": "an array with {count} axes",
-    "form.array": "an array",
+    "form.array": "an array with many axes",
     "form.items": "a sequence of {count} items",
     "form.sequence": "a sequence",
     "form.nested": "a sequence of sequences",
