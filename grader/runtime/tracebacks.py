@@ -10,6 +10,7 @@ from grader.runtime.importer import RefusedImport
 from grader.runtime.namespace import Failures, Unfinished
 from grader.source.blocks import Block
 from grader.source.code import Location
+from grader.source.modules import ROOT_PACKAGE
 from grader.text import one_line
 
 _LONGEST = 500
@@ -58,7 +59,7 @@ def _sentence(error: BaseException) -> str:
         return _text(error)
     kind = type.__dict__["__name__"].__get__(type(error))[:_LONGEST]
     text = _text(SyntaxError(error.msg) if isinstance(error, SyntaxError) else error)
-    return f"{kind}: {text}" if text else kind
+    return f"{kind}: {text}".replace(f"{ROOT_PACKAGE}.", "") if text else kind
 
 
 def _text(error: BaseException) -> str:
