@@ -9,7 +9,7 @@ from grader.cli import options
 # Each is a folder in release/templates/new.
 FORMS = (
     *("function", "class", "layer", "changes", "value", "metric", "question"),
-    *("starter", "notebook", "package"),
+    *("starter", "notebook", "package", "torch", "pandas"),
 )
 
 

@@ -24,8 +24,8 @@ class Region(NamedTuple):
 
 
 def has_markers(text: str) -> bool:
-    """Misspelt ones count."""
-    return any(map(_meant, text.split("\n")))
+    """Misspelt ones count, but not a mere heading."""
+    return any(_meant(line) and line.strip("# ") != "SOLUTION" for line in text.split("\n"))
 
 
 def regions_in(text: str, place: str, is_code: bool = True) -> list[Region]:

@@ -55,7 +55,9 @@ def imported_paths(code: Code) -> list[str]:
     """Of the main file, and of the modules that its import statements lead to."""
     modules = Modules(code)
     reached = (modules.reached_from(start) for start in modules.answers or [modules.main])
-    return list(dict.fromkeys([code.main.path, *(m.path for each in reached for m in each)]))
+    own = {new: old for old, new in code.package.moved.items()} if code.package else {}
+    paths = (own.get(module.path, module.path) for each in reached for module in each)
+    return list(dict.fromkeys([code.main.path, *paths]))
 
 
 def files_in(folder: Folder) -> dict[str, File]:

@@ -9,7 +9,7 @@ from grader.intake.answer import refusal, submission_of
 from grader.intake.companions import files_in, with_companions
 from grader.intake.contents import read_cells
 from grader.intake.limits import Budget, Refused, Unreadable
-from grader.intake.packages import match, read_package
+from grader.intake.packages import Match, match, read_package
 from grader.intake.submission import Submission
 from grader.intake.tree import Disk, File, Folder
 from grader.source.code import Code, Source
@@ -48,9 +48,13 @@ def _package_around(path: Path, spec: AnswerSpec) -> tuple[Code, list[str]] | No
         return None
     folder = path.parents[own.shared - 1]
 
+    def is_other_copy(found: Match) -> bool:
+        is_loose = found.shared == 1 < own.shared and "/" in found.wanted
+        return bool(found.root) or is_loose or found.wanted == own.wanted
+
     def belongs(name: str) -> bool:
         copies = filter(None, (match(name, wanted) for wanted in answers))
-        return folder / name == path or not any(c.root or c.wanted == own.wanted for c in copies)
+        return folder / name == path or not any(map(is_other_copy, copies))
 
     files = {name: file for name, file in _files_in(folder).items() if belongs(name)}
     return read_package(spec, files, partial(read_cells, budget=Budget()))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import takewhile
@@ -52,7 +53,7 @@ def is_part_of(spec: AnswerSpec, name: str) -> bool:
 def read_package(
     spec: AnswerSpec, files: Mapping[str, File], cells_of: Callable[[File], tuple[Cell, ...]]
 ) -> tuple[Code, list[str]] | None:
-    """With notes for the student. None if it has no file with exercises, or needs none.
+    """With notes for the student. None if it has no file with exercises, or this is no package.
 
     A file that the student left out is taken as it was handed out.
     """
@@ -82,31 +83,36 @@ def read_package(
     if not (answers := [found for found in answers if source_of(found)]):
         raise Refused(" ".join(unread[:5]))
     root = _best_root(answers, work)
-    chosen, notes = {}, []
-    for wanted in stubs:
-        options = [found for found in answers if found.wanted == wanted]
-        if wanted not in package.answers:
-            options = [m for m in matches if (m.wanted, m.root) == (wanted, root) and source_of(m)]
-        if options:
-            best = chosen[wanted] = _best_copy(options, root, work)
-            if rivals := [each.path for each in options if each != best and work(each)]:
+    place = {wanted: posixpath.join(root, wanted) for wanted in stubs}
+    fits = Counter(found.path for found in matches)
+    sources: dict[str, Source] = {}
+    moved: dict[str, str] = {}
+    notes = []
+    for wanted in sorted(stubs, key=lambda wanted: wanted not in package.answers):
+        own = [found for found in matches if found.wanted == wanted and found.path not in moved]
+        if wanted not in package.answers:  # an answer is told by its work, and this by its path
+            own = [found for found in own if found.root == root and fits[found.path] == 1]
+        elif any(fits[found.path] > 1 for found in own):
+            own = [found for found in own if fits[found.path] == 1 or work(found)]
+        if own := [found for found in own if source_of(found)]:
+            best = _best_copy(own, root, work)
+            sources[wanted], moved[best.path] = source_of(best) or stubs[wanted], place[wanted]
+            if rivals := [each.path for each in own if each != best and work(each)]:
                 notes.append(f"Graded {best.path}, and not {', '.join(rivals[:5])}.")
         elif wanted in package.answers:
             notes.append(f"{wanted} was not handed in.")
-
-    place = {wanted: posixpath.join(root, wanted) for wanted in stubs}
-    sources = {
-        wanted: Source(place[wanted], ((wanted in chosen and source_of(chosen[wanted])) or s).cells)
-        for wanted, s in stubs.items()
-    }
-    main = sources.pop(next(wanted for wanted in package.answers if wanted in chosen))
-    others = _other_files(files, matches, {place[w]: found for w, found in chosen.items()})
-    code, broken = with_companions(main, others, cells_of, list(sources.values()))
+    supplied = [Source(place[w], stub.cells) for w, stub in stubs.items() if w not in sources]
+    main, *known = (*sources.values(), *supplied)
+    code, broken = with_companions(main, _other_files(files, matches, moved), cells_of, known)
     if unread := unread + broken:
         notes.append(f"Not read: {' '.join(unread[:5])}")
-    homes = {name: place[wanted] for name, wanted in package.homes.items()}
+    placed = Package(
+        root,
+        tuple(place[wanted] for wanted in package.answers),
+        {name: place[wanted] for name, wanted in package.homes.items()},
+        {old: new for old, new in moved.items() if old != new},
+    )
     data = {posixpath.join(root, path): content for path, content in given.data.items()}
-    placed = Package(root, tuple(place[wanted] for wanted in package.answers), homes)
     return replace(code, data=code.data | data, package=placed), notes
 
 
@@ -151,12 +157,12 @@ def _best_copy(options: list[Match], root: str, work: Callable[[Match], int]) ->
 
 
 def _other_files(
-    files: Mapping[str, File], matches: list[Match], placed: Mapping[str, Match]
+    files: Mapping[str, File], matches: list[Match], places: Mapping[str, str]
 ) -> dict[str, File]:
     """The student's own. A module also follows the files beside it to their folders."""
     taken = {found.path for found in matches}
     others = {path: file for path, file in files.items() if path not in taken}
-    moves = {(posixpath.dirname(m.path), posixpath.dirname(path)) for path, m in placed.items()}
+    moves = {(posixpath.dirname(old), posixpath.dirname(new)) for old, new in places.items()}
     moved = {
         posixpath.join(new, file.name): file
         for old, new in sorted(moves)

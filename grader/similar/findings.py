@@ -112,7 +112,7 @@ def _starter_code(store: Store, exercises: Collection[str]) -> list[Code]:
     except UsageError:
         return []
     spec = AnswerSpec(store.assignment, tuple(exercises))
-    paths = [path for path in sorted(folder.iterdir()) if path.suffix in (".py", ".ipynb")]
+    paths = [path for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".ipynb")]
     read = (read_file(path, spec).code for path in paths if path.name != "checks.py")
     return [code for code in read if code]
 

@@ -23,11 +23,12 @@ class Source(Struct, frozen=True):
 
 
 class Package(Struct, frozen=True):
-    """Where the answers are in an assignment of several files. Paths are as in `Source`."""
+    """Where the answers are in an assignment of several files. Paths are those after `moved`."""
 
     folder: str  # where Python starts
     answers: tuple[str, ...]  # the files that hold exercises
     homes: dict[str, str]  # the file of each name that a check may ask for
+    moved: dict[str, str] = {}  # for a file that is not in its folder, where it belongs
 
 
 class Code(Struct, frozen=True, omit_defaults=True):

@@ -78,7 +78,11 @@ class Modules:
                     stem = posixpath.basename(path).removesuffix(".py")
                     own.insert(0, replace(block, text=f"from {stem} import *"))
         self.main = Module(main_path(code), files.pop(main_path(code), []), is_main=True)
-        every = [*(Module(path, blocks) for path, blocks in files.items()), self.main]
+        moved = code.package.moved if code.package else {}
+        every = [
+            *(Module(moved.get(path, path), blocks) for path, blocks in files.items()),
+            self.main,
+        ]
         every.sort(key=lambda module: module.path.endswith(".py"))  # a script wins over a notebook
         self.by_key = {module.key: module for module in every}
         self._starters = code.starters

@@ -14,11 +14,13 @@ from grader.course.layout import Course
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.markers import regions_in
 from grader.errors import AuthorError
+from grader.hosted.__main__ import main as hosted
 from grader.intake.files import read_file
 from grader.release import packing
 from grader.release.handout import generated_files
 from grader.release.leaks import refuse_leaks
 from grader.release.scaffold import add_assignment, rebuild
+from grader.student.kit import Manifest
 from tests.support import grading
 from tests.support.grading import write
 
@@ -137,6 +139,23 @@ def test_a_notebook_is_handed_out_without_its_answers(tmp_path):
     assert texts[place + 1] == 'check("f")' and "Say why." in texts[texts.index("Last:") + 1]
 
 
+def test_a_notebooks_variable_is_an_answer_that_the_kit_does_not_show(tmp_path):
+    texts = [
+        "import numpy as np\nx = np.loadtxt('data/x.txt')\ntotal = 0",
+        "for step in range(5000):\n    total += x.sum()",
+        "### BEGIN SOLUTION\nmean = total / 10_000\n### END SOLUTION",
+    ]
+    book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, texts)))
+    checks = "from grader.author import Assignment\na = Assignment('T')\na.value('mean')"
+    course = course_of(tmp_path / "course", nbformat.writes(book), "reference.ipynb", checks)
+    write(course.root, {"assignments/hw/data/x.txt": "1\n4"})
+    (stub,) = rebuild(course, "hw")
+    assert "mean = ..." in stub.read_text() and "10_000" not in stub.read_text()
+    files = {"a.ipynb": stub.read_text(), "b.py": "mean = 2.5", "c.py": "mean = 0.25"}
+    found = marks(course, write(tmp_path / "class", files)).values()
+    assert [each["exercises"][0]["status"] for each in found] == ["not_started", "passed", "failed"]
+
+
 def test_a_reference_that_the_sandbox_stops_is_refused_with_the_cause(tmp_path):
     outside = write(tmp_path, {"scale.txt": "2"}) / "scale.txt"
     text = f"def f(x, t):\n    'Scales.'\n    return x * float(open({str(outside)!r}).read())\n"
@@ -183,7 +202,7 @@ def test_a_package_is_found_however_it_is_handed_in(package, tmp_path):
         "absolute/models.py": models.replace("from .", "from tinynet."),
         **under("helper", {"layers.py": helped, "models.py": models}),
         "helper/mine.py": layers.replace("affine", "dense"),
-        **under("slip/tinynet", right | {"layers.py": layers.replace(" + b", "")}),
+        **under("slip", right | {"layers.py": layers.replace(" + b", "")}),
         **under("part", {"models.py": models}),
         **under("untouched/tinynet", stub),
     }
@@ -192,7 +211,7 @@ def test_a_package_is_found_however_it_is_handed_in(package, tmp_path):
     assert len(found) == 10 and lost == {"slip": 50, "part": 50, "untouched": 0}
     first, second = found["slip"]["exercises"]
     assert (first["name"], first["diagnosis"]) == ("affine", "The bias is missing.")
-    assert first["code"]["start"]["file"] == "tinynet/layers.py"
+    assert first["code"]["start"]["file"] == "layers.py"  # as the student knows it
     assert second["followed_through"] == ["affine"]
     assert found["part"]["notes"] == ["tinynet/layers.py was not handed in."]
     assert {each["status"] for each in found["untouched"]["exercises"]} == {"not_started"}
@@ -215,9 +234,22 @@ def test_a_packages_solution_may_not_be_in_a_public_file(package):
         refuse_leaks(loaded, {"handout.md": leak})
 
 
+def test_a_packages_bundle_grades_loose_files(package, tmp_path):
+    loaded = LoadedAssignment(package.folders("hw"))
+    packing.write_release(packing.packed(package, loaded, Manifest("hw")), tmp_path / "bundle")
+    right = files_of(package.root / "solutions/hw/reference")
+    write(tmp_path / "work", {"models.py": right["models.py"]})
+    hosted("gradescope", *(str(tmp_path / name) for name in ("bundle", "work", "result.json")))
+    tests = json.loads((tmp_path / "result.json").read_text())["tests"]
+    assert [(each["name"], each["score"]) for each in tests] == [
+        ("affine", 0),
+        ("two_layer_scores", 50),
+    ]
+
+
 def test_a_packages_kit_checks_debugs_and_packs(package, tmp_path):
     packing.write_release(packing.student_kit(package, "hw"), kit := tmp_path / "kit")
-    assert "X @ W" not in json.dumps([path.read_text("latin-1") for path in kit.rglob("*.[pj]*")])
+    assert not any(b"X @ W" in path.read_bytes() for path in kit.rglob("*") if path.is_file())
     write(kit, under("tinynet", files_of(package.root / "solutions/hw/reference")))
     assert "It returns" in grading.grade("debug", "two_layer_scores", cwd=kit).stdout
     grading.grade("pack", cwd=kit)
