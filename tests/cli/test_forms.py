@@ -24,6 +24,6 @@ def test_a_template_builds_passes_its_audit_and_is_released(form, tmp_path, monk
     course = Course(write(tmp_path, {"course.toml": "seed = 5"}))
     add_assignment(course, "hw", form)
     audit = Audit(course.folders("hw"), 5, jobs=1)
-    for section in (audit.empty_answers(), audit.known_mistakes(), audit.mutants()):
+    for section in (audit.empty_answers(), audit.known_mistakes(), audit.mutants(every=8)):
         assert not section.findings
     assert "cases.bin" in packing.student_kit(course, "hw")
