@@ -4,7 +4,7 @@ import numpy as np
 
 from grader.author import Assignment, close, formula
 
-assignment = Assignment("Doing well on new data", number=7)
+assignment = Assignment("Doing well on new data", number=7, cpu=5)
 
 SOLVER_TOLERANCE = 1e-6
 
@@ -89,7 +89,7 @@ def net_with_sweeps(d):
 split_data = assignment.exercise(
     "split_data",
     to_split,
-    points=6,
+    points=5,
     hint=[
         "How many rows are left for training? Work with the row numbers first.",
         "Cut `order` into three consecutive pieces. An array of row numbers picks those rows from an array.",
@@ -134,7 +134,7 @@ def bias_at_zero(f, theta):
 polynomial_fit = assignment.exercise(
     "polynomial_fit",
     curve_to_fit,
-    points=9,
+    points=8,
     uses=["polynomial_predict"],
     tolerance=SOLVER_TOLERANCE,
     large=200,
@@ -156,7 +156,7 @@ def constant_targets_need_no_weights(f, x, y, degree, lam):
 validation_curve = assignment.exercise(
     "validation_curve",
     two_sets,
-    points=9,
+    points=8,
     uses=["polynomial_fit"],
     tolerance=SOLVER_TOLERANCE,
     large=200,
@@ -186,7 +186,7 @@ def same_set_same_error(f, x, y, _x_val, _y_val, degree, lams):
 bias_variance = assignment.exercise(
     "bias_variance",
     ensemble,
-    points=9,
+    points=8,
     hint=[
         "Do one point by hand: one column of predictions. Along which axis do the models lie?",
         "Both results start from the mean prediction at each point, of shape (N,). Only one of them uses truth.",
@@ -205,7 +205,7 @@ def add_up_to_the_error(f, predictions, truth):
 train_early_stopping = assignment.exercise(
     "train_early_stopping",
     training_run,
-    points=12,
+    points=10,
     hint=[
         "What do you need to remember about the best step so far? What is the best before any step?",
         "Keep the best loss, its step and its weights. Descent goes on from the current weights, not from the best.",
@@ -263,7 +263,7 @@ def grows_in_proportion(f, w, lam):
 l2_norm_penalty_grad = assignment.exercise(
     "l2_norm_penalty_grad",
     penalised,
-    points=6,
+    points=5,
     uses=["l2_norm_penalty"],
     hint=[
         "Use the chain rule: the root is the outer function, and the sum of squares is the inner one.",
@@ -284,7 +284,7 @@ def tiny_weights_keep_their_slope(f):
 descent_path = assignment.exercise(
     "descent_path",
     descent,
-    points=11,
+    points=9,
     large=200,
     hint=[
         "The gradient of the whole loss has three terms. Do the example's first step by hand.",
@@ -315,7 +315,7 @@ def l1_hops_across_zero(f):
 elastic_net_sweep = assignment.exercise(
     "elastic_net_sweep",
     net_from_weights,
-    points=12,
+    points=10,
     large=300,
     hint=[
         "The handout derives the best value of one weight. Write that for one j, and then loop.",
@@ -343,7 +343,7 @@ def strong_l1_gives_zeros(f, w, X, y):
 elastic_net_fit = assignment.exercise(
     "elastic_net_fit",
     net_with_sweeps,
-    points=8,
+    points=7,
     uses=["elastic_net_sweep"],
     large=300,
     hint=[
@@ -362,6 +362,36 @@ def errors_average_zero(f, X, y, *settings):
     """The bias is free, so the fit's errors average 0."""
     theta = f(X, y, *settings)
     close(theta[0] + X.mean(axis=0) @ theta[1:], y.mean(), tol=1e-6)
+
+
+def wide_problem(d):
+    """60 training samples and 200 new ones. Of 120 features, three similar pairs matter."""
+    rng = d.rng()
+    X, useful = rng.normal(size=(260, 120)), rng.choice(120, 6, replace=False)
+    X[:, useful] = 0.9 * np.repeat(rng.normal(size=(260, 3)), 2, axis=1) + 0.44 * X[:, useful]
+    X = X.round(1)
+    weights = np.repeat(rng.choice([-1, 1], 3), 2)
+    y = rng.uniform(3, 9) + X[:, useful] @ weights + rng.normal(0, 0.5, 260)
+    return X[:60], y[:60], X[60:], y[60:]
+
+
+def R2(targets, predictions):
+    return 1 - np.mean((predictions - targets) ** 2) / np.var(targets)
+
+
+assignment.metric(
+    "fit_and_predict",
+    wide_problem,
+    R2,
+    {0.5: 0, 0.9: 1},
+    points=12,
+    uses=["split_data", "elastic_net_fit"],
+    hint=[
+        "Most of the features are useless. Which penalty drops features, and how can you choose its strength without the new targets?",
+        "Hold out about a quarter of the training rows. Fit the rest with an l1_ratio near 1, for a few values of lam that are each about 3 times the last.",
+        "Keep the lam with the lowest error on the rows that you held out. Fit again on all the training rows, and remember the bias when you predict.",
+    ],
+)
 
 
 assignment.question(

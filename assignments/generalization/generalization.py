@@ -265,6 +265,21 @@ def elastic_net_fit(
     raise NotImplementedError
 
 
+def fit_and_predict(X_train: np.ndarray, y_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """Learn from the training set in any way that you like, and predict the targets of X_new.
+
+    The targets are a bias, plus a linear function of a few features, plus noise. The other features
+    are useless. Every feature has a mean of about 0 and a spread of about 1.
+
+    X_train: (60, 120). y_train: (60,). X_new: (200, 120). Returns (200,).
+    The mark depends on R2 = 1 - mean((predictions - targets)**2) / variance(targets). It is 0 up to
+    an R2 of 0.5, and rises in a straight line to full marks at 0.9. Grading uses new data of the
+    same kind, in which other features matter. You have 5 seconds of computing, so keep to a few
+    hundred sweeps in all.
+    """
+    raise NotImplementedError
+
+
 # **Question: `honest_error`** (10 points)
 #
 # A classmate has 40 samples with 100 features. They try 500 settings of `lam` and `l1_ratio`.

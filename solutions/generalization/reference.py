@@ -203,6 +203,28 @@ def elastic_net_fit(
     return np.append(y.mean() - means @ w, w)
 
 
+def fit_and_predict(X_train: np.ndarray, y_train: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    """Learn from the training set in any way that you like, and predict the targets of X_new.
+
+    The targets are a bias, plus a linear function of a few features, plus noise. The other features
+    are useless. Every feature has a mean of about 0 and a spread of about 1.
+
+    X_train: (60, 120). y_train: (60,). X_new: (200, 120). Returns (200,).
+    The mark depends on R2 = 1 - mean((predictions - targets)**2) / variance(targets). It is 0 up to
+    an R2 of 0.5, and rises in a straight line to full marks at 0.9. Grading uses new data of the
+    same kind, in which other features matter. You have 5 seconds of computing, so keep to a few
+    hundred sweeps in all.
+    """
+    cut = 3 * len(y_train) // 4
+
+    def validation_error(lam: float) -> float:
+        theta = elastic_net_fit(X_train[:cut], y_train[:cut], lam, 0.9, 20)
+        return np.mean((theta[0] + X_train[cut:] @ theta[1:] - y_train[cut:]) ** 2)
+
+    theta = elastic_net_fit(X_train, y_train, min([0.1, 0.2, 0.4], key=validation_error), 0.9, 30)
+    return theta[0] + X_new @ theta[1:]
+
+
 def _powers(x: np.ndarray, degree: int) -> np.ndarray:
     return x[:, None] ** np.arange(degree + 1)
 

@@ -74,3 +74,13 @@ def elastic_net_fit(X, y, lam, l1_ratio, sweeps):
     for _ in range(sweeps):
         w = elastic_net_sweep(w, centring @ X, centring @ y, lam, l1_ratio)
     return np.r_[(y - X @ w).mean(), w]
+
+
+def fit_and_predict(X_train, y_train, X_new):
+    # The lasso, as ridge regression in which each weight's penalty follows its last size.
+    centre, sizes = X_train.mean(axis=0), np.ones(X_train.shape[1])
+    X, y = X_train - centre, y_train - y_train.mean()
+    for _ in range(60):
+        w = sizes * (X.T @ np.linalg.solve(X * sizes @ X.T + 0.1 * len(y) * np.eye(len(y)), y))
+        sizes = np.abs(w)
+    return y_train.mean() + (X_new - centre) @ w

@@ -106,3 +106,21 @@ def elastic_net_fit(X, y, lam, l1_ratio, sweeps):
     for _ in range(sweeps):
         w = elastic_net_sweep(w, centred, y - sum(y) / len(y), lam, l1_ratio)
     return np.array([np.mean(y - X @ w), *w])
+
+
+def fit_and_predict(X_train, y_train, X_new):
+    """Adds features one at a time, each the one that lowers the error most."""
+    ones, chosen, error = np.ones((len(y_train), 1)), [], np.var(y_train)
+
+    def fit(columns):
+        A = np.hstack([ones, X_train[:, columns]])
+        theta = np.linalg.lstsq(A, y_train, rcond=None)[0]
+        return np.mean((A @ theta - y_train) ** 2), theta
+
+    while len(chosen) < 10:
+        lowest, best = min((fit([*chosen, j])[0], j) for j in range(X_train.shape[1]))
+        if lowest > 0.8 * error and len(chosen) >= 6:
+            break
+        chosen, error = [*chosen, best], lowest
+    theta = fit(chosen)[1]
+    return [theta[0] + row[chosen] @ theta[1:] for row in X_new]

@@ -1,6 +1,7 @@
 """What holds for every bundled assignment."""
 
 import ast
+import textwrap
 
 import pytest
 
@@ -19,7 +20,7 @@ def test_the_course_is_whole():
         name: len(LoadedAssignment(Course.find().folders(name)).assignment.exercises)
         for name in NAMES
     }
-    assert len(counts) == 7 and sum(counts.values()) == 90
+    assert len(counts) == 7 and sum(counts.values()) == 91
 
 
 @each_assignment
@@ -40,8 +41,10 @@ def test_every_exercise_has_its_parts(name):
     for exercise in loaded.assignment.exercises.values():
         contract = loaded.reference(exercise.name, "").__doc__
         assert 2 <= len(exercise.hints) <= 3, exercise.name
-        assert exercise.examples or "xample" in contract, exercise.name
         assert f"<!-- exercise: {exercise.name} -->" in handout
+        if exercise.metric:  # any method will do, so it has no one value and no known mistakes
+            continue
+        assert exercise.examples or "xample" in contract, exercise.name
         assert sum(made.exercise == exercise.name for made in loaded.mistakes) >= 2, exercise.name
         assert exercise.gradients or not exercise.name.endswith("_grad"), exercise.name
 
@@ -72,8 +75,10 @@ def test_a_gradient_off_by_a_ten_thousandth_in_one_element_is_caught(grader_for,
 
     grader = grader_for(name)
     for exercise in grader.loaded.assignment.exercises.values():
+        if not exercise.gradients:
+            continue
         first = OutputReader(grader.job.plan.exercises[exercise.name].expected)[0]
-        for path, _ in leaves(first) if exercise.gradients else ():
+        for path, _ in leaves(first):
             steps = ast.literal_eval(path.replace("][", ", ") or "[]")
             for element in (0, -1):  # the first is the bias, where there is one
                 source = NUDGE.format(name=exercise.name, path=steps, element=element)
@@ -100,3 +105,14 @@ def test_answers_written_from_the_stubs_alone_get_full_marks(grader_for, name):
     source = (REPO / "tests/course/from_stubs" / f"{name}.py").read_text()
     grader = grader_for(name)
     assert grader.mark(source).score == sum(grader.loaded.assignment.points.values())
+
+
+def test_the_challenge_gives_ridge_only_part_of_its_marks(grader_for):
+    source = """
+        def fit_and_predict(X, y, X_new):
+            theta = elastic_net_fit(X, y, 0.2, 0.0, 30)
+            return theta[0] + X_new @ theta[1:]
+    """
+    grader = grader_for("generalization")
+    result = grader.mark(grader.reference + textwrap.dedent(source), ("fit_and_predict",))
+    assert 0 < result.exercises[0].score < 0.8 * result.exercises[0].max_score

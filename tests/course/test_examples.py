@@ -92,7 +92,9 @@ def unnoticed(loaded, exercise):
 def test_a_mistake_that_shows_on_ordinary_inputs_fails_an_example(name):
     loaded = LoadedAssignment(Course.find().folders(name))
     # Where many answers are right, as with random ones, no one value can be promised.
-    exercises = [each for each in loaded.assignment.exercises.values() if not each.validator]
+    exercises = [
+        each for each in loaded.assignment.exercises.values() if not (each.validator or each.metric)
+    ]
     assert [found for each in exercises for found in unnoticed(loaded, each)] == []
 
 

@@ -82,3 +82,13 @@ def elastic_net_fit(X, y, lam, l1_ratio, sweeps):
     while sweeps:
         w, sweeps = elastic_net_sweep(w, Xc, yc, lam, l1_ratio), sweeps - 1
     return np.hstack([np.mean(y - X @ w), w])
+
+
+def fit_and_predict(X_train, y_train, X_new):
+    held = np.arange(len(y_train)) % 4 == 0
+    errors = {}
+    for lam in (0.03, 0.1, 0.3, 1.0):
+        bias, *w = elastic_net_fit(X_train[~held], y_train[~held], lam, 1.0, 25)
+        errors[lam] = np.sum((bias + X_train[held] @ w - y_train[held]) ** 2)
+    bias, *w = elastic_net_fit(X_train, y_train, min(errors, key=errors.get), 1.0, 50)
+    return bias + X_new @ w
