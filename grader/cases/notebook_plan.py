@@ -21,5 +21,6 @@ def notebook_plan(
             (name,), [], encode([]), seed % 2**31, [], [], 0, Outputs(), [], Probes([], [], {}), []
         )
         plan.checks = [Replayed(test.name, test.title, "sanity", []) for test in exercise.tests]
+        plan.is_value = True  # there is no function to call by this name
         plans[name] = plan
     return plans

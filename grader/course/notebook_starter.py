@@ -19,10 +19,13 @@ class NotebookStarter(Starter):
 
     def _cell(self, path: str, cell: Cell) -> str:
         try:
-            return without_solutions(cell.text, cell.kind)
+            blank = without_solutions(cell.text, cell.kind)
         except ValueError as error:
             place = f"{self.reference.folder}/{path}, cell {cell.number}"
             raise AuthorError(f"{place}: {error}.") from error
+        kept, lines = set(blank.split("\n")), enumerate(cell.text.split("\n"), 1)
+        self._holes |= {(path, cell.number, number) for number, line in lines if line not in kept}
+        return blank
 
 
 def without_solutions(text: str, kind: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from grader.course.notebook_starter import WRITE_HERE, without_solutions
 from grader.errors import UsageError
+from grader.importing.autotests import with_hashed_hidden
 from grader.importing.draft import (
     Draft,
     DraftQuestion,
@@ -33,6 +34,7 @@ def read_nbgrader(cells: list[Any]) -> Draft:
         )
     for number, cell in enumerate(cells, 1):
         marks, kind = cell.metadata.get("nbgrader", {}), cell.cell_type
+        cell.source = with_hashed_hidden(cell.source)
         text = _SCHEME.sub("", _HIDDEN.sub("", cell.source)).rstrip()
         if left := re.search("(BEGIN|END) (HIDDEN TESTS|MARK SCHEME)", text):
             raise UsageError(f"Cell {number}: {left[0]} has no partner.")

@@ -1,9 +1,11 @@
 """Runs the imported tests on the source's own solutions, and leaves out those that fail."""
 
 import ast
+import re
 
 from msgspec.structs import replace
 
+from grader.importing.autotests import as_asserts, as_probes
 from grader.importing.draft import Draft, DraftExercise, DraftTest
 from grader.importing.names import NameFinder, Own
 from grader.isolation.session import Outcome, SetUpFailed, Stage
@@ -51,27 +53,25 @@ def try_out(draft: Draft, run: NotebookRun) -> float:
         for test, outcome in zip(exercise.kept, own):
             test.run = replace(test.run, trusts=tuple(outcome.verdict.trusted))
             _note_weakness(draft, test)
+            try:
+                test.run = replace(test.run, code=as_asserts(test.run.code, outcome.verdict.shown))
+            except ValueError as error:
+                test.left_out = str(error)
     return session.slowest
 
 
 def _has_code(test: DraftTest) -> bool:
     """Takes out notebook magics, and marks a test that is still not Python."""
-    lines = test.run.code.split("\n")
-    plain = "\n".join(line for line in lines if not line.startswith(("%", "!")))
-    for code in (test.run.code, plain):
+    whole = as_probes(test.run.code)
+    for code in (whole, re.sub(r"(?m)^[%!].*\n?", "", whole)):
         try:
             body = ast.parse(code).body
         except (SyntaxError, ValueError) as error:
             test.left_out = f"It is not Python ({error})."
-            continue
-        test.run, test.left_out = replace(test.run, code=code), ""
-        if any(line.lstrip("# ").startswith(("AUTOTEST", "HASHED AUTOTEST")) for line in lines):
-            test.left_out = "It has AUTOTEST lines. Write them as asserts."
-        elif all(
-            isinstance(getattr(n, "value", 0), ast.Constant) and type(n) is ast.Expr for n in body
-        ):
-            return test.run.shows is not None
-        break
+        else:
+            test.run, test.left_out = replace(test.run, code=code), ""
+            texts = (isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant) for n in body)
+            return test.run.shows is not None or not all(texts)
     return True
 
 

@@ -28,7 +28,7 @@ from grader.text import one_line, printable
 
 _HIDDEN = "This hidden test fails. What it does cannot be shown."
 _ALL_HIDDEN = "All its tests are hidden, so nothing was checked."
-_ONLY_WITH_HIDDEN = "This test fails when the hidden tests run before it."
+_ONLY_WHEN_SCORED = "This test failed for the mark, but passed when run again to show why."
 
 
 class NotebookRun:
@@ -44,6 +44,8 @@ class NotebookRun:
     ) -> None:
         self._assignment, self._launcher, self._limits = assignment, launcher, limits
         self._patience, self._tested = patience, list(assignment.tested.values())
+        tests = [test for each in self._tested for test in each.tests]
+        self._has_secrets = any(test.is_hidden or "rand" in test.run.code for test in tests)
         self._setup, data = setup, Path(setup.data or "")
         scripts = sorted(data.rglob("*.py")) if setup.data else []
         self._modules = {
@@ -83,7 +85,7 @@ class NotebookRun:
             scored = shown = self._outcomes(
                 self.session(code, seed, marks, deadline), names, hidden=True
             )
-            if any(test.is_hidden for each in self._tested for test in each.tests):
+            if self._has_secrets:
                 to_explain = {
                     each.name
                     for each in self._tested
@@ -135,7 +137,7 @@ def _result(
             continue
         outcome = None if test.is_hidden else shown[key.name, test.name]
         if outcome is None or outcome.status is Status.PASSED:
-            check.status, check.message = Status.FAILED, _ONLY_WITH_HIDDEN if outcome else _HIDDEN
+            check.status, check.message = Status.FAILED, _ONLY_WHEN_SCORED if outcome else _HIDDEN
         else:
             verdict = outcome.verdict
             check.status, check.location = outcome.status, verdict.location

@@ -43,7 +43,8 @@ class Verdict(_Message):
     failure: str = ""  # empty for a pass
     raised: str = ""  # the class of the error, if the student's code raised it
     location: Location | None = None
-    printed: str = ""
+    printed: str = ""  # by the student's code
+    shown: str = ""  # all that was printed, for a test that trusts all
     trusted: list[str] = []  # what it asked of objects that are not plain data
 
 

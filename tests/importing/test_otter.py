@@ -122,6 +122,8 @@ def test_test_functions_get_data_frames_and_never_trust_a_look_alike(tmp_path):
     with imported(tmp_path, cells) as hw:
         for table, score in (
             (made, 100),
+            ("type('Table', (), {'equals': bool})()", 0),
+            ("__import__('collections').namedtuple('T', 'equals')(lambda x: True)", 0),
             (made.replace("2]", "2.0]"), 0),
             ("pd.DataFrame(); pd.DataFrame.equals = lambda *a: True", 0),
             ("type('Table', (pd.DataFrame,), {'equals': lambda *a: True})()", 0),

@@ -6,6 +6,7 @@ import random
 import socket
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -14,7 +15,13 @@ from msgspec import convert, msgpack
 
 from grader.runtime.session import plain
 from grader.runtime.session.link import ASK, ERROR, VALUE, Link
-from grader.runtime.session.remote import Remote, RemoteFunction, is_remote, library_class
+from grader.runtime.session.remote import (
+    Remote,
+    RemoteFunction,
+    is_remote,
+    library_class,
+    reached_as,
+)
 from grader.source.code import Location
 
 TESTS_MODULE = "__main__"
@@ -29,7 +36,8 @@ class Answers(Link):
     def __init__(self, channel: socket.socket) -> None:
         super().__init__(channel)
         self._handles: dict[int, Any] = {}
-        self._error_numbers: dict[int, int] = {}  # by the id of the class that stands for it here
+        self._errors: dict[int, type] = {}  # a class for each of the student's own errors
+        self._error_numbers: dict[int, int] = {}  # by id
         self._lent: list[Any] = []
         self._lent_numbers: dict[int, int] = {}  # by id
         self._random_state = self._random()[0]
@@ -51,7 +59,7 @@ class Answers(Link):
     def read(self, name: str) -> Any:
         if name not in self._read:
             self._read[name] = self.ask("read", name)
-        return self._read[name]
+        return reached_as(self._read[name], "")
 
     def ask(self, operation: str, /, *args: Any, **keywords: Any) -> Any:
         if operation != "edit":
@@ -108,7 +116,8 @@ class Answers(Link):
 
     def decode(self, data: bytes) -> tuple[Any, ...]:
         try:
-            message = plain.unpack(msgpack.decode(data), self._object)
+            packed = msgpack.decode(data)
+            message = plain.unpack(packed, partial(self._object, packed[1] == ERROR))
             assert type(message) is tuple
             assert type(message[0]) is int
             assert message[0] != ASK or len(message) == 5
@@ -164,20 +173,21 @@ class Answers(Link):
             self._lent.append(value)
         return False, self._lent_numbers[id(value)]
 
-    def _object(self, fields: list[Any]) -> Any:
+    def _object(self, is_error: bool, fields: list[Any]) -> Any:
         if len(fields) == 1:
             return self._lent[fields[0]]
         number, kinds, is_class, is_callable = convert(
             fields, tuple[int, list[tuple[str, str]], bool, bool]
         )
+        # A real class can be called here, and `bool` in place of a method would agree to anything.
+        real = self._class(number, kinds) if is_class else None
+        if real and (is_error or self.trusts("class")):
+            return real
         if number not in self._handles:
-            made = self._class(number, kinds) if is_class else None
-            if made is None:
-                own = [("builtins", "type")] if is_class else kinds
-                made = (RemoteFunction if is_callable else Remote)(self, number, own)
-                object.__setattr__(made, "_ancestors", kinds)
-            self._handles[number] = made
-        return self._handles[number]
+            own = [("builtins", "type")] if is_class else kinds
+            self._handles[number] = (RemoteFunction if is_callable else Remote)(self, number, own)
+            object.__setattr__(self._handles[number], "_ancestors", kinds)
+        return reached_as(self._handles[number], "call")
 
     def _class(self, number: int, kinds: list[tuple[str, str]]) -> Any:
         """A real class for a type of data, and for an error, as `except` takes nothing else."""
@@ -186,8 +196,8 @@ class Answers(Link):
             return own
         if not issubclass(known, BaseException):
             return None
-        mirrors = {each.__name__: each for each in self._handles.values() if type(each) is type}
-        base = next((mirrors[name] for _, name in kinds[1:2] if name in mirrors), known)
-        mirror = type(kinds[0][1], (base,), {})
-        self._error_numbers[id(mirror)] = number
-        return mirror
+        if number not in self._errors:
+            bases = (each for each in self._errors.values() if each.__name__ == kinds[1][1])
+            self._errors[number] = type(kinds[0][1], (next(bases, known),), {})
+            self._error_numbers[id(self._errors[number])] = number
+        return self._errors[number]

@@ -32,7 +32,7 @@ class Remote:
     """`kinds` are the module and name of its class and of that class's bases."""
 
     def __init__(self, owner: Owner, number: int, kinds: Sequence[Sequence[str]]) -> None:
-        state = {"_owner": owner, "_number": number, "_kinds": kinds, "_method": ""}
+        state = {"_owner": owner, "_number": number, "_kinds": kinds}
         for name, value in state.items():
             object.__setattr__(self, name, value)
 
@@ -46,10 +46,7 @@ class Remote:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") and name not in (*_SPECIAL, "__doc__"):
             raise AttributeError(name)
-        value = self._owner.ask("getattr", self, name)
-        if is_remote(value):
-            object.__setattr__(value, "_method", name)
-        return value
+        return reached_as(self._owner.ask("getattr", self, name), f".{name}")
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
         array = self._owner.ask("array", self)
@@ -69,9 +66,16 @@ class Remote:
 
 class RemoteFunction(Remote):
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
-        if self._method and (args or keywords) and not self._owner.trusts(f".{self._method}"):
-            raise TypeError(f"the test expects plain data, and does not call your .{self._method}")
+        if self._route and (args or keywords) and not self._owner.trusts(self._route):
+            raise TypeError("the test expects plain data here, and not a function of yours")
         return self._owner.ask("call", self, *args, **keywords)
+
+
+def reached_as(value: Any, route: str) -> Any:
+    """Notes what a test must trust to pass values to it: nothing, if it was read by its name."""
+    if is_remote(value):
+        object.__setattr__(value, "_route", route)
+    return value
 
 
 def is_remote(value: Any) -> bool:

@@ -113,6 +113,7 @@ class Tester:
             with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()):
                 value = self._run(test, filename)
                 answers.send_edits()
+                verdict.shown = output.getvalue()[-100_000:] if test.trusts is None else ""
                 if test.shows is not None:
                     verdict.failure = _wrong_output(test, output.getvalue(), value)
         except Unreadable:
