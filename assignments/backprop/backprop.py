@@ -8,7 +8,7 @@ These hold for every function here:
   the gradient of that same loss with respect to the layer's inputs.
 - Shapes are exact: "one number" is not an array of length 1, and (M,) is not (1, M).
 - No function changes its arguments. Gradients are derived by hand, not estimated.
-- Use only numpy and the standard library, with no threads or other processes.
+- Use only numpy and the standard library, and start no other process.
 """
 
 import numpy as np

@@ -11,7 +11,7 @@ These hold for every function here:
   from weights, and also when rows differ that much. So do not clip probabilities.
 - Shapes are exact: "one number" is not an array of length 1, and (N,) is not (N, 1).
 - No function changes its arguments. Gradients are derived by hand, not estimated.
-- Use only numpy and the standard library, with no threads or other processes.
+- Use only numpy and the standard library, and start no other process.
 """
 
 import numpy as np

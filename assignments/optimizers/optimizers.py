@@ -10,7 +10,7 @@ These hold for every function here:
 - When a function returns, its arguments hold the values that they came with, up to rounding.
 - No function remembers anything between calls. A step returns its new state, and the caller
   passes that to the next step.
-- Use only numpy and the standard library, with no threads or other processes.
+- Use only numpy and the standard library, and start no other process.
 """
 
 from collections.abc import Callable

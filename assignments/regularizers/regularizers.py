@@ -10,7 +10,7 @@ These hold for every function here:
 - No function changes the arrays it is given. Gradients are derived by hand, not estimated.
 - All randomness comes from rng, a numpy Generator: the same state gives the same result.
   Draw from it in any way you like, since random results are judged by their distribution.
-- Use only numpy and the standard library, with no threads or other processes.
+- Use only numpy and the standard library, and start no other process.
 """
 
 import numpy as np

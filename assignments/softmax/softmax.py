@@ -8,7 +8,7 @@ These hold for every function here:
   also when rows differ that much.
 - Shapes are exact: "one number" is not an array of length 1.
 - No function changes its arguments. Gradients are derived by hand, not estimated.
-- Use only numpy and the standard library, with no threads or other processes.
+- Use only numpy and the standard library, and start no other process.
 """
 
 import numpy as np

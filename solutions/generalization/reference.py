@@ -7,7 +7,7 @@ These hold for every function here:
 - The length of any axis may be 1, unless a function says otherwise.
 - Shapes are exact: "one number" is not an array of length 1, and (N,) is not (N, 1).
 - No function changes its arguments. Gradients are derived by hand, not estimated.
-- Use only numpy and the standard library, with no threads or other processes.
+- Use only numpy and the standard library, and start no other process.
 """
 
 from collections.abc import Callable
