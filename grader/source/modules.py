@@ -124,7 +124,9 @@ class Modules:
         return min(found, key=lambda m: len(m.key), default=self.main), top
 
     def has_work(self, name: str, definition: Statement) -> bool:
-        return not (definition.is_stub or self.is_untouched(name, definition))
+        if definition.is_blank and isinstance(definition.node, ast.ClassDef):
+            return any(_may_add_methods(each, name) for each in self.home_of(name)[0].statements)
+        return not (definition.is_blank or self.is_untouched(name, definition))
 
     def is_untouched(self, name: str, definition: Statement) -> bool:
         """Whether it is still the starter code, and no other statement could complete it."""

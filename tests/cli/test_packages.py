@@ -20,6 +20,8 @@ from grader.release import packing
 from grader.release.handout import generated_files
 from grader.release.leaks import refuse_leaks
 from grader.release.scaffold import add_assignment, rebuild
+from grader.source.code import Code
+from grader.source.progress import progress
 from grader.student.kit import Manifest
 from tests.support import grading
 from tests.support.grading import write
@@ -114,6 +116,13 @@ def test_untouched_starter_code_earns_nothing_though_some_of_it_is_right(tmp_pat
         "before": (100, "passed"),
         "two": (100, "passed"),
     }
+
+
+def test_an_empty_class_or_value_is_no_work():
+    stub = "class A:\n    def f(self): raise NotImplementedError\nb = ...\n"
+    assert progress(Code.of_script("a.py", stub), "Ab") == {"A": False, "b": False}
+    done = stub + "A.f = lambda self: 1\nb = 2"
+    assert progress(Code.of_script("a.py", done), "Ab") == {"A": True, "b": True}
 
 
 def test_a_notebook_is_handed_out_without_its_answers(tmp_path):
