@@ -17,6 +17,7 @@ from grader.cases.plan import Plan
 from grader.course.layout import Folders
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.mistakes import Mistake
+from grader.course.notebook_tests import NotebookAssignment
 from grader.errors import AuthorError
 from grader.intake.submission import Submission
 from grader.judge.marks import WRONG_AT_MOST
@@ -142,9 +143,12 @@ class Audit:
         exercises = loaded.assignment.exercises
         # Most mutants of a model predict as well as it does.
         exact = {name for name, e in exercises.items() if not (e.metric or e.checks_only)}
+        functions = set(exercises)
+        if loaded.starter and isinstance(loaded.assignment, NotebookAssignment):
+            exact = functions = set(loaded.starter.answers)  # its exercises name tests
         if not exact:
             return []
-        every = mutants_of(loaded.source("reference"), exercises)
+        every = mutants_of(loaded.source("reference"), functions)
         stubs = ast.parse(as_script(loaded.starter.code)).body if loaded.starter else []
         given = {
             (getattr(node, "name", ""), line.strip())

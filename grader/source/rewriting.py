@@ -10,11 +10,11 @@ from grader.source.statements import Statement
 
 
 def with_definition(code: Code, name: str, text: str) -> Code:
-    """`text` takes the place of the last statement that binds `name`."""
+    """`text` takes the place of the last definition of `name`, or else of its last binding."""
     modules = Modules(code)
     binders = [*modules.definitions(name)]
     binders += [each for m in modules.by_key.values() for each in m.binders.get(name, [])[::-1]]
-    old = next(each for each in binders if not each.is_import)
+    old = max((each for each in binders if not each.is_import), key=lambda s: s.is_definition)
 
     def changed(source: Source) -> Source:
         if source.path != old.block.path:
