@@ -6,7 +6,7 @@ from functools import cache, partial
 from grader.cases import strategies
 from grader.cases.by_points import ByPoints, has_one_answer
 from grader.cases.check_builder import CheckBuilder, edge_calls
-from grader.cases.mistakes import record_mistakes
+from grader.cases.mistakes import is_rare, record_mistakes
 from grader.cases.notebook_plan import notebook_plan
 from grader.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread, long_calls
 from grader.cases.probes import draw_probes
@@ -74,6 +74,8 @@ def draw_exercises(
                 in_kit = edge_calls(exercise.inputs, public_seed)
                 drop_scored_cases(checks, calls, scored, exercise, in_kit)
             plan = _plan(exercise, recorder, checks, own_seed)
+            if not is_shown:
+                known = [made for made in known if made.minor or is_rare(made, recorder, plan)]
             plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)
             return plan
 

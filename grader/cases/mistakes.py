@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from grader.cases.float32 import on_arrays
-from grader.cases.plan import KnownOutputs
+from grader.cases.plan import ExercisePlan, KnownOutputs
 from grader.cases.recorder import Recorder
 from grader.course.exercise import Function
 from grader.course.mistakes import Mistake
 from grader.values.arguments import decode, invoke, seed_globals
-from grader.values.outputs import Outputs, OutputWriter, Raised
+from grader.values.compare import agrees
+from grader.values.outputs import OutputReader, Outputs, OutputWriter, Raised
 
 CALLS_FOR_A_SLIP = 16
+_TELLING_CALLS = 4
 # Prefixes of names, which no author's function can have.
 SLIP = "slip: "
 TERM = "term: "  # the results without the term that the named argument scales
@@ -50,6 +52,14 @@ def record_mistakes(
         with np.errstate(all="ignore"):
             recorded += _general(recorder, calls[:CALLS_FOR_A_SLIP])
     return recorded
+
+
+def is_rare(made: Mistake, recorder: Recorder, plan: ExercisePlan) -> bool:
+    """Whether it gets a first case right. Only such a mistake could be missed by another draw."""
+    calls = plan.calls[:_TELLING_CALLS]
+    wrong = OutputReader(_outputs(recorder.wrapped(next(made.variants())), calls))
+    right = OutputReader(plan.expected)
+    return any(agrees(wrong[n], right[n]) for n in range(len(calls)))
 
 
 def is_general(recorded: KnownOutputs) -> bool:

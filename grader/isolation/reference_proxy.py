@@ -16,7 +16,8 @@ _ENTRY_BYTES = 300
 class ReferenceProxy:
     """Students mostly pass a prerequisite the same arguments, so its answers are cached.
 
-    A worker cannot tell a cached answer from a new one. Call `close` after each student.
+    A cached answer counts against a worker's limits as a new one does. Call `close` after
+    each student.
     """
 
     def __init__(self, launcher: Launcher, setup: Setup, code: Code, limits: Limits) -> None:

@@ -44,8 +44,9 @@ class WorkerClient:
         self._open = m.Open(code, allowed, limits.output)
         self._worker: Supervisor | None = None
         self._skipped: dict[m.Depth, list[str]] = defaultdict(list)
+        self._given_up: set[m.Depth] = set()  # for these, only the slice is loaded
         self._load: m.Load | None = None  # the one that the clock is running for
-        self._answered: set[str] = set()  # prerequisites whose answers this worker has seen
+        self._told: set[str] = set()  # prerequisites whose answers this worker has seen
         self._disturbed = False
         self._stuck: dict[str, str] = {}  # places that used up a limit, and its activity
         self._early = math.inf
@@ -74,12 +75,12 @@ class WorkerClient:
         The worker has seen answers of no other prerequisites than `may_know`. A top-level
         statement that crashes or passes a limit is skipped from then on.
         """
-        if not self._answered.issubset(may_know):
+        if not self._told.issubset(may_know):
             self.close()
-        request.skipped = skipped = self._skipped[request.load.depth]
         depth = request.load.depth
+        request.skipped = skipped = self._skipped[depth]
         while True:
-            if len(skipped) > _MOST_SKIPPED:
+            if depth in self._given_up:
                 request.load = replace(request.load, depth=m.Depth.SLICE)
             try:
                 worker = self.living_worker()
@@ -90,8 +91,9 @@ class WorkerClient:
             except Stopped:
                 if self._statement is None:
                     raise
-                out_of_time = self._loading_left is not None and self._loading_left < 0
-                skipped += [self._statement] * (1 + _MOST_SKIPPED * out_of_time)
+                skipped.append(self._statement)
+                if len(skipped) > _MOST_SKIPPED or (self._loading_left or 0) < 0:
+                    self._given_up.add(depth)
 
     def close(self) -> None:
         if self._worker:
@@ -106,7 +108,7 @@ class WorkerClient:
 
     def _start(self, request: m.Open) -> m.Opened:
         self._worker = Supervisor(self._launcher.launch(), _PARSING, self._on_sleep)
-        self._load, self._answered, self._disturbed = None, set(), False
+        self._load, self._told, self._disturbed = None, set(), False
         try:
             return self._worker.request(request, m.Opened)
         except Stopped as stopped:
@@ -123,7 +125,7 @@ class WorkerClient:
         self._early = 2 / len(request.calls) if request.stuck_at else math.inf
         if request.afresh or load != self._load:
             self._load, self._asked = load, 0
-            self._answered.update(load.answered)
+            self._told.update(load.answered)
             self._loading_left = _LOADING_SHARE * self.limits.cpu if load.depth else None
             worker.restart_clock(limits)
         worker.early = math.inf if self._loading_left else self._early

@@ -32,7 +32,7 @@ class AnswerKey:
         self.expected = OutputReader(plan.expected)
         self.defaults: list[Any] = decode(plan.defaults)
         self._readers: dict[int, OutputReader] = {}
-        self.passes = self.all_checks(Status.PASSED)
+        self.passed_checks = self.all_checks(Status.PASSED)
 
     @property
     def first_call(self) -> bytes | None:

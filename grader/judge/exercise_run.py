@@ -21,7 +21,10 @@ from grader.values.outputs import Malformed, OutputReader, Outputs, Raised
 
 
 class ExerciseRun:
-    """`limits`, if given, replace the assignment's."""
+    """Making one runs the whole batch. Its verdicts and `probed` may make more calls later.
+
+    `limits`, if given, replace the assignment's.
+    """
 
     def __init__(
         self, key: AnswerKey, client: WorkerClient, load: m.Load, limits: Limits | None = None
@@ -35,13 +38,17 @@ class ExerciseRun:
         self._live_calls = 0
         self._last = key.expected  # a reply mostly has the layout of the one before
         total, ordinary = len(key.calls), key.plan.ordinary
+        long = long_calls(key.plan.checks)
         reply = self._run(key.calls, watch=True)
         if reply is None and ordinary < total:
-            reply = self._run(key.calls[:ordinary], watch=True)  # it may crash only at an edge
+            # The worker is lost, with its results. The cause may lie in an edge case alone.
+            reply = self._run(key.calls[:ordinary], watch=True)
+            if reply and len(reply[1]) == ordinary and long:
+                reply = self._run(key.calls[: min(long)], watch=True) or reply
         self._reply, results = reply or (m.Ran(Outputs()), OutputReader(Outputs()))
         self.results, places = results.reshaped(key.expected.layouts)
         timed_out = self.stop and self.stop.status is Status.TIMED_OUT
-        if timed_out and len(results) in long_calls(key.plan.checks):
+        if timed_out and len(results) in long:
             # The author never asked for such sizes, so being slow at them costs nothing.
             self.stop, total = None, len(results)
         self.reshaped = {place: results[place] for place in places}
@@ -93,7 +100,7 @@ class ExerciseRun:
 
     @cached_property
     def probed(self) -> OutputReader | None:
-        """Results of the probes and of the first once more, all with one seed."""
+        """Results of the probe calls, then of the first again to show randomness. One seed."""
         calls = self.key.plan.probes.calls
         return self._aside(calls + calls[:1])[0]
 
@@ -122,9 +129,10 @@ class ExerciseRun:
         self, calls: list[bytes], offset: int = 0, afresh: bool = False
     ) -> tuple[OutputReader | None, str]:
         """Results and prints of calls that no check makes. What goes wrong is not reported."""
-        stop, printed, self.printed = self.stop, self.printed, ""
+        before, self.printed = (self.stop, self.unloadable, self.printed), ""
         reply = self._run(calls, offset, same_seed=True, afresh=afresh)
-        self.stop, self.printed, aside = stop, printed, self.printed
+        aside = self.printed
+        self.stop, self.unloadable, self.printed = before
         return reply[1] if reply and len(reply[1]) == len(calls) else None, aside
 
     def _take(self, results: OutputReader | None, place: int) -> Any:
@@ -163,10 +171,11 @@ class ExerciseRun:
         limits = self._client.limits
         if activity == "computing":
             message = (
-                f"Stopped after {limits.cpu:g} s of computing. Look for a loop that never ends."
+                f"Your code needs more than {limits.cpu:g} s of computing, so it was stopped. "
+                "Look for a loop that never ends."
             )
         else:
-            message = f"Stopped after {limits.wall:g} s of sleeping or waiting."
+            message = f"Your code needs more than {limits.wall:g} s of sleeping or waiting."
         advice = " Printing this much takes time too." if len(self.printed) > limits.output else ""
         return NoResult(Status.TIMED_OUT, message + advice, location)
 

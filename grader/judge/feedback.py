@@ -43,31 +43,39 @@ def unmarked(
 
 def passed(key: AnswerKey) -> ExerciseResult:
     points, note = key.points, key.plan.note
-    return ExerciseResult(key.name, points, points, Status.PASSED, None, key.passes, note)
+    return ExerciseResult(key.name, points, points, Status.PASSED, None, key.passed_checks, note)
+
+
+def unexplained(scored: ExerciseRun, score: float) -> ExerciseResult:
+    """The mark, and which checks failed."""
+    key = scored.key
+    if scored.unloadable:
+        return unmarked(key, Status.RAISED, "Your code could not be loaded.")
+    checks = {check.name: check for check in key.passed_checks}
+    checks |= {each.check.name: _hidden_failure(key, each) for each in scored.failures}
+    status, hint = _status(scored), key.exercise.first_hint
+    return ExerciseResult(key.name, score, key.points, status, None, [*checks.values()], hint=hint)
 
 
 def failed(scored: ExerciseRun, score: float, shown: ExerciseRun, shrink: Shrink) -> ExerciseResult:
     """`shown` ran on unscored cases, in a worker of its own. In a kit, it is `scored` itself."""
-    key = scored.key
+    key, result = scored.key, unexplained(scored, score)
     if scored.unloadable:
-        error = shown.unloadable
-        if not error:
-            return unmarked(key, Status.RAISED, "Your code could not be loaded.")
+        if not (error := shown.unloadable):
+            return result
         status = Status.NOT_STARTED if error.missing else Status.RAISED
         return unmarked(key, status, error.message[:1000], error.location)
     if not score and (not_written := _not_written(shown)):
         return not_written
     examples = _counterexamples(scored, shown, shrink)
-    checks = {check.name: check for check in key.passes}
-    checks |= {each.check.name: _hidden_failure(key, each) for each in scored.failures}
-    for example in examples:
-        explained = explain(example, key.parameters, key.name, key.plan.result_names, key.calling)
-        checks[example.check.name] = explained
-    result = ExerciseResult(key.name, score, key.points, _status(scored), None, [*checks.values()])
+    explained = {
+        each.check.name: explain(each, key.parameters, key.name, key.plan.result_names, key.calling)
+        for each in examples
+    }
+    result.checks = [explained.get(check.name, check) for check in result.checks]
     for check in result.checks:
         if check.status is Status.GRADER_FAULT and result.status is not Status.GRADER_FAULT:
             check.status = Status.FAILED
-    result.hint = key.exercise.first_hint
     if key.exercise.metric and key.unscored and examples and result.status is Status.FAILED:
         result.checks[0].message += " Your mark comes from the held-out data."
     if examples and (finding := diagnose(shown, examples)):

@@ -71,7 +71,12 @@ class Judge:
             secret=() if loaded.public else (str(folders.public), str(folders.private)),
         )
         code = None if loaded.public else loaded.reference_code
-        self._reference = ReferenceProxy(launcher, setup, code, self._limits) if code else None
+        # One for scored runs and one for feedback, so that nothing passes between them this way.
+        self._references = {
+            scored: ReferenceProxy(launcher, setup, code, self._limits)
+            for scored in (True, False)
+            if code
+        }
         self._rules = Rules(list(self._keys), code is not None, patience, shrink)
         self._notebook = None
         if isinstance(assignment, NotebookAssignment):
@@ -105,9 +110,10 @@ class Judge:
     def _mark_code(
         self, code: Code, keys: list[AnswerKey], notes: list[str]
     ) -> list[ExerciseResult]:
-        def new_client() -> WorkerClient:
+        def new_client(scored: bool) -> WorkerClient:
+            reference = self._references.get(scored)
             return WorkerClient(
-                self._launcher, code, self._allowed, self._limits, self._reference, self._on_sleep
+                self._launcher, code, self._allowed, self._limits, reference, self._on_sleep
             )
 
         try:
@@ -115,5 +121,5 @@ class Judge:
                 finder = LineFinder(code) if self._lines else None
                 return SubmissionRun(new_client, self._rules).mark(keys, notes, finder)
         finally:
-            if self._reference:
-                self._reference.close()
+            for reference in self._references.values():
+                reference.close()

@@ -44,7 +44,7 @@ def _is_minor(run: ExerciseRun, failures: list[FailedCase]) -> bool:
 
 
 def _is_slight(run: ExerciseRun, failures: list[FailedCase]) -> bool:
-    """Is every ordinary result as near as the minor mistakes get, whatever its own constant?"""
+    """Is every ordinary error within twice that of the worst minor mistake?"""
     if any(failure.check.kind == "gradient" for failure in failures):
         return False  # a numerical estimate is as near as that
     key, leeway = run.key, run.key.leeway

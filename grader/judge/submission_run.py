@@ -19,22 +19,25 @@ from grader.judge.marks import WRONG_AT_MOST, score_of
 from grader.judge.remarks import add_remarks
 from grader.results.model import ExerciseResult, Status
 
-_GLANCE = 0.05  # seconds, to find the line of code that is known to hang on its first call
+_FINDING_A_HANG = 0.05  # seconds for the feedback run of code that hung: enough to find its line
 _LEAST_PATIENCE = 1.0
 
 
 @dataclass(frozen=True)
 class Rules:
-    set_exercises: Sequence[str]  # a prerequisite that is not among them is always answered
+    assigned: Sequence[str]  # a prerequisite that is not among them is always answered
     follow_through: bool
     patience: float  # real seconds for one exercise, all rounds included
     shrink: feedback.Shrink
 
 
 class SubmissionRun:
-    """`new_client` gives a client for this student's code, with no worker and no history."""
+    """`new_client(scored)` gives a client for this student's code, with no worker and no history.
 
-    def __init__(self, new_client: Callable[[], WorkerClient], rules: Rules) -> None:
+    An exercise is finished once it has an entry in `_results`.
+    """
+
+    def __init__(self, new_client: Callable[[bool], WorkerClient], rules: Rules) -> None:
         self._new_client, self._rules = new_client, rules
         self._runs: dict[str, list[ExerciseRun]] = defaultdict(list)
         self._slipped: set[str] = set()  # did not pass unaided, or passed with a slight error
@@ -47,7 +50,7 @@ class SubmissionRun:
     ) -> list[ExerciseResult]:
         """Adds to `notes`, which are for the student."""
         best: dict[str, tuple[float, ExerciseRun]] = {}
-        with closing(self._new_client()) as client:
+        with closing(self._new_client(True)) as client:
             try:
                 opened = client.outline([key.plan.targets for key in keys])
             except (GraderFault, OSError) as error:
@@ -57,14 +60,14 @@ class SubmissionRun:
             for key in keys:
                 with self._turn(key, client):
                     self._run_unaided(key, client)
-            for key in self._open(keys):
+            for key in self._unfinished(keys):
                 with self._turn(key, client):
                     best[key.name] = self._best_run(key, client)
                     if not (key.unscored or key.name in self._results):  # a kit hides nothing
                         self._results[key.name] = self._explained(*best[key.name], client)
         # The marks are settled. No worker from here on has seen a scored case.
-        with closing(self._new_client()) as client:
-            for key in self._open(keys):
+        with closing(self._new_client(False)) as client:
+            for key in self._unfinished(keys):
                 with self._turn(key, client):
                     self._results[key.name] = self._explained(*best[key.name], client)
             for name, shown in self._shown.items() if finder else ():
@@ -76,7 +79,7 @@ class SubmissionRun:
             add_remarks(self._results[key.name], self._outlines[key.name], notes)
         return [self._results[key.name] for key in keys]
 
-    def _open(self, keys: list[AnswerKey]) -> list[AnswerKey]:
+    def _unfinished(self, keys: list[AnswerKey]) -> list[AnswerKey]:
         return [key for key in keys if key.name not in self._results]
 
     @contextmanager
@@ -92,6 +95,7 @@ class SubmissionRun:
         self._spent[key.name] += time.monotonic() - start
 
     def _try(self, key: AnswerKey, client: WorkerClient, answered: tuple[str, ...]) -> ExerciseRun:
+        """Finishes the exercise if it passes."""
         alone = self._outlines[key.name].self_contained
         self._runs[key.name] += attempts(key, client, answered, alone, self._only_defines)
         run = self._runs[key.name][-1]
@@ -120,7 +124,8 @@ class SubmissionRun:
             return key.points, helped
         scored = [(score_of(run), run) for run in self._runs[key.name]]
         if key.exercise.cache_from in answered:
-            # With the reference's cache, a wrong result may only mean that its layout is another.
+            # The backward pass may expect a cache of another form than the reference's, so that
+            # run counts only if it earns over half.
             half = WRONG_AT_MOST * key.points
             scored = [each for each in scored if each[0] > half or not each[1].load.answered]
         # Among equal marks, the run with follow-through shows this exercise's own mistake.
@@ -133,26 +138,40 @@ class SubmissionRun:
             for name in key.exercise.uses
             if name in self._outlines[key.name].reads
             and (
-                name not in self._rules.set_exercises
+                name not in self._rules.assigned
                 or (name in self._slipped and key.name not in self._outlines[name].reads)
             )
         )
         return key.exercise.with_partners(faulty)
 
     def _explained(self, score: float, scored: ExerciseRun, client: WorkerClient) -> ExerciseResult:
-        key, shown = scored.key, scored
+        key = scored.key
         if self._outlines[key.name].stub and not score:
             return feedback.unmarked(key, Status.NOT_STARTED)
+        try:
+            result = self._with_feedback(score, scored, client)
+        except (GraderFault, OSError):
+            raise  # the machine failed, so the submission is tried again
+        except Exception as error:
+            result = feedback.unexplained(scored, score)
+            result.message = f"The grader could not explain this mark ({type(error).__name__})."
+        result.followed_through = list(scored.load.answered)
+        return result
+
+    def _with_feedback(
+        self, score: float, scored: ExerciseRun, client: WorkerClient
+    ) -> ExerciseResult:
+        key, shown = scored.key, scored
         if key.unscored:
             if client.is_disturbed:
                 client.close()
             hangs = scored.stop and scored.stop.status is Status.TIMED_OUT and not scored.results
-            glance = replace(client.limits, cpu=_GLANCE, wall=_GLANCE) if hangs else None
-            shown = ExerciseRun(key.unscored, client, scored.load, glance)
+            limits = (
+                replace(client.limits, cpu=_FINDING_A_HANG, wall=_FINDING_A_HANG) if hangs else None
+            )
+            shown = ExerciseRun(key.unscored, client, scored.load, limits)
         self._shown[key.name] = shown
-        result = feedback.failed(scored, score, shown, self._rules.shrink)
-        result.followed_through = list(scored.load.answered)
-        return result
+        return feedback.failed(scored, score, shown, self._rules.shrink)
 
 
 def _fault(key: AnswerKey, error: Exception) -> ExerciseResult:

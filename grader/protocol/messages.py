@@ -78,7 +78,7 @@ class Run(_Message):
 
 
 class Locate(_Message):
-    """Asks for the definitions that an exercise uses, but for those that `right` ones use."""
+    """Asks for the definitions that an exercise uses, without those that the `right` ones use."""
 
     load: Load
     right: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""The loop inside a worker. It holds one student's code and the arguments, and nothing secret."""
+"""The loop inside a worker. It holds one program: a student's, or the reference."""
 
 import random
 import signal

@@ -119,7 +119,7 @@ class Workload:
 
     def _fed_back(self, name, check):
         """The calls of a check such as descent, as they go with the reference."""
-        recorder = Recorder(self.loaded.reference(name, ""), self.loaded.find)
+        recorder = Recorder(self.loaded, self.loaded.assignment.exercises[name])
         authored = next(
             c for c in self.loaded.assignment.exercises[name].checks if c.name == check.name
         )

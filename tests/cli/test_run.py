@@ -121,7 +121,7 @@ def test_an_authors_error_is_reported_before_any_grading(small_class, tmp_path):
 
 def test_the_demo_is_labelled_and_really_graded(tmp_path, hasty_course):
     shown = grade("demo", "--course", hasty_course, cwd=tmp_path).stdout
-    assert "simulated class" in shown and "Stopped after 0.4 s" in shown
+    assert "simulated class" in shown and "more than 0.4 s" in shown
     assert "simulated" in (tmp_path / "demo/index.html").read_text().lower()
     assert len(list((tmp_path / "demo/reports").iterdir())) == 12
     write(tmp_path, {"demo/submissions/real.py": REFERENCE})

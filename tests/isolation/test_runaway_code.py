@@ -133,3 +133,8 @@ def test_a_slow_right_answer_keeps_its_marks_beside_an_endless_one(grader_for, h
         def one_hot(y, n): wait(99)
         def predict(s): return wait(0.2) or s.argmax(1)""")
     assert list(lost(result)) == ["one_hot"]
+
+
+def test_one_slow_operation_on_a_long_axis_costs_nothing(grader_for, hasty_course):
+    source = "def predict(s):\n    len(s) == 300 and sum(range(10**15))\n    return right(s)"
+    assert grader_for("softmax", hasty_course).alone("predict", source).score == 5
