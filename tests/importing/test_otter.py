@@ -44,14 +44,20 @@ CELLS = [
             face = None
             def faces():
                 # BEGIN SOLUTION NO PROMPT
-                yield from range(1, 7)
+                yield from range(1, int(input()) + 1)
                 # END SOLUTION
                 ''' # BEGIN PROMPT
                 yield ...
                 '''; # END PROMPT
         """),
         code("assert 'faces' in globals()"),
-        code("assert list(faces())[-1] == 6"),
+        code("""
+            import inspect
+            from unittest import mock
+            assert inspect.isgenerator(faces()) and "yield" in inspect.getsource(faces)
+            with mock.patch("builtins.input", return_value="6"):
+                assert list(faces())[-1] == 6
+        """),
     ),
     *question("name: q4\nmanual: true\npoints: 2", "Is it fair?", text("It is uniform.")),
 ]
@@ -89,7 +95,7 @@ def handout(cells):
         ([("x / 2", "abs(x) / 2")], {"q1": 20}),
         ([("x / 2", "x // 2 + 0.5 * (x == 3)")], {"q1": 10}),
         ([("np.random.randint(1, 7)", "2")], {"q2": 0}),
-        ([("range(1, 7)", "range(6)")], {"q3": 0}),
+        ([("()) + 1)", "()))")], {"q3": 0}),
         ([('grader.check("q2")', "")], {}),
     ],
 )

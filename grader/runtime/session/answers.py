@@ -1,5 +1,6 @@
 """The tests' end of the link: reaches the student's names, and believes only plain data."""
 
+import builtins
 import io
 import pickle
 import random
@@ -41,6 +42,7 @@ class Answers(Link):
         self._lent: list[Any] = []
         self._lent_numbers: dict[int, int] = {}  # by id
         self._random_state = self._random()[0]
+        self._usual = {"input": input, "print": print}  # a test may patch these
         self.begin_test(())
 
     def begin_test(self, trusts: Sequence[str] | None) -> None:
@@ -68,7 +70,8 @@ class Answers(Link):
             self._read = {}
         fingerprint, state = self._random()
         is_new, self._random_state = fingerprint != self._random_state, fingerprint
-        reply = self.exchange((ASK, operation, args, keywords, state if is_new else None))
+        mocks = {n: now for n, own in self._usual.items() if (now := vars(builtins)[n]) is not own}
+        reply = self.exchange((ASK, operation, args, keywords, (state if is_new else None, mocks)))
         try:
             kind, printed, *rest = reply
             sys.stdout.write(printed)
@@ -89,7 +92,7 @@ class Answers(Link):
                 self._parts[number] = value, now
                 self.ask("edit", number, value)
 
-    def answer(self, operation: str, args: Any, keywords: Any, random_state: Any) -> bytes:
+    def answer(self, operation: str, args: Any, keywords: Any, setting: Any) -> bytes:
         """The student's code may use what a test passed to it, and look no deeper."""
         try:
             target, *rest = args

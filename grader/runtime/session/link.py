@@ -59,5 +59,5 @@ class Link:
     def decode(self, data: bytes) -> tuple[Any, ...]:
         raise NotImplementedError
 
-    def answer(self, operation: str, args: Any, keywords: Any, random_state: Any) -> bytes:
+    def answer(self, operation: str, args: Any, keywords: Any, setting: Any) -> bytes:
         raise NotImplementedError

@@ -8,6 +8,7 @@ that operation. Otherwise the test's side works on the nearest plain value, or f
 import builtins
 import sys
 from collections.abc import Callable, Sequence
+from types import FunctionType, GeneratorType, MethodType
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,6 +20,7 @@ _SPECIAL = {
     *("__name__", "__qualname__", "__code__", "__defaults__", "__kwdefaults__", "__annotations__"),
     *("__dict__", "__bases__", "__mro__", "__init__", "__str__", "__repr__", "__len__"),
 }
+_UNNAMED = {kind.__name__: kind for kind in (FunctionType, GeneratorType, MethodType)}
 _TEST_TOOLS = ("unittest", "_pytest", "pytest", "__main__")  # their errors can end a test early
 
 
@@ -85,8 +87,8 @@ def is_remote(value: Any) -> bool:
 def library_class(kind: Sequence[str]) -> type | None:
     """The class of that module and name, if the tests have it too."""
     module, name = kind
-    if module == "builtins" and name == "function":
-        return type(is_remote)
+    if module == "builtins" and name in _UNNAMED:
+        return _UNNAMED[name]
     is_shared = module.partition(".")[0] not in _TEST_TOOLS and module in sys.modules
     found = getattr(sys.modules[module], name, None) if is_shared else None
     return found if isinstance(found, type) else None

@@ -1,6 +1,8 @@
 """The student's side: runs their notebook a statement at a time, and answers the tests."""
 
+import inspect
 import io
+import linecache
 import pickle
 import random
 import signal
@@ -55,6 +57,7 @@ class StudentSide(Link):
         self._namespace = _Stepped(self._modules, root, Selection())
         self._kept: dict[int, Any] = {}  # what the tests hold a handle to, by its number
         self._numbers: dict[int, int] = {}  # by id
+        self._unmocked: dict[str, Any] = {}  # the builtins that a test has patched
         self._running = False
         statements = self._modules.main.statements
         self._places, self._left_out = find_places(begin.code.main, statements, begin.landmarks)
@@ -71,6 +74,7 @@ class StudentSide(Link):
             if isinstance(request, Turn):
                 self.send(Turn(self.answer(*self.decode(request.data)[1:])))
             elif isinstance(request, Step):
+                self._namespace.builtins.update(self._unmocked)
                 block = self._modules.main.statements[request.statement].block
                 with suppress(KeyboardInterrupt), self._interruptible(True):
                     if block is not cell:
@@ -80,7 +84,13 @@ class StudentSide(Link):
                 self._printed, cell = Printed(self._begin.output_limit), block
                 self.send(Turn())
 
-    def answer(self, operation: str, args: Any, keywords: Any, random_state: Any) -> bytes:
+    def answer(self, operation: str, args: Any, keywords: Any, setting: Any) -> bytes:
+        random_state, mocks = setting
+        if mocks or self._unmocked:
+            known = self._namespace.builtins
+            known.update(self._unmocked)
+            self._unmocked = {name: known[name] for name in mocks}
+            known.update(mocks)
         if random_state:
             random.setstate(random_state[0])
             np.random.set_state(random_state[1])
@@ -129,6 +139,7 @@ class StudentSide(Link):
             "edit": lambda number, value: plain.overwrite(self._kept[number], value) is None,
             "as data": _as_data,
             "array": np.asarray,
+            "source": self._source,
         }
         others = {each.__name__: each for each in (getattr, hash, type, isinstance, issubclass)}
         return own.get(name) or ALONE.get(name) or WITH_OPERAND.get(name) or others[name]
@@ -137,6 +148,11 @@ class StudentSide(Link):
         if name not in self._namespace.space:
             raise NameError(f"name '{name}' is not defined")
         return self._namespace.space[name]
+
+    def _source(self, value: Any) -> str:
+        for name, block in self._modules.blocks.items():
+            linecache.cache[name] = 0, None, block.original.splitlines(keepends=True), name
+        return inspect.getsource(value)
 
     def _keep(self, value: Any) -> int:
         number = self._numbers.setdefault(id(value), len(self._numbers))

@@ -1,6 +1,7 @@
 """The tests' side: runs each test as a notebook cell, with the student's names in reach."""
 
 import ast
+import inspect
 import io
 import linecache
 import re
@@ -16,7 +17,7 @@ from typing import Any
 from grader.protocol.session import Begin, Begun, Verdict
 from grader.runtime.notebook_shell import display
 from grader.runtime.session.answers import TESTS_MODULE, Answers, Unreadable
-from grader.runtime.session.remote import BUILTINS
+from grader.runtime.session.remote import BUILTINS, is_remote
 from grader.source.cell_tests import Test
 from grader.text import one_line
 from grader.values.arguments import seed_globals
@@ -95,6 +96,8 @@ class Tester:
     def serve(self) -> None:
         sys.modules[TESTS_MODULE] = _Main(self._names)
         sys.path.append(str(Path.cwd()))  # for the assignment's own modules
+        own, ask = inspect.getsource, self._answers.ask
+        vars(inspect)["getsource"] = lambda it: ask("source", it) if is_remote(it) else own(it)
         self._answers.send(Begun())
         while isinstance(test := self._answers.receive(), Test):
             self._answers.send(self._judge(test))
