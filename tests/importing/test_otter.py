@@ -105,6 +105,14 @@ def test_each_test_has_its_own_points(hw, changes, scores):
     assert {name: each.score for name, each in lost(result).items()} == scores
 
 
+def test_a_wrong_output_is_shown_beside_the_saved_one(hw):
+    result = hw.mark(("x / 2", "x"), ("np.random.randint(1, 7)", "9"), handout=handout(CELLS))
+    assert [each.checks[0].message for each in lost(result).values()] == [
+        "`half(3)` should show 1.5, but shows 3.",
+        "`1 <= face <= 6` should show True, but shows False.",
+    ]
+
+
 def test_the_new_handout_has_otters_prompts(hw):
     cells = nbformat.read(hw.course.root / "assignments/hw/hw.ipynb", 4).cells
     texts = [cell.source for cell in cells]

@@ -117,8 +117,8 @@ class Tester:
                 value = self._run(test, filename)
                 answers.send_edits()
                 verdict.shown = output.getvalue()[-100_000:] if test.trusts is None else ""
-                if test.shows is not None:
-                    verdict.failure = _wrong_output(test, output.getvalue(), value)
+                if test.shows is not None and (wrong := _wrong_output(test, output, value)):
+                    verdict.failure = f"{wrong} {self._compared(self._last_line)}".strip()
         except Unreadable:
             verdict.failure = "Your code gives a value that the test cannot read."
         except BaseException as error:
@@ -142,6 +142,7 @@ class Tester:
             if isinstance(node, ast.Assert):
                 _note_sides(node.test)
         last = tree.body[-1] if tree.body else None
+        self._last_line = last.lineno if last else 0
         if isinstance(last, ast.Expr):
             _note_sides(last.value)
             tree.body.pop()
@@ -155,14 +156,15 @@ class Tester:
         self._sides = [*self._sides[-1:], (value, line)]
         return value
 
+    def _compared(self, line: int | None) -> str:
+        sides = [_plain(repr(value))[:_SHOWN] for value, at in self._sides if at == line]
+        return f"It compares {' and '.join(sides)}." if sides[1:] else ""
+
     def _cause(self, error: BaseException) -> str:
         try:
             if not isinstance(error, AssertionError):
                 return f"{type(error).__name__}: {one_line(str(error))[:_SHOWN]}"
-            line = traceback.extract_tb(error.__traceback__)[-1].lineno
-            sides = [one_line(repr(value))[:_SHOWN] for value, at in self._sides if at == line]
-            values = " and ".join(_plain(side) for side in sides)
-            compared = f"It compares {values}." if sides[1:] else ""
+            compared = self._compared(traceback.extract_tb(error.__traceback__)[-1].lineno)
             return f"{compared} {' '.join(str(error).split())[: 2 * _SHOWN]}".strip()
         except BaseException:  # a student's `__repr__` may fail too
             return ""
@@ -179,8 +181,9 @@ def _note_sides(node: ast.expr) -> None:
         node.left, node.comparators = noted(node.left), [noted(node.comparators[0])]
 
 
-def _wrong_output(test: Test, printed: str, value: Any) -> str:
+def _wrong_output(test: Test, output: io.StringIO, value: Any) -> str:
     """Prints that the answer adds to the right value cost nothing."""
+    printed = output.getvalue()
     shown, expected = "" if value is None else repr(value), _plain(test.shows or "")
     if expected == _plain(printed + shown) or (
         expected == _plain(shown) and (value is not None or not expected)
