@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 
 _PROGRAMS = "Grading does not allow other programs or processes"
-_MULTIPROCESSING = "Grading does not allow `multiprocessing`. For threads, use `concurrent.futures`"
+_MULTIPROCESSING = "Grading does not allow the locks and queues of `multiprocessing`"
 _NETWORK = "Grading does not allow the network"
 _FILES = "Grading cannot reach this place on your computer. Put the file beside your answer"
 _REFUSED = {
@@ -72,7 +72,7 @@ def imitate_sandbox(own_folder: Path, readable: Iterable[Path] = ()) -> None:
 
 
 def _refuse_semaphores() -> None:
-    """The locks, queues and pools of `multiprocessing` need them, even its pool of threads."""
+    """The locks and queues of `multiprocessing` need them."""
 
     def refuse(*args: object) -> None:
         raise PermissionError(_MULTIPROCESSING)

@@ -15,7 +15,7 @@ USES = {
     "one_hot": ("multiprocessing.get_context('spawn').Process().start()", "other programs"),
     "predict": ("np.loadtxt(ELSEWHERE)", "Put the file beside your answer"),
     "log_softmax": ("pathlib.Path(ELSEWHERE).unlink()", "cannot reach this place"),
-    "softmax_loss": ("multiprocessing.pool.ThreadPool(2)", "`multiprocessing`"),
+    "softmax_loss": ("multiprocessing.Lock()", "`multiprocessing`"),
     "svm_loss_grad": ("concurrent.futures.ThreadPoolExecutor(2).submit(int).result()", None),
     "svm_loss": ("socket.socket().bind(('127.0.0.1', 0))", "the network"),
     "cross_entropy": ("pathlib.Path('own.txt').write_text('1'); import decimal, numpy.fft", None),
