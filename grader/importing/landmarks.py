@@ -1,7 +1,7 @@
 """Picks the texts by which tests and written answers are found in a student's notebook."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from grader.importing.draft import Draft, DraftQuestion, SourceCell
 from grader.source.cell_tests import words_of
@@ -16,15 +16,32 @@ def add_landmarks(draft: Draft) -> None:
         texts = (_unique_start(cell, prose) for cell in below if cell in prose)
         exercise.before = next(filter(None, texts), "")
     for question in draft.questions:
-        _add_borders(draft, question)
+        if question.first == question.end and not question.until:
+            _take_cells_below(draft, question)
     for earlier, later in reversed(list(pairwise(draft.questions))):
-        if earlier.after == later.after and earlier.until == later.until:
-            earlier.points += later.points
+        if not _fixed(draft, draft.cells[earlier.end : later.first]):
+            earlier.points, earlier.end = earlier.points + later.points, later.end
+            if not earlier.placeholder:
+                earlier.answer, earlier.placeholder = later.answer, later.placeholder
             draft.parts.remove(later)
-            note = (
-                f"No text parts its answer from the one above, so its points go to {earlier.name}."
-            )
+            note = f"No text parts its answer from the one above, so it joins {earlier.name}."
             draft.notes.append((later.cell, note))
+    for question in draft.questions:
+        _add_borders(draft, question)
+
+
+def _take_cells_below(draft: Draft, task: DraftQuestion) -> None:
+    """A task has no cell of its own. Students answer in the ordinary code cells that follow it."""
+    below = draft.cells[task.first :]
+    cells = list(takewhile(lambda cell: (cell.kind, cell.role) == ("code", "given"), below))
+    if cells:
+        task.end, task.answer, task.placeholder = task.end + len(cells), "code", cells[0].text
+
+
+def _fixed(draft: Draft, cells: list[SourceCell]) -> list[SourceCell]:
+    """Those that both the original handout and the new one have, word for word."""
+    places = [exercise.place for exercise in draft.exercises]
+    return [c for c in cells if c.role != "answer" and c not in places and words_of(c.text)]
 
 
 def _unique_start(cell: SourceCell, prose: list[SourceCell]) -> str:
@@ -38,12 +55,8 @@ def _unique_start(cell: SourceCell, prose: list[SourceCell]) -> str:
 
 
 def _add_borders(draft: Draft, question: DraftQuestion) -> None:
-    def fixed(cells: list[SourceCell]) -> list[SourceCell]:
-        """Those that both the original handout and the new one have, word for word."""
-        places = [exercise.place for exercise in draft.exercises]
-        return [c for c in cells if c.role != "answer" and c not in places and words_of(c.text)]
-
-    above, below = fixed(draft.cells[: question.first]), fixed(draft.cells[question.end :])
+    above = _fixed(draft, draft.cells[: question.first])
+    below = _fixed(draft, draft.cells[question.end :])
     if above:
         earlier = words_of("\n".join(cell.text for cell in above[:-1]))
         question.after = _enough(above[-1].text, earlier, from_end=True)

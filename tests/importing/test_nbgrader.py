@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from nbformat import v4
 
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
 from grader.intake.questions import find_answers
 from grader.release.packing import student_kit
@@ -220,6 +221,16 @@ def test_a_written_answer_is_found_in_the_original_handout(hw):
     ):
         found = find_answers(questions, {"hw.ipynb": written.encode()}, "hw.ipynb")
         assert [part.cell for part in found["why_exact"].passages] == cells
+
+
+def test_a_task_is_answered_in_the_code_cell_below_it(tmp_path):
+    task = graded(text("Plot the curve."), "plot", task=True, points=2)
+    course, _ = import_cells(tmp_path, [task, code("# your code here"), text("The end.")])
+    questions = list(LoadedAssignment(course.folders("hw")).assignment.questions.values())
+    for written, cells in (("# your code here\nplot(x)", [2]), ("# your code here", [])):
+        notebook = nbformat.writes(v4.new_notebook(cells=[task, code(written), text("The end.")]))
+        found = find_answers(questions, {"hw.ipynb": notebook.encode()}, "hw.ipynb")
+        assert [part.cell for part in found["plot"].passages] == cells
 
 
 @pytest.mark.parametrize(
