@@ -124,9 +124,10 @@ class LoadedAssignment:
         return [made for made in found if made.exercise in self.assignment.exercises]
 
     def source(self, module: str) -> str:
-        """A right answer that is a notebook or a package comes as one script."""
-        files = self.answer_files(module) if not self._path(module) else None
-        return as_script(files.code) if files else decode_source(self._require(module).read_bytes())
+        """As plain Python. A notebook, a package or starter code comes as one script."""
+        if (files := self.answer_files(module)) and files.is_handed_out:
+            return as_script(files.code)
+        return decode_source(self._require(module).read_bytes())
 
     @contextmanager
     def authors_code(self, origin: str | None = None) -> Iterator[None]:

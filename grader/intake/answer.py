@@ -90,7 +90,7 @@ def _choose(search: Search) -> Submission:
     if not candidates:
         found = f"only {listing(search.others)}" if search.others else "no files"
         raise Refused(listing(failures, " ") or f"No Python code was handed in: found {found}.")
-    if package := search.package():
+    if (package := search.package()) and not _work_is_elsewhere(package[0], search):
         for candidate in candidates:
             if is_part_of(search.spec, candidate.file.name):
                 _refuse_a_whole_class(candidate)
@@ -109,6 +109,14 @@ def _choose(search: Search) -> Submission:
     if unread := list(dict.fromkeys(failures + broken)):
         notes.append(f"Not read: {listing(unread, ' ')}")
     return submission_of(code, notes, search.spec)
+
+
+def _work_is_elsewhere(package: Code, search: Search) -> bool:
+    """Whether the package is untouched, and a script or a notebook beside it has the answers."""
+    spec = search.spec
+    if any(progress(replace(package, starters=spec.starters), spec.exercises).values()):
+        return False
+    return any(not is_part_of(spec, each.file.name) and each.worked for each in search.candidates)
 
 
 def _refuse_a_whole_class(best: Candidate) -> None:
@@ -138,7 +146,7 @@ def _explain(best: Candidate, code: Code, search: Search) -> list[str]:
             " after the assignment comes first if it holds any work, then the one with most work."
         ]
     if search.spec.handed_out:
-        return [f"Graded {best.source.path}, as no file is named as those that were handed out."]
+        return [f"Graded {best.source.path}, as no file that was handed out holds any work."]
     if not best.named:
         return [f"Graded {best.source.path}, as no file is named {search.spec.assignment}.py."]
     return []

@@ -5,16 +5,18 @@ import builtins
 import copy
 import re
 import textwrap
+from collections.abc import Iterable
 
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.starter import Starter
 from grader.errors import AuthorError
 from grader.release.examples import worked_examples
-from grader.source.compiling import parse
 from grader.source.modules import Modules
+from grader.source.slicing import Slice
 
 Definition = ast.FunctionDef | ast.ClassDef
 _WIDTH = 100
+_DOCSTRING = re.compile(r"(?:[ \t]*(?:#.*)?\n)*r?(\"{3}|'{3})(?:\\[\s\S]|[^\\])*?\1")
 # The decorators that decide how a class or a method is called.
 _SHAPING = re.compile(r"(dataclasses\.)?dataclass\b|(property|staticmethod|classmethod)$")
 
@@ -26,28 +28,31 @@ def stubs_of(loaded: LoadedAssignment) -> "Stubs | StubsWithStarterCode":
 
 
 class StubsWithStarterCode:
-    """The author's own lines. For a notebook, each exercise takes the code above it along."""
+    """The author's own lines. In a notebook, an exercise's cell has the code that it needs."""
 
     def __init__(self, loaded: LoadedAssignment, starter: Starter) -> None:
         self._text = starter.code.main.cells[0].text
         modules, lines = Modules(starter.code), self._text.split("\n")
-        opening = next(iter(parse(self._text)), None)
-        has_docstring = isinstance(opening, ast.Expr) and isinstance(opening.value, ast.Constant)
-        self.conventions = loaded.assignment.title
-        start = 0
-        if opening and has_docstring:
-            self.conventions = ast.get_docstring(ast.Module([opening], [])) or ""
-            start = opening.end_lineno or 0
-        found = {n: next(modules.definitions(n), None) for n in loaded.assignment.exercises}
-        ends = {name: each.last for name, each in found.items() if each}
-        first = min((each.first for each in found.values() if each), default=len(lines))
-        above = max((s.last for s in modules.main.statements if s.last < first), default=start)
-        self.imports = "\n".join(lines[start:above]).strip("\n")
-        # The notebook has them in the order of the exercises, which need not be that of the file.
-        self._cells = {}
-        for name, end in sorted(ends.items(), key=lambda item: item[1]):
-            end = len(lines) if end == max(ends.values()) else end
-            self._cells[name], above = "\n".join(lines[above:end]).strip("\n"), end
+        self.conventions, start = _opening(self._text) or (loaded.assignment.title, 0)
+        # Each statement with the comments above it, by its last line.
+        ends = sorted({*(each.last for each in modules.main.statements), len(lines)})
+        parts = {end: lines[begin:end] for begin, end in zip([start, *ends], ends)}
+
+        def take(wanted: Iterable[int]) -> str:
+            taken = (line for end in sorted({*wanted}) for line in parts.pop(end, []))
+            return "\n".join(taken).strip("\n")
+
+        names = list(loaded.assignment.exercises)
+        first = min((s.first for name in names for s in modules.definitions(name)), default=0)
+        self.imports = take(end for end in ends if end < first)
+        # By the reference, since a solution may need what its stub does not name.
+        right, self._cells = Modules(starter.reference.code), {}
+        for name in names[:-1]:
+            others = set(names) - {name}
+            reads = Slice(right, [name], others).reads - others
+            needed = (s for read in reads for s in modules.main.binders.get(read, ()))
+            self._cells[name] = take(each.last for each in needed if not each.is_demo)
+        self._cells |= dict.fromkeys(names[-1:], take(ends))
 
     def of(self, name: str) -> str:
         return self._cells.get(name, "")
@@ -189,3 +194,10 @@ def _names_used(tree: ast.AST) -> set[str]:
 
 def _bound_by(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
+
+
+def _opening(text: str) -> tuple[str, int] | None:
+    """A script's docstring and its last line. The rest may hold magics, and so is not parsed."""
+    found = _DOCSTRING.match(text)
+    docstring = found and ast.get_docstring(ast.parse(found[0]))
+    return (docstring, found[0].count("\n") + 1) if found and docstring else None

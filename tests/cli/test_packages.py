@@ -118,6 +118,29 @@ def test_untouched_starter_code_earns_nothing_though_some_of_it_is_right(tmp_pat
     }
 
 
+@pytest.mark.parametrize("encoding, newline", [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_a_scripts_notebook_has_each_helper_before_its_first_use(encoding, newline, tmp_path):
+    solution = "\t### BEGIN SOLUTION\n\treturn {}\n\t### END SOLUTION\n"
+    parts = [
+        '"""Title.\n\nRules."""\n%matplotlib inline\nimport math\n',
+        "def g(x):\n" + solution.format("x + 1"),
+        "def f(x, t):\n" + solution.format("twice(x)"),
+        "# Given, café.\ndef twice(x):\n\treturn 2 * x\n",
+        "if __name__ == '__main__':\n\tx = 1\n\tprint(g(x))\n",
+    ]
+    text = "".join(parts).replace("\n", newline).encode(encoding)
+    checks = CHECKS + "assignment.exercise('g', lambda d: (d.floats(3),))"
+    book = nbformat.reads(built(course_of(tmp_path, text, checks=checks))["hw.ipynb"], 4)
+    blank = "\t# YOUR CODE HERE\n\traise NotImplementedError\n"
+    assert [cell.source for cell in book.cells if cell.cell_type == "code"][1:] == [
+        "%matplotlib inline\nimport math",
+        f"def f(x, t):\n{blank}{parts[3]}".strip(),
+        'check("f")',
+        f"def g(x):\n{blank}{parts[4]}".strip(),
+        'check("g")',
+    ]
+
+
 def test_an_empty_class_or_value_is_no_work():
     stub = "class A:\n    def f(self): raise NotImplementedError\nb = ...\n"
     assert progress(Code.of_script("a.py", stub), "Ab") == {"A": False, "b": False}
@@ -214,10 +237,12 @@ def test_a_package_is_found_however_it_is_handed_in(package, tmp_path):
         **under("slip", right | {"layers.py": layers.replace(" + b", "")}),
         **under("part", {"models.py": models}),
         **under("untouched/tinynet", stub),
+        **under("beside/tinynet", stub),
+        "beside/mine.py": layers + models.replace("from .layers", "#").replace(" .", " tinynet."),
     }
     found = marks(package, write(tmp_path, files))
     lost = {name: result["score"] for name, result in found.items() if result["score"] < 100}
-    assert len(found) == 10 and lost == {"slip": 50, "part": 50, "untouched": 0}
+    assert len(found) == 11 and lost == {"slip": 50, "part": 50, "untouched": 0}
     first, second = found["slip"]["exercises"]
     assert (first["name"], first["diagnosis"]) == ("affine", "The bias is missing.")
     assert first["code"]["start"]["file"] == "layers.py"  # as the student knows it
