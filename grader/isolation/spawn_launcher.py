@@ -124,7 +124,9 @@ class SpawnedProcess:
             if self._watched.memory_info().rss > self._most_memory:  # macOS ignores RLIMIT_AS
                 return "out of memory"
             if self._busy_until <= now:
-                return "paused" if self._watched.status() == psutil.STATUS_STOPPED else "asleep"
+                # Windows has no signal that pauses, and would list every process to answer.
+                paused = not psutil.WINDOWS and self._watched.status() == psutil.STATUS_STOPPED
+                return "paused" if paused else "asleep"
         return "busy"
 
     def threads(self) -> int:
