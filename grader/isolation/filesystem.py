@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
@@ -41,6 +42,16 @@ def _apply_landlock(root: Path, readable: list[Path]) -> None:
     rules.apply()
 
 
+def _link_or_copy(file: Path, place: Path) -> None:
+    """Copying PyTorch takes many seconds. A link is safe where `nobody` may only read the file."""
+    status = file.stat()
+    place.unlink(missing_ok=True)  # writing to an earlier link would change the original
+    if status.st_mode & 0o026 == 0o004 and status.st_uid != _NOBODY:
+        with suppress(OSError):  # on another disk
+            return os.link(file.resolve(), place)
+    shutil.copy2(file, place)
+
+
 def _enter_jail(root: Path, readable: list[Path]) -> None:
     """A separate user alone could still read whatever is world-readable, such as the course."""
     os.umask(0o022)
@@ -51,12 +62,12 @@ def _enter_jail(root: Path, readable: list[Path]) -> None:
                     continue
                 copy = root / file.relative_to("/")
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(file, copy)
+                _link_or_copy(file, copy)
     (root / "dev").mkdir(exist_ok=True)
     (root / "dev/urandom").write_bytes(os.urandom(1 << 20))
     (root / "dev/null").symlink_to("/scratch/.null")
     for path in [root, *root.rglob("*")]:
-        if not path.is_symlink():
+        if not path.is_symlink() and (path.is_dir() or path.stat().st_nlink == 1):
             path.chmod(0o755)
     os.chown(root / "scratch", _NOBODY, _NOBODY)
     os.chroot(root)

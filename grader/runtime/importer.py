@@ -11,6 +11,9 @@ from typing import Any
 
 from grader.source.modules import ROOT_PACKAGE, Module, Modules
 
+# By module: what a worker does when student code first imports it.
+ON_FIRST_IMPORT: dict[str, Callable[[], None]] = {}
+
 
 class RefusedImport(ModuleNotFoundError):
     """An ImportError, so that the student's own fallback for a missing module applies."""
@@ -45,6 +48,8 @@ class Importer:
     ) -> ModuleType:
         """The student's `__import__`. This gives the message; the sandbox does the enforcing."""
         top = name.partition(".")[0]
+        if set_up := ON_FIRST_IMPORT.pop(top, None):
+            set_up()
         if level or top == "__main__" or self._modules.is_installed(top) or self._find(top, None):
             return __import__(name, globals, locals, fromlist, level)
         allowed = "".join(f"{package}, " for package in sorted(self._modules.allowed))

@@ -24,6 +24,8 @@ from grader.runtime import stand_ins
 from grader.runtime.batch import Batch
 from grader.runtime.clock import use_own_time
 from grader.runtime.files import lay_out
+from grader.runtime.importer import ON_FIRST_IMPORT
+from grader.runtime.pools import replace_pools
 from grader.runtime.probe import try_to_escape
 from grader.runtime.program import LoadError, Program
 from grader.runtime.session.start import serve_session
@@ -45,6 +47,7 @@ def prepare_interpreter() -> None:
     warnings.simplefilter("ignore")
     sys.argv[:] = [""]  # for a student's argparse
     sys.breakpointhook = lambda *args, **keywords: None
+    ON_FIRST_IMPORT.update(multiprocessing=replace_pools, concurrent=replace_pools)
     sys.setrecursionlimit(_RECURSION_LIMIT)
     vars(np.random.bit_generator)["randbits"] = random.getrandbits
 

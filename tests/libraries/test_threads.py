@@ -8,8 +8,8 @@ from grader.values.arguments import decode, encode
 from tests.support.grading import Grader, copy_of_softmax
 
 PREDICT = """
-    import threading, time
-    from concurrent.futures import ThreadPoolExecutor
+    import multiprocessing, threading, time
+    from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
     def spin():
         while True:
             pass
@@ -30,6 +30,9 @@ def grader(tmp_path_factory):
     ("line", "words"),
     [
         ("with ThreadPoolExecutor(2) as pool: list(pool.map(np.argmax, scores[:2]))", ""),
+        ("with multiprocessing.Pool(4) as p: scores = np.array(p.map(np.copy, scores))", ""),
+        ("multiprocessing.Pool().apply_async(np.ndarray.sort, [scores]).get()", ""),
+        ("with ProcessPoolExecutor() as p: scores = np.array([*p.map(np.copy, scores)])", ""),
         ("ThreadPoolExecutor().submit(spin).result()", "s of computing"),
         ("ThreadPoolExecutor().submit(time.sleep, 99).result()", "s of sleeping"),
         (
