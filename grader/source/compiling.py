@@ -32,8 +32,13 @@ def compile_text(text: str, filename: str, first_line: int) -> CodeType:
 
 def compile_node(statement: ast.stmt, filename: str) -> CodeType:
     """Changes the tree."""
-    for node in list(ast.walk(statement)):
-        _guard_annotations(node)
+    nodes = list(ast.walk(statement))
+    # A base class may read the annotations of fields, as those of pydantic and Flax do.
+    fields = {
+        f for node in nodes if isinstance(node, ast.ClassDef) and node.bases for f in node.body
+    }
+    for node in nodes:
+        _guard_annotations(node, node in fields)
         _guard_imports(node)
     code: CodeType = _compile(ast.Module([statement], []), filename, 0)
     return code
@@ -52,20 +57,25 @@ def _compile(source: str | ast.Module, filename: str, flags: int) -> Any:
     return compile(source, filename, "exec", flags, dont_inherit=True, optimize=0)
 
 
-def _guard_annotations(node: ast.AST) -> None:
+def _guard_annotations(node: ast.AST, is_field: bool) -> None:
     if isinstance(node, Function):
         for argument in ast.iter_child_nodes(node.args):
             if isinstance(argument, ast.arg):
                 argument.annotation = _guarded(argument.annotation, node)
         node.returns = _guarded(node.returns, node)
     elif isinstance(node, ast.AnnAssign) and not _MARKERS.search(ast.dump(node.annotation)):
-        node.annotation = ast.copy_location(ast.Constant(None), node.annotation)
+        unread = ast.copy_location(ast.Constant(None), node.annotation)
+        node.annotation = _deferred(node.annotation) if is_field else unread
 
 
 def _guarded(annotation: ast.expr | None, function: Function) -> ast.expr | None:
     """Only a decorator, such as `@f.register`, reads a function's annotations."""
     if annotation is None or not function.decorator_list:
         return None
+    return _deferred(annotation)
+
+
+def _deferred(annotation: ast.expr) -> ast.expr:
     later = ast.Lambda(ast.arguments([], [], None, [], [], None, []), annotation)
     call = ast.Call(ast.Name(ANNOTATION, ast.Load()), [later], [])
     return ast.fix_missing_locations(ast.copy_location(call, annotation))

@@ -1,4 +1,4 @@
-"""Threads in the sandbox, and follow-through that changes arguments."""
+"""What libraries need of any worker: threads, pools, annotations and changed arguments."""
 
 import numpy as np
 import pytest
@@ -45,6 +45,19 @@ def test_threads_work_within_the_limits(grader, line, words):
     result = grader.alone("predict", PREDICT.format(line))
     assert (result.score == result.max_score) == (not words)
     assert words in result.checks[0].message
+
+
+def test_a_base_class_can_read_the_annotations_of_fields(grader):
+    code = """
+        import typing
+        class Settings(typing.NamedTuple):
+            axis: int = 1
+            other: missing.Type = None
+        def predict(scores):
+            return scores.argmax(Settings.__annotations__["axis"](1.0))
+    """
+    result = grader.alone("predict", code)
+    assert result.score == result.max_score
 
 
 def test_changes_to_arguments_reach_the_caller():
