@@ -48,7 +48,8 @@ def _link_or_copy(file: Path, place: Path) -> None:
     place.unlink(missing_ok=True)  # writing to an earlier link would change the original
     if status.st_mode & 0o026 == 0o004 and status.st_uid != _NOBODY:
         with suppress(OSError):  # on another disk
-            return os.link(file.resolve(), place)
+            os.link(file.resolve(), place)
+            return
     shutil.copy2(file, place)
 
 
