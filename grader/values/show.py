@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.libraries.frames import COLUMNS, INDEX
 from grader.values.adapters import adapter_for, is_tensor
 from grader.values.arguments import Formula, Step, as_numpy
 from grader.values.outputs import Other
@@ -94,6 +95,9 @@ def kind_of(result: Any, lists: bool = False) -> str:
     """Says what a result is, without its values. With `lists`, a vector is not called an array."""
     if isinstance(result, Other):
         return result.description
+    if isinstance(result, dict) and INDEX in result:
+        labels = ", ".join(str(key) for key in result if key not in (INDEX, COLUMNS))[:200]
+        return f"a data frame with columns {labels}" if COLUMNS in result else "a labelled series"
     if isinstance(result, dict):
         return (
             f"a dict with keys {', '.join(map(str, result))[:200]}" if result else "an empty dict"

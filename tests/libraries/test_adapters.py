@@ -1,14 +1,19 @@
 """Tensors and data frames as arguments, as results and as code to paste."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
+from grader.judge.diagnosis.errors import typical_error
 from grader.values.arguments import decode_untrusted, encode
 from grader.values.compare import agrees
 from grader.values.literal import literal, modules_for
 from grader.values.outputs import as_result
+from tests.support.grading import REPO
 
 TABLE = pd.DataFrame(
     {
@@ -69,3 +74,30 @@ def test_frames_are_judged_by_their_cells():
     for other in (numbers.fillna(""), numbers[::-1], numbers.set_axis([1, 2, 3]), numbers[["x"]]):
         assert not agrees(as_result(other), as_result(numbers))
     assert agrees(as_result([1, 2, 3]), as_result(TABLE.n))
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("x @ x", "matrix product"),
+        ("x + x.T", "shapes do not fit"),
+        ("x - x.max(1)", "`.values`"),
+        ("x.sum(2)", "an axis that the array does not have"),
+        ("x.T.view(6)", "`reshape`"),
+        ("x @ x.T.double()", "two types"),
+        ("torch.nn.Parameter(x).add_(1)", "no_grad"),
+    ],
+)
+def test_errors_of_pytorch_are_put_into_words(code, words):
+    with pytest.raises((RuntimeError, TypeError, IndexError)) as raised:
+        eval(code, {"x": torch.ones(2, 3), "torch": torch})
+    assert words in str(typical_error(f"{raised.typename}: {raised.value}"))
+
+
+def test_a_numpy_course_imports_no_other_library():
+    code = (
+        "import sys; from tests.support.grading import Grader\n"
+        "with Grader('softmax') as grader: assert grader.mark(grader.reference).score == 100\n"
+        "assert not {'torch', 'jax', 'pandas', 'sklearn'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=REPO, check=True)

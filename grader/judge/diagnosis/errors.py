@@ -2,6 +2,7 @@
 
 import re
 
+from grader.judge.diagnosis import tensor_errors
 from grader.judge.diagnosis.finding import Phrase, phrase
 
 # A name, the start of the exception's text, and the sentence. The first match counts.
@@ -248,7 +249,7 @@ _ERRORS = (
 
 def typical_error(message: str) -> Phrase | None:
     """`message` starts with the exception's class, as in "KeyError: 3"."""
-    for name, start, sentence in _ERRORS:
-        if re.match(start, message[:500]):
+    for name, start, sentence in (*tensor_errors.OWN, *_ERRORS):
+        if re.match(f"{start}|{tensor_errors.ALIKE.get(name, start)}", message[:500]):
             return phrase("quoted", name=f"error: {name}", text=sentence)
     return None
