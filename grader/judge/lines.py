@@ -15,6 +15,8 @@ from grader.protocol.trials import Patch, Trial
 from grader.results.model import MAX_SUSPECTS, ExerciseResult, Status
 from grader.source.blocks import Block, blocks_of
 from grader.source.code import Code
+from grader.values.adapters import is_compiled_by_shape, is_tensor
+from grader.values.arguments import decode, parts_of
 
 if TYPE_CHECKING:
     from grader.repair.screen import Probes
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 # In the search's units of work.
 _FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 300_000, 180_000, 600_000
 _PROVING, _PROVING_A_CALL = 2000, 40
+_TENSOR_SLOWNESS, _JAX_SLOWNESS = 4, 12  # of a call, beside one with numpy
 _LONGEST = 12_000  # characters of code in one search
 _LEAST_SECONDS = 1  # for one request, which as a rule takes a hundredth of that
 
@@ -103,6 +106,11 @@ class LineFinder:
         screen.add_failures(shown.failures, shown.differing)
         is_named = any(known.name == result.mistake for known in key.plan.mistakes)
         budget = min(self._left, _WITH_A_NAMED_CAUSE if is_named else _FOR_AN_EXERCISE)
+        arguments = parts_of(decode(key.calls[0])) if key.calls else []
+        if any(map(is_tensor, arguments)):
+            budget /= (
+                _JAX_SLOWNESS if any(map(is_compiled_by_shape, arguments)) else _TENSOR_SLOWNESS
+            )
         search = Search(Runner(try_out, prove, proof_work), screen, key.name, budget)
         try:
             repair = search.run(original)

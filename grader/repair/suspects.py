@@ -40,20 +40,19 @@ def repair_key(original: Draft, repair: Draft) -> str:
     """Equal where the same symbols go and come, whatever the variables are called."""
     parts = sorted(edit.kind.name for _, edit in repair.edits)
     for before, after in zip(original.texts, repair.texts):
-        old, new = _symbols(before), _symbols(after)
-        for tag, a, b, c, d in (
-            difflib.SequenceMatcher(None, old, new, False).get_opcodes() if old != new else ()
-        ):
-            parts += [f"{old[a:b]} {new[c:d]}"] * (tag != "equal")
+        if before != after:
+            old, new = _symbols(before, after), _symbols(after, before)
+            changes = difflib.SequenceMatcher(None, old, new, False).get_opcodes()
+            parts += [f"{old[a:b]} {new[c:d]}" for tag, a, b, c, d in changes if tag != "equal"]
     return digest([part.encode(errors="replace") for part in parts])[:12]
 
 
-def _symbols(text: str) -> list[str]:
-    tree = ast.parse(text)
-    local = {
-        n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-    }
-    words = re.findall(r"[\w.]*\d[\d.]*\b|\w+|[^\w\s().,]+", ast.unparse(tree).replace(NUMPY, "np"))
+def _symbols(text: str, other: str) -> list[str]:
+    """Of the lines that `other` lacks, without brackets and with one name for all variables."""
+    assigned = re.findall(r"(?m)^[ \t]*(?:for )?([\w, ]+?) *(?:=|in )", text)
+    local, shared = set(re.findall(r"\w+", " ".join(assigned))), set(other.split("\n"))
+    changed = "\n".join(row.partition("#")[0] for row in text.split("\n") if row not in shared)
+    words = re.findall(r"[\d.]*\d\b|\w+|[^\w\s().,]", changed.replace(NUMPY, "np"))
     return ["_" if word in local else word for word in words]
 
 

@@ -1,7 +1,8 @@
 """Runs edited versions of a student's definitions. Which of them is right is judged outside."""
 
 import sys
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from types import CodeType, FrameType, FunctionType
 from typing import Any
@@ -14,6 +15,7 @@ from grader.runtime.batch import Batch
 from grader.runtime.program import Program
 from grader.runtime.tracing import LineBudget, OutOfLines
 from grader.source.compiling import compile_text
+from grader.source.modules import Module
 from grader.source.statements import Statement
 from grader.values.operations import Objects
 from grader.values.outputs import Raised
@@ -29,6 +31,8 @@ def editable(program: Program, request: m.Locate) -> list[Place]:
     load = request.load
     used = program.slice(load.targets, load.answered).statements
     used = used - program.slice(request.right, ()).statements
+    # Defining one of these again would undo the later statement that binds its name.
+    used -= {each for binders in program.modules.main.binders.values() for each in binders[:-1]}
     return sorted(
         _place(each)
         for each in used
@@ -46,8 +50,23 @@ class Editor:
         self._compiled: dict[tuple[Place, str], CodeType] = {}
         self._homes: dict[Place, tuple[Statement, dict[str, Any]]] = {}
 
-    def apply(self, patch: Patch) -> Any:
-        """Undoes the patch before it. Returns the exercise's function."""
+    @contextmanager
+    def patched(self) -> Iterator[None]:
+        """For a proof: a program loaded meanwhile is as if the student had made the edits."""
+        edited = {self._find(place)[1]: text for place, text in self._load.patch}
+        originals = {statement: statement.code for statement in edited}
+        try:
+            for statement, text in edited.items():
+                statement.code = compile_text(text, statement.block.filename, 1)
+            yield
+            if edited:
+                self._program.namespace.builtins[NUMPY] = np
+        finally:
+            for statement, code in originals.items():
+                statement.code = code
+
+    def _apply(self, patch: Patch) -> Any:
+        """For a trial, which cannot afford a new load. Undoes the patch before it."""
         self._program.namespace.builtins[NUMPY] = np
         wanted = dict(patch)
         for place in [place for place in self._applied if place not in wanted]:
@@ -90,7 +109,7 @@ class Editor:
                 number, text = variant
                 if number != patch_number:
                     current = patch_number = None
-                    function = self.apply(trial.patches[number])
+                    function = self._apply(trial.patches[number])
                     objects = Objects(function, namespace.find, self._load.calling)
                     patch_number = number
                 filename = trial.patches[number][0][0][0] if text else ""
@@ -111,12 +130,14 @@ class Editor:
         namespace.builtins.update({HOLE: hole, **_recorders(survey)})
         reply.steps, reply.survey = [], survey
         batch.run(perform, lambda error: _RAISED, cycle(trial.seeds) if is_random else None)
-        self.apply(())
+        self._apply(())
 
     def _define(self, place: Place, code: CodeType | None) -> None:
         """A function is changed in place, since other modules may have imported it."""
         if place not in self._homes:
-            self._homes[place] = self._home(place)
+            module, statement = self._find(place)
+            path = "" if module.is_main else module.key.replace("/", ".")
+            self._homes[place] = statement, self._program.namespace.find(f"{path}:__dict__")
         statement, space = self._homes[place]
         before = {name: space.get(name) for name in statement.names.bound}
         assert isinstance(statement.code, CodeType)
@@ -127,14 +148,13 @@ class Editor:
                 old.__code__, old.__defaults__ = new.__code__, new.__defaults__
                 space[name] = old
 
-    def _home(self, place: Place) -> tuple[Statement, dict[str, Any]]:
+    def _find(self, place: Place) -> tuple[Module, Statement]:
         modules = self._program.modules
         for module in (modules.main, *modules.by_key.values()):
             if any(block.filename == place[0] for block in module.blocks):
                 for statement in module.statements:
                     if statement.first == place[1] and _place(statement) == place:
-                        name = "" if module.is_main else module.key.replace("/", ".")
-                        return statement, self._program.namespace.find(f"{name}:__dict__")
+                        return module, statement
         raise LookupError(place)
 
 

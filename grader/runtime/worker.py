@@ -156,16 +156,15 @@ class Worker:
             use_own_time()
         if request.afresh or load.own_time:
             self._program.forget()
+        self._editor = Editor(self._program, load)
         answered = {name: stand_ins.StandIn(name, self._ask) for name in load.answered}
         try:
-            target = self._program.load(load, answered, request.skipped, self._announce)
+            with self._editor.patched():
+                target = self._program.load(load, answered, request.skipped, self._announce)
         except LoadError:
             self._end_loading(load)
             raise
         self._end_loading(load)
-        self._editor = Editor(self._program, load)
-        if load.patch:
-            target = self._editor.apply(load.patch)
         function = (lambda: target) if load.is_value else target
         self._objects = Objects(function, self._program.namespace.find, load.calling)
         self._load = load

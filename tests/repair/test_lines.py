@@ -118,6 +118,20 @@ def test_no_line_is_claimed_without_a_proof(softmax):
     assert failed["softmax"].suspects == [] and failed["softmax"].repair is None
 
 
+def test_a_proof_does_not_undo_a_later_definition(softmax):
+    _, failed = amended(
+        softmax,
+        """
+        def predict(s):
+            return s.argmax(axis=1) * 1
+        _first = predict
+        def predict(scores):
+            return {"labels": _first(scores)}
+        """,
+    )
+    assert not any("argmax" in suspect.text for suspect in failed["predict"].suspects)
+
+
 def test_a_notebook_line_is_counted_in_its_cell(softmax):
     cell = "%%time\n  def predict(größen):\n      return größen.argmax(axis=0)"
     code = Code(Source("a.ipynb", (Cell(REFERENCE, 1), Cell(cell, 3))))
@@ -181,3 +195,8 @@ def test_a_run_with_lines_does_not_reuse_one_without(tmp_path):
 
     assert lines("--no-lines") == []
     assert lines() == ["    return scores.argmax(axis=0)"]
+
+
+def test_wrong_values_get_no_advice_on_their_type(softmax):
+    _, failed = amended(softmax, "def predict(scores):\n    return np.sin(scores).prod(axis=1)")
+    assert "astype" not in (failed["predict"].diagnosis or "")

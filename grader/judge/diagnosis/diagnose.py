@@ -10,6 +10,7 @@ import numpy as np
 
 from grader.cases.mistakes import CALLS_FOR_A_SLIP
 from grader.checks.check_plan import FailedCase, NoResult
+from grader.checks.conduct import ResultForm
 from grader.course.layout import digest
 from grader.judge.diagnosis import conditions
 from grader.judge.diagnosis.edges import edge_case
@@ -38,6 +39,8 @@ def diagnose(run: ExerciseRun, failures: list[FailedCase]) -> Finding | None:
         found = known_mistake(run, about_values) or Finding.of(circumstance(run, about_values))
         found = found or _named_by_a_check(about_values, failures[0])
         found = found or (None if run.stop else Finding.of(*_general(run, about_values)))
+        # Advice on the form of wrong values, such as to make them integers, would mislead.
+        failures = [each for each in failures if not isinstance(each.check, ResultForm)]
     return found or (_named_by_a_check(failures, failures[0]) if failures else None)
 
 
