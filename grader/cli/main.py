@@ -4,14 +4,27 @@ import atexit
 import gc
 import io
 import os
-import pkgutil
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
-from grader import __version__, cli
+from grader import __version__
+from grader.cli import (
+    audit,
+    authoring,
+    check,
+    doctor,
+    export,
+    importing,
+    release,
+    remove,
+    returning,
+    review,
+    run,
+    self_study,
+    similar,
+)
 from grader.errors import GraderFault, UsageError
 from grader.libraries.preload import SETTINGS
 from grader.text import one_line
@@ -64,7 +77,7 @@ def _stop(message: str, status: int) -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="lossgrade")
 def main() -> None:
-    """Grade numpy machine-learning exercises."""
+    """Grade machine-learning exercises."""
     for stream in sys.stdout, sys.stderr:  # a name that the terminal cannot show must stop nothing
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -75,9 +88,28 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-# Each module of this folder brings its own commands, which import what they need only when run.
-for module in pkgutil.iter_modules(cli.__path__):
-    if module.name != "main":
-        for value in vars(import_module(f"grader.cli.{module.name}")).values():
-            if isinstance(value, click.Command):
-                main.add_command(value)
+# Each command imports what it needs only when it is run.
+for command in (
+    audit.audit,
+    authoring.list_,
+    authoring.build,
+    authoring.init,
+    authoring.new,
+    check.check,
+    check.hint,
+    check.debug,
+    check.pack,
+    doctor.doctor,
+    export.export,
+    importing.import_,
+    release.release,
+    remove.remove,
+    returning.return_feedback,
+    review.review,
+    run.run,
+    run.demo,
+    self_study.start,
+    self_study.solution,
+    similar.similar,
+):
+    main.add_command(command)

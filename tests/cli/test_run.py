@@ -1,6 +1,8 @@
 import csv
 import json
 import re
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -161,3 +163,8 @@ def test_an_export_warns_of_results_from_other_cases(small_class, tmp_path):
     assert "earlier" not in grade("export", "csv", "out", cwd=tmp_path).stderr
     grade("run", "softmax", small_class / "b.py", "--out", "out", "--seed", 1, cwd=tmp_path)
     assert "earlier course, seed" in grade("export", "csv", "out", cwd=tmp_path).stderr
+
+
+def test_the_command_starts_without_numpy():
+    code = "import sys, grader.cli.main; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

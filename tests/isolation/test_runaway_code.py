@@ -30,7 +30,7 @@ RUNAWAYS = {
     "half a reply": (f"{CHANNEL}.sendall(bytes([9, 9] + [0] * 6)); time.sleep(99)", Status.TIMED_OUT, "sleeping"),
     "closed channel": ("os.closerange(0, 99)", Status.CRASHED, "ended the Python process"),
     "full disk": ("for n in range(99): open(f'f{n}', 'w').write('x' * 2**20)", Status.CRASHED, "too much to disk"),
-    "thread": ("threading.Thread(target=print).start()", Status.RAISED, "thread"),
+    "many threads": ("threading.stack_size(2**16); [threading.Thread(target=time.sleep, args=[99]).start() for _ in range(99)]; time.sleep(99)", Status.CRASHED, "threads"),
     "self-containing result": ("x = []; x.append(x); return x", Status.FAILED, "Expected an array"),
 }  # fmt: skip
 
