@@ -41,7 +41,7 @@ class Line:
         return [self.parent] * isinstance(self.parent.node, ast.For | ast.While) + self.parent.loops
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Part:
     """An expression. `hole` is the one around it that a worker can replace without compiling."""
 
@@ -55,7 +55,7 @@ class Part:
     children: list["Part"] = field(default_factory=list)
     seen: Seen | None = None
 
-    @property
+    @cached_property
     def atom(self) -> str:
         """Its text, safe to use as an operand."""
         return self.text if isinstance(self.node, _ATOMS) else f"({self.text})"
@@ -68,8 +68,9 @@ class Part:
     def shape(self) -> tuple[int, ...]:
         return self.seen.shape if self.seen else ()
 
-    @property
+    @cached_property
     def scope(self) -> dict[str, Seen]:
+        """The variables that it can read. Not to be asked before `Definition.learn`."""
         scope = self.line.scope or {}
         for outer in self.ancestors():
             if isinstance(outer.node, _COMPREHENSIONS):
@@ -211,7 +212,7 @@ def spliced(text: str, splices: list[Splice] | tuple[Splice, ...]) -> str:
 def _is_value(node: ast.expr, above: ast.expr | None) -> bool:
     return not (
         isinstance(node, _NOT_VALUES)
-        or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+        or type(getattr(node, "ctx", None)) in (ast.Store, ast.Del)
         or (isinstance(node, ast.Tuple) and any(isinstance(e, ast.Slice) for e in node.elts))
         or (isinstance(above, ast.Call) and above.func is node)
     )

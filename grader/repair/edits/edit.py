@@ -20,6 +20,8 @@ RARE = 3.0  # about the least that a rare edit costs
 class Kind(Enum):
     """What the student is told. No sentence gives the change itself."""
 
+    __hash__ = object.__hash__  # an Enum's own is slow, and every edit is ranked by its kind
+
     OPERATOR = "Look at the operator."
     SIGN = "Look at the signs."
     BRACKETS = "Look at the brackets, and at what is done first."
