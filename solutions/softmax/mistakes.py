@@ -210,7 +210,7 @@ def skips_zero_probabilities(probs, targets):
 
 @mistake(
     "cross_entropy",
-    "You average over all N * C elements. Sum over the classes, then average over rows.",
+    "You divide by the number of terms, not by the number of rows. Sum over the classes, then average over rows.",
 )
 def mean_of_elements(probs, targets):
     return reference.cross_entropy(probs, targets) / probs.shape[1]
