@@ -12,8 +12,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
     """No test sees the user's cache or course, or writes to a real CI summary."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent  # so that cases are drawn once for all processes
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
         for name in ("LOSSGRADE_COURSE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
             patch.delenv(name, raising=False)
         yield
@@ -22,8 +25,8 @@ def own_environment(tmp_path_factory):
 @pytest.fixture(scope="session")
 def grader_for(own_environment):
     with ExitStack() as stack:
-        opened = cache(lambda name, root: stack.enter_context(Grader(name, root)))
-        yield lambda name, root=None: opened(name, root)
+        opened = cache(lambda *key: stack.enter_context(Grader(*key)))
+        yield lambda name, root=None, lines=False: opened(name, root, 0, lines)
 
 
 @pytest.fixture(scope="session")

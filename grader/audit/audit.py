@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import msgspec
@@ -26,7 +26,9 @@ from grader.pipeline.process_pool import in_parallel
 from grader.release.full_marks import cause_of, require_full_marks
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.source.code import Code
+from grader.source.modules import Modules
 from grader.source.rewriting import as_script, with_definition
+from grader.source.slicing import Slice
 
 
 class Equivalent(msgspec.Struct, forbid_unknown_fields=True):
@@ -85,7 +87,8 @@ class Audit:
     def known_mistakes(self) -> Section:
         mistakes = self._loaded.mistakes
         sources = list(map(self._answers.mistaken, mistakes))
-        results = _mark(self._job, [(source, ()) for source in sources], self._jobs)
+        reached = [self._reached_by(made.exercise) for made in mistakes]
+        results = _mark(self._job, list(zip(sources, reached)), self._jobs)
         public = LoadedAssignment(self._loaded.folders, public=True)
         alone = [(source, (made.exercise,)) for source, made in zip(sources, mistakes)]
         kit = Job(public, plan_for(public, 0), self._job.sandbox, lines=False)
@@ -119,7 +122,9 @@ class Audit:
             for m in mutants
             if reference
         ]
-        results = _mark(self._job, work, self._jobs)
+        # Only the marks are read, so no second worker need run the unscored draw.
+        plan = Plan("", "", self._job.plan.exercises)
+        results = _mark(replace(self._job, plan=plan), work, self._jobs)
         killed = equivalent = 0
         for mutant, result in zip(mutants, results):
             excused = (mutant.function, mutant.after) in recorded
@@ -156,6 +161,22 @@ class Audit:
             for line in ast.unparse(node).splitlines()
         }
         return [m for m in every if exact & {*m.exercises} and (m.function, m.before) not in given]
+
+    def _reached_by(self, name: str) -> tuple[str, ...]:
+        """The exercises whose results could change with this one's code."""
+        return tuple(
+            other
+            for other, needed in self._slices.items()
+            if other == name or name in needed.reads or not needed.is_self_contained
+        )
+
+    @cached_property
+    def _slices(self) -> dict[str, Slice]:
+        code, assignment = self._loaded.reference_code, self._loaded.assignment
+        if not code or isinstance(assignment, NotebookAssignment):
+            return {}  # naming no exercise marks them all
+        modules = Modules(code, assignment.allowed)
+        return {name: Slice(modules, e.targets) for name, e in self._job.plan.exercises.items()}
 
     def _showing(self, mutant: Mutant) -> tuple[str, ...]:
         """A change to a forward pass's cache shows only in its backward pass."""

@@ -17,14 +17,14 @@ GRADE = [sys.executable, "-I", "-m", "grader"]
 
 
 class Grader:
-    def __init__(self, name, root=None, seed=0):
+    def __init__(self, name, root=None, seed=0, lines=False):
         from grader.cases.cache import plan_for
         from grader.course.layout import Course
         from grader.course.loaded_assignment import LoadedAssignment
         from grader.pipeline.marking import Job, RetryingJudge
 
         self.loaded = LoadedAssignment(Course.find(root).folders(name))
-        self.job = Job(self.loaded, plan_for(self.loaded, seed))
+        self.job = Job(self.loaded, plan_for(self.loaded, seed), lines=lines)
         self.reference = self.loaded.source("reference")
         self._judge = RetryingJudge(self.job)
 
