@@ -9,6 +9,7 @@ from grader.source.statements import Statement
 
 # With these, code can read or bind a global that it does not name.
 _REFLECTION = {"globals", "locals", "vars", "exec", "eval", "setattr", "delattr", "__import__"}
+_FUNCTION_PARTS = {"__code__", "__defaults__", "__kwdefaults__"}
 # Importing any other part of the standard library may give a hold on the interpreter.
 _PURE_MODULES = {
     *("math", "cmath", "typing", "itertools", "functools", "collections", "copy", "operator"),
@@ -51,12 +52,14 @@ class Slice:
         No other statement can then change a value that it reads, and it can change nothing that
         another exercise reads. In doubt this is False, which costs only time.
         """
-        others = self._modules.main.statements
+        attributes = self.mentioned | _FUNCTION_PARTS
         return (
             self._is_one_file
             and all(each.is_inert and self._is_pure(each) for each in self.statements)
-            and not any(each.names.read & _REFLECTION for each in others)
-            and not any(_changed_attributes(each) & self.mentioned for each in others)
+            and not any(
+                each.names.read & _REFLECTION or _changed_attributes(each) & attributes
+                for each in self._modules.main.statements
+            )
         )
 
     @cached_property

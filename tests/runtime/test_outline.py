@@ -26,6 +26,7 @@ def outline_of(body, top=""):
         ("return T[0]", "T = [1]", False),
         ("return K", "K = 1\ndef setup():\n    global K\n    K = 2", False),
         ("return K", "K = 1\nexec(text)", False),
+        ("return x", "f.__code__ = g.__code__", False),
         ("np.exp = x", "", False),
         ("del np.exp", "", False),
         ("return g()", "def g(): np.seterr(all='raise')", False),
