@@ -11,7 +11,7 @@ if TYPE_CHECKING:  # slow to import, and a numpy course has no use for it
     from importlib.metadata import Distribution
 
 # For a machine that lacks the package, and so its metadata: a kit must still say what to install.
-_IMPORTED_AS = {"scikit-learn": "sklearn", "scikit_learn": "sklearn", "pytorch": "torch"}
+_IMPORTED_AS = {"scikit-learn": "sklearn", "scikit_learn": "sklearn"}
 
 
 def import_name(name: str) -> str:
@@ -27,7 +27,7 @@ def import_name(name: str) -> str:
 def install_name(module: str) -> str:
     providers = _providers(module)
     unknown = next((name for name, each in _IMPORTED_AS.items() if each == module), module)
-    return providers[0].name if providers else "torch" if module == "torch" else unknown
+    return providers[0].name if providers else unknown
 
 
 def files_needed(modules: Iterable[str]) -> set[Path]:

@@ -32,6 +32,7 @@ def call_as_code(function: str, args: Sequence[Any]) -> str | None:
     try:
         code = f"{function}({_joined([arg for arg in args if not isinstance(arg, Step)])})"
         if steps := _steps(args):
+            code = function if _is_function(args) else code  # which is never instantiated
             code = f"(lambda it: ({', '.join(steps)},))({code})"
     except NoLiteral:
         return None
@@ -99,13 +100,19 @@ def _generator(generator: np.random.Generator) -> str:
     return f"(lambda bits: {restore})(np.random.PCG64({seed}))"
 
 
+def _is_function(args: Sequence[Any]) -> bool:
+    """Whether these are the steps of an `autograd.Function`."""
+    first = args[0] if args else None
+    return isinstance(first, Step) and first.name == APPLY and any(map(is_tensor, first.args))
+
+
 def _steps(args: Sequence[Any]) -> list[str]:
     """The steps that the grader gives to PyTorch's classes are written out in plain PyTorch."""
     steps = [arg for arg in args if isinstance(arg, Step)]
     codes = list(map(_step, steps))
     names = [step.name for step in steps]
     is_module = any(type(arg) is Parameters for step in steps for arg in step.args)
-    is_function = steps and names[0] == APPLY and any(map(is_tensor, steps[0].args))
+    is_function = _is_function(args)
     is_optimizer = any(type(part).__name__ == "Parameter" for part in parts_of(list(args[:1])))
     leaves: list[str] = []
     for place, step in enumerate(steps):

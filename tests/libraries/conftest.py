@@ -1,8 +1,10 @@
+from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
+from grader.pipeline.marking import RetryingJudge
 from tests.support.grading import Grader
 
 COURSE = Path(__file__).with_name("course")
@@ -12,6 +14,7 @@ COURSE = Path(__file__).with_name("course")
 def grader(request):
     """For the assignment that the test's module names."""
     with Grader(request.module.ASSIGNMENT, COURSE) as opened:
+        opened._judge = RetryingJudge(replace(opened.job, lines=False))  # slow on tensors
         yield opened
 
 

@@ -13,6 +13,8 @@ def test_a_class_is_graded_on_several_cores(tmp_path):
         "right.py": f"{REFERENCE}\nimport jax\nmse_grad = jax.jit(jax.grad(mse))",
         "summed.py": REFERENCE.replace(" / len(y)", ""),
     }
-    results = graded("arrays", write(tmp_path, answers), "--course", COURSE, "--jobs", 2)
+    results = graded(
+        "arrays", write(tmp_path, answers), "--course", COURSE, "--jobs", 2, "--no-lines"
+    )
     assert results["right"]["score"] == 100
     assert "N times too large" in results["summed"]["exercises"][1]["diagnosis"]
