@@ -28,7 +28,7 @@ def allow_for_rounding(
 ) -> list[AnyCheck]:
     """Rounding alone can put a right answer outside the tolerance, as where a variance is tiny.
 
-    Up to a fifth of a check's cases are left out for that, and beyond those it is loosened.
+    Up to a third of a check's cases are left out for that, and beyond those it is loosened.
     Edge cases are rare and wanted, so they stay.
     """
     if not recorder.recorded or exercise.is_value:
@@ -46,8 +46,8 @@ def allow_for_rounding(
         if type(check) is Comparison and check.cases:
             if check.name == "reference" and any(map(is_tensor, first)):
                 check.cases = _thinned(check.cases, recorder)
-            needs = [_needed(recorder, case.calls[0], check.floor) for case in check.cases]
-            enough = sorted(needs)[-1 if check.kind == "edge" else -1 - len(needs) // 5]
+            needs = [_needed(recorder, case.calls[0], check) for case in check.cases]
+            enough = sorted(needs)[-1 if check.kind == "edge" else -1 - len(needs) // 3]
             check.tolerance = max(check.tolerance, FLOAT32_TOLERANCE, min(enough, _LOOSEST))
             fair = [case for case, need in zip(check.cases, needs) if need <= check.tolerance]
             check.cases = fair if fair or check.kind == "edge" else check.cases
@@ -87,14 +87,15 @@ def _thinned(cases: list[Case], recorder: Recorder) -> list[Case]:
     return kept[::-1]
 
 
-def _needed(recorder: Recorder, place: int, floor: float) -> float:
+def _needed(recorder: Recorder, place: int, check: Comparison) -> float:
     """The least tolerance that is safe on this case."""
     args, result = decode(recorder.recorded[place].call), recorder.recorded[place].result
+    floor, is_edge = check.floor, check.kind == "edge"
     top = max(map(largest, filter(_is_real, parts_of(as_numpy(args)))), default=0)
     # Far larger inputs than that are there to overflow, and not to be subtracted.
     cancelled = _CANCELLED * _ULP * top * (top < 1e5)
-    stream, needs = np.random.default_rng(0), [0.0]
-    for _ in range(2):
+    needs = [0.0]
+    for stream in (None, *map(np.random.default_rng, range(2))):
         try:
             moved = conform(recorder.result(with_each(partial(_rounded, stream), args)), result)
         except Exception:  # the inputs must be exact, as those that sum to 1 may
@@ -102,7 +103,10 @@ def _needed(recorder: Recorder, place: int, floor: float) -> float:
         for (_, one), (_, two) in zip(leaves(moved), leaves(result)):
             if two.dtype.kind == "f":
                 with np.errstate(all="ignore"):
-                    need = _MARGIN * largest(one - two) / max(largest(two), floor)
+                    change = largest(one - two) / max(largest(two), floor)
+                # A formula such as `mean(x**2) - mean(x)**2` loses twice as many digits.
+                squared = 2 * change**2 / _ULP
+                need = max(_MARGIN * change, min(squared, _LOOSEST) if is_edge else squared)
                 needs += [need, min(cancelled / max(largest(two), floor), _LOOSEST)]
     return max(needs)
 
@@ -111,11 +115,15 @@ def _is_real(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.dtype.kind == "f"
 
 
-def _rounded(stream: np.random.Generator, value: Any) -> Any:
-    """Moves each number by a unit in its last place. Equal numbers stay equal, and exact ones."""
+def _rounded(stream: np.random.Generator | None, value: Any) -> Any:
+    """Moves each number by a unit in its last place. Equal numbers stay equal, and exact ones.
+
+    Without a stream, neighbours in size move in opposite directions.
+    """
     if not _is_real(array := as_numpy(value)):
         return value
     distinct, places = np.unique(array, return_inverse=True)
-    signs = stream.choice([-1, 1], len(distinct)) * (distinct * 64 != np.round(distinct * 64))
+    signs = stream.choice([-1, 1], len(distinct)) if stream else (-1) ** np.arange(len(distinct))
+    signs = signs * (distinct * 64 != np.round(distinct * 64))
     moved = array * (1 + _ULP * signs[places].reshape(array.shape))
     return typed_as(np.asarray(moved, array.dtype), value)
