@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase, NoResult
+from grader.checks.check_plan import Case, CheckPlan, FailedCase, NoResult, RunView
 from grader.results.model import Status
 from grader.values.arguments import encode
 from grader.values.compare import Failure, agrees
@@ -24,13 +24,13 @@ class AnswerForm(CheckPlan):
 
     sort: str  # see `sort_of`
 
-    def to_judge(self, attempt: Attempt) -> Iterator[Case]:
+    def to_judge(self, run: RunView) -> Iterator[Case]:
         return iter(self.cases)
 
-    def judge(self, attempt: Attempt, case: Case) -> FailedCase | None:
-        answer, exercise = None, attempt.key.exercise
+    def judge(self, run: RunView, case: Case) -> FailedCase | None:
+        answer, exercise = None, run.key.exercise
         try:
-            answer = attempt.call(NO_ARGUMENTS, None)
+            answer = run.call(NO_ARGUMENTS, None)
             self._verify(answer, exercise.options)
             if exercise.validator and exercise.validator.is_public:
                 exercise.validator.run(answer, [])

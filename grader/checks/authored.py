@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase, NoResult
+from grader.checks.check_plan import Case, CheckPlan, FailedCase, NoResult, RunView
 from grader.checks.function_proxy import FunctionProxy
 from grader.errors import GraderFault
 from grader.values.arguments import decode
@@ -14,8 +14,8 @@ from grader.values.outputs import Raised
 class Replayed(CheckPlan):
     """Its calls were recorded, and are part of the batch."""
 
-    def judge(self, attempt: Attempt, case: Case) -> FailedCase | None:
-        key = attempt.key
+    def judge(self, run: RunView, case: Case) -> FailedCase | None:
+        key = run.key
         recorded = key.reader(case.expected) if case.expected else key.expected
         places = iter(range(len(recorded)) if case.expected else case.calls)
 
@@ -27,19 +27,17 @@ class Replayed(CheckPlan):
             try:
                 return result_of(call)
             except (NoResult, GraderFault, OSError) as error:
-                if error is attempt.stop or not isinstance(error, NoResult):
+                if error is run.stop or not isinstance(error, NoResult):
                     stopped.append(error)
                 raise
 
         def result_of(call: bytes) -> Any:
             place = next(places, None)
             if place is None:
-                return attempt.call(call, None)
+                return run.call(call, None)
             # Another version of numpy may work out arguments that differ in their last digit.
             in_batch = case.calls and key.calls[place] == call
-            result = (
-                attempt.result(place) if in_batch else attempt.call(call, recorded.layouts[place])
-            )
+            result = run.result(place) if in_batch else run.call(call, recorded.layouts[place])
             expected = recorded[place]
             return result if isinstance(expected, Raised | None) else conform(result, expected)
 
@@ -67,5 +65,5 @@ class Live(Replayed):
     A case without `expected` holds nothing that the reference returned.
     """
 
-    def to_judge(self, attempt: Attempt) -> Iterator[Case]:
+    def to_judge(self, run: RunView) -> Iterator[Case]:
         return iter(self.cases)

@@ -36,7 +36,7 @@ class Expectations(Protocol):
     def reader(self, outputs: Outputs) -> OutputReader: ...
 
 
-class Attempt(Protocol):
+class RunView(Protocol):
     """What a student's code did with that batch. Its methods may raise `NoResult`."""
 
     results: OutputReader
@@ -71,23 +71,23 @@ class CheckPlan(Struct, tag=True):
     # Whether passing it counts towards the partial credit of a wrong answer.
     earns_credit: ClassVar[bool] = True
 
-    def first_failure(self, attempt: Attempt) -> "FailedCase | None":
-        return next(filter(None, (self.judge(attempt, c) for c in self.to_judge(attempt))), None)
+    def first_failure(self, run: RunView) -> "FailedCase | None":
+        return next(filter(None, (self.judge(run, c) for c in self.to_judge(run))), None)
 
-    def to_judge(self, attempt: Attempt) -> Iterator[Case]:
+    def to_judge(self, run: RunView) -> Iterator[Case]:
         """The cases that could fail."""
-        cases = self.cases if attempt.differing else ()
-        return (case for case in cases if not attempt.differing.isdisjoint(case.calls))
+        cases = self.cases if run.differing else ()
+        return (case for case in cases if not run.differing.isdisjoint(case.calls))
 
-    def judge(self, attempt: Attempt, case: Case) -> "FailedCase | None":
+    def judge(self, run: RunView, case: Case) -> "FailedCase | None":
         raise NotImplementedError
 
 
 class OneCall(CheckPlan):
     """A check whose every case is the result of one call."""
 
-    def judge(self, attempt: Attempt, case: Case) -> "FailedCase | None":
-        return self.judge_result(attempt.key, case, attempt.result)
+    def judge(self, run: RunView, case: Case) -> "FailedCase | None":
+        return self.judge_result(run.key, case, run.result)
 
     def judge_result(
         self, key: Expectations, case: Case, result_at: Callable[[int], Any]

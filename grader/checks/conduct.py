@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase, NoResult
+from grader.checks.check_plan import Case, CheckPlan, FailedCase, NoResult, RunView
 from grader.values.arguments import Step, decode, mutable_part
 from grader.values.compare import Failure, Mismatch, compare, conform
 from grader.values.outputs import as_result
@@ -28,11 +28,11 @@ class ArgumentsUnchanged(CheckPlan):
     about_results: ClassVar[bool] = False
     earns_credit: ClassVar[bool] = False
 
-    def first_failure(self, attempt: Attempt) -> FailedCase | None:
-        key = attempt.key
-        if attempt.stop and not len(attempt.results):
-            return FailedCase(self, Case([], False), attempt.stop, None)
-        for place, position, after in attempt.changed:
+    def first_failure(self, run: RunView) -> FailedCase | None:
+        key = run.key
+        if run.stop and not len(run.results):
+            return FailedCase(self, Case([], False), run.stop, None)
+        for place, position, after in run.changed:
             args = decode(key.calls[place])
             position %= len(args)
             argument = args[position]
@@ -61,30 +61,30 @@ class ResultForm(CheckPlan):
     about_results: ClassVar[bool] = False
     earns_credit: ClassVar[bool] = False
 
-    def first_failure(self, attempt: Attempt) -> FailedCase | None:
-        if attempt.stop and not len(attempt.results):
-            return FailedCase(self, Case([], False), attempt.stop, None)
-        for place, error in self._faults(attempt):
-            call, result = attempt.key.calls[place], attempt.results[place]
+    def first_failure(self, run: RunView) -> FailedCase | None:
+        if run.stop and not len(run.results):
+            return FailedCase(self, Case([], False), run.stop, None)
+        for place, error in self._faults(run):
+            call, result = run.key.calls[place], run.results[place]
             return FailedCase(self, Case([place], False), error, call, result)
         return None
 
-    def _faults(self, attempt: Attempt) -> Iterator[tuple[int, Failure]]:
-        for place, result in attempt.reshaped.items():
-            expected = attempt.key.expected[place]
+    def _faults(self, run: RunView) -> Iterator[tuple[int, Failure]]:
+        for place, result in run.reshaped.items():
+            expected = run.key.expected[place]
             try:
                 conform(result, expected)
             except Mismatch as mismatch:
                 mismatch.cause = _EXTRA_AXIS if _axes(result) > _axes(expected) else _LOST_AXIS
                 yield place, mismatch
-        overwritten = None if self.may_overwrite else attempt.overwritten
-        if overwritten is not None and 0 <= overwritten < len(attempt.results):
+        overwritten = None if self.may_overwrite else run.overwritten
+        if overwritten is not None and 0 <= overwritten < len(run.results):
             cause = "A later call overwrites your result. Return a new array from each call."
             yield overwritten, Failure("The result changed after it was returned.", cause)
         for case in self.cases:
             assert case.expected
-            asked, place = attempt.key.reader(case.expected).integers(0), case.calls[0]
-            given = attempt.results.integers(place) if place < len(attempt.results) else asked
+            asked, place = run.key.reader(case.expected).integers(0), case.calls[0]
+            given = run.results.integers(place) if place < len(run.results) else asked
             if len(given) == len(asked) and (asked & ~given).any():
                 cause = "Your result holds floats where integers are expected. Use `astype(int)`."
                 yield place, Failure("Expected integers, but got floats.", cause)
@@ -95,12 +95,12 @@ class Vectorised(CheckPlan):
 
     about_results: ClassVar[bool] = False
 
-    def to_judge(self, attempt: Attempt) -> Iterator[Case]:
+    def to_judge(self, run: RunView) -> Iterator[Case]:
         return iter(self.cases)
 
-    def judge(self, attempt: Attempt, case: Case) -> FailedCase | None:
+    def judge(self, run: RunView, case: Case) -> FailedCase | None:
         try:
-            counts = attempt.count_steps([attempt.key.calls[place] for place in case.calls])
+            counts = run.count_steps([run.key.calls[place] for place in case.calls])
         except NoResult as error:
             return FailedCase(self, case, error, None)
         small, large = [*counts, -1, -1][:2]

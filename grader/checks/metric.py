@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.check_plan import Attempt, Case, CheckPlan, FailedCase
+from grader.checks.check_plan import Case, CheckPlan, FailedCase, RunView
 from grader.course.exercise import Metric
 from grader.libraries.frames import INDEX, VALUES
 from grader.values.arguments import Step, decode
@@ -18,15 +18,15 @@ _SERIES = {INDEX, VALUES}
 class Scored(CheckPlan):
     """A case's `inputs` is the one call. It expects the labels, and the reference's predictions."""
 
-    def to_judge(self, attempt: Attempt) -> Iterator[Case]:
+    def to_judge(self, run: RunView) -> Iterator[Case]:
         return iter(self.cases)
 
-    def judge(self, attempt: Attempt, case: Case) -> FailedCase | None:
-        metric = attempt.key.exercise.metric
+    def judge(self, run: RunView, case: Case) -> FailedCase | None:
+        metric = run.key.exercise.metric
         assert metric and case.expected
-        expected = attempt.key.reader(case.expected)
+        expected = run.key.reader(case.expected)
         try:
-            predictions = predictions_in(attempt.call(case.inputs, None), case.inputs)
+            predictions = predictions_in(run.call(case.inputs, None), case.inputs)
             value = measure(metric, _fitted(predictions, expected[1]), expected[0])
         except Exception as error:
             return FailedCase(self, case, error, None)

@@ -167,7 +167,9 @@ class Supervisor:
         if self._answered or not self.slept:  # it may have been waiting for the grader
             state = "busy"
         self._answered = False
-        self.slept += waited if state == "asleep" else waited / 100  # so that every wait ends
+        self.slept += (
+            waited if state == "asleep" else waited / 100
+        )  # 1%: so that a starved worker ends too
         if self.slept > _NAP:
             self._on_sleep()
         self._paused += waited if state == "paused" else 0

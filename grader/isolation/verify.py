@@ -8,7 +8,7 @@ from grader.isolation.launcher import Launcher
 from grader.isolation.orders import Setup
 from grader.isolation.supervisor import Stopped, Supervisor
 from grader.limits import Limits
-from grader.protocol.messages import Probe, Probed
+from grader.protocol.messages import CheckSandbox, SandboxChecked
 
 
 def protections(launcher: Launcher) -> dict[str, bool]:
@@ -17,7 +17,7 @@ def protections(launcher: Launcher) -> dict[str, bool]:
         Path(canary.name).chmod(0o666)
         worker = Supervisor(launcher.launch(), Limits())
         try:
-            return worker.request(Probe(canary.name), Probed).held
+            return worker.request(CheckSandbox(canary.name), SandboxChecked).held
         except Stopped:
             return {"can start, and stays confined": False}
         finally:

@@ -19,7 +19,7 @@ from grader.values.adapters import is_compiled_by_shape, is_tensor
 from grader.values.arguments import decode, parts_of
 
 if TYPE_CHECKING:
-    from grader.repair.screen import Probes
+    from grader.repair.screen import ScreeningCases
 
 # In the search's units of work.
 _FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 300_000, 180_000, 600_000
@@ -39,7 +39,7 @@ class LineFinder:
     def add_suspects(
         self,
         results: Mapping[str, ExerciseResult],
-        outlines: Mapping[str, m.Outline],
+        outlines: Mapping[str, m.CodeOutline],
         shown: ExerciseRun,
         client: WorkerClient,
     ) -> None:
@@ -124,7 +124,7 @@ class LineFinder:
 
 
 @lru_cache(maxsize=64)
-def _probes(key: AnswerKey) -> "Probes":
-    from grader.repair.screen import Probes
+def _probes(key: AnswerKey) -> "ScreeningCases":
+    from grader.repair.screen import ScreeningCases
 
-    return Probes(key, key.plan, [outputs for _, outputs in key.mistakes])
+    return ScreeningCases(key, key.plan, [outputs for _, outputs in key.mistakes])

@@ -1,10 +1,10 @@
 """Adds to a result what the text of the student's file shows."""
 
-from grader.protocol.messages import Outline
+from grader.protocol.messages import CodeOutline
 from grader.results.model import ExerciseResult, Status
 
 
-def add_remarks(result: ExerciseResult, outline: Outline, notes: list[str]) -> None:
+def add_remarks(result: ExerciseResult, outline: CodeOutline, notes: list[str]) -> None:
     """What is not the cause of the lost marks for certain goes into the submission's `notes`."""
     if result.status in (Status.PASSED, Status.GRADER_FAULT):
         return

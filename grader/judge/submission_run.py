@@ -12,11 +12,11 @@ from grader.errors import GraderFault
 from grader.isolation.worker_client import WorkerClient
 from grader.judge import feedback
 from grader.judge.answer_key import AnswerKey
-from grader.judge.attempts import attempts
 from grader.judge.exercise_run import ExerciseRun
 from grader.judge.lines import LineFinder
 from grader.judge.marks import WRONG_AT_MOST, score_of
 from grader.judge.remarks import add_remarks
+from grader.judge.runs_by_depth import runs_by_depth
 from grader.results.model import ExerciseResult, Status
 
 _FINDING_A_HANG = 0.05  # seconds for the feedback run of code that hung: enough to find its line
@@ -97,7 +97,7 @@ class SubmissionRun:
     def _try(self, key: AnswerKey, client: WorkerClient, answered: tuple[str, ...]) -> ExerciseRun:
         """Finishes the exercise if it passes."""
         alone = self._outlines[key.name].self_contained
-        self._runs[key.name] += attempts(key, client, answered, alone, self._only_defines)
+        self._runs[key.name] += runs_by_depth(key, client, answered, alone, self._only_defines)
         run = self._runs[key.name][-1]
         if run.passes:
             result = self._results[key.name] = feedback.passed(key)

@@ -27,7 +27,7 @@ class Open(_Message):
     outline: list[tuple[str, ...]] = []  # the targets of each exercise to describe
 
 
-class Outline(Struct, array_like=True):
+class CodeOutline(Struct, array_like=True):
     """What an exercise's code shows without being run."""
 
     reads: frozenset[str]  # the top-level names that it uses, directly or not
@@ -39,7 +39,7 @@ class Outline(Struct, array_like=True):
 
 
 class Opened(_Message):
-    outlines: list[Outline]
+    outlines: list[CodeOutline]
     only_defines: bool  # no statement of the main file does more than bind a name
 
 
@@ -126,15 +126,15 @@ class Answer(_Message):
     error: str | None = None
 
 
-class Probe(_Message):
+class CheckSandbox(_Message):
     """Asks a worker to try what confinement should refuse, on a file that the grader set up."""
 
     canary: str
 
 
-class Probed(_Message):
+class SandboxChecked(_Message):
     held: dict[str, bool]
 
 
-ToWorker = Open | Run | Locate | Ask | Probe | ToSession
-FromWorker = Opened | Reached | Ran | Located | Ask | Answer | Probed | FromSession
+ToWorker = Open | Run | Locate | Ask | CheckSandbox | ToSession
+FromWorker = Opened | Reached | Ran | Located | Ask | Answer | SandboxChecked | FromSession

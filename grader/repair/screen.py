@@ -144,7 +144,7 @@ class Probe:
         return True
 
 
-class Probes:
+class ScreeningCases:
     """All that an exercise offers. They hold nothing of a student's, so a class shares them."""
 
     def __init__(self, key: Expectations, plan: ExercisePlan, known: list[OutputReader]) -> None:
@@ -185,7 +185,7 @@ class Probes:
 class Screen:
     """The probes of one search."""
 
-    def __init__(self, every: Probes) -> None:
+    def __init__(self, every: ScreeningCases) -> None:
         self._every, small = every, every.small
         self.probes = [every[p] for p in small[:2] + small[2 :: len(small) // (_ORDINARY - 2) + 1]]
 

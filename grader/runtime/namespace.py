@@ -83,11 +83,11 @@ class Namespace:
         space.update(selection.stand_ins, __builtins__=self.builtins)
         for index, statement in enumerate(module.statements):
             if selection.only is None or statement in selection.only:
-                if error := self._attempt(statement, f"{module.path[-900:]} {index}", space):
+                if error := self._run_statement(statement, f"{module.path[-900:]} {index}", space):
                     self._blame(module, statement, error)
                 space.update(selection.stand_ins)
 
-    def _attempt(
+    def _run_statement(
         self, statement: Statement, label: str, space: dict[str, Any]
     ) -> BaseException | None:
         selection = self._selection

@@ -2,13 +2,13 @@
 
 import re
 
-from grader.protocol.messages import Outline
+from grader.protocol.messages import CodeOutline
 from grader.source.code import Location
 from grader.source.modules import Modules
 from grader.source.slicing import Slice
 
 
-def outline(modules: Modules, target: str, needed: Slice) -> Outline:
+def outline(modules: Modules, target: str, needed: Slice) -> CodeOutline:
     name = modules.home_of(target)[1]
     definitions = modules.definitions(target)
     last = next(definitions, None)
@@ -16,7 +16,7 @@ def outline(modules: Modules, target: str, needed: Slice) -> Outline:
     stub = untouched or bool(last and last.is_stub)
     answers = (each for each in definitions if each.is_definition and modules.has_work(name, each))
     replaced = next((each.location for each in answers if each not in needed.statements), None)
-    return Outline(
+    return CodeOutline(
         frozenset(needed.reads - {name, "*"}),
         untouched or needed.is_self_contained,  # starter code is not run, so it earns nothing
         stub,

@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from grader.protocol.messages import Depth, Load, Outline, Unloadable
+from grader.protocol.messages import CodeOutline, Depth, Load, Unloadable
 from grader.runtime.namespace import Namespace, Selection, silent
 from grader.runtime.outline import outline
 from grader.runtime.stand_ins import with_student_keywords
@@ -37,7 +37,7 @@ class Program:
             _ = module.binders
         self.only_defines = all(each.is_inert for each in self.modules.main.statements)
 
-    def outline(self, targets: tuple[str, ...]) -> Outline:
+    def outline(self, targets: tuple[str, ...]) -> CodeOutline:
         return outline(self.modules, targets[0], self.slice(targets, ()))
 
     def forget(self) -> None:

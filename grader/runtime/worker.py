@@ -87,8 +87,8 @@ class Worker:
                 alone = self._program.slice((request.exercise,), ()).is_self_contained
                 load = m.Load((request.exercise,), m.Depth.SLICE if alone else m.Depth.FULL)
                 return stand_ins.answer(self._program.load(load), request)
-        assert isinstance(request, m.Probe)
-        return m.Probed(try_to_escape(request.canary))
+        assert isinstance(request, m.CheckSandbox)
+        return m.SandboxChecked(try_to_escape(request.canary))
 
     def _send(self, message: object) -> None:
         self._channel.sendall(frame(message))

@@ -10,6 +10,12 @@ from grader.pipeline.process_pool import free_the_core, in_parallel
 from tests.support.grading import wait_until
 
 
+@pytest.fixture(autouse=True)
+def forks(monkeypatch):
+    """Another test may have started JAX in this process. These tasks do not use it."""
+    monkeypatch.setattr("grader.pipeline.process_pool.survives_fork", lambda: True)
+
+
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 100])
 @pytest.mark.parametrize("processes", [1, 2, 5])
 def test_each_task_is_done_once(count, processes):

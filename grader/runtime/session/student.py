@@ -41,7 +41,7 @@ class _Stepped(Namespace):
     def step(self, number: int) -> None:
         main = self._modules.main
         try:
-            error = self._attempt(main.statements[number], "", self.space)
+            error = self._run_statement(main.statements[number], "", self.space)
         except KeyboardInterrupt:
             error = TimeoutError("This statement did not end within the time limit.")
         if error:

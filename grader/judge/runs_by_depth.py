@@ -9,7 +9,7 @@ from grader.protocol.messages import Depth, Load
 from grader.results.model import Status
 
 
-def attempts(
+def runs_by_depth(
     key: AnswerKey,
     client: WorkerClient,
     answered: tuple[str, ...],
