@@ -4,9 +4,10 @@ from functools import cache
 
 import pytest
 
+from grader.libraries.preload import SETTINGS
 from tests.support.grading import Grader, copy_of_softmax
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.update(SETTINGS | dict(os.environ))
 
 
 @pytest.fixture(scope="session", autouse=True)
