@@ -5,6 +5,8 @@ from pathlib import Path
 
 from grader.limits import SCRATCH_BYTES, SCRATCH_FILES
 
+_LONGEST_PATH = 1000  # deeper folders are slow to measure
+
 
 def is_overfull(scratch: Path) -> bool:
     folders, files, size = [str(scratch)], 0, 0
@@ -13,7 +15,7 @@ def is_overfull(scratch: Path) -> bool:
             for entry in os.scandir(folder):
                 files += 1
                 size += entry.stat(follow_symlinks=False).st_size
-                if files > SCRATCH_FILES or size > SCRATCH_BYTES:
+                if files > SCRATCH_FILES or size > SCRATCH_BYTES or len(folder) > _LONGEST_PATH:
                     return True
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)

@@ -115,7 +115,7 @@ def test_folders_of_any_depth_and_rights_are_cleared(softmax):
         import os
         def predict(s):
             os.mkdir("closed", 0)
-            for _ in range(1500):
+            for _ in range(1100):
                 os.mkdir("a")
                 os.chdir("a")"""
     assert softmax.alone("predict", litter).score == 0

@@ -120,6 +120,7 @@ def test_prairielearn(tmp_path, shell, new_environment):
         "softmax.py",
         "softmax.ipynb",
         "softmax-kit.zip",
+        "figures",
     }
     image = new_environment(tmp_path / "image")
     shell("python -m pip install -r requirements.txt", question / "image", image)
