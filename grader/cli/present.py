@@ -29,7 +29,7 @@ class Progress:
         if done == 0:
             _say(f"Read as {intake.reading}.")
         elif sys.stderr.isatty() and not intake.single:
-            if self._bar is None:  # not earlier: its thread must not run while lanes fork
+            if self._bar is None:  # not earlier: its thread must not run during a fork
                 from rich.console import Console
                 from rich.progress import Progress as Bar
 
