@@ -30,9 +30,9 @@ _COURSE = {
 
 @cache
 def _judge():
-    """Every exercise must return 7. The plan is public, so that errors are shown."""
+    """Every exercise must return 7. A public plan would check only the form of the answer."""
     folder = tempfile.TemporaryDirectory()
-    loaded = LoadedAssignment(Course(write(Path(folder.name), _COURSE)).folders("hw"), public=True)
+    loaded = LoadedAssignment(Course(write(Path(folder.name), _COURSE)).folders("hw"), public=False)
     judge = RetryingJudge(Job(loaded, Plan("", "", *draw_exercises(loaded, 0))))
     atexit.register(folder.cleanup)
     atexit.register(judge.close)
