@@ -19,21 +19,24 @@ from grader.source.code import Location
 from grader.values.arguments import encode
 from grader.values.outputs import Malformed, OutputReader, Outputs, Raised
 
+_FINDING_A_HANG = Limits(cpu=0.05, wall=0.05)
+
 
 class ExerciseRun:
     """Making one runs the whole batch. Its verdicts and `probed` may make more calls later.
 
-    `limits`, if given, replace the assignment's.
+    `hang` is how another run of this code timed out. This one then waits only to find the line.
     """
 
     def __init__(
-        self, key: AnswerKey, client: WorkerClient, load: m.Load, limits: Limits | None = None
+        self, key: AnswerKey, client: WorkerClient, load: m.Load, hang: NoResult | None = None
     ) -> None:
         self.key, self.load = key, replace(load, calling=key.calling)
         self.stop: NoResult | None = None  # why calls ceased before the end
         self.unloadable: m.Unloadable | None = None
         self.printed = ""
-        self._client, self._limits = client, limits
+        self._client, self._hang = client, hang
+        self._limits = _FINDING_A_HANG if hang else None
         self._verdicts: dict[str, FailedCase | None] = {}  # so that no check runs twice
         self._live_calls = 0
         self._last = key.expected  # a reply mostly has the layout of the one before
@@ -168,6 +171,8 @@ class ExerciseRun:
         return reply, results
 
     def _timed_out(self, activity: str, location: Location | None) -> NoResult:
+        if self._hang:  # the short limit of this run proves nothing
+            return NoResult(Status.TIMED_OUT, self._hang.message, location)
         limits = self._client.limits
         if activity == "computing":
             message = (

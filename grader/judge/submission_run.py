@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from grader.errors import GraderFault
 from grader.isolation.worker_client import WorkerClient
 from grader.judge import feedback
@@ -19,7 +17,6 @@ from grader.judge.remarks import add_remarks
 from grader.judge.runs_by_depth import runs_by_depth
 from grader.results.model import ExerciseResult, Status
 
-_FINDING_A_HANG = 0.05  # seconds for the feedback run of code that hung: enough to find its line
 _LEAST_PATIENCE = 1.0
 
 
@@ -166,10 +163,7 @@ class SubmissionRun:
             if client.is_disturbed:
                 client.close()
             hangs = scored.stop and scored.stop.status is Status.TIMED_OUT and not scored.results
-            limits = (
-                replace(client.limits, cpu=_FINDING_A_HANG, wall=_FINDING_A_HANG) if hangs else None
-            )
-            shown = ExerciseRun(key.unscored, client, scored.load, limits)
+            shown = ExerciseRun(key.unscored, client, scored.load, scored.stop if hangs else None)
         self._shown[key.name] = shown
         return feedback.failed(scored, score, shown, self._rules.shrink)
 
