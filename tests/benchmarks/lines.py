@@ -89,7 +89,7 @@ def times(seconds):
 def unfamiliar(listed):
     rows, seconds = [], []
     for path in sorted(UNFAMILIAR.glob("*.toml")):
-        with Grader(path.stem, REPO) as grader:
+        with Grader(path.stem, REPO, lines=True) as grader:
             for answer in tomllib.loads(path.read_text("utf-8"))["answer"]:
                 result = marked(grader, answer["exercise"], answer["code"], seconds)
                 faulty = {line for fault in answer["faults"] for line in fault["lines"]}
@@ -115,7 +115,7 @@ def refactory(data):
     with tempfile.TemporaryDirectory() as folder:
         course = write(Path(folder), REFACTORY)
         for question, exercise in (("question_1", "search"), ("question_3", "remove_extras")):
-            with Grader(question, course) as grader:
+            with Grader(question, course, lines=True) as grader:
                 for place, path in enumerate(sorted((data / question / "code/wrong").glob("*.py"))):
                     result = marked(grader, exercise, path.read_text("utf-8"), seconds)
                     rows.append((question, place % 2, result))
