@@ -1,6 +1,7 @@
 """Reads every file of one submission, within limits, for the results folder to keep."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from grader.intake import limits, names, tree
@@ -19,6 +20,7 @@ _MOST_REASONS = 20
 class Files:
     contents: dict[str, bytes] = field(default_factory=dict)  # by path within the submission
     left_out: list[str] = field(default_factory=list)
+    modified: float = 0  # the latest date of a file, but not of one within a student's zip
 
 
 def read_files(node: Node, graded: str, name_encoding: str | None) -> Files:
@@ -31,7 +33,7 @@ def read_files(node: Node, graded: str, name_encoding: str | None) -> Files:
     files, budget, room = Files(), Budget(), MOST_BYTES
     found: list[tuple[str, File]] = []
     try:
-        found.extend(_walk(node, (), 0, budget, name_encoding, files.left_out))
+        found.extend(_walk(node, (), 0, budget, name_encoding, files))
         for path, file in sorted(found, key=rank)[:MOST_FILES]:
             try:
                 content = file.read(budget)
@@ -69,11 +71,14 @@ def _walk(
     zips: int,
     budget: Budget,
     encoding: str | None,
-    left_out: list[str],
+    files: Files,
 ) -> Iterator[tuple[str, File]]:
     """`parents` ends with the node's own name, and is empty for the submission itself."""
     path = "/".join(parents) or node.name
     try:
+        if isinstance(node, File) and not zips:
+            with suppress(OSError):  # reading it will report the cause
+                files.modified = max(files.modified, node.modified())
         if isinstance(node, File) and tree.is_zip(node) and zips < limits.ZIP_DEPTH:
             node, zips = open_zip(node, budget, encoding), zips + 1
         if isinstance(node, File):
@@ -84,8 +89,8 @@ def _walk(
             raise Unreadable(f"is over the limit of {limits.FOLDER_DEPTH} levels")
         children = node.children()
     except Unreadable as error:
-        left_out.append(f"{path} {error}.")
+        files.left_out.append(f"{path} {error}.")
         return
     budget.spend(len(children), "files and folders")
     for child in children:
-        yield from _walk(child, (*parents, child.name), zips, budget, encoding, left_out)
+        yield from _walk(child, (*parents, child.name), zips, budget, encoding, files)

@@ -31,6 +31,7 @@ class File:
     read: Callable[[Budget], bytes]
     open: Callable[[], BinaryIO] | None = None  # where it can be read in parts
     link: bool = False
+    modified: Callable[[], float] = float  # seconds since 1970; 0 where it is not known
 
 
 @dataclass(slots=True, eq=False)
@@ -121,7 +122,8 @@ class Disk:
             [name] = decode_names([os.fsencode(name)], self.name_encoding)
         if is_folder:
             return Folder(nfc(name), partial(self._scan, path))
-        return File(nfc(name), partial(_read, path), partial(_open, path))
+        read, opened = partial(_read, path), partial(_open, path)
+        return File(nfc(name), read, opened, modified=partial(os.path.getmtime, path))
 
     def _scan(self, path: str) -> list[Node]:
         try:

@@ -3,6 +3,7 @@
 import io
 import re
 import stat
+import time
 import weakref
 import zipfile
 import zlib
@@ -69,9 +70,15 @@ def _scan(archive: zipfile.ZipFile, members: list[_Member], depth: int) -> Itera
         if len(parts) > depth + 1:
             folders.setdefault(name, []).append((parts, info))
         elif name and not names.is_litter(name):
-            yield File(tree.nfc(name), partial(_read, archive, info))
+            read = partial(_read, archive, info)
+            yield File(tree.nfc(name), read, modified=partial(_modified, info))
     for name, inside in folders.items():
         yield Folder(tree.nfc(name), partial(_scan, archive, inside, depth + 1))
+
+
+def _modified(info: zipfile.ZipInfo) -> float:
+    """Programs that keep no dates write 1980."""
+    return time.mktime((*info.date_time, 0, 0, -1)) if info.date_time[0] > 1980 else 0
 
 
 def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, budget: Budget) -> bytes:

@@ -1,6 +1,7 @@
 """Reads each student's files, and decides whether they or the stored attempt count."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,6 +15,8 @@ from grader.results.model import Identity, Status
 from grader.results.outline import Outline
 from grader.results.store import Store
 from grader.results.summary import Summary
+
+_ZIP_SECONDS = 2  # a zip rounds its files' dates to this
 
 
 class Chosen(NamedTuple):
@@ -32,6 +35,8 @@ class Attempts:
     any_replaced: bool = False
     _older: list[str] = field(default_factory=list)
     _removed: list[str] = field(default_factory=list)
+    _kept_in_doubt: list[str] = field(default_factory=list)
+    _replaced_in_doubt: list[str] = field(default_factory=list)
 
     def choose(self, entry: Entry) -> Chosen | None:
         """None where there is nothing to grade."""
@@ -47,10 +52,11 @@ class Attempts:
             entry.download_names,
             entry.sequence,
             self.sources,
+            modified=files.modified,
+            alone=self.single,
         )
         stored = self.store.summary(student)
-        if stored and not self.single and self._is_older(entry, attempt, stored):
-            self._older.append(student)
+        if stored and not self.single and self._stays(entry, attempt, stored):
             return self._stored(stored.identity)
         if not (stored or self.single) and self.store.was_set_aside(student, attempt):
             self._removed.append(student)
@@ -75,8 +81,23 @@ class Attempts:
             if students
         ]
 
-    def _is_older(self, entry: Entry, attempt: Attempt, stored: Summary) -> bool:
-        """Or later but without code, which does not replace code either."""
+    def cautions(self) -> list[str]:
+        kept = (
+            "These keep their stored attempt, which was graded alone or has newer files, though "
+            "the download does not say which is later: {}. To make the other count"
+        )
+        replaced = (
+            "These had other work, which was replaced, though the download does not say which is "
+            "later: {}. To bring the earlier work back"
+        )
+        return [
+            f"{text.format(some_of(students, 50))}, grade that student's files alone."
+            for text, students in ((kept, self._kept_in_doubt), (replaced, self._replaced_in_doubt))
+            if students
+        ]
+
+    def _stays(self, entry: Entry, attempt: Attempt, stored: Summary) -> bool:
+        """Whether the stored attempt still counts. Also notes whom to name afterwards."""
         who, later = entry.identity, time_apart(entry.identity, stored.identity)
         if later and who.platform == "gradescope":  # its students choose the attempt that counts
             return False
@@ -87,11 +108,23 @@ class Attempts:
         kept = self.store.attempt(who.student) or Attempt()
         if not later and attempt.sequence and kept.sequence:
             later = attempt.sequence - kept.sequence
+        if not later and all(map(self._covers, kept.sources)):  # changed in place, on purpose
+            return False
+        older = later < 0 if later else self.store.was_set_aside(who.student, attempt)
+        if older or (self.outline.exercises and not entry.has_code()):
+            self._older.append(who.student)
+            return True
         if later:
-            return later < 0 or (bool(self.outline.exercises) and not entry.has_code())
-        # Paths that hold the earlier work again were changed back on purpose.
-        changed_back = set(kept.sources) <= set(self.sources)
-        return not changed_back and self.store.was_set_aside(who.student, attempt)
+            return False
+        # A file's date may be that of a download or a copy, so it is a hint and no proof.
+        stays = kept.alone or 0 < attempt.modified < kept.modified - _ZIP_SECONDS
+        (self._kept_in_doubt if stays else self._replaced_in_doubt).append(who.student)
+        return stays
+
+    def _covers(self, source: str) -> bool:
+        """Whether this run was given that path, or a folder that holds it."""
+        path = PurePath(source[1:-1])  # without the quotes of `ascii`
+        return any(path.is_relative_to(given[1:-1]) for given in self.sources)
 
     def _holds_work(self, stored: Summary) -> bool:
         if stored.score or not stored.exercises:

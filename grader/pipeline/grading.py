@@ -133,7 +133,8 @@ def grade_class(
         if attempts.any_replaced:
             store.discard_unused_files()
         graded.marks = book.marks(store.summaries())
-        cautions = [*reweighted, *regrade.cautions(intake, store, graded.marks, job.plan.key)]
+        cautions = [*reweighted, *attempts.cautions()]
+        cautions += regrade.cautions(intake, store, graded.marks, job.plan.key)
         store.put_note("cautions", "\n".join(map(one_line, cautions)).encode())
         graded.notices += [*attempts.notices(), *intake.skipped, *book.warnings, *cautions]
         if seed == 0 and request.out and not request.simulated:
@@ -170,7 +171,7 @@ def _mark_new(
     def tasks() -> Iterator[Task]:
         for who, submission, attempt in filter(None, map(attempts.choose, graded.intake.entries)):
             task = Task(who, submission)
-            content = msgpack.encode((task, replace(attempt, sources=())))
+            content = msgpack.encode((task, replace(attempt, sources=(), modified=0, alone=False)))
             fingerprint = f"{job.plan.key} {digest([terms, content])}"
             if stored.get(who.student) == fingerprint:
                 graded.reused += 1

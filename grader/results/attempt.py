@@ -47,6 +47,8 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     sources: tuple[str, ...] = ()  # the paths that the run which graded it was given
     answers: dict[str, Answer] = {}
     data: tuple[KeptFile, ...] = ()  # `Code.data`, whose paths may differ from those handed in
+    modified: float = 0  # the files' latest date, in seconds since 1970; 0 where it is not known
+    alone: bool = False  # the instructor chose it by naming it
 
     @property
     def digest(self) -> str:

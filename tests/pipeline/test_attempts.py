@@ -1,6 +1,7 @@
 """Which attempt counts, and what happens to rows and edits when the class is run again."""
 
 import csv
+import zipfile
 
 import pytest
 
@@ -38,6 +39,7 @@ def take(tmp_path):
                 take.graded[who.student] = submission
                 made = SubmissionResult(who.student, 100, 100, result("").exercises, who)
                 store.put(made, "checks", Work(attempt, with_data(submission, {})))
+            take.cautions = " ".join(attempts.cautions())
             store.discard_unused_files()
             students = [each.identity.student for each in store.summaries()]
             return {each: store.code(each).main.cells[0].text[-4:-1] for each in students}
@@ -53,6 +55,42 @@ def test_the_first_download_again_does_not_undo_a_resubmission(take, tmp_path, p
     take("a.zip")
     assert take("502") == take("a.zip") == {"501": "old", "502": "new"}
     assert take.graded["502"].code.data == {"table.csv": b"1,2"}  # graded again from the folder
+
+
+def moodle(path, code, date, name="softmax.py"):
+    with zipfile.ZipFile(path, "w") as archive:
+        for who, text in ("Ann_501", OLD), ("Bo_502", code):
+            file = name if text == code else "softmax.py"
+            member = zipfile.ZipInfo(f"{who}_assignsubmission_file/{file}", (*date, 0, 0, 0))
+            archive.writestr(member, text)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("date", "counts", "said"),
+    [
+        ((2026, 3, 1), "new", "keep their stored attempt"),
+        ((2026, 3, 9), "old", "was replaced"),
+        ((1980, 1, 1), "old", "was replaced"),
+    ],
+)
+def test_an_unseen_download_without_times_changes_nothing_in_silence(
+    take, tmp_path, date, counts, said
+):
+    take(moodle(tmp_path / "a.zip", NEW, (2026, 3, 5)))
+    assert take(moodle(tmp_path / "b.zip", OLD, date))["502"] == counts
+    assert said in take.cautions and "later: 502." in take.cautions
+
+
+def test_work_that_was_accepted_alone_outlasts_a_download_without_times(take, tmp_path):
+    take(write(tmp_path, {"502/softmax.py": NEW}) / "502")
+    assert take(moodle(tmp_path / "a.zip", OLD, (2099, 1, 1))) == {"501": "old", "502": "new"}
+    assert "keep their stored attempt" in take.cautions
+
+
+def test_a_download_without_times_or_code_does_not_replace_code(take, tmp_path):
+    take(moodle(tmp_path / "a.zip", NEW, (2026, 3, 5)))
+    assert take(moodle(tmp_path / "b.zip", "%PDF", (2026, 3, 9), "report.pdf"))["502"] == "new"
 
 
 def test_canvas_uploads_count_in_their_own_order(take, tmp_path):
