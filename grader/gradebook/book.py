@@ -10,8 +10,9 @@ from grader.gradebook.deadline import read_deadline, read_extensions
 from grader.gradebook.enrolment import Enrolment, Member
 from grader.gradebook.lateness import Lateness, lateness
 from grader.gradebook.overrides import read_overrides
-from grader.gradebook.roster import encoding_notice, read_class_list, read_roster
+from grader.gradebook.roster import read_class_list, read_roster
 from grader.gradebook.scoring import mark_of, settled_questions
+from grader.gradebook.table import encoding_notice, saved_copies
 from grader.results.decisions import EVERYONE
 from grader.results.journal import Journal
 from grader.results.mark import Mark
@@ -42,7 +43,11 @@ class Gradebook:
             [*self._overrides, *read_extensions(folder / files.EXTENSIONS, self._deadline)],
         )
         self._expected: dict[Identity, Member] = {}
-        self._notices = unused
+        tables = [folder / name for name in (files.OVERRIDES, files.EXTENSIONS, files.ROSTER)]
+        read = [copy for path in tables for copy in (path, *saved_copies(path)) if copy.is_file()]
+        if roster:
+            read = [roster, *(path for path in read if path.stem != tables[-1].stem)]
+        self._notices = [*unused, *filter(None, map(encoding_notice, read))]
         self.warnings: list[str] = []  # about the whole class; `marks` sets them
 
     @classmethod
@@ -58,8 +63,6 @@ class Gradebook:
         files.write_templates(folder)
         if roster and (backup := files.keep_roster(folder, roster)):
             book._notices.append(f"The earlier roster is now {backup}.")
-        if roster and (notice := encoding_notice(roster)):
-            book._notices.append(notice)
         return book
 
     def reweighted(self, before: Mapping[str, float]) -> list[str]:

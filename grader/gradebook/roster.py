@@ -43,6 +43,8 @@ def read_roster(path: Path) -> Roster:
     rows, other_rows = list(table.rows), []
     while len(rows) > 1 and _is_summary(rows[-1]):
         other_rows.append(rows.pop())
+    if sheets.is_moodle(Table(table.header, rows)) and sheets.is_units(rows[0], table.header):
+        other_rows.append(rows.pop(0))
     columns = _Columns(Table(table.header, rows))
     found: dict[Person, Row] = {}
     for row in rows:
@@ -71,22 +73,6 @@ def roster_as_csv(path: Path) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def encoding_notice(path: Path) -> str | None:
-    """An old encoding can only be guessed, so this shows a name as it was read."""
-    data = read_bytes(path)
-    if data.startswith(workbook.SIGNATURES) or b"\0" in data:
-        return None
-    as_utf8 = data.decode(errors="replace")
-    texts = (text for person in read_roster(path).people for text in (person.name, *person.ids))
-    guessed = next((text for text in texts if not text.isascii()), None)
-    if guessed is None or as_utf8.encode() == data:
-        return None
-    return (
-        f"{path.name} is not in UTF-8, so its encoding was guessed. "
-        f'If the name {guessed} is misspelt, save the file as "CSV UTF-8" or .xlsx.'
-    )
-
-
 def _table(path: Path) -> Table:
     return read_table(path, _is_header, "a student id, username, email or name column")
 
@@ -108,7 +94,7 @@ def _is_header(table: Table) -> bool:
 
 class _Columns:
     def __init__(self, table: Table) -> None:
-        self.canvas, self.moodle = sheets.is_canvas(table), sheets.is_moodle(table)
+        self.canvas, self.participant = sheets.is_canvas(table), sheets.participant_column(table)
         brightspace = _has(table, "org defined id", "end-of-line indicator")
         self.platform = "brightspace" if brightspace else ""
         self.width = len(table.header.cells)
@@ -127,8 +113,8 @@ class _Columns:
         placed = sheets.positions(table)
         if self.name == [None]:
             self.name = [*placed.name]
-        if self.moodle:  # its first column may be headed ID
-            self.ids = [column for column in self.ids if column] + placed.ids
+        if self.participant is not None:  # that column may be headed ID
+            self.ids = [column for column in self.ids if column != self.participant] + placed.ids
             self.group = placed.group if self.group is None else self.group
         elif not table.columns(ID_HEADINGS) or self.name == placed.name:
             self.ids = placed.ids + self.ids
@@ -144,7 +130,7 @@ class _Columns:
             number = parse_id(row[self.number], row.place)
             real = number and not sheets.is_canvas_test_student(name, ids)
             return Person(ids, name, "canvas", number) if real else None
-        if self.moodle and (participant := sheets.PARTICIPANT.fullmatch(row[0])):
-            word = row[0].removesuffix(participant[1])
+        if participant := sheets.PARTICIPANT.fullmatch(row[self.participant]):
+            word = participant[0].removesuffix(participant[1])
             return Person(ids, name, "moodle", participant[1], row[self.group], word)
         return Person(ids, name, self.platform, group=row[self.group]) if ids or name else None

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from grader.gradebook.table import Table, parse_number, squash
+from grader.gradebook.table import Row, Table, parse_number, squash
 
 # "Participant 7312" in any language, but not an id such as stu042.
 PARTICIPANT = re.compile(r"(?![A-Za-z._-]{1,7}\d)\D{2,}(\d+)")
@@ -41,23 +41,46 @@ def is_canvas_test_student(name: str, ids: tuple[str, ...]) -> bool:
     return named or any(re.fullmatch("[0-9a-f]{40}", each) for each in ids)
 
 
+def participant_column(table: Table) -> int | None:
+    """Where a Moodle worksheet has "Participant 7312". None for any other table."""
+    rows = table.rows[:5]
+    if rows and is_units(rows[0], table.header):
+        rows = rows[1:]
+    for i in range(len(table.header.cells)):
+        labels = [row[i] for row in rows if PARTICIPANT.fullmatch(row[i])]
+        words = {squash(label).rstrip("0123456789") for label in labels}
+        named = table.column("identifier") == i
+        # Under its heading, a row that someone added does no harm.
+        if len(words) != 1 or len(labels) < len(rows) - named:
+            continue
+        wide = table.header.width >= 7 and not PARTICIPANT.fullmatch(table.header[i])
+        # Elsewhere than first, "Section 2" is likelier, unless the worksheet's "-" dates are there.
+        moved = any("-" in row.cells for row in rows) and len(set(labels)) == len(labels) > 1
+        if named or (wide and (i == 0 or moved)):
+            return i
+    return None
+
+
+def is_units(row: Row, header: Row) -> bool:
+    """Whether a row under a worksheet's header only describes the columns."""
+    return not re.search(r"[\d@]", "".join(row.cells)) and len({*row.cells}) < len({*header.cells})
+
+
 def is_moodle(table: Table) -> bool:
-    if not table.rows or PARTICIPANT.fullmatch(table.header[0]):
-        return False
-    wide = table.column("identifier") == 0 or sum(map(bool, table.header.cells)) >= 7
-    labels = [row[0] for row in table.rows[:5]]
-    alike = len({squash(label).rstrip("0123456789") for label in labels}) == 1
-    return wide and alike and all(map(PARTICIPANT.fullmatch, labels))
+    return participant_column(table) is not None
 
 
 def moodle_maximum(table: Table) -> int | None:
-    """The column that follows the grade: one number throughout, and then a word throughout."""
+    """By its heading, or else after the grade: one number throughout, then a word throughout."""
 
     def holds_one_number(i: int) -> bool:
         return bool(parse_number(table.rows[0][i])) and len({row[i] for row in table.rows}) == 1
 
     if (grade := table.column("grade")) is not None:
-        return grade + 1 if holds_one_number(grade + 1) else None
+        named = table.column("maximum grade")
+        if named is None:
+            return grade + 1 if holds_one_number(grade + 1) else None
+        return named if holds_one_number(named) else None
     # The last columns hold students' text and comments, which may be numbers too.
     for i in range(3, len(table.header.cells) - 1):
         graded = all(not row[i - 1] or parse_number(row[i - 1]) is not None for row in table.rows)
@@ -81,6 +104,13 @@ def positions(table: Table) -> Positions:
 
 def _moodle_positions(table: Table) -> Positions:
     """Participant, name and ids unless marking is anonymous, status, group if any, grade."""
+    if table.column("identifier") is not None and table.column("status") is not None:
+        return Positions()  # the headings are understood, so their order does not matter
+    if participant_column(table) or any("@" in row[1] for row in table.rows):
+        raise table.header.place.error(
+            "this looks like a Moodle worksheet whose columns were moved. They are known by their "
+            "order, so use the worksheet as it was downloaded."
+        )
     grade = (moodle_maximum(table) or 4) - 1
     emails = [i for i in range(2, grade) if any("@" in row[i] for row in table.rows)]
     # A status repeats, and may be followed by how late the work is.

@@ -18,6 +18,8 @@ from grader.text import decode, one_line
 MAX_BYTES = 50_000_000
 _HEADER_WITHIN = 50  # rows
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
+_NOT_ASCII = re.compile("[^\0-\x7f]")
+_WORDS_TO_CHECK = 10
 _T = TypeVar("_T")
 
 
@@ -87,8 +89,26 @@ def _text(path: Path, data: bytes) -> str:
     return text
 
 
+def encoding_notice(path: Path) -> str | None:
+    """An old encoding can only be guessed, so this shows what was read, with the most letters."""
+    data = read_bytes(path)
+    if data.startswith(workbook.SIGNATURES) or b"\0" in data:
+        return None
+    if data.decode(errors="replace").encode() == data:
+        return None
+    words = {word: set(_NOT_ASCII.findall(word)) for word in re.split(r'[\s,;"]+', decode(data))}
+    unseen, shown = set().union(*words.values()), list[str]()
+    while unseen and len(shown) < _WORDS_TO_CHECK:
+        shown.append(max(words, key=lambda word: len(words[word] & unseen)))
+        unseen -= words[shown[-1]]
+    return (
+        f"{path.name} is not in UTF-8, so its encoding was guessed. If any of this is misspelt, "
+        f'save the file as "CSV UTF-8" or .xlsx: {one_line(", ".join(w[:40] for w in shown))}.'
+    )
+
+
 def read_table(path: Path, is_header: Callable[[Table], bool], expected: str) -> Table:
-    """Of a text file or an .xlsx workbook. `is_header` sees a candidate row and the next."""
+    """Of a text file or an .xlsx workbook. `is_header` sees a candidate row and the next few."""
     data = read_bytes(path)
     if data.startswith(workbook.SIGNATURES):
         table = _in_workbook(path, data, is_header)
@@ -129,7 +149,7 @@ def _in_workbook(path: Path, data: bytes, is_header: Callable[[Table], bool]) ->
 
 def _header(rows: Iterable[Row], is_header: Callable[[Table], bool]) -> Row | None:
     first = list(islice(rows, _HEADER_WITHIN))
-    found = [row for i, row in enumerate(first) if is_header(Table(row, first[i + 1 : i + 2]))]
+    found = [row for i, row in enumerate(first) if is_header(Table(row, first[i + 1 : i + 6]))]
     wide = (row for row in found if row.width > 1)  # a lone cell may be a title
     return next(wide, found[0] if found else None)
 

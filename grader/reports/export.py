@@ -9,6 +9,7 @@ from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, OVERRIDES, ROSTER
 from grader.gradebook.roster import read_roster
+from grader.gradebook.table import encoding_notice
 from grader.reports.course_csv import write_course_csv
 from grader.reports.history_csv import write_history_csv
 from grader.reports.lms import stale
@@ -62,6 +63,8 @@ class Export(Struct, frozen=True):
         assignment, marks = self._marked(self.folders[0])
         if sheet is None and roster.exists() and platform.layout(read_roster(roster)).grades:
             sheet = roster
+        if self.sheet and (notice := encoding_notice(self.sheet)):
+            self.warn(notice)
         if sheet:
             upload = fill_in(platform, sheet, marks, assignment, column, points)
         else:

@@ -1,8 +1,11 @@
 """How many generated rosters keep every name: python -m tests.benchmarks.rosters"""
 
 import random
+import tempfile
 from collections import Counter
+from pathlib import Path
 
+from grader.gradebook.table import encoding_notice
 from grader.text import decode
 
 # For each language: the encoding in which its Windows saves a CSV file, and parts of names.
@@ -40,15 +43,26 @@ def rosters():
             yield language, legacy, size, f"student,name\r\n{rows}"
 
 
+def shows_a_garbled_word(data, text, path):
+    path.write_bytes(data)
+    shown = (encoding_notice(path) or "").partition(".xlsx: ")[2].removesuffix(".")
+    return any(word not in text for word in shown.split(", "))
+
+
 def main():
-    right, tried = Counter(), Counter()
-    for _, legacy, size, text in rosters():
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", legacy):
-            kind = f"legacy, {size} of 30 names" if encoding == legacy else encoding
-            tried[kind] += 1
-            right[kind] += decode(text.encode(encoding)) == text
+    right, tried, unnoticed = Counter(), Counter(), Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        for _, legacy, size, text in rosters():
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", legacy):
+                kind = f"legacy, {size} of 30 names" if encoding == legacy else encoding
+                data = text.encode(encoding)
+                tried[kind] += 1
+                if decode(data) == text:
+                    right[kind] += 1
+                else:
+                    unnoticed[kind] += not shows_a_garbled_word(data, text, Path(folder, "a.csv"))
     for kind in tried:
-        print(f"{kind:24} {right[kind]} of {tried[kind]}")
+        print(f"{kind:24} {right[kind]} of {tried[kind]}; wrong and not shown: {unnoticed[kind]}")
 
 
 if __name__ == "__main__":

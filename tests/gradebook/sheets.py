@@ -54,3 +54,12 @@ def moodle_in_finnish(named=True, groups=False):
     ends = ["Muutettavissa,Palautus,Arvioitu,Palaute", "Kyllä,-,-,5", "Kyllä,-,-,5"]
     columns = [0, *[1, 2] * named, 3, *[4] * groups, 5, 6]
     return "".join(",".join([*(r[i] for i in columns), end]) + "\n" for r, end in zip(rows, ends))
+
+
+def with_columns(text, order):
+    return "".join(",".join(line.split(",")[order]) + "\n" for line in text.splitlines())
+
+
+def with_units(text):
+    header, rest = text.split("\n", 1)
+    return f"{header}\n{','.join(['(text)'] * (header.count(',') + 1))}\n{rest}"

@@ -320,3 +320,23 @@ def test_extra_credit_is_uploaded_wherever_it_can_be(exported, tmp_path):
     assert exported("canvas", sheet=sheets.CANVAS)[0][1].endswith(",22")
     lines, warnings = exported("moodle", sheet=sheets.MOODLE)
     assert ",20,20.00" in lines[1] and "Lowered to the maximum" in warnings
+
+
+@pytest.mark.parametrize(
+    ("clean", "changed"),
+    [
+        (sheets.MOODLE, sheets.with_columns(sheets.MOODLE, slice(None, None, -1))),
+        (sheets.MOODLE, sheets.with_units(sheets.MOODLE)),
+        (sheets.moodle_in_finnish(), sheets.with_units(sheets.moodle_in_finnish())),
+    ],
+)
+def test_a_rearranged_worksheet_keeps_its_participant_numbers(exported, clean, changed):
+    anonymous = [result(n, name="Participant", platform="moodle") for n in ("7312", "7313")]
+    made = [exported("moodle", *anonymous, sheet=sheet) for sheet in (clean, changed)]
+    first, second = (list(csv.DictReader(lines)) for lines, _ in made)
+    assert first == second and len(first) == 2 and made[0][1] == made[1][1]
+
+
+def test_a_translated_worksheet_with_moved_columns_is_refused(graded):
+    with pytest.raises(UsageError, match="columns were moved"):
+        graded(roster=sheets.with_columns(sheets.moodle_in_finnish(), slice(None, None, -1)))

@@ -33,7 +33,7 @@ def test_rosters_as_people_save_them(graded, roster):
         ("007", "김민수", "mkim@example.edu", 100, False),
         ("008", "Mina Okoro", "mo@example.edu", None, True),
     ]
-    assert warnings == []
+    assert [w for w in warnings if "encoding was guessed" not in w] == []
 
 
 @pytest.mark.parametrize(

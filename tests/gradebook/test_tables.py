@@ -8,9 +8,10 @@ import pytest
 
 from grader.errors import UsageError
 from grader.gradebook import workbook
-from grader.gradebook.roster import encoding_notice, read_class_list, read_roster, roster_as_csv
-from grader.gradebook.table import Place
+from grader.gradebook.roster import read_class_list, read_roster, roster_as_csv
+from grader.gradebook.table import Place, encoding_notice
 from grader.gradebook.times import parse_time
+from grader.text import decode
 from tests.gradebook import sheets
 from tests.results.samples import result
 
@@ -108,7 +109,7 @@ def test_only_a_guessed_encoding_is_mentioned(tmp_path):
         (tmp_path / "a.csv").write_bytes("id,name\n1,Ann\n2,Zoë Müller\n".encode(encoding))
         return encoding_notice(tmp_path / "a.csv")
 
-    assert "the name Zoë Müller" in notice("cp1252")
+    assert "Zoë, Müller." in notice("cp1252")
     assert [notice(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16")] == [None] * 3
 
 
@@ -144,3 +145,17 @@ def test_times_as_people_type_them(text, time):
 def test_a_time_that_would_be_misread_is_refused(text):
     with pytest.raises(UsageError, match="Write it as"):
         in_utc(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("roster", "id,name\na,José\nb,José\nc,Ibáñez\n"),
+        ("overrides", "student,exercise,score,comment\na,,5,José Ibáñez\n"),
+    ],
+)
+def test_every_guessed_letter_is_shown_each_time_that_a_file_is_read(graded, name, text):
+    data = text.encode("cp1252")
+    _, [warning] = graded(result("a"), **{name: data})
+    assert warning.startswith(f"{name}.csv is not in UTF-8")
+    assert {letter for letter in decode(data) if not letter.isascii()} <= set(warning)

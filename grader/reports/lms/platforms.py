@@ -46,16 +46,19 @@ def _canvas(sheet: Roster) -> SheetFormat:
 
 def _moodle(sheet: Roster) -> SheetFormat:
     table = sheet.table
-    if not sheets.is_moodle(table):
+    if (participant := sheets.participant_column(table)) is None:
         return SheetFormat([])
-    every = list(range(len(table.header.cells)))
-    out_of = sheets.moodle_maximum(table)
-    grade = out_of - 1 if out_of else table.column("grade")
+    others = [i for i in range(len(table.header.cells)) if i != participant]
+    out_of, grade = sheets.moodle_maximum(table), table.column("grade")
+    if grade is None and out_of:
+        grade = out_of - 1
     if grade is None or table.column("scale") is not None:
         return SheetFormat([])
-    most = maximum(table.rows[0][out_of])
-    # The last column is imported as it stands: it is the feedback, or the grade's date.
-    return SheetFormat([Column(grade, table.header[grade], most)], every, every[1:-1])
+    column = Column(grade, table.header[grade], maximum(table.rows[0][out_of]))
+    # These are imported as they stand. One of them is the last column in any language.
+    as_they_stand = table.columns(["feedback comments", "last modified (grade)"]) or others[-1:]
+    names = [i for i in others if i not in as_they_stand]
+    return SheetFormat([column], [participant, *others], names)
 
 
 def _blackboard(sheet: Roster) -> SheetFormat:
