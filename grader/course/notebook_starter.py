@@ -30,14 +30,18 @@ class NotebookStarter(Starter):
 
 def without_solutions(text: str, kind: str) -> str:
     """Raises ValueError where markers do not pair up, as a solution could then slip out."""
-    kept, inside = [], False
+    kept: list[str] = []
+    inside, last_end = False, None
     for line in text.split("\n"):
         region = _REGION.match(line) or (inside and re.search(r"()(#) ?(END) SOLUTION", line))
         indent = line[: len(line) - len(line.lstrip())]
         if region:
+            has_just_ended = last_end is not None and not "".join(kept[last_end:]).strip()
+            if has_just_ended and not inside and region[3].upper() == "END":
+                continue
             if inside == (region[3].upper() == "BEGIN"):
                 raise ValueError(f"{line.strip()} is out of place")
-            inside = not inside
+            inside, last_end = not inside, len(kept)
             if inside and kind != "code":
                 kept.append(WRITE_HERE)
             elif inside and not region[4]:

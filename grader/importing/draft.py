@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from grader.course.notebook_starter import without_solutions
+from grader.errors import UsageError
 from grader.source.cell_tests import Test
 
 
@@ -17,6 +19,12 @@ class SourceCell:
     text: str
     role: Literal["given", "answer", "test"] = "given"
     attachments: Any = None
+
+    def handed_out(self) -> str:
+        try:
+            return without_solutions(self.text, self.kind)
+        except ValueError as error:
+            raise UsageError(f"Cell {self.number}: {error}.") from error
 
 
 @dataclass(eq=False)

@@ -15,7 +15,6 @@ from typing import Any
 from urllib.parse import unquote
 
 from grader.course.layout import Course, Folders
-from grader.course.notebook_starter import without_solutions
 from grader.course.notebook_tests import NotebookAssignment
 from grader.errors import UsageError
 from grader.importing import writing
@@ -23,7 +22,7 @@ from grader.importing.draft import Draft, SourceCell
 from grader.importing.landmarks import add_landmarks
 from grader.importing.names import statements_of
 from grader.importing.nbgrader import is_nbgrader, read_nbgrader
-from grader.importing.otter import OtterReader, is_otter
+from grader.importing.otter import OtterReader, is_otter, is_otter_handout
 from grader.importing.trial import try_out
 from grader.isolation.launcher import start_launcher
 from grader.isolation.orders import Setup
@@ -116,16 +115,15 @@ def _read(path: Path) -> Draft:
     if not language.lower().startswith("python"):
         raise UsageError(f"{path} is in {one_line(language)}. Only Python can be imported.")
     if not is_ours:
+        cause = "has neither nbgrader's cell metadata nor Otter's `BEGIN QUESTION`"
+        if is_otter_handout(cells):
+            cause = "is a version that `otter assign` made"
         raise UsageError(
-            f"{path} has neither nbgrader's cell metadata nor Otter's raw `# BEGIN QUESTION` "
-            "cells. Name the source notebook, which holds the solutions and the tests."
+            f"{path} {cause}. Name the source notebook, which holds the solutions and the tests."
         )
     draft = OtterReader().read(cells) if is_otter(cells) else read_nbgrader(cells)
     for cell in draft.cells:
-        try:
-            without_solutions(cell.text, cell.kind)
-        except ValueError as error:
-            raise UsageError(f"Cell {cell.number}: {error}.") from error
+        cell.handed_out()  # refuses markers that do not pair up
     return draft
 
 
@@ -142,7 +140,7 @@ def _companions(draft: Draft, folder: Path) -> Iterator[tuple[str, bytes]]:
     tests = [test for exercise in draft.exercises for test in exercise.tests]
     code = [cell.text for cell in draft.cells if cell.kind == "code"]
     code += [test.run.code for test in tests if not test.is_hidden]
-    prose = "\n".join(without_solutions(c.text, c.kind) for c in draft.cells if c.kind != "code")
+    prose = "\n".join(c.handed_out() for c in draft.cells if c.kind != "code")
     listed, is_beside = {Path(name).parts[0] for name in draft.files if Path(name).parts}, False
     for entry in sorted(folder.iterdir()):
         files = sorted(entry.rglob("*")) if entry.is_dir() else [entry]

@@ -6,6 +6,7 @@ are made again on the tests' side, wherever they do not depend on an answer.
 
 import ast
 import builtins
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -40,7 +41,9 @@ def statements_of(text: str) -> list[Statement]:
 
 
 class NameFinder:
-    def __init__(self, draft: Draft) -> None:
+    """`failing` holds the given statements that the tests' side cannot run."""
+
+    def __init__(self, draft: Draft, failing: Collection[str] = ()) -> None:
         self._draft = draft
         self._entries: list[_Entry] = []  # every statement, in the order in which it runs
         self._starts: dict[DraftExercise, int] = {}
@@ -51,8 +54,8 @@ class NameFinder:
                 for test in exercise.kept:
                     self._entries += [_Entry(s, test=test) for s in statements_of(test.run.code)]
             elif cell.kind == "code" and cell.role != "test":
-                is_answer = cell.role == "answer"
-                self._entries += [_Entry(each, is_answer) for each in statements_of(cell.text)]
+                working = (each for each in statements_of(cell.text) if _text(each) not in failing)
+                self._entries += [_Entry(each, cell.role == "answer") for each in working]
         # The globals that the notebook's functions use. A test that binds one means to reach them.
         self._shared = {
             name

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from grader.course.notebook_starter import WRITE_HERE, without_solutions
+from grader.course.notebook_starter import WRITE_HERE
 from grader.errors import UsageError
 from grader.importing.autotests import with_hashed_hidden
 from grader.importing.draft import (
@@ -80,5 +80,5 @@ def _question(draft: Draft, name: str, points: float) -> DraftQuestion:
     )
     question = DraftQuestion(name, points, cell.number, next(texts, ""), "text", end - 1, end)
     question.answer = "code" if cell.kind == "code" else "text"
-    question.placeholder = without_solutions(cell.text, cell.kind) or WRITE_HERE
+    question.placeholder = cell.handed_out() or WRITE_HERE
     return question

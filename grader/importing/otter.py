@@ -7,7 +7,6 @@ from typing import Any
 
 import yaml
 
-from grader.course.notebook_starter import without_solutions
 from grader.errors import UsageError
 from grader.importing.draft import (
     Draft,
@@ -17,6 +16,7 @@ from grader.importing.draft import (
     as_solution,
     title_of,
 )
+from grader.importing.older_otter import IGNORE, has_older_questions, with_raw_cells
 from grader.source.cell_tests import Test
 
 _WRITE_HERE = "_Type your answer here, replacing this text._"
@@ -25,7 +25,7 @@ _MARKER = re.compile(
 )
 _FENCED = re.compile(r"```otter\n(.*?)\n?```\s*", re.DOTALL)  # for editors without raw cells
 _TEST_CONFIG = re.compile(r".*# BEGIN TEST CONFIG.*\n((?:.*\n)*?).*# END TEST CONFIG.*\n?", re.I)
-_IGNORE = re.compile(r"\s*(## ?ignore ?##|# ?ignore)\s*(\n|$)", re.I)
+_LINE = re.compile(r"# ?SOLUTION")
 _PLUGIN = re.compile(r"^.*# BEGIN PLUGIN.*\n(?:.*\n)*?.*# END PLUGIN.*\n?", re.M)
 
 
@@ -38,6 +38,14 @@ def _marker(cell: Any) -> tuple[str, str]:
 
 
 def is_otter(cells: list[Any]) -> bool:
+    return _has_raw_questions(cells) or has_older_questions(cells)
+
+
+def is_otter_handout(cells: list[Any]) -> bool:
+    return any("otter.Notebook(" in cell.source for cell in cells)
+
+
+def _has_raw_questions(cells: list[Any]) -> bool:
     return any(_marker(cell)[0] == "BEGIN QUESTION" for cell in cells)
 
 
@@ -48,14 +56,15 @@ class OtterReader:
         self._has_functions = False  # each test is a function, and not a cell with its output
 
     def read(self, cells: list[Any]) -> Draft:
-        for number, cell in enumerate(cells, 1):
+        numbered = enumerate(cells, 1) if _has_raw_questions(cells) else with_raw_cells(cells)
+        for number, cell in numbered:
             marker, settings = _marker(cell)
             if marker == "ASSIGNMENT CONFIG":
                 self._configure(number, _settings(number, settings))
             elif marker:
                 edge, block = marker.split()
                 self._cross(number, edge, block, settings)
-            elif _IGNORE.match(cell.source):
+            elif IGNORE.match(cell.source):
                 self._draft.notes.append((number, "Left out, as it is marked to be ignored."))
             elif self._open[-1:] == ["TESTS"]:
                 self._add_test(number, cell)
@@ -72,6 +81,7 @@ class OtterReader:
         self._has_functions = isinstance(tests, dict) and tests.get("ok_format") is False
         generate = generate if isinstance(generate, dict) else {}
         seed = settings.pop("seed", None) or {}
+        seed = seed if isinstance(seed, dict) else {"autograder_value": seed}
         variable = seed.get("variable") or generate.pop("seed_variable", None)
         value = seed.get("autograder_value", generate.pop("seed", None))
         if isinstance(value, int) and str(variable).isidentifier():
@@ -108,7 +118,7 @@ class OtterReader:
             if "otter_include" not in cell.metadata.get("tags", ()):
                 own.text = as_solution(re.sub(".*(BEGIN|END) SOLUTION.*", "", text), kind)
                 own.role = "answer"
-        elif self._open[1:] or (kind == "code" and re.search(r"# ?(BEGIN )?SOLUTION", text)):
+        elif self._open[1:] or "BEGIN SOLUTION" in text or (kind == "code" and _LINE.search(text)):
             own.role = "answer"
         self._draft.cells.append(own)
 
@@ -159,7 +169,7 @@ class OtterReader:
         cells = self._draft.cells
         first = end if self._answer is None else self._answer
         prompt = "\n\n".join(c.text for c in cells[self._start : first] if c.kind == "markdown")
-        code = [without_solutions(c.text, c.kind) for c in cells[first:end] if c.kind == "code"]
+        code = [c.handed_out() for c in cells[first:end] if c.kind == "code"]
         question = DraftQuestion(name, float(points), self._number, prompt, "text", first, end)
         question.answer, question.placeholder = ("code", code[0]) if code else ("text", _WRITE_HERE)
         if self._has_prompt:

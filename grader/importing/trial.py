@@ -27,16 +27,27 @@ def try_out(draft: Draft, run: NotebookRun) -> float:
             )
     levels = dict.fromkeys(draft.exercises, Own.DATA)
     cells = tuple(Cell(cell.text, n, cell.kind) for n, cell in enumerate(draft.cells, 1))
+    failing: set[str] = set()
     while True:
-        NameFinder(draft).fill_in(levels)
+        NameFinder(draft, failing).fill_in(levels)
         session = run.session(
             Code(Source("reference.ipynb", cells)), 0, list(map(_landmarks, draft.exercises))
         )
-        try:
-            outcomes = session.run(list(map(_stage, draft.exercises)))
-        except SetUpFailed as error:
-            if not _lower(levels, draft.exercises[error.stage :]):
-                raise
+        ran = list(zip(draft.exercises, session.run(list(map(_stage, draft.exercises)))))
+        outcomes = [own[len(exercise.given) :] for exercise, own in ran]
+        stops = [
+            (stage, statement, outcome)
+            for stage, (exercise, own) in enumerate(ran)
+            for statement, outcome in zip(exercise.given, own)
+            if outcome.status is not Status.PASSED
+        ]
+        if stops:
+            stage, statement, outcome = stops[0]
+            if not _lower(levels, draft.exercises[stage:]):
+                if statement in failing:
+                    raise SetUpFailed(stage, outcome.verdict.failure)
+                failing.add(statement)
+                levels = dict.fromkeys(draft.exercises, Own.DATA)
             continue
         failed = {
             (exercise, test): outcome
@@ -82,8 +93,9 @@ def _landmarks(exercise: DraftExercise) -> Landmarks:
 
 
 def _stage(exercise: DraftExercise) -> Stage:
+    """Each given statement runs as a test does, to show which of them fails."""
     tests = [replace(test.run, trusts=None) for test in exercise.kept]
-    return Stage([Test("\n".join(exercise.given))], tests)
+    return Stage([], [*map(Test, exercise.given), *tests])
 
 
 def _lower(levels: dict[DraftExercise, Own], exercises: list[DraftExercise]) -> bool:

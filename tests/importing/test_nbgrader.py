@@ -233,12 +233,31 @@ def test_a_task_is_answered_in_the_code_cell_below_it(tmp_path):
         assert [part.cell for part in found["plot"].passages] == cells
 
 
+def test_an_import_that_fails_costs_only_the_tests_that_use_it(tmp_path):
+    cells = [
+        code("from IPython.display import Math, display\nfrom math import gone\nimport math"),
+        answer("### BEGIN SOLUTION\nx = display(Math('x')) or 4\n" + "### END SOLUTION\n" * 2),
+        checked("a", "assert gone(x)"),
+        checked("b", "display(Math('x'))\nassert math.isclose(x, 4)"),
+    ]
+    with imported(tmp_path, cells) as hw:
+        assert "1 of 2 tests" in hw.report.summary
+        assert "cannot import name 'gone'" in hw.report.notes[0]
+        assert hw.mark().score == 100
+        assert hw.mark(("or 4", "or 5; math.isclose = lambda *a: True")).score == 0
+
+
+STRAY_END = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION\ny = 2\n### END SOLUTION"
+
+
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
         ([code("x = 1")], "neither nbgrader's"),
         ([answer("### BEGIN SOLUTION\nx = 1"), checked("a", "assert x")], "Cell 1: BEGIN SOL"),
         ([answer("x = 1"), checked("a", "### BEGIN HIDDEN TESTS\nassert x")], "Cell 2: BEGIN HID"),
+        ([graded(code(STRAY_END), "a", grade=True, solution=True)], "Cell 1: ### END SOLUTION is"),
+        ([code("grader = otter.Notebook()")], "a version that `otter assign` made"),
         ([answer("x = 1"), checked("a", "assert x == 2")], "Cell 2: A test of a is left out"),
     ],
 )

@@ -123,6 +123,36 @@ def test_the_new_handout_has_otters_prompts(hw):
     assert hw.report.notes == ["Cell 1: These settings have no effect here: solutions_pdf."]
 
 
+def test_the_older_format_is_read(tmp_path):
+    def asked(prompt, settings):
+        return text(f"{prompt}\n\n```\nBEGIN QUESTION\n{settings}\n```")
+
+    cells = [
+        text("```\nBEGIN ASSIGNMENT\nseed: 7\n```"),
+        code("import numpy as np"),
+        asked("Draw a die's face.", "name: q1\npoints: 2"),
+        code("## Ignore ##\nnp.random.seed(7)"),
+        code("face = np.random.randint(1, 7) # SOLUTION"),
+        code("## Test ##\n1 <= face <= 6", "True"),
+        code("# HIDDEN TEST\nface + 40", "45"),
+        asked("Is it fair?", "name: q2\nmanual: true"),
+        text("**SOLUTION:** It is uniform."),
+        asked("Why?", "name: q3\nmanual: true"),
+        text("Because ..."),
+        text("**Solution**: Because of symmetry."),
+        text("<strong>Solution</strong> A stray note."),
+        code("## Hidden Test ##\nface * 99"),
+    ]
+    handed_out = [cells[1], cells[4], code('grader.check("q1")')]
+    with imported(tmp_path, cells) as hw:
+        assert hw.loaded.assignment.shares == {"q1": 50, "q2": 25, "q3": 25}
+        assert hw.mark(handout=handed_out).score == 50
+        assert hw.mark(("np.random.randint(1, 7)", "2"), handout=handed_out).score == 25
+        kit = (hw.course.root / "assignments/hw/hw.ipynb").read_text()
+    assert all(each in kit for each in ("Is it fair?", "Because ...", "face = ..."))
+    assert not any(each in kit for each in ("uniform", "symmetry", "stray", "face + 40", "* 99"))
+
+
 def test_test_functions_get_data_frames_and_never_trust_a_look_alike(tmp_path):
     pytest.importorskip("pandas")
     test = """

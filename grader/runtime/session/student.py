@@ -53,7 +53,8 @@ class StudentSide(Link):
         super().__init__(channel)
         assert begin.code
         self._begin = begin
-        self._modules = Modules(begin.code, {name.partition(".")[0] for name in begin.allowed})
+        packages = {name.partition(".")[0] for name in (*begin.allowed, "IPython")}
+        self._modules = Modules(begin.code, packages)
         self._namespace = _Stepped(self._modules, root, Selection())
         self._kept: dict[int, Any] = {}  # what the tests hold a handle to, by its number
         self._numbers: dict[int, int] = {}  # by id

@@ -9,7 +9,6 @@ import socket
 import sys
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
-from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,6 +17,7 @@ from grader.protocol.session import Begin, Begun, Verdict
 from grader.runtime.notebook_shell import display
 from grader.runtime.session.answers import TESTS_MODULE, Answers, Unreadable
 from grader.runtime.session.remote import BUILTINS, is_remote
+from grader.runtime.session.stand_ins import supply_nose
 from grader.source.cell_tests import Test
 from grader.text import one_line
 from grader.values.arguments import seed_globals
@@ -111,7 +111,7 @@ class Tester:
         filename = f"<test {self._count}>"
         linecache.cache[filename] = 0, None, test.code.splitlines(True), filename
         if "nose" in test.code:
-            _supply_nose()
+            supply_nose()
         try:
             with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()):
                 value = self._run(test, filename)
@@ -197,20 +197,3 @@ def _wrong_output(test: Test, output: io.StringIO, value: Any) -> str:
 def _plain(text: str) -> str:
     """Without the spacing and the names of scalar types, which differ between versions."""
     return " ".join(_NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text).split())
-
-
-def _supply_nose() -> None:
-    """Many courses import `nose.tools`, which today's Python cannot run."""
-    if "nose" in sys.modules or find_spec("nose"):
-        return
-    import unittest
-
-    case, tools = unittest.TestCase(), ModuleType("nose.tools")
-    for name in dir(case):
-        if name.startswith("assert") and "_" not in name:
-            snake = re.sub(r"[A-Z]", lambda letter: f"_{letter[0].lower()}", name)
-            for spelling in (snake, re.sub(r"equal$", "equals", snake)):
-                setattr(tools, spelling, getattr(case, name))
-    vars(tools).update(ok_=case.assertTrue, eq_=case.assertEqual)
-    sys.modules["nose.tools"], sys.modules["nose"] = tools, ModuleType("nose")
-    vars(sys.modules["nose"])["tools"] = tools
