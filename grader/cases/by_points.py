@@ -3,23 +3,22 @@
 These are values, functions of no arguments, metrics, and exercises of authored checks alone.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from grader.cases.authored import authored_check
+from grader.cases.builder import Builder
 from grader.cases.mistakes import record_mistakes
 from grader.cases.plan import AnyCheck, ExercisePlan, Probes
-from grader.cases.recorder import Recorder
-from grader.cases.seeded import Drawn, derive_seed, draw_cases
+from grader.cases.seeded import derive_seed, draw_cases
 from grader.cases.vetting import vet_kind
 from grader.checks.answers import NO_ARGUMENTS, AnswerForm, is_among, sort_of
 from grader.checks.check_plan import Case
 from grader.checks.metric import Scored, measure, predictions_in
 from grader.checks.results import Comparison, Validation
 from grader.course.exercise import Exercise, Inputs
-from grader.course.loaded_assignment import LoadedAssignment
 from grader.course.mistakes import Mistake
 from grader.values.arguments import Step, encode, seed_globals
 from grader.values.compare import FLOOR, largest, leaves
@@ -41,27 +40,20 @@ def has_one_answer(exercise: Exercise) -> bool:
     return not draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
 
 
-class ByPoints:
-    def __init__(
-        self,
-        loaded: LoadedAssignment,
-        exercise: Exercise,
-        recorder: Recorder,
-        seed: int,
-        from_hypothesis: Callable[[Inputs], list[Drawn]],
-    ) -> None:
-        self._loaded, self._exercise, self._recorder = loaded, exercise, recorder
-        self._seed, self._from_hypothesis = seed, from_hypothesis
+@dataclass
+class ByPoints(Builder):
+    def __post_init__(self) -> None:
+        exercise = self.exercise
         if exercise.examples or exercise.gradients or exercise.must_vectorise:
             raise ValueError(f"{exercise.name} has no drawn inputs, so only checks apply to it")
 
     def checks_alone(self) -> ExercisePlan:
         """The first target must be there for any check to run, so it is one that all need."""
-        exercise, recorder = self._exercise, self._recorder
+        exercise, recorder = self.exercise, self.recorder
         if exercise.validator:
             raise ValueError(f"{exercise.name} has no inputs for `accepts`; write a check")
         points = {c.name: 1.0 if c.points is None else c.points for c in exercise.checks}
-        if not (self._loaded.public or any(points.values())):
+        if not (self.loaded.public or any(points.values())):
             raise ValueError(f"{exercise.name} needs inputs, or a check with points above 0")
         checks, needs, seen = [], [], 0
         for check in self._authored():
@@ -76,8 +68,8 @@ class ByPoints:
 
     def one_answer(self, is_shown: bool, known: Sequence[Mistake]) -> ExercisePlan:
         """A plan that is shown or shipped holds nothing that the reference returned."""
-        exercise, name = self._exercise, self._exercise.name
-        answer = self._recorder.result([])
+        exercise, name = self.exercise, self.exercise.name
+        answer = self.recorder.result([])
         if not (exercise.options and answer is None):
             vet_kind(exercise, [answer])
         if exercise.options and not is_among(answer, exercise.options):
@@ -93,33 +85,33 @@ class ByPoints:
             raise ValueError(f"{name} has two checks named {taken.pop()}; rename yours")
         plan = self._plan(checks, {}, name)
         if is_shown:
-            plan.note = _FORM_ONLY if self._loaded.public else ""
+            plan.note = _FORM_ONLY if self.loaded.public else ""
             return plan
         plan.calls, plan.sizes, plan.ordinary = [NO_ARGUMENTS], [{}], 1
         plan.expected = outputs_of(answer)
-        plan.mistakes = record_mistakes(known, self._recorder, plan.calls, general=False)
+        plan.mistakes = record_mistakes(known, self.recorder, plan.calls, general=False)
         checks.append(self._verdict(answer, OutputReader(plan.expected)))
         return plan
 
     def metric(self, is_shown: bool, public_seed: int) -> ExercisePlan:
         """Feedback comes from the kit's own data, and the mark from other data."""
-        exercise, metric = self._exercise, self._exercise.metric
+        exercise, metric = self.exercise, self.exercise.metric
         assert metric
         if exercise.checks or exercise.validator:
             raise ValueError(f"{exercise.name} is a metric, which takes no other checks")
         *args, labels = public = _data(exercise.inputs, public_seed)
         if not is_shown:
-            if self._loaded.folders.data and not metric.held_out:
+            if self.loaded.folders.data and not metric.held_out:
                 raise ValueError(
                     f"students can read data/, so the labels of {exercise.name} must not come from "
                     "there. Name the data to grade on in hidden.py, with `held_out`"
                 )
-            *args, labels = _data(metric.held_out or exercise.inputs, self._seed)
+            *args, labels = _data(metric.held_out or exercise.inputs, self.seed)
             _vet_held_out(exercise, args, labels, public)
-        call, seed = encode(args), public_seed if is_shown else self._seed
+        call, seed = encode(args), public_seed if is_shown else self.seed
         plan = self._plan([], {"score": 1.0}, exercise.name, seed)
         seed_globals(plan.seed + 1)  # as for a worker's first call after its batch
-        result, labels = predictions_in(self._recorder.result(args), call), np.asarray(labels)
+        result, labels = predictions_in(self.recorder.result(args), call), np.asarray(labels)
         if not (isinstance(result, np.ndarray | tuple) and len(result)):
             raise TypeError(f"{exercise.name} must predict an array, but gives {kind_of(result)}")
         value = measure(metric, result, as_result(labels))
@@ -133,7 +125,7 @@ class ByPoints:
         return plan
 
     def _verdict(self, answer: Any, expected: OutputReader) -> AnyCheck:
-        exercise, cases = self._exercise, [Case([0], True)]
+        exercise, cases = self.exercise, [Case([0], True)]
         if exercise.validator:
             exercise.validator.run(answer, [])
             return Validation("reference", exercise.validator.title, "reference", cases)
@@ -152,20 +144,17 @@ class ByPoints:
         return Comparison("reference", title, "reference", cases, tolerance, floor, True)
 
     def _authored(self) -> Iterator[AnyCheck]:
-        for check in self._exercise.checks:
-            yield authored_check(
-                self._loaded, check, self._recorder, self._seed, self._from_hypothesis, True
-            )
+        return (self.authored(check, decisive=True) for check in self.exercise.checks)
 
     def _plan(
         self, checks: list[AnyCheck], points: dict[str, float], first: str, seed: int | None = None
     ) -> ExercisePlan:
-        recorder = self._recorder
+        recorder = self.recorder
         return ExercisePlan(
             tuple(dict.fromkeys([first, *recorder.targets])),
             recorder.parameters,
             encode(recorder.defaults),
-            derive_seed(seed or self._seed, "globals") % 2**31 + 1,
+            derive_seed(seed or self.seed, "globals") % 2**31 + 1,
             calls=[],
             sizes=[],
             ordinary=0,
@@ -173,7 +162,7 @@ class ByPoints:
             checks=checks,
             probes=Probes([], [], {}),
             mistakes=[],
-            is_value=self._exercise.is_value,
+            is_value=self.exercise.is_value,
             calling=recorder.calling,
             points=points,
         )

@@ -1,16 +1,17 @@
 """Turns an exercise's declarations into checks with cases."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from grader.cases import gradients
-from grader.cases.authored import authored_check
+from grader.cases.builder import Builder
 from grader.cases.estimator import estimator
 from grader.cases.float32 import allow_for_rounding
 from grader.cases.plan import AnyCheck
-from grader.cases.recorder import Recorder
 from grader.cases.result_form import result_form
 from grader.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
 from grader.cases.torch_steps import WithSteps, gradient_checks
@@ -20,8 +21,7 @@ from grader.checks.check_plan import Case
 from grader.checks.conduct import ArgumentsUnchanged, Vectorised, name_of
 from grader.checks.results import Comparison, Validation
 from grader.course.draw import LEADING_ZEROS, Mode
-from grader.course.exercise import Check, Example, Exercise, Gradient, Inputs
-from grader.course.loaded_assignment import LoadedAssignment
+from grader.course.exercise import Check, Example, Gradient, Inputs
 from grader.results.model import Kind
 from grader.values.adapters import adapter_for
 from grader.values.arguments import Step, encode, typed_as
@@ -29,6 +29,11 @@ from grader.values.compare import FLOOR, TOLERANCE, Mismatch, compare, conform, 
 from grader.values.outputs import as_result, outputs_of
 
 REFERENCE_CASES = 50
+_SETTLES_KINKS = re.compile(
+    r"sub-?gradient|kink|\bties?\b|(\b(at|is|exactly|equals?)\s+|(?<![<>])=\s*)(0|zero)\b(?!\.\d)",
+    re.IGNORECASE,
+)
+_ANY_FINITE = 1e6  # a tolerance
 _EDGES: tuple[tuple[Mode, int, str, str], ...] = (
     ("axes", 10, "other_axes", "Right for arrays with one axis or three."),
     ("thin", 5, "shortest_axes", "Right on the shortest inputs that are allowed."),
@@ -54,20 +59,10 @@ def edge_calls(inputs: Inputs, seed: int) -> set[bytes]:
     }
 
 
-class CheckBuilder:
-    def __init__(
-        self,
-        loaded: LoadedAssignment,
-        exercise: Exercise,
-        recorder: Recorder,
-        seed: int,
-        from_hypothesis: Callable[[Inputs], list[Drawn]],
-    ) -> None:
-        self._loaded = loaded
-        self._exercise = exercise
-        self._recorder = recorder
-        self._seed = seed
-        self._from_hypothesis = from_hypothesis
+@dataclass
+class CheckBuilder(Builder):
+    def __post_init__(self) -> None:
+        exercise, recorder = self.exercise, self.recorder
         if unknown := [name for name in exercise.skip if name not in _AUTOMATIC]:
             raise ValueError(f"skip takes some of {', '.join(_AUTOMATIC)}, and not {unknown[0]}")
         # An author's check replaces an automatic edge check of the same name.
@@ -80,25 +75,28 @@ class CheckBuilder:
             vet_kind(exercise, [each.result for each in recorder.recorded])
 
     def build(self) -> list[AnyCheck]:
-        exercise = self._exercise
+        exercise = self.exercise
         checks = [self._example(each, n) for n, each in enumerate(exercise.examples, 1)]
         checks += self._agreement()
         for number, gradient in enumerate(exercise.gradients):
-            with self._loaded.authors_code(gradient.origin):
+            with self.loaded.authors_code(gradient.origin):
                 checks.append(self._numeric_gradient(gradient, f"_{number + 1}" * bool(number)))
-        checks += gradient_checks(exercise, self._recorder)
+        checks += gradient_checks(exercise, self.recorder)
         checks += self._exact_gradient()
         checks += [self._authored(check) for check in exercise.checks if check.kind != "edge"]
         checks += self._vectorised()
         for mode, count, name, title in _EDGES:
             if name not in self._skipped and (drawn := self._draw(mode, count)):
-                checks.append(self._values(name, title, "edge", drawn))
+                kinks = self._open_kinks(drawn) if mode == "ties" else []
+                if smooth := [each for each in drawn if not any(each is kink for kink in kinks)]:
+                    checks.append(self._values(name, title, "edge", smooth))
+                checks += self._finite_at(kinks)
         checks += () if "long_axes" in self._skipped else self._long_axes()
         checks += [self._authored(check) for check in exercise.checks if check.kind == "edge"]
-        checks.append(result_form(self._recorder, self._dense))
+        checks.append(result_form(self.recorder, self._dense))
         checks += self._arguments_unchanged()
         checks = [c for c in checks if isinstance(c, Replayed) or c.name not in self._skipped]
-        checks = allow_for_rounding(checks, exercise, self._recorder)
+        checks = allow_for_rounding(checks, exercise, self.recorder)
         if not any(case.ordinary for check in checks for case in check.cases):
             raise ValueError(f"{exercise.name} skips reference, so it needs a check of your own")
         names = [check.name for check in checks]
@@ -106,27 +104,41 @@ class CheckBuilder:
             raise ValueError(f"{exercise.name} has two checks named {taken}; rename yours")
         return checks
 
+    def _open_kinks(self, drawn: list[Drawn]) -> list[Drawn]:
+        """The cases that have no one gradient, unless the docstring says which to take."""
+        exercise, recorder = self.exercise, self.recorder
+        if exercise.validator or not exercise.gradients:
+            return []
+        if _SETTLES_KINKS.search(recorder.reference.__doc__ or ""):
+            return []
+        return [each for each in drawn if gradients.jumps(recorder.result, each.args)]
+
+    def _finite_at(self, kinks: list[Drawn]) -> Iterator[AnyCheck]:
+        if cases := [self.recorder.call(each, False) for each in kinks]:
+            title = "Gives a finite gradient at a kink, where any slope will do."
+            yield Comparison("kinks", title, "edge", cases, _ANY_FINITE, 1.0)
+
     def _arguments_unchanged(self) -> Iterator[AnyCheck]:
-        recorder = self._recorder
-        free = free_arguments(self._exercise, recorder)
+        recorder = self.recorder
+        free = free_arguments(self.exercise, recorder)
         args = enumerate(self._dense[0].args)
         kept = (arg for place, arg in args if name_of(arg, place, recorder.parameters) not in free)
         if any(
             isinstance(arg, np.ndarray | list | dict | Step) or adapter_for(arg) for arg in kept
         ):
-            title = f"Leaves its {'other ' * bool(self._exercise.changes)}arguments unchanged."
+            title = f"Leaves its {'other ' * bool(self.exercise.changes)}arguments unchanged."
             yield ArgumentsUnchanged("arguments_unchanged", title, "edge", [], free)
 
     def _draw(self, mode: Mode, count: int, salt: str = "") -> list[Drawn]:
-        return draw_cases(self._exercise.inputs, mode, count, derive_seed(self._seed, mode, salt))
+        return draw_cases(self.exercise.inputs, mode, count, derive_seed(self.seed, mode, salt))
 
     def _large(self, elements: int) -> Drawn:
-        seed = derive_seed(self._seed, "large")
-        return draw_large(self._exercise.inputs, elements, seed, self._recorder.result)
+        seed = derive_seed(self.seed, "large")
+        return draw_large(self.exercise.inputs, elements, seed, self.recorder.result)
 
     def _values(self, name: str, title: str, kind: Kind, drawn: list[Drawn]) -> AnyCheck:
-        cases = [self._recorder.call(each, kind != "edge") for each in drawn]
-        validator, tolerance = self._exercise.validator, self._exercise.tolerance
+        cases = [self.recorder.call(each, kind != "edge") for each in drawn]
+        validator, tolerance = self.exercise.validator, self.exercise.tolerance
         if validator is None:
             return Comparison(name, title, kind, cases, tolerance, FLOOR, self._is_strict(cases))
         for each in drawn:
@@ -135,82 +147,82 @@ class CheckBuilder:
 
     def _is_strict(self, cases: list[Case]) -> bool:
         """None is a result if the reference gives it only at times, as a search does."""
-        recorder = self._recorder
+        recorder = self.recorder
         results = (recorder.recorded[case.calls[0]].result for case in cases)
         gaps = self._dense_gaps | set(map(_gaps, results))
         return recorder.may_be_nan or (len(gaps) > 1 and not isinstance(recorder.reference, type))
 
     def _long_axes(self) -> Iterator[AnyCheck]:
-        exercise, result = self._exercise, self._recorder.result
-        seed = derive_seed(self._seed, "long")
+        exercise, result = self.exercise, self.recorder.result
+        seed = derive_seed(self.seed, "long")
         drawn = draw_long(exercise.inputs, exercise.large, seed, result)
         if fair := [each for each in drawn if self._is_fair(each)]:
             yield self._values("long_axes", "Right when one axis is long.", "edge", fair)
 
     def _is_fair(self, drawn: Drawn) -> bool:
         """Whether the reference copes with this case, whose sizes may be new to it."""
-        result, validator = self._recorder.result(drawn.args), self._exercise.validator
+        result, validator = self.recorder.result(drawn.args), self.exercise.validator
         try:
             if validator:
                 self._validate(drawn)
                 return True
-            tolerance = self._exercise.tolerance
+            tolerance = self.exercise.tolerance
             finite = all(np.isfinite(array).all() for _, array in leaves(result))
             return finite and gradients.well_conditioned(
-                self._recorder.result, drawn.args, result, tolerance, FLOOR
+                self.recorder.result, drawn.args, result, tolerance, FLOOR
             )
         except Exception:
             return False
 
     def _validate(self, drawn: Drawn) -> None:
-        assert self._exercise.validator
-        left_out = self._recorder.parameters[len(drawn.args) :]
-        defaults = self._recorder.defaults[-len(left_out) :] if left_out else []
-        self._exercise.validator.run(self._recorder.result(drawn.args), [*drawn.args, *defaults])
+        assert self.exercise.validator
+        left_out = self.recorder.parameters[len(drawn.args) :]
+        defaults = self.recorder.defaults[-len(left_out) :] if left_out else []
+        self.exercise.validator.run(self.recorder.result(drawn.args), [*drawn.args, *defaults])
 
     def _agreement(self) -> Iterator[AnyCheck]:
-        validator = self._exercise.validator
+        validator = self.exercise.validator
         title = validator.title if validator else "Agrees with the reference on ordinary inputs."
         if "reference" not in self._skipped:
-            large = self._large(self._exercise.large)
+            large = self._large(self.exercise.large)
             check = self._values("reference", title, "reference", [large])
             check.cases[:0] = self._dense_cases
             yield check
-        required = len(self._recorder.parameters) - len(self._recorder.defaults)
-        if self._recorder.defaults and "default_arguments" not in self._skipped:
+        required = len(self.recorder.parameters) - len(self.recorder.defaults)
+        if self.recorder.defaults and "default_arguments" not in self._skipped:
             drawn = [
                 Drawn([a for n, a in enumerate(d.args) if n < required or type(a) is Step], d.sizes)
                 for d in self._draw("ordinary", 4, "bare")
             ]
-            if isinstance(self._exercise.inputs, WithSteps):
-                drawn = list(map(self._exercise.inputs.refitted, drawn))
+            if isinstance(self.exercise.inputs, WithSteps):
+                drawn = list(map(self.exercise.inputs.refitted, drawn))
             title = "Right when the optional arguments are left out."
             yield self._values("default_arguments", title, "reference", drawn)
 
     def _example(self, example: Example, number: int) -> AnyCheck:
-        with self._loaded.authors_code(example.origin):
+        with self.loaded.authors_code(example.origin):
             typed = typed_like(example.args, self._dense[0].args)
-            case = self._recorder.call(Drawn(typed, {}), False)
-            result = self._recorder.recorded[-1].result
+            case = self.recorder.call(Drawn(typed, {}), False)
+            result = self.recorder.recorded[-1].result
             gives = as_result(example.gives)
-            if changes := self._exercise.changes:  # None stands for any new value
+            if changes := self.exercise.changes:  # None stands for any new value
                 gives = (conform(gives, result[0]), *[None] * len(changes))
             else:
                 gives = conform(gives, result)
-            rounding = self._exercise.usual_tolerance
+            rounding = self.exercise.usual_tolerance
             compare(result, gives, max(example.tolerance, rounding * (rounding > TOLERANCE)), 1.0)
         case.expected = outputs_of(gives)
         name = "example" if number == 1 else f"example_{number}"
         title = "Gives the worked example's value."
-        tolerance = max(example.tolerance, self._exercise.tolerance)
+        tolerance = max(example.tolerance, self.exercise.tolerance)
         return Comparison(name, title, "example", [case], tolerance, 1.0, gives is None)
 
     def _numeric_gradient(self, gradient: Gradient, suffix: str) -> AnyCheck:
-        estimate = estimator(self._loaded, self._exercise, self._recorder, gradient)
-        tolerance = max(gradients.NUMERIC_TOLERANCE, self._exercise.usual_tolerance)
+        estimate = estimator(self.loaded, self.exercise, self.recorder, gradient)
+        tolerance = max(gradients.NUMERIC_TOLERANCE, self.exercise.usual_tolerance)
         cases = []
         for place, drawn in list(enumerate(self._dense))[3::4]:
-            result = self._recorder.recorded[place].result
+            result = self.recorder.recorded[place].result
             numeric = estimate(drawn.args, result)
             # A case where the differences are off, as on a kink, would be unfair.
             try:
@@ -230,11 +242,11 @@ class CheckBuilder:
         return Comparison(f"gradient{suffix}", title, "gradient", cases, tolerance, 1.0)
 
     def _exact_gradient(self) -> Iterator[AnyCheck]:
-        recorder = self._recorder
+        recorder = self.recorder
         cases = [
             Case([place], True)
             for place, drawn in list(enumerate(self._dense))[::4]
-            if self._exercise.gradients
+            if self.exercise.gradients
             and gradients.well_conditioned(
                 recorder.result,
                 drawn.args,
@@ -249,17 +261,15 @@ class CheckBuilder:
             yield Comparison("exact_gradient", title, "gradient", cases, tolerance, 1.0)
 
     def _vectorised(self) -> Iterator[AnyCheck]:
-        if self._exercise.must_vectorise:
-            drawn = (self._large(30), self._large(5 * self._exercise.large))
-            case = Case([self._recorder.call(each, False).calls[0] for each in drawn], True)
+        if self.exercise.must_vectorise:
+            drawn = (self._large(30), self._large(5 * self.exercise.large))
+            case = Case([self.recorder.call(each, False).calls[0] for each in drawn], True)
             title = "Works on whole arrays, with no Python loop over their rows or elements."
             yield Vectorised("vectorised", title, "property", [case])
 
     def _authored(self, check: Check) -> AnyCheck:
-        decisive = self._exercise.validator is not None or "reference" in self._skipped
-        return authored_check(
-            self._loaded, check, self._recorder, self._seed, self._from_hypothesis, decisive
-        )
+        decisive = self.exercise.validator is not None or "reference" in self._skipped
+        return self.authored(check, decisive)
 
 
 def _gaps(result: Any) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ import numpy as np
 from grader.course.exercise import Function, Gradient
 from grader.values.adapters import is_tensor
 from grader.values.arguments import Step, as_numpy, decode, encode, invoke, typed_as, with_each
-from grader.values.compare import agrees
+from grader.values.compare import agrees, largest, leaves
 from grader.values.outputs import as_result
 
 NUMERIC_TOLERANCE = 1e-6
@@ -100,6 +100,33 @@ def well_conditioned(
     return all(
         agrees(call(_jiggled(args, stream)), result, tolerance / 50, floor) for _ in range(2)
     )
+
+
+def jumps(call: Callable[[list[Any]], Any], args: list[Any]) -> bool:
+    """Whether the result jumps here, so that its change does not shrink with the step."""
+
+    def moved_by(step: float, seed: int) -> Any:
+        stream = np.random.default_rng(seed)
+
+        def moved(value: Any) -> Any:
+            array = as_numpy(value)
+            if not (isinstance(array, np.ndarray) and array.dtype.kind == "f"):
+                return value
+            size = step * np.sqrt(np.finfo(array.dtype).eps)
+            shift = size * stream.uniform(0.5, 1, array.shape) * stream.choice([-1, 1], array.shape)
+            return typed_as(np.asarray(array + shift, array.dtype), value)
+
+        return call(with_each(moved, args))
+
+    def change(step: float, seed: int) -> float:
+        sides = zip(leaves(moved_by(step, seed)), leaves(moved_by(-step, seed)))
+        return max((largest(one - two) for (_, one), (_, two) in sides), default=0)
+
+    try:
+        with np.errstate(all="ignore"):
+            return any(change(0.01, n) > max(change(1, n) / 2, 1e-6) for n in range(2))
+    except Exception:  # the inputs must be exact, as those that sum to 1 may
+        return False
 
 
 def _differences(loss: Callable[[], float], holder: Any, key: Any) -> Any:
