@@ -97,7 +97,8 @@ def positions(table: Table) -> Positions:
     """Where a platform puts them, for when the headings are not understood."""
     if is_moodle(table):
         return _moodle_positions(table)
-    if is_blackboard(table) and not any(map(_BLACKBOARD_COLUMN.match, table.header.cells[:4])):
+    graded_early = any(map(_BLACKBOARD_COLUMN.match, table.header.cells[:4]))
+    if is_blackboard(table) and not graded_early and table.column("username") in (None, 2):
         return Positions([1, 0], [2, 3])  # family name, given name, username, student id
     return Positions()
 
@@ -106,7 +107,7 @@ def _moodle_positions(table: Table) -> Positions:
     """Participant, name and ids unless marking is anonymous, status, group if any, grade."""
     if table.column("identifier") is not None and table.column("status") is not None:
         return Positions()  # the headings are understood, so their order does not matter
-    if participant_column(table) or any("@" in row[1] for row in table.rows):
+    if participant_column(table) or all("@" in row[1] for row in table.rows):
         raise table.header.place.error(
             "this looks like a Moodle worksheet whose columns were moved. They are known by their "
             "order, so use the worksheet as it was downloaded."

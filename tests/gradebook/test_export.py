@@ -340,3 +340,23 @@ def test_a_rearranged_worksheet_keeps_its_participant_numbers(exported, clean, c
 def test_a_translated_worksheet_with_moved_columns_is_refused(graded):
     with pytest.raises(UsageError, match="columns were moved"):
         graded(roster=sheets.with_columns(sheets.moodle_in_finnish(), slice(None, None, -1)))
+
+
+@pytest.mark.parametrize("label", ["Points Possible", "Puntos posibles"])
+@pytest.mark.parametrize("totals", ["Total,,,,,12,37,140", ",,,,,3.5,17,70"])
+def test_a_row_of_totals_is_not_the_points_possible(exported, label, totals):
+    sheet = sheets.CANVAS.replace("Points Possible", label) + totals
+    assert exported("canvas", MINA, sheet=sheet)[0][1].endswith(",14.67")
+    without = "\n".join(line for line in sheet.splitlines() if label not in line)
+    with pytest.raises(UsageError, match="is out of. Give it as --points"):
+        exported("canvas", MINA, sheet=without)
+
+
+def test_a_blackboard_sheet_without_a_name_column_keeps_its_ids(graded):
+    marks, _ = graded(
+        roster="First Name,Username,Student ID,Last Access,A [Total Pts: 2 Score] |1\n"
+        "Mina,mokoro,42,2026-03-01,\n"
+    )
+    assert [(m.identity.student, m.identity.aliases) for m in marks.values()] == [
+        ("42", ("mokoro",))
+    ]

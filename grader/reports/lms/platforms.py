@@ -1,5 +1,6 @@
 """What each platform's sheet looks like, and which part of it goes back."""
 
+import math
 import re
 from collections.abc import Callable
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 
 from grader.gradebook import sheets
 from grader.gradebook.roster import Roster
+from grader.gradebook.table import Row, squash
 from grader.reports.lms.columns import Column, maximum
 
 
@@ -34,14 +36,25 @@ def _canvas(sheet: Roster) -> SheetFormat:
         return SheetFormat([])
     names, ids = sheets.canvas_name(table), ["sis user id", "sis login id"]
     kept = names + table.columns(["id", *ids, "integration id", "root account", "section"])
-    # Of the rows without an ID, only "Points Possible" holds numbers.
-    above = [row for row in sheet.other_rows if not row[table.column("id")]]
+    rows = _points_possible(sheet)
     grades = [
-        Column(i, title[1], next(filter(None, (maximum(row[i]) for row in above)), None))
+        Column(i, title[1], _only({maximum(row[i]) for row in rows} - {None}))
         for i in range(len(table.header.cells))
         if (title := re.fullmatch(r"(.*?) ?\(\d+\)", table.header[i]))
     ]
     return SheetFormat(grades, kept, names, table.columns(ids))
+
+
+def _points_possible(sheet: Roster) -> list[Row]:
+    """Translated, it is above the students. A row of numbers below them holds someone's totals."""
+    named = [row for row in sheet.other_rows if "pointspossible" in map(squash, row.cells)]
+    first = min((row.place.line for row in sheet.table.rows), default=math.inf)
+    above = (row for row in sheet.other_rows if row.place.line < first)
+    return named or [row for row in above if not row[sheet.table.column("id")]]
+
+
+def _only(values: set[float | None]) -> float | None:
+    return values.pop() if len(values) == 1 else None
 
 
 def _moodle(sheet: Roster) -> SheetFormat:
