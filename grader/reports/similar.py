@@ -15,7 +15,7 @@ def reasons(pair: Pair) -> str:
         said += f", {unique} as in no other submission"
     parts = [said]
     if pair.mistakes:
-        parts.append(f"the same rare wrong results in {', '.join(pair.mistakes)}")
+        parts.append(f"the same rare mistake in {', '.join(pair.mistakes)}")
     if pair.comments:
         parts.append(f"{counted(pair.comments, 'rare comment line')} in common")
     return "; ".join(parts)

@@ -19,9 +19,8 @@ class FailureGroup:
         kinds = {kind for kind, _ in self.keys}
         if len(self.scores) == 1 or "not started" in kinds:
             return ""
-        if kinds >= {"wrong outputs", "repair"}:
-            return "the same wrong outputs or the same repair"
-        return "the same " + next(k for k in ("repair", "wrong outputs", "code") if k in kinds)
+        named = [kind for kind in ("mistake", "wrong outputs", "repair", "code") if kind in kinds]
+        return " or ".join(f"the same {kind}" for kind in named)
 
 
 def group_failures(results: Iterable[SubmissionResult]) -> dict[str, list[FailureGroup]]:
@@ -51,8 +50,12 @@ def group_failures(results: Iterable[SubmissionResult]) -> dict[str, list[Failur
 def _keys(exercise: ExerciseResult) -> Iterator[tuple[str, str]]:
     if exercise.status is Status.NOT_STARTED:
         yield "not started", ""
-    elif exercise.repair or exercise.behaviour:
-        shared = ("repair", exercise.repair), ("wrong outputs", exercise.behaviour)
-        yield from ((kind, key) for kind, key in shared if key)
+    elif exercise.repair or exercise.behaviour or exercise.mistake:
+        shared = {
+            "repair": exercise.repair,
+            "wrong outputs": exercise.behaviour,
+            "mistake": exercise.mistake,  # a failure with a diagnosis has no `behaviour`
+        }
+        yield from ((kind, key) for kind, key in shared.items() if key)
     elif exercise.code:
         yield "code", f"{exercise.reason} {exercise.code.text}"

@@ -64,7 +64,9 @@ def find_copies(store: Store) -> Findings:
         if code := store.code(result.student):
             students[result.student], codes[result.student] = result.identity, code
             work[result.student] = own_features(code) | {
-                Feature(e.name, MISTAKE, e.behaviour) for e in result.exercises if e.behaviour
+                Feature(e.name, MISTAKE, key)
+                for e in result.exercises
+                if (key := e.behaviour or e.mistake)
             }
         elif not result.problem:
             not_kept.append(result.student)
@@ -81,13 +83,15 @@ def find_copies(store: Store) -> Findings:
     pairs = comparison.likely_copies()
     partly = {p.students[1] for p in pairs if p.students[0].startswith(_BUNDLED)}
     bundled = _bundled_copies(work, public, partly)
-    # Two copies of a public answer say nothing about each other.
+    # Two copies of a public answer say nothing about each other, unless they changed it alike.
     copied = {copy.student: copy.answer for copy in bundled}
     pairs = [
         pair
         for pair in pairs
         for a, b in [pair.students]
-        if a in work and not (a in copied and copied[a] == copied.get(b))
+        if a in work
+        if not (a in copied and copied[a] == copied.get(b))
+        or any(match.others == 0 and match.part in exercises for match in pair.matches)
     ]
 
     notices = []

@@ -36,7 +36,7 @@ class Pair(Struct, frozen=True):
     evidence: float
     matches: list[Match]  # the strongest first
     answered: int  # the exercises that both have code for
-    mistakes: list[str]  # the exercises in which both give the same rare wrong results
+    mistakes: list[str]  # the exercises in which both make the same rare mistake
     comments: int  # the rare lines of comment or text that both have
     shared: frozenset[Feature]  # all of the above, to mark in their code
 

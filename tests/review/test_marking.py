@@ -248,6 +248,14 @@ def test_failures_that_share_outputs_or_a_repair_are_one_group():
     assert [sorted(group.scores) for group in groups] == [["a", "b", "c"], ["d"], ["e"]]
 
 
+def test_failures_with_one_known_mistake_are_one_group():
+    failed = ExerciseResult("f", 0, 1, Status.FAILED, None, [], mistake="by_column")
+    results = [
+        SubmissionResult(id, 0, 1, [replace(failed, repair=id)], Identity(id)) for id in "ab"
+    ]
+    assert [sorted(group.scores) for group in group_failures(results)["f"]] == [["a", "b"]]
+
+
 def test_an_adjustment_whose_student_is_gone_is_reported(app):
     app.adjust("506", "", "excuse")
     write(app.folder.path, {"roster.csv": "student,name\n"})

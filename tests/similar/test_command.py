@@ -80,6 +80,13 @@ def test_copies_of_a_bundled_answer_are_flagged_however_many_there_are(tmp_path)
         assert "lossgrade: a, b, c, d, e, f. No mark" in copy_notices(store)[0]
 
 
+def test_two_who_changed_a_bundled_answer_alike_are_also_a_pair(tmp_path):
+    changed = REFERENCE.replace("scores.argmax(axis=1)", "np.argsort(-scores)[:, 0] * 1")
+    found = findings(tmp_path, {"a": REFERENCE, "x": changed, "y": disguised(changed)})
+    assert [pair["students"] for pair in found["pairs"]] == [["x", "y"]]
+    assert len(found["bundled"]) == 3
+
+
 def test_a_class_without_such_a_copy_gets_no_notice(tmp_path):
     write_folder(tmp_path, "softmax", EXERCISES, CLASS | {"stub": STUB})
     with Store.read(tmp_path) as store:
