@@ -22,6 +22,8 @@ _NOT_CODE = {
     rb"\{\\rtf": "a rich text document",
     rb"(?i)\s*<(!doctype html|html)": "a web page",
 }
+# Also below a line or two that came with it when it was pasted, such as a code fence.
+_NOTEBOOK_START = r'\s*(\{|<<<<<<< )|(.*\n){1,3}\{\s*"(cells|metadata|nbformat)"'
 
 
 class _Cell(msgspec.Struct):
@@ -75,7 +77,7 @@ def _cells(data: bytes, suffix: str, budget: Budget) -> tuple[Cell, ...]:
     text = decode_source(data)
     if "\0" in text:
         raise Unreadable("is not a text file")
-    if not re.match(r"\s*(\{|<<<<<<< )" if suffix == ".ipynb" else r'\s*\{\s*"', text):
+    if not re.match(_NOTEBOOK_START if suffix == ".ipynb" else r'\s*\{\s*"', text):
         return _text_cells(_clean(text), suffix, budget)
     try:
         # Jupyter itself writes NaN and lone surrogates, which only this slower parser takes.

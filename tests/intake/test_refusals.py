@@ -32,6 +32,7 @@ def nested(depth):
         ("bad.py", " \n", "holds no code"),
         ("bad.py", "#" * 4_000_001, "limit of 4,000,000 characters"),
         ("bad.ipynb", notebook(WORK)[:200], "damaged notebook"),
+        ("bad.ipynb", f"```json\n{notebook(WORK)}\n```", "damaged notebook"),
         ("bad.ipynb", '{\n<<<<<<< HEAD\n"cells": []', "merge conflict"),
         ("bad.ipynb", '{"a": ' + "[" * 100_000, "damaged notebook"),
         ("bad.ipynb", '{"a": 1}', "not a notebook"),
