@@ -120,6 +120,12 @@ def closed_at_zero(f):
     close(f(np.array([5.0, 6.0]), np.array([0.0, 1.0])), [0, 6])
 
 
+@relu_grad.edge
+def open_just_above_zero(f):
+    """The gradient passes where x is barely positive, and not where it is barely negative."""
+    close(f(np.array([5.0, 6.0]), np.array([1e-12, -1e-12])), [5, 0])
+
+
 two_layer_loss = assignment.exercise(
     "two_layer_loss",
     network,
@@ -163,3 +169,11 @@ def large_scores_that_lie_close(f):
     W2, b2 = np.zeros((1, 2)), np.array([999.0, 1000.0])
     params = {"W1": np.ones((1, 1)), "b1": np.zeros(1), "W2": W2, "b2": b2}
     close(f(params, np.ones((1, 1)), np.array([0]), 0.0)[0], np.log(1 + np.e))
+
+
+@two_layer_loss.edge(cases=2)
+def silent_units_learn_nothing(f, params, X, y):
+    """No gradient passes through a hidden unit whose input is exactly 0."""
+    params["W1"][:, 0] = params["b1"][0] = 0
+    grads = f(params, X, y, 0.0)[1]
+    close(np.append(grads["W1"][:, 0], grads["b1"][0]), 0)

@@ -153,6 +153,12 @@ def constant_targets_need_no_weights(f, x, y, degree, lam):
     close(f(x, np.full_like(y, 3), degree, lam), [3] + [0] * degree, tol=SOLVER_TOLERANCE)
 
 
+@polynomial_fit.edge(cases=2)
+def huge_lam_is_flat(f, x, y, degree):
+    """A huge lam gives nearly the flat line through the mean of y."""
+    close(f(x, y, degree, 1e3), [y.mean()] + [0] * degree, tol=0.05)
+
+
 validation_curve = assignment.exercise(
     "validation_curve",
     two_sets,
@@ -242,6 +248,14 @@ def a_tie_is_no_improvement(f):
     close(f(*along([3, 1, 1, 1, 1, 1]), 2, 4), ([1], 1))
 
 
+@train_early_stopping.edge
+def any_decrease_counts(f):
+    """A tiny decrease is a new best, and losses may be negative or huge."""
+    close(f(*along([1, 1 - 1e-13, 2, 2, 2]), 1, 3), ([1], 1))
+    close(f(*along([-1, -3, -2, -2, -2]), 1, 3), ([1], 1))
+    close(f(*along([3e30, 1e30, 2e30, 2e30, 2e30]), 1, 3), ([1], 1))
+
+
 l2_norm_penalty = assignment.exercise(
     "l2_norm_penalty",
     penalised,
@@ -312,6 +326,13 @@ def l1_hops_across_zero(f):
     close(path[:, 0], [0.25, -0.75, 0.25, -0.75])
 
 
+@descent_path.edge
+def slope_near_zero(f):
+    """The L1 penalty has no slope at a weight of 0, and its full slope right beside it."""
+    path = f(formula("lambda w: 0 * w"), np.array([0, 1e-10, -1e-10]), 1.0, 0.0, 0.5, 1)
+    close(path[1], [0, -0.5, 0.5])
+
+
 elastic_net_sweep = assignment.exercise(
     "elastic_net_sweep",
     net_from_weights,
@@ -338,6 +359,13 @@ elastic_net_sweep.example(
 def strong_l1_gives_zeros(f, w, X, y):
     """Under a strong L1 penalty every weight becomes 0."""
     close(f(w, X, y, 1e6, 1.0), 0)
+
+
+@elastic_net_sweep.edge(cases=2)
+def column_of_zeros(f, w, X, y, lam):
+    """A column of zeros gets the weight 0 and changes no other, also under L1 alone."""
+    wider = f(np.append(1.0, w), np.column_stack([0 * y, X]), y, lam, 1.0)
+    close(wider, np.append(0.0, f(w, X, y, lam, 1.0)))
 
 
 elastic_net_fit = assignment.exercise(

@@ -104,6 +104,20 @@ def many_factors(f):
     close(f(np.full(2000, 0.5)), -2000 * np.log(2))
 
 
+@log_likelihood.edge
+def zero_is_impossible(f):
+    """A probability of 0 gives minus infinity."""
+    close(f(np.array([0.5, 0.0])), -np.inf)
+
+
+@log_likelihood.edge
+def tiny_factors_count(f):
+    """A tiny probability counts in full."""
+    close(f(np.array([1e-300, 1e-299, 1.0])), -599 * np.log(10))
+    # This product is not yet 0, but has lost its digits.
+    close(f(np.array([1e-162, 1e-161])), -323 * np.log(10))
+
+
 gaussian_nll = assignment.exercise(
     "gaussian_nll",
     gaussian,
@@ -159,6 +173,12 @@ variance_mle.example([1, 2, 0], [2, 6, -2], gives=7)
 def in_squared_units(f, mu, y):
     """Tripling the means and the targets multiplies the variance by 9."""
     close(f(3 * mu, 3 * y), 9 * f(mu, y))
+
+
+@variance_mle.edge
+def near_misses_count(f):
+    """The variance is 0 only if mu equals y exactly."""
+    close(f(np.full(2, 999.0), 999 + np.array([1, -1]) / 256), 2.0**-16, tol=1e-3, floor=0)
 
 
 heteroscedastic_nll = assignment.exercise(
@@ -217,6 +237,14 @@ def many_samples(f):
     close(f(np.zeros(2000), np.arange(2000) % 2), np.log(2))
 
 
+@bernoulli_nll.edge
+def confident_losses(f):
+    """At logits of +-1000, a right answer costs nothing and a wrong one costs 1000."""
+    logits = np.array([1000.0, -1000.0])
+    close(f(logits, np.array([1, 0])), 0)
+    close(f(logits, np.array([0, 1])), 1000)
+
+
 bernoulli_nll_grad = assignment.exercise(
     "bernoulli_nll_grad",
     bernoulli,
@@ -229,6 +257,13 @@ bernoulli_nll_grad = assignment.exercise(
 )
 bernoulli_nll_grad.example([2, 1], [1, 0], gives=[-0.0596, 0.3655], tol=1e-4)
 bernoulli_nll_grad.gradient(of="bernoulli_nll")
+
+
+@bernoulli_nll_grad.edge
+def confident_gradients(f):
+    """At logits of +-1000, only the wrong answers have a gradient."""
+    close(f(np.array([1e3, 1e3, -1e3, -1e3]), np.array([1, 0, 1, 0])), [0, 0.25, -0.25, 0])
+
 
 categorical_nll = assignment.exercise(
     "categorical_nll",
@@ -248,6 +283,20 @@ def uniform_gives_log_c(f, probs, y):
     """Equal probabilities give a loss of log C."""
     C = probs.shape[1]
     close(f(np.full_like(probs, 1 / C), y), np.log(C))
+
+
+@categorical_nll.edge
+def only_the_labels_zero_counts(f):
+    """A probability of 0 gives infinity if it is the label's, and has no effect otherwise."""
+    probs = np.array([[0.5, 0.5, 0.0], [0.0, 0.5, 0.5]])
+    close(f(probs, np.array([0, 2])), np.log(2))
+    close(f(probs, np.array([2, 2])), np.inf)
+
+
+@categorical_nll.edge
+def tiny_label_probability(f):
+    """A tiny probability counts in full."""
+    close(f(np.array([[1e-300, 1.0], [1.0, 1e-300]]), np.array([0, 1])), 300 * np.log(10))
 
 
 poisson_nll = assignment.exercise(
@@ -284,6 +333,13 @@ poisson_nll_grad = assignment.exercise(
 poisson_nll_grad.example([-1, 1], [1, 3], gives=[-0.3161, -0.1409], tol=1e-4)
 poisson_nll_grad.gradient(of="poisson_nll")
 
+
+@poisson_nll_grad.edge
+def smallest_and_largest_counts(f):
+    """Right for counts of 0 and 1,000."""
+    close(f(np.log([3.0, 998.0]), np.array([0, 1000])), [1.5, -1])
+
+
 von_mises_nll = assignment.exercise(
     "von_mises_nll",
     von_mises,
@@ -301,6 +357,13 @@ von_mises_nll.example([2, 3], 2, [1, -3], gives=1.1614, tol=1e-4)
 def flat_near_zero(f, mu, kappa, y):
     """A kappa near 0 gives log(2 pi), the loss of a uniform guess."""
     close(f(mu, 1e-8, y), np.log(2 * np.pi), tol=1e-6)
+
+
+@von_mises_nll.edge
+def opposite_directions(f):
+    """At a kappa of 500, a half turn costs 1000 more than a perfect prediction."""
+    mu = np.array([0.5, -1.0])
+    close(f(mu, 500.0, mu + np.pi) - f(mu, 500.0, mu), 1000)
 
 
 von_mises_nll_grad = assignment.exercise(
@@ -346,6 +409,13 @@ def even_odds_give_one(f):
     close(f(np.array([[0.5, 0.0, 0.5], [0.5, -0.001, 0.5]]))[:, 1], [1, 0])
 
 
+@point_estimates.edge
+def very_large_rates(f):
+    """A rate near exp(20) is rounded down exactly."""
+    outputs = np.array([[0.5, 1.0, np.log(480_000_001.5)], [0.5, 1.0, np.log(70_000.5)]])
+    close(f(outputs)[:, 2], [480_000_001, 70_000], tol=1e-10)
+
+
 entropy = assignment.exercise(
     "entropy",
     distribution,
@@ -365,6 +435,12 @@ def uniform_gives_log_k(f, q):
     close(f(np.full_like(q, 1 / len(q))), np.log(len(q)))
 
 
+@entropy.edge
+def impossible_outcomes_add_nothing(f):
+    """An outcome with probability 0 adds nothing."""
+    close(f(np.array([0.5, 0.0, 0.5])), np.log(2))
+
+
 kl_divergence = assignment.exercise(
     "kl_divergence",
     two_distributions,
@@ -382,3 +458,19 @@ kl_divergence.example([0.6, 0.4], [0.9, 0.1], gives=0.3112, tol=1e-4)
 def zero_from_itself(f, q):
     """The divergence is 0 where p equals q."""
     close(f(q, q.copy()), 0)
+
+
+@kl_divergence.edge
+def zeros_in_q_add_nothing(f):
+    """An outcome with q = 0 adds nothing, even where p = 0."""
+    close(f(np.array([1.0, 0.0, 0.0]), np.array([0.5, 0.5, 0.0])), np.log(2))
+    close(f(np.array([1.0, 0.0]), np.array([0.5, 0.5])), np.log(2))
+
+
+@kl_divergence.edge
+def zeros_in_p_cost_infinity(f):
+    """An outcome with p = 0 and q > 0 gives infinity, and a tiny p counts in full."""
+    q = np.array([0.5, 0.5])
+    close(f(q, np.array([1.0, 0.0])), np.inf)
+    close(f(np.array([1.0, 1e-20]), np.array([1.0, 0.0])), np.inf)
+    close(f(q, np.array([1.0, 1e-300])), 150 * np.log(10) - np.log(2))

@@ -189,6 +189,12 @@ def errors_average_zero(f, X, y, lam):
     close(np.mean(theta[0] + X @ theta[1:]), np.mean(y), tol=1e-4)
 
 
+@ridge_fit.edge(cases=2)
+def huge_lam_is_flat(f, X, y):
+    """A huge lam gives the flat line through the mean of y."""
+    close(f(X, y, 1e6), [y.mean(), *np.zeros(X.shape[1])], tol=1e-3)
+
+
 lasso_loss = assignment.exercise(
     "lasso_loss",
     penalised,
@@ -215,6 +221,14 @@ lasso_loss_grad = assignment.exercise(
 lasso_loss_grad.example(*PLANE, 0.4, gives=[1.3333, 3.0667, 0.9333], tol=1e-4)
 lasso_loss_grad.gradient(of="lasso_loss")
 
+
+@lasso_loss_grad.edge
+def slope_near_zero(f):
+    """The penalty has no slope at a weight of 0, and its full slope right beside it."""
+    theta = np.array([0, 0, 1e-9, -1e-9])
+    close(f(theta, np.zeros((2, 3)), np.zeros(2), 2.0), [0, 0, 2, -2])
+
+
 elastic_net_loss = assignment.exercise(
     "elastic_net_loss",
     mixed,
@@ -240,6 +254,14 @@ elastic_net_loss_grad = assignment.exercise(
 )
 elastic_net_loss_grad.example([1, -4], [[0], [1]], [0, 0], 0.5, 0.25, gives=[-2, -4.625])
 elastic_net_loss_grad.gradient(of="elastic_net_loss")
+
+
+@elastic_net_loss_grad.edge
+def mixed_slope_near_zero(f):
+    """The penalty has no slope at a weight of 0, and its full slope right beside it."""
+    theta = np.array([0, 0, 1e-9, -1e-9])
+    close(f(theta, np.zeros((2, 3)), np.zeros(2), 4.0, 0.5), [0, 0, 2, -2])
+
 
 sigmoid = assignment.exercise(
     "sigmoid",
@@ -280,6 +302,20 @@ def starts_at_log_two(f, theta, X, y):
     close(f(np.zeros_like(theta), X, y), np.log(2))
 
 
+@logistic_loss.edge
+def confident_answers(f):
+    """A logit of +-1000 costs 1000 under the wrong label, and nothing under the right one."""
+    theta, X = np.array([0.0, 1000.0]), np.array([[1.0], [-1.0]])
+    close(f(theta, X, np.array([0, 1])), 1000)
+    close(f(theta, X, np.array([1, 0])), 0)
+
+
+@logistic_loss.edge
+def saturated_probability(f):
+    """Accurate for logits of 50 and -50, where p or 1 - p rounds to 1."""
+    close(f(np.array([0.0, 50.0]), np.array([[1.0], [-1.0]]), np.array([0, 1])), 50)
+
+
 logistic_loss_grad = assignment.exercise(
     "logistic_loss_grad",
     binary,
@@ -292,6 +328,19 @@ logistic_loss_grad = assignment.exercise(
 )
 logistic_loss_grad.example([-1, 2], [[0], [1], [2]], [0, 1, 0], gives=[0.3175, 0.5454], tol=1e-4)
 logistic_loss_grad.gradient(of="logistic_loss")
+
+
+@logistic_loss_grad.edge
+def confident_errors_still_pull(f):
+    """A sample that is wrong by a logit of 1000 keeps its full gradient."""
+    close(f(np.array([0.0, 1000.0]), np.array([[1.0], [-1.0]]), np.array([0, 1])), [0, 1])
+
+
+@logistic_loss_grad.edge
+def gradient_at_a_saturated_probability(f):
+    """Accurate for logits of 50 and -50, where p or 1 - p rounds to 1."""
+    close(f(np.array([0.0, 50.0]), np.array([[1.0], [-1.0]]), np.array([0, 1])), [0, 1])
+
 
 logistic_predict = assignment.exercise(
     "logistic_predict",
@@ -310,6 +359,12 @@ logistic_predict.example([-1, 2], [[0], [0.6], [2]], gives=[0, 1, 1])
 def undecided_gives_one(f):
     """A logit of exactly 0 gives 1."""
     close(f(np.array([-1.0, 2.0]), np.array([[0.5], [0.0]])), [1, 0])
+
+
+@logistic_predict.edge
+def close_calls(f):
+    """Tells apart the logits just above and just below 0."""
+    close(f(np.array([0.0, 1.0]), np.array([[1e-6], [-1e-6]])), [1, 0])
 
 
 softmax_regression_loss = assignment.exercise(

@@ -138,6 +138,20 @@ def flat_where_unused(f, _, x):
     close(f(formula("lambda x: x.flat[0] ** 2"), x, 0.5).ravel()[1:], 0)
 
 
+@numerical_gradient.edge
+def default_step_size(f):
+    """h is 1e-5 unless given."""
+    # The centred difference of a cube at 0 is h**2.
+    close(f(formula("lambda x: np.sum(1e10 * x**3)"), np.zeros(2)), 1, tol=1e-6)
+
+
+@numerical_gradient.edge
+def passes_the_whole_array(f):
+    """f is given arrays of the shape of x."""
+    corner = formula("lambda x: x[0, 1] * x[1, 0]")
+    close(f(corner, np.array([[1.0, 2.0], [3.0, 4.0]]), 0.25), [[0, 3], [2, 0]])
+
+
 sgd_step = assignment.exercise(
     "sgd_step",
     plain,
@@ -320,6 +334,12 @@ def no_penalty_is_sgd(f, w, grad, lr):
     close(f(w, grad, lr, 0.0), w - lr * grad)
 
 
+@proximal_l1_step.edge
+def on_the_threshold(f):
+    """Right where the descent step lands on the threshold, or on 0."""
+    close(f(np.array([1.0, -1.0, 0.5, 0.0]), np.array([0.0, 0.0, 1.0, 0.0]), 0.5, 2.0), 0)
+
+
 inverse_time_decay = assignment.exercise(
     "inverse_time_decay",
     schedule,
@@ -416,6 +436,13 @@ def tosses_a_fair_coin(f, _n, _batch_size, rng):
     assert likely(swaps, 36, 0.5), f"Index 1 came first in {swaps} of 36 epochs."
 
 
+@minibatches.edge(cases=1)
+def fewest_indices(f, _n, _batch_size, rng):
+    """Right for one index or two, whatever the batch size."""
+    for n, batch_size in ((1, 1), (1, 5), (2, 5)):
+        shuffled_order(f, n, batch_size, rng)
+
+
 early_stopping = assignment.exercise(
     "early_stopping",
     validation_curve,
@@ -441,6 +468,14 @@ def a_tie_is_no_improvement(f):
     close(f(np.array([3.0, 1.0, 1.0, 1.0, 1.0]), 2), (1, 3))
 
 
+@early_stopping.edge
+def any_sign_and_size(f):
+    """Right for negative and huge losses, and for the smallest improvements."""
+    curve = np.array([3.0, 2.0, 4.0, 1.0, 2.0, 3.0, 0.0])
+    for losses in (curve - 10, curve - 2, curve - 1, 1e30 * curve, 1 + 1e-13 * curve):
+        close(f(losses, 2), (3, 5))
+
+
 gradient_descent = assignment.exercise(
     "gradient_descent",
     descent,
@@ -458,3 +493,15 @@ gradient_descent.example(formula("lambda w: 2 * w"), [8, -4], 0.125, 2, gives=[4
 def no_steps_no_change(f, grad_fn, w, lr):
     """After 0 steps the weights are where they began."""
     close(f(grad_fn, w, lr, 0), w)
+
+
+@gradient_descent.edge
+def takes_every_step(f):
+    """Takes every step, however small the gradient."""
+    close(f(formula("lambda w: 1e-12 * w"), np.ones(2), 5e11, 3), 0.125)
+
+
+@gradient_descent.edge
+def gradient_may_be_the_weights(f):
+    """Right when grad_fn returns the very array that it is given."""
+    close(f(formula("lambda w: w"), np.array([8.0, -16.0]), 0.25, 2), [4.5, -9])

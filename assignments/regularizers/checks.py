@@ -148,6 +148,13 @@ l1_penalty_grad = assignment.exercise(
 l1_penalty_grad.example([[1, -2], [4, 3]], 0.1, gives=[[0.1, -0.1], [0.1, 0.1]])
 l1_penalty_grad.gradient(of="l1_penalty")
 
+
+@l1_penalty_grad.edge
+def zero_only_at_zero(f):
+    """The subgradient is 0 at 0, and tiny weights have their full slope."""
+    close(f(np.array([0.0, -0.0, 1e-12, -1e-12]), 2.0), [0, 0, 2, -2])
+
+
 elastic_net_penalty = assignment.exercise(
     "elastic_net_penalty",
     mixed,
@@ -172,6 +179,13 @@ elastic_net_penalty_grad = assignment.exercise(
 )
 elastic_net_penalty_grad.example([1, -2, 3], 0.1, 0.25, gives=[0.1, -0.175, 0.25])
 elastic_net_penalty_grad.gradient(of="elastic_net_penalty")
+
+
+@elastic_net_penalty_grad.edge
+def mixed_zero_only_at_zero(f):
+    """The subgradient is 0 at 0, and tiny weights have their full slope."""
+    close(f(np.array([0.0, -0.0, 1e-12, -1e-12]), 2.0, 0.25), [0, 0, 0.5, -0.5])
+
 
 max_norm_penalty = assignment.exercise(
     "max_norm_penalty",
@@ -200,6 +214,30 @@ max_norm_penalty_grad = assignment.exercise(
 max_norm_penalty_grad.example([[1, -4], [0, 3]], 0.1, gives=[[0, -0.1], [0, 0]])
 max_norm_penalty_grad.gradient(of="max_norm_penalty")
 
+
+@max_norm_penalty_grad.edge
+def subgradient_on_a_tie(f):
+    """Gives a subgradient where weights tie for the largest magnitude."""
+    lam = 0.5
+    for W in ([2, 1, 2], [[1, -3], [3, 0]], [[-2, -2], [-2, 1]], [[0, 0], [0, 0]], [0]):
+        W = np.array(W, dtype=float)
+        grad = f(W, lam)
+        # Together, these two conditions are the subgradient inequality for this norm.
+        size = np.abs(grad).sum()
+        assert size <= lam + 1e-8, (
+            f"The slopes' magnitudes add up to {size:g}; no subgradient's exceed lam = {lam}."
+        )
+        assert np.sum(grad * W) >= lam * np.abs(W).max() - 1e-7, (
+            "The tied weights must share the whole slope, each in its own direction."
+        )
+
+
+@max_norm_penalty_grad.edge
+def a_near_tie_is_no_tie(f):
+    """The largest magnitude takes the whole slope, however close the next one is."""
+    close(f(np.array([999.999, -1000.0]), 2.0), [0, -2])
+
+
 max_norm_project = assignment.exercise(
     "max_norm_project",
     columns,
@@ -220,6 +258,12 @@ def within_the_radius(f, W, radius):
     assert np.all(np.linalg.norm(f(W, radius), axis=0) <= radius + 1e-7), "A column is too long."
 
 
+@max_norm_project.edge
+def spares_short_columns(f):
+    """Columns that are short, zero or exactly at the radius keep their values."""
+    close(f(np.array([[6.0, 0, 3, 1], [8, 0, -4, -2]]), 5.0), [[3, 0, 3, 1], [4, 0, -4, -2]])
+
+
 weight_decay_step = assignment.exercise(
     "weight_decay_step",
     descending,
@@ -231,6 +275,13 @@ weight_decay_step = assignment.exercise(
     ],
 )
 weight_decay_step.example([1, -2], [3, 1], 0.1, 0.5, gives=[0.65, -2])
+
+
+@weight_decay_step.edge
+def decays_without_a_gradient(f):
+    """The weights decay also where the gradient is 0, even past 0."""
+    close(f(np.array([1.0, -2.0]), np.zeros(2), 2.0, 1.5), [-2, 4])
+
 
 gaussian_prior_nll = assignment.exercise(
     "gaussian_prior_nll",
@@ -244,6 +295,12 @@ gaussian_prior_nll = assignment.exercise(
     ],
 )
 gaussian_prior_nll.example([[1, -2], [0, 3]], 2, gives=8.1983, tol=1e-4)
+
+
+@gaussian_prior_nll.edge
+def many_weights(f):
+    """Stays accurate where the product of the densities underflows."""
+    close(f(np.ones((40, 50)), 1.0), 1000 * (1 + np.log(2 * np.pi)))
 
 
 # Dropout and stochastic depth are random, so their checks ask what was dropped and how often.
@@ -449,6 +506,34 @@ def mask_ignores_the_values(f, p, rngs):
     assert_blind_to(x, dropped_units(f, x, p, rngs[0]), p)
 
 
+@dropout.edge(inputs=trial, cases=1)
+def drops_nothing_at_zero(f, _, rngs):
+    """With p = 0 nothing is dropped."""
+    x = waves(5, 6)
+    close(f(x, 0.0, rngs[0]), (x, np.ones(x.shape)))
+
+
+@dropout.edge(inputs=trial, cases=1)
+def may_drop_everything(f, _, rngs):
+    """With p near 1, every unit may be dropped."""
+    assert not all(f(np.ones(2), 0.9999, rng)[1].any() for rng in rngs[:3]), (
+        "A unit is always kept."
+    )
+
+
+def assert_rare(dropped, p):
+    assert likely(dropped.sum(), dropped.size, p), (
+        f"With p = {p}, {dropped.sum()} of {dropped.size} were dropped. Is p rounded?"
+    )
+
+
+@dropout.edge(inputs=trial, cases=1)
+def chances_finer_than_a_percent(f, _, rngs):
+    """p need not be a whole percentage."""
+    for p in (0.0001, 0.9999):
+        assert_rare(f(np.ones(2500), p, rngs[0])[1] == 0, p)
+
+
 dropout_grad = assignment.exercise(
     "dropout_grad",
     masked,
@@ -482,6 +567,23 @@ def column_means_are_beta(f, x, gamma, beta, eps):
     close(f(x, gamma, beta, eps).mean(axis=0), beta, tol=1e-7)
 
 
+@batch_norm.edge
+def constant_column_gives_beta(f):
+    """A constant column stays finite: it comes out as beta."""
+    x = np.array([[0.1, 1], [0.1, 2], [0.1, 6]])
+    close(f(x, np.array([2.0, 1]), np.array([0.5, 0]))[:, 0], 0.5)
+
+
+# Its variance is 6e-6, so that with the default eps the root is 0.004.
+NARROW = np.array([[-0.003], [0], [0.003]])
+
+
+@batch_norm.edge
+def default_eps(f):
+    """eps is 1e-5 unless given."""
+    close(f(NARROW, np.ones(1), np.zeros(1)), [[-0.75], [0], [0.75]])
+
+
 batch_norm_grad = assignment.exercise(
     "batch_norm_grad",
     batch_backward,
@@ -507,6 +609,13 @@ batch_norm_grad.gradient(
     wrt=["x", "gamma", "beta"],
     at=lambda dout, x, gamma, eps: (x, gamma, np.zeros(gamma.shape), eps),
 )
+
+
+@batch_norm_grad.edge
+def default_eps_backward(f):
+    """eps is 1e-5 unless given."""
+    close(f(np.array([[0.0], [0], [1]]), NARROW, np.ones(1))[1], [0.75])
+
 
 stochastic_depth = assignment.exercise(
     "stochastic_depth",
@@ -597,3 +706,25 @@ def skipping_ignores_the_values(f, p, rngs):
     """A row's chance does not depend on its values, even where they are 0."""
     x = waves(900, 1).round()
     assert_blind_to(x[:, 0], skipped_rows(f, x, p, rngs[0]), p)
+
+
+@stochastic_depth.edge(inputs=trial, cases=1)
+def skips_nothing_at_zero(f, _, rngs):
+    """With p = 0 every row adds the branch."""
+    x = waves(30, 2)
+    close(f(x, 2 + x, 0.0, rngs[0]), 2 + 2 * x)
+
+
+@stochastic_depth.edge(inputs=trial, cases=1)
+def may_skip_everything(f, _, rngs):
+    """With p near 1, every row may skip the branch."""
+    x = np.zeros((2, 2))
+    assert not all(f(x, x + 1, 0.9999, rng).any() for rng in rngs[:3]), "A row is always kept."
+
+
+@stochastic_depth.edge(inputs=trial, cases=1)
+def row_chances_finer_than_a_percent(f, _, rngs):
+    """p need not be a whole percentage."""
+    x = np.zeros((2500, 1))
+    for p in (0.0001, 0.9999):
+        assert_rare(f(x, x + 1, p, rngs[0]) == 0, p)

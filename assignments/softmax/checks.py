@@ -95,6 +95,14 @@ def exponentials_sum_to_one(f, s):
     close(np.exp(f(s)).sum(axis=1), 1)
 
 
+@log_softmax.edge
+def finite_past_underflow(f):
+    """Stays accurate where the softmax underflows to 0."""
+    # At -744 the softmax is not yet 0, but has lost its digits.
+    scores = np.array([[0.0, -744.0], [0.0, -800.0], [1000.0, -1000.0]])
+    close(f(scores), [[0, -744], [0, -800], [0, -2000]])
+
+
 one_hot = assignment.exercise(
     "one_hot",
     labels,
@@ -112,6 +120,21 @@ one_hot.example([2, 0], 4, gives=[[0, 0, 1, 0], [1, 0, 0, 0]])
 def marks_the_label(f, y, C):
     """Each row has a 1 in its label's column."""
     close(f(y, C)[np.arange(len(y)), y], 1)
+
+
+@one_hot.edge
+def keeps_absent_classes(f, y, C):
+    """Classes absent from y keep their column."""
+    close(f(y, C + 2)[:, C:], 0)
+
+
+LAST_OF_MANY = np.eye(1, 300, 299)  # its label does not fit in 8 bits
+
+
+@one_hot.edge
+def encodes_many_classes(f):
+    """Works for hundreds of classes."""
+    close(f(np.array([299]), 300), LAST_OF_MANY)
 
 
 predict = assignment.exercise(
@@ -133,6 +156,20 @@ def first_of_equals(f):
     close(f(np.array([[0.0, 2.0, 2.0], [1.0, 1.0, 1.0]])), [1, 0])
 
 
+@predict.edge
+def ties_and_near_ties(f):
+    """The lowest index wins an exact tie, and the highest score wins a near one."""
+    patterns = np.arange(16)[:, None] >> np.arange(4) & 1
+    for scores in (patterns, np.tile(patterns, 5), 1e-5 * patterns - 1000):
+        close(f(scores.astype(float)), [0, 0, 1, 0, 2, 0, 1, 0, 3, 0, 1, 0, 2, 0, 1, 0])
+
+
+@predict.edge
+def predicts_among_many_classes(f):
+    """Works for hundreds of classes."""
+    close(f(LAST_OF_MANY), [299])
+
+
 cross_entropy = assignment.exercise(
     "cross_entropy",
     distributions,
@@ -150,6 +187,19 @@ cross_entropy.example([[0.7, 0.2, 0.1]], [[0.5, 0.3, 0.2]], gives=1.1217, tol=1e
 def least_at_the_targets(f, probs, targets):
     """No prediction does better than the targets themselves."""
     assert f(targets, targets) <= f(probs, targets) + 1e-9, "Other probabilities scored lower."
+
+
+@cross_entropy.edge
+def zero_targets_add_nothing(f):
+    """A target of 0 adds nothing, even at a probability of 0."""
+    close(f(np.array([[0.5, 0.5, 0.0]]), np.array([[1.0, 0.0, 0.0]])), np.log(2))
+
+
+@cross_entropy.edge
+def impossible_targets_cost_infinity(f):
+    """A probability of 0 under a positive target gives infinity."""
+    for target in (0.5, 1e-20):
+        close(f(np.array([[1.0, 0.0]]), np.array([[1 - target, target]])), np.inf)
 
 
 softmax_loss = assignment.exercise(
@@ -233,6 +283,25 @@ svm_loss_grad.example(
 )
 svm_loss_grad.gradient(of="svm_loss")
 
+
+def assert_subgradient(grad):
+    """For the scores [2, 1, 1.5, 0] with label 0 and margin 1, where class 1 is on the kink."""
+    assert -1e-9 <= grad[1] <= 1 + 1e-9, "On the kink the slope must lie between 0 and 1."
+    close(grad, [-1 - grad[1], grad[1], 1, 0])
+
+
+@svm_loss_grad.edge
+def subgradient_on_the_kink(f):
+    """Gives a subgradient where a margin is met exactly."""
+    assert_subgradient(f(np.array([[2, 1, 1.5, 0]]), np.array([0]), 1.0)[0])
+
+
+@svm_loss_grad.edge
+def default_margin_is_one(f):
+    """The margin is 1 unless given."""
+    close(f(np.array([[1.0, 0.001, -0.001]]), np.array([0])), [[-1, 1, 0]])
+
+
 linear_softmax_loss = assignment.exercise(
     "linear_softmax_loss",
     linear,
@@ -289,3 +358,18 @@ linear_svm_loss.gradient()
 def small_weights_give_c_less_one(f, W, X, y):
     """Small random weights give a loss of about C - 1."""
     close(f(1e-5 * W, X, y, 0.0)[0], W.shape[1] - 1, tol=1e-3)
+
+
+@linear_svm_loss.edge
+def subgradient_for_weights(f):
+    """Gives a subgradient where a margin is met exactly."""
+    loss, dW = f(np.array([[2, 1, 1.5, 0]]), np.ones((1, 1)), np.array([0]), 0.0)
+    close(loss, 0.5)
+    assert_subgradient(dW[0])
+
+
+@linear_svm_loss.edge
+def penalty_past_the_margins(f):
+    """Once every margin is exceeded, the penalty and its gradient remain."""
+    W = 3 * np.eye(2)
+    close(f(W, np.eye(2), np.arange(2), 0.5), (4.5, W / 2))

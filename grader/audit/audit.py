@@ -20,7 +20,6 @@ from grader.course.mistakes import Mistake
 from grader.course.notebook_tests import NotebookAssignment
 from grader.errors import AuthorError
 from grader.intake.submission import Submission
-from grader.judge.marks import WRONG_AT_MOST
 from grader.pipeline.marking import Job, Task, mark_all
 from grader.pipeline.process_pool import in_parallel
 from grader.release.full_marks import cause_of, require_full_marks
@@ -103,8 +102,9 @@ class Audit:
             if own.status is not Status.PASSED and own.diagnosis is None:
                 section.notes.append(f"{label} is caught but not named")
             unseen = seen.score == seen.max_score and own.name not in self._answers.single_answers
-            if unseen and own.score <= WRONG_AT_MOST * own.max_score:
-                section.notes.append(f"{label} passes every public check, yet costs half or more")
+            if unseen and own.score < own.max_score:
+                cost = f"{own.max_score - own.score:.3g} of {own.max_score:g} points"
+                section.notes.append(f"{label} passes every public check, yet costs {cost}")
         section.summary = f"known mistakes: {caught} of {len(mistakes)} caught, {named} named"
         return section
 

@@ -38,26 +38,12 @@ def repeated_samples_count_twice(f, dout, x, W):
     close(f(np.vstack([dout, dout]), np.vstack([x, x]), W)[1], 2 * f(dout, x, W)[1])
 
 
-@checks.relu_grad.edge
-def open_just_above_zero(f):
-    """The gradient passes where x is barely positive, and not where it is barely negative."""
-    close(f(np.array([5.0, 6.0]), np.array([1e-12, -1e-12])), [5, 0])
-
-
 @checks.two_layer_loss.sanity(cases=2)
 def rises_with_lam(f, params, X, y, lam):
     """A larger lam raises the loss, and leaves the gradients of the biases as they were."""
     (loss, grads), (higher, others) = f(params, X, y, lam), f(params, X, y, 2 * lam)
     assert loss < higher, "Doubling lam did not raise the loss."
     close((others["b1"], others["b2"]), (grads["b1"], grads["b2"]))
-
-
-@checks.two_layer_loss.edge(cases=2)
-def silent_units_learn_nothing(f, params, X, y):
-    """No gradient passes through a hidden unit whose input is exactly 0."""
-    params["W1"][:, 0] = params["b1"][0] = 0
-    grads = f(params, X, y, 0.0)[1]
-    close(np.append(grads["W1"][:, 0], grads["b1"][0]), 0)
 
 
 @checks.two_layer_loss.edge

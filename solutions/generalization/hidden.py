@@ -7,12 +7,6 @@ from grader.author import close, formula
 from . import checks, reference
 
 
-@checks.polynomial_fit.edge(cases=2)
-def huge_lam_is_flat(f, x, y, degree):
-    """A huge lam gives nearly the flat line through the mean of y."""
-    close(f(x, y, degree, 1e3), [y.mean()] + [0] * degree, tol=0.05)
-
-
 @checks.polynomial_fit.edge
 def more_weights_than_points(f):
     """Fits degree 12 to four points, two of them at the same x, under the smallest lam."""
@@ -45,25 +39,10 @@ def the_start_can_be_best(f):
     close(f(*checks.along([1, 3, 2, 4, 0, 0]), 3, 4), ([0], 0))
 
 
-@checks.train_early_stopping.edge
-def any_decrease_counts(f):
-    """A tiny decrease is a new best, and losses may be negative or huge."""
-    close(f(*checks.along([1, 1 - 1e-13, 2, 2, 2]), 1, 3), ([1], 1))
-    close(f(*checks.along([-1, -3, -2, -2, -2]), 1, 3), ([1], 1))
-    close(f(*checks.along([3e30, 1e30, 2e30, 2e30, 2e30]), 1, 3), ([1], 1))
-
-
 @checks.l2_norm_penalty_grad.sanity(cases=2)
 def length_is_lam(f, w, lam):
     """The gradient has the length lam, whatever the size of w."""
     close(np.linalg.norm(f(w, lam)), lam)
-
-
-@checks.descent_path.edge
-def slope_near_zero(f):
-    """The L1 penalty has no slope at a weight of 0, and its full slope right beside it."""
-    path = f(formula("lambda w: 0 * w"), np.array([0, 1e-10, -1e-10]), 1.0, 0.0, 0.5, 1)
-    close(path[1], [0, -0.5, 0.5])
 
 
 @checks.descent_path.sanity
@@ -71,13 +50,6 @@ def decay_ends_the_hops(f):
     """A decaying rate brings a weight under L1 close to 0."""
     path = f(formula("lambda w: 0 * w"), np.array([0.31]), 1.0, 0.0, 1.0, 60, 1.0)
     assert np.abs(path[-10:]).max() < 0.03, "After 50 steps the weight still jumps by over 0.03."
-
-
-@checks.elastic_net_sweep.edge(cases=2)
-def column_of_zeros(f, w, X, y, lam):
-    """A column of zeros gets the weight 0, also under L1 alone."""
-    X[:, 0] = 0
-    close(f(w, X, y, lam, 1.0), reference.elastic_net_sweep(w, X, y, lam, 1.0))
 
 
 def wide(d):

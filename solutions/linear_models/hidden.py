@@ -32,12 +32,6 @@ def gradient_vanishes(f, X, y, lam):
     close(reference.ridge_loss_grad(f(X, y, lam), X, y, lam), 0, tol=1e-3)
 
 
-@checks.ridge_fit.edge(cases=2)
-def huge_lam_is_flat(f, X, y):
-    """A huge lam gives the flat line through the mean of y."""
-    close(f(X, y, 1e6), [y.mean(), *np.zeros(X.shape[1])], tol=1e-3)
-
-
 def wide(d):
     return checks.data(d, 3, 8)
 
@@ -47,20 +41,6 @@ def more_features_than_samples(f, X, y):
     """Fits more features than samples, two of them equal, under the smallest lam."""
     X[:, 1] = X[:, 0]
     close(f(X, y, 1e-3), reference.ridge_fit(X, y, 1e-3), tol=checks.SOLVER_TOLERANCE)
-
-
-@checks.lasso_loss_grad.edge
-def slope_near_zero(f):
-    """The penalty has no slope at a weight of 0, and its full slope right beside it."""
-    theta = np.array([0, 0, 1e-9, -1e-9])
-    close(f(theta, np.zeros((2, 3)), np.zeros(2), 2.0), [0, 0, 2, -2])
-
-
-@checks.elastic_net_loss_grad.edge
-def mixed_slope_near_zero(f):
-    """The penalty has no slope at a weight of 0, and its full slope right beside it."""
-    theta = np.array([0, 0, 1e-9, -1e-9])
-    close(f(theta, np.zeros((2, 3)), np.zeros(2), 4.0, 0.5), [0, 0, 2, -2])
 
 
 @checks.elastic_net_loss.sanity(cases=2)
@@ -87,42 +67,10 @@ def two_class_softmax(f, s):
     close(f(s[:, 0] - s[:, 1]), np.exp(s[:, 0]) / np.exp(s).sum(axis=1))
 
 
-@checks.logistic_loss.edge
-def confident_answers(f):
-    """A logit of +-1000 costs 1000 under the wrong label, and nothing under the right one."""
-    theta, X = np.array([0.0, 1000.0]), np.array([[1.0], [-1.0]])
-    close(f(theta, X, np.array([0, 1])), 1000)
-    close(f(theta, X, np.array([1, 0])), 0)
-
-
-@checks.logistic_loss.edge
-def saturated_probability(f):
-    """Accurate for logits of 50 and -50, where p or 1 - p rounds to 1."""
-    close(f(np.array([0.0, 50.0]), np.array([[1.0], [-1.0]]), np.array([0, 1])), 50)
-
-
-@checks.logistic_loss_grad.edge
-def confident_errors_still_pull(f):
-    """A sample that is wrong by a logit of 1000 keeps its full gradient."""
-    close(f(np.array([0.0, 1000.0]), np.array([[1.0], [-1.0]]), np.array([0, 1])), [0, 1])
-
-
-@checks.logistic_loss_grad.edge
-def gradient_at_a_saturated_probability(f):
-    """Accurate for logits of 50 and -50, where p or 1 - p rounds to 1."""
-    close(f(np.array([0.0, 50.0]), np.array([[1.0], [-1.0]]), np.array([0, 1])), [0, 1])
-
-
 @checks.logistic_loss_grad.sanity(cases=2)
 def contradictory_labels_cancel(f, theta, X, y):
     """With every sample under both labels, theta = 0 is the minimum."""
     close(f(np.zeros_like(theta), np.vstack([X, X]), np.concatenate([y, 1 - y])), 0)
-
-
-@checks.logistic_predict.edge
-def close_calls(f):
-    """Tells apart the logits just above and just below 0."""
-    close(f(np.array([0.0, 1.0]), np.array([[1e-6], [-1e-6]])), [1, 0])
 
 
 def two_classes(theta):

@@ -10,20 +10,6 @@ STEPS = 12
 CURVATURE = np.array([[0.5, 1.0], [2.0, 4.0]])
 
 
-@checks.numerical_gradient.edge
-def default_step_size(f):
-    """h is 1e-5 unless given."""
-    # The centred difference of a cube at 0 is h**2.
-    close(f(formula("lambda x: np.sum(1e10 * x**3)"), np.zeros(2)), 1, tol=1e-6)
-
-
-@checks.numerical_gradient.edge
-def passes_the_whole_array(f):
-    """f is given arrays of the shape of x."""
-    corner = formula("lambda x: x[0, 1] * x[1, 0]")
-    close(f(corner, np.array([[1.0, 2.0], [3.0, 4.0]]), 0.25), [[0, 3], [2, 0]])
-
-
 def start(d):
     # Far enough out that no adaptive step nears the bottom, where rounding errors would grow.
     return d.uniform(2, 2, low=3, high=5) * [1, -1]
@@ -109,12 +95,6 @@ def reaches_exact_zeros(f):
     close(w, [1.5, 0, 0, -1], tol=1e-4)
 
 
-@checks.proximal_l1_step.edge
-def on_the_threshold(f):
-    """Right where the descent step lands on the threshold, or on 0."""
-    close(f(np.array([1.0, -1.0, 0.5, 0.0]), np.array([0.0, 0.0, 1.0, 0.0]), 0.5, 2.0), 0)
-
-
 @checks.inverse_time_decay.sanity
 def damps_the_lasso(f):
     """Subgradient steps on |w| hop across 0 for ever at a fixed rate, and settle as it decays."""
@@ -126,25 +106,10 @@ def damps_the_lasso(f):
     assert max(losses[-4:]) < 0.15, "The weight still hops far across 0."
 
 
-@checks.minibatches.edge(cases=1)
-def fewest_indices(f, _n, _batch_size, rng):
-    """Right for one index or two, whatever the batch size."""
-    for n, batch_size in ((1, 1), (1, 5), (2, 5)):
-        checks.shuffled_order(f, n, batch_size, rng)
-
-
 @checks.early_stopping.sanity
 def ignores_what_follows(f):
     """A better loss after the stop changes nothing."""
     close(f(np.array([2.0, 1.0, 3.0, 2.0, 0.5, 0.1]), 2), (1, 3))
-
-
-@checks.early_stopping.edge
-def any_sign_and_size(f):
-    """Right for negative and huge losses, and for the smallest improvements."""
-    curve = np.array([3.0, 2.0, 4.0, 1.0, 2.0, 3.0, 0.0])
-    for losses in (curve - 10, curve - 2, curve - 1, 1e30 * curve, 1 + 1e-13 * curve):
-        close(f(losses, 2), (3, 5))
 
 
 @checks.gradient_descent.sanity
@@ -152,15 +117,3 @@ def converges_on_a_quadratic(f):
     """Converges to the bottom of a quadratic bowl."""
     A, bottom = np.array([[3.0, 1.0], [1.0, 2.0]]), np.array([1.0, -2.0])
     close(f(formula("lambda w: A @ (w - c)", A=A, c=bottom), np.zeros(2), 0.4, 40), bottom)
-
-
-@checks.gradient_descent.edge
-def takes_every_step(f):
-    """Takes every step, however small the gradient."""
-    close(f(formula("lambda w: 1e-12 * w"), np.ones(2), 5e11, 3), 0.125)
-
-
-@checks.gradient_descent.edge
-def gradient_may_be_the_weights(f):
-    """Right when grad_fn returns the very array that it is given."""
-    close(f(formula("lambda w: w"), np.array([8.0, -16.0]), 0.25, 2), [4.5, -9])

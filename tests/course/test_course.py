@@ -51,7 +51,8 @@ def test_every_exercise_has_its_parts(name):
 
 @each_assignment
 def test_a_short_audit_finds_nothing(name):
-    assert grade("audit", name, "--quick").stdout.endswith("No findings.\n")
+    shown = grade("audit", name, "--quick").stdout
+    assert shown.endswith("No findings.\n") and "passes every public check" not in shown
 
 
 NUDGE = """

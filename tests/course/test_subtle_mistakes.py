@@ -1,8 +1,11 @@
 """Answers that are wrong only on inputs which drawn cases seldom hold."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
+from grader.cases.cache import plan_for
 from grader.cases.seeded import draw_cases
 from grader.course.draw import LEADING_ZEROS
 from grader.course.layout import Course
@@ -33,11 +36,18 @@ SUBTLE = [
 ]  # fmt: skip
 
 
+@cache
+def public_plan(assignment):
+    return plan_for(LoadedAssignment(Course.find().folders(assignment), public=True), 0)
+
+
 @pytest.mark.parametrize(("assignment", "signature", "result"), SUBTLE)
-def test_it_loses_some_marks(grader_for, assignment, signature, result):
+def test_it_loses_some_marks_and_the_kit_says_so(grader_for, assignment, signature, result):
     name = signature.partition("(")[0]
     exercise = grader_for(assignment).alone(name, f"def {signature}: return {result}")
     assert exercise.status is Status.FAILED and 0.3 < exercise.score / exercise.max_score <= 0.95
+    public = {check.name for check in public_plan(assignment).exercises[name].checks}
+    assert public & {check.name for check in exercise.checks if check.status is Status.FAILED}
 
 
 WHOLE_AFTER_A_ZERO = [

@@ -151,7 +151,7 @@ def test_random_code_repeats_but_differs_between_calls(softmax):
 def test_a_check_that_breaks_is_the_graders_fault(tmp_path):
     root = copy_of_softmax(tmp_path)
     edit(
-        root / "solutions/softmax/hidden.py",
+        root / "assignments/softmax/checks.py",
         "assert -1e-9 <= grad[1]",
         "assert {0: 1}[grad[1]] and -1e-9 <= grad[1]",
     )
