@@ -174,11 +174,23 @@ def _packages(draft: Draft, data: Path | None) -> list[str]:
         for parts in (parts for each in statements_of(text) for parts in each.imported):
             if parts[0] and parts[0] not in {*sys.stdlib_module_names, *_NOT_FOR_ANSWERS, *own}:
                 found.setdefault(parts[0], number)
-    for package, number in found.items():
-        if not find_spec(package):
-            note = f"{package} is not installed here, so answers and tests cannot use it."
-            draft.notes.append((number, note))
-    return sorted(filter(find_spec, found))
+    faults = {package: fault for package in found if (fault := _fault_of(package))}
+    for package, fault in faults.items():
+        note = f"{package} {fault}, so answers and tests cannot use it."
+        draft.notes.append((found[package], note))
+    return sorted(found.keys() - faults.keys())
+
+
+def _fault_of(package: str) -> str:
+    if not find_spec(package):
+        return "is not installed here"
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            import_module(package)
+    except Exception as error:
+        return f"fails to import here ({error})"
+    return ""
 
 
 def _title(draft: Draft) -> str:

@@ -21,6 +21,7 @@ SETTINGS = {
     "NPROC": "1",  # the size of JAX's thread pools
     "MPLBACKEND": "agg",
 }
+CANNOT_IMPORT = "Python cannot import the allowed package"
 
 
 def preload(allowed: Iterable[str]) -> None:
@@ -28,7 +29,10 @@ def preload(allowed: Iterable[str]) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for name in allowed:
-            package = import_module(name)
+            try:
+                package = import_module(name)
+            except Exception as error:
+                raise ImportError(f"{CANNOT_IMPORT} {name} here: {error}") from error
             with suppress(Exception):  # what fails here is tried again by the code that needs it
                 _WARM_UPS.get(name.partition(".")[0], lambda: None)()
             if name != "numpy" and hasattr(package, "__path__"):
