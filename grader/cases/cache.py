@@ -18,7 +18,7 @@ from grader.libraries.preload import speed_up_jax
 
 # The parts of the engine that a mark or its explanation depends on.
 _GRADING_CODE = (
-    "cases checks course isolation judge libraries protocol results runtime source values"
+    "cases checks course isolation judge libraries protocol repair results runtime source values"
 )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.cases.plan import ExercisePlan, KnownOutputs
+from grader.cases.plan import ExercisePlan, KnownOutputs, long_calls
 from grader.checks.results import Comparison
 from grader.course.exercise import Exercise
 from grader.results.model import CheckResult, Status
@@ -30,6 +30,7 @@ class AnswerKey:
         self.unscored = AnswerKey(exercise, unscored, points) if unscored else None
         self.calls, self.parameters, self.calling = plan.calls, plan.parameters, plan.calling
         self.expected = OutputReader(plan.expected)
+        self.long_calls = long_calls(plan.checks)
         self.defaults: list[Any] = decode(plan.defaults)
         self._readers: dict[int, OutputReader] = {}
         self.passed_checks = self.all_checks(Status.PASSED)

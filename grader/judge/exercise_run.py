@@ -5,7 +5,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.cases.plan import long_calls
 from grader.checks.check_plan import CheckPlan, FailedCase, NoResult
 from grader.checks.exceptions import as_exception
 from grader.isolation.supervisor import MALFORMED, Stopped
@@ -40,8 +39,7 @@ class ExerciseRun:
         self._verdicts: dict[str, FailedCase | None] = {}  # so that no check runs twice
         self._live_calls = 0
         self._last = key.expected  # a reply mostly has the layout of the one before
-        total, ordinary = len(key.calls), key.plan.ordinary
-        long = long_calls(key.plan.checks)
+        total, ordinary, long = len(key.calls), key.plan.ordinary, key.long_calls
         reply = self._run(key.calls, watch=True)
         if reply is None and ordinary < total:
             # The worker is lost, with its results. The cause may lie in an edge case alone.

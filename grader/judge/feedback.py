@@ -9,11 +9,9 @@ from typing import Literal
 from grader.checks.authored import Replayed
 from grader.checks.check_plan import FailedCase, NoResult
 from grader.judge.answer_key import AnswerKey
-from grader.judge.diagnosis.diagnose import behaviour, diagnose
 from grader.judge.diagnosis.finding import Finding
 from grader.judge.diagnosis.known import authors_words, known_mistake
 from grader.judge.exercise_run import ExerciseRun
-from grader.judge.explain import explain
 from grader.results.model import CheckResult, ExerciseResult, Status
 from grader.source.code import Location
 from grader.values.arguments import Step, decode
@@ -59,6 +57,9 @@ def unexplained(scored: ExerciseRun, score: float) -> ExerciseResult:
 
 def failed(scored: ExerciseRun, score: float, shown: ExerciseRun, shrink: Shrink) -> ExerciseResult:
     """`shown` ran on unscored cases, in a worker of its own. In a kit, it is `scored` itself."""
+    from grader.judge.diagnosis.diagnose import behaviour, diagnose  # a right answer needs neither
+    from grader.judge.explain import explain
+
     key, result = scored.key, unexplained(scored, score)
     if scored.unloadable:
         if not (error := shown.unloadable):

@@ -20,7 +20,6 @@ from grader.isolation.worker_client import WorkerClient
 from grader.judge.answer_key import AnswerKey
 from grader.judge.feedback import Shrink, unmarked
 from grader.judge.lines import LineFinder
-from grader.judge.notebook_run import NotebookRun
 from grader.judge.submission_run import Rules, SubmissionRun
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.source.code import Code
@@ -80,6 +79,8 @@ class Judge:
         self._rules = Rules(list(self._keys), code is not None, patience, shrink)
         self._notebook = None
         if isinstance(assignment, NotebookAssignment):
+            from grader.judge.notebook_run import NotebookRun
+
             self._notebook = NotebookRun(assignment, launcher, setup, self._limits, patience)
         set_up_verified(launcher, setup)
 

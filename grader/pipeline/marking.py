@@ -12,7 +12,6 @@ from grader.intake.submission import Submission
 from grader.isolation.launcher import Launcher, start_launcher
 from grader.judge.judge import Judge
 from grader.pipeline.process_pool import CAN_FORK, free_the_core, in_parallel
-from grader.pipeline.thread_pool import in_threads
 from grader.results.model import Identity, SubmissionResult
 
 _TRIES = 3
@@ -78,6 +77,8 @@ def mark_all(
     """Yields results as they finish. Close the iterator to end every process."""
     with closing(launcher or start_launcher()) as first:
         if not CAN_FORK and jobs > 1:
+            from grader.pipeline.thread_pool import in_threads
+
             yield from in_threads(partial(_marking, job, first), tasks, jobs)
             return
         with closing(RetryingJudge(job, first.sibling())) as judge:

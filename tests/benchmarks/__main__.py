@@ -1,5 +1,6 @@
 """`python -m tests.benchmarks [peers] [habits] [interfaces] [scale]` prints a table."""
 
+import compileall
 import os
 import platform
 import sys
@@ -12,6 +13,7 @@ from grader.pipeline.process_pool import cores
 from tests.benchmarks import suites
 
 environment = Path(__file__).parents[2] / ".venv-peers"
+compileall.compile_dir(environment.with_name("grader"), quiet=1)  # as installing it would
 versions = f"Python {platform.python_version()}, numpy {np.__version__}"
 print(f"{cores()} cores, {platform.machine()}, {versions}")
 for name in sys.argv[1:] or ["peers", "habits", "interfaces", "scale"]:

@@ -107,6 +107,6 @@ def test_a_worker_holds_no_inputs_of_other_exercises(softmax):
 def test_feedback_that_breaks_costs_no_mark(softmax, monkeypatch):
     source = "def softmax(s): return np.exp(s) / np.exp(s).sum(1, keepdims=True)"
     score = softmax.alone("softmax", source).score
-    monkeypatch.setattr("grader.judge.feedback.diagnose", lambda *args: 1 / 0)
+    monkeypatch.setattr("grader.judge.diagnosis.diagnose.diagnose", lambda *args: 1 / 0)
     result = softmax.alone("softmax", source)
     assert result.score == score > 6 and "could not explain" in result.message
