@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import import_module
-from types import CodeType
+from itertools import islice
+from types import CodeType, GeneratorType
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +22,7 @@ from grader.values.adapters import ADAPTERS, adapter_for, as_array, is_tensor
 _ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP, _ADAPTED, _ADDRESS, _OPERATION = range(9)
 _PARAMETERS, _TENSOR = 20, 21
 _PLAIN = {type(None), bool, int, float, str, bytes}
+_MOST_YIELDED = 2000
 _NUMPY = (np.ndarray, np.generic)
 
 
@@ -67,7 +69,10 @@ class Operation:
 
 
 def mutable_part(argument: Any) -> Any:
-    return argument.args if isinstance(argument, Step) else argument
+    if not isinstance(argument, Step):
+        return argument
+    # A module gets copies of the reference's parameters.
+    return () if argument.args and type(argument.args[0]) is Parameters else argument.args
 
 
 def seed_globals(seed: int) -> None:
@@ -106,6 +111,13 @@ def _copied(value: Any) -> Any:
     return np.array(as_array(value)) if is_tensor(value) else copy.deepcopy(value)
 
 
+def listed(value: Any) -> Any:
+    """A generator as a list of its first items. Each is copied, as the next may reuse an array."""
+    if type(value) is not GeneratorType:
+        return value
+    return [with_each(_copied, item) for item in islice(value, _MOST_YIELDED)]
+
+
 def typed_as(value: Any, model: Any) -> Any:
     """Lists and arrays as tensors or data frames, wherever `model` has those."""
     if adapter := adapter_for(model):
@@ -120,7 +132,8 @@ def typed_as(value: Any, model: Any) -> Any:
 def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     """Calls a function. Given steps, builds an object and returns each step's result."""
     if not args or type(args[-1]) is not Step:
-        return function(*args)
+        result = function(*args)
+        return listed(result) if type(result) is GeneratorType else result
     steps = [arg for arg in args if type(arg) is Step]
     given, role = [arg for arg in args if type(arg) is not Step], role_of(function)
     instance = role(function, given, [step.name for step in steps]) if role else function(*given)
@@ -128,7 +141,7 @@ def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     results = []
     for step in steps:
         member = getattr(instance, step.name)
-        result = member(*step.args) if callable(member) else member
+        result = listed(member(*step.args) if callable(member) else member)
         # Copied now, since a later step may reuse the array.
         results.append(None if result is itself else with_each(_copied, result))
     return tuple(results)

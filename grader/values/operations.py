@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from grader.values.arguments import Address, Operation, invoke
+from grader.values.arguments import Address, Operation, invoke, listed
 from grader.values.calling import PLAIN, Calling, Function
 
 
@@ -27,7 +27,7 @@ class Objects:
             return owner.__setitem__(key, *args) if is_item else setattr(owner, key, *args)
         value = self._resolved(call.address)
         if call.action == "get":
-            return value
+            return listed(value)
         self._kept[call.keep_as] = value(*args, **self._resolved(call.keywords))
         return None
 

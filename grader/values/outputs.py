@@ -31,7 +31,7 @@ FEW = Meta(max_length=100_000)  # checked before decoding, so a forged list cann
 _MAX_DEPTH = 6
 _MOST_PARTS = 16
 _LONG_TEXT = 64  # bytes; a layout holds only the digest of a longer one
-_FLOAT64 = np.dtype(np.float64)
+_FLOAT64, _FLOAT32 = np.dtype(np.float64), np.dtype(np.float32)
 _NUMBERS = (np.ndarray, np.generic, Number)
 _SEQUENCES = (tuple, list, range)
 _BUILTIN_ERRORS = {id(v): k for k, v in vars(builtins).items() if isinstance(v, type)}
@@ -102,10 +102,16 @@ class OutputWriter:
         if kind is np.float64 or kind is float:
             self._chunks.append(_pack_float(value))
             return ()
-        if kind is not tuple and kind is not list and isinstance(value, _NUMBERS):
-            return self._flatten_numbers(value, depth)
         if value is None:
             return None
+        if kind is np.ndarray and value.dtype is _FLOAT32 and value.size <= MAX_ELEMENTS:
+            self._chunks.append(value.astype(_FLOAT64).tobytes())
+            return value.shape
+        if kind is not tuple and kind is not list and kind is not dict:
+            if adapter := adapter_for(value):
+                return self._flatten(adapter.numbers(value), depth)
+            if isinstance(value, _NUMBERS):
+                return self._flatten_numbers(value, depth)
         if depth < _MAX_DEPTH and isinstance(value, _SEQUENCES):
             if len(value) > MAX_ELEMENTS:
                 return f"a {kind.__name__} of {len(value):,} items"
@@ -120,8 +126,6 @@ class OutputWriter:
             return {exact.as_key(key): self._flatten(value[key], depth + 1) for key in keys}
         if isinstance(value, exact.PACKABLE):
             return self._flatten_exact(value)
-        if adapter := adapter_for(value):
-            return self._flatten(adapter.numbers(value), depth)
         return f"an object of type {kind.__name__[:60]}"
 
     def _flatten_exact(self, value: Any) -> bytes | str:
