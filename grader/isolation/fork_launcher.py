@@ -75,6 +75,12 @@ class ForkLauncher:
             raise GraderFault(ready.error)
         return ready.mechanism
 
+    def warm_up(self, allowed: tuple[str, ...]) -> None:
+        ours, theirs = socket.socketpair()
+        with ours, theirs, suppress(ConnectionError):
+            ours.sendall(frame((b"", orders.Setup(False, allowed, 0))))
+            socket.send_fds(self._server.control, [orders.FORK], [theirs.fileno()])
+
     def launch(self) -> "ForkedProcess":
         ours, theirs = socket.socketpair()
         with theirs:

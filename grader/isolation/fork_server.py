@@ -27,6 +27,8 @@ def main(descriptor: str) -> None:
             root, setup = msgpack.decode(receive(channel), type=tuple[bytes, Setup])
             with suppress(Exception):
                 import_packages(setup.allowed)
+            if not root:  # only a warm-up
+                continue
             if not (pid := os.fork()):
                 control.close()
                 zygote.main(channel, Path(os.fsdecode(root)), setup)

@@ -39,6 +39,9 @@ class Launcher(Protocol):
     def set_up(self, setup: Setup) -> str:
         """Called once. Returns the name of the mechanism that guards files."""
 
+    def warm_up(self, allowed: tuple[str, ...]) -> None:
+        """Starts to import the packages that `set_up` will name, and does not wait."""
+
     def launch(self) -> Process: ...
 
     def sibling(self) -> "Launcher":

@@ -38,6 +38,9 @@ class SpawnLauncher:
         self._setup = setup
         return self._start_spare().wait_until_ready() if setup.sandbox else ""
 
+    def warm_up(self, allowed: tuple[str, ...]) -> None:
+        """Each interpreter imports for itself."""
+
     def launch(self) -> "SpawnedProcess":
         process = self._processes[-1] if self._processes else self._start_spare()
         self._processes = [process]

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from grader.cases.cache import encode_plan, plan_for
 from grader.cases.plan import ExerciseDraws
+from grader.course.declared_packages import declared_packages
 from grader.course.layout import PUBLIC_CASES, Course, digest
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
@@ -86,7 +87,10 @@ def grade_class(
     progress: Callable[[Intake, int], None] = lambda intake, done: None,
 ) -> Iterator[Graded]:
     course = Course.find(request.course_dir)
-    loaded = LoadedAssignment(course.folders(request.assignment))
+    folders = course.folders(request.assignment)
+    if launcher and (allowed := declared_packages(folders)):
+        launcher.warm_up(allowed)  # while this process imports them too
+    loaded = LoadedAssignment(folders)
     read = partial(
         read_class,
         request.paths,

@@ -1,0 +1,35 @@
+"""Loading the allowed packages."""
+
+from contextlib import closing
+
+import pytest
+
+from grader.course.declared_packages import declared_packages
+from grader.course.layout import Folders
+from grader.errors import UsageError
+from grader.isolation.launcher import start_launcher
+from grader.isolation.orders import Setup
+from grader.isolation.verify import set_up_verified
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [
+        ("A('x', allow=['scikit-learn', 'torch'])", ("numpy", "sklearn", "torch")),
+        ("A('x')  # allow=['torch']", ()),
+        ("A('x', allow=NAMES)", ()),
+        ("A('x', allow=['torch']) if big else A('x', allow=[])", ()),
+        ("A('x', allow=[", ()),
+    ],
+)
+def test_only_a_plain_list_is_read_ahead(tmp_path, text, allowed):
+    (tmp_path / "checks.py").write_text(text)
+    assert declared_packages(Folders("hw", tmp_path, None)) == allowed
+
+
+def test_a_missing_package_is_not_blamed_on_the_sandbox():
+    allowed = ("numpy", "no_such_package")
+    with closing(start_launcher()) as launcher:
+        launcher.warm_up(allowed)
+        with pytest.raises(UsageError, match=r"^Python cannot import .* no_such_package here"):
+            set_up_verified(launcher, Setup(True, allowed, 1024))
