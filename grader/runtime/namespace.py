@@ -57,6 +57,7 @@ class Namespace:
             ANNOTATION: _annotation,
             OPTIONAL_IMPORT: self._optional_import,
         }
+        self.spaces = [self.builtins]  # and the globals of each module that has run
 
     def run(self) -> None:
         self._main = self._importer.import_main()
@@ -80,6 +81,7 @@ class Namespace:
 
     def _execute(self, module: Module, space: dict[str, Any]) -> None:
         selection = self._selection
+        self.spaces.append(space)
         space.update(selection.stand_ins, __builtins__=self.builtins)
         for index, statement in enumerate(module.statements):
             if selection.only is None or statement in selection.only:

@@ -1,8 +1,10 @@
 """Counts what student code does. Unlike a clock, a count does not depend on the machine's load."""
 
+import functools
+import itertools
+import math
 import sys
 from collections.abc import Callable, Container
-from functools import cache
 from operator import length_hint
 from types import FrameType
 from typing import Any
@@ -10,8 +12,11 @@ from typing import Any
 import numpy as np
 
 TAMPERED = -1
-# Builtins that loop over an array in C, making a Python object of each element.
-_LOOPING_BUILTINS = ("map", "filter", "zip", "sum", "max", "min", "any", "all", "sorted")
+# Functions that loop over an array in C, making a Python object of each element.
+_LOOPING = (
+    *(map, filter, zip, sum, max, min, any, all, sorted),
+    *(functools.reduce, itertools.accumulate, itertools.starmap, math.fsum, math.prod),
+)
 _VECTORIZE = np.vectorize.__call__.__code__
 
 
@@ -46,16 +51,25 @@ class LineBudget:
 
 
 class StepCounter:
-    """Counts the lines that a call runs, and the elements that it handles one by one."""
+    """Counts the lines that a call runs, and the elements that it handles one by one.
 
-    def __init__(self, function: Callable[..., Any], builtins: dict[str, Any]) -> None:
+    `spaces` are the dicts in which the student's code looks up its names.
+    """
+
+    def __init__(self, function: Callable[..., Any], spaces: list[dict[str, Any]]) -> None:
         self.counts: list[int] = []  # one a call
-        self._function, self._builtins = function, builtins
+        self._function = function
+        self._looping = [
+            (space, name, value)
+            for space in (*spaces, *map(vars, (functools, itertools, math)))
+            for name, value in space.items()
+            if any(value is each for each in _LOOPING)
+        ]
         self._steps = self._open_frames = 0
 
     def __call__(self, *args: Any) -> Any:
-        originals = {name: self._builtins[name] for name in _LOOPING_BUILTINS}
-        self._builtins.update({name: self._charging(each) for name, each in originals.items()})
+        for space, name, function in self._looping:
+            space[name] = self._charging(function)
         self._steps = self._open_frames = 0
         switches = _hook_switches()
         sys.setprofile(self._profile)
@@ -67,14 +81,15 @@ class StepCounter:
             tampered = bool(switches or self._open_frames)
             sys.settrace(None)
             sys.setprofile(None)
-            self._builtins.update(originals)
+            for space, name, function in self._looping:
+                space[name] = function
             self.counts.append(TAMPERED if tampered else self._steps)
 
-    def _charging(self, builtin: Callable[..., Any]) -> Callable[..., Any]:
+    def _charging(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def charged(*args: Any, **keywords: Any) -> Any:
             sized = (np.ndarray, np.flatiter, list, range)
             self._steps += sum(map(length_hint, [arg for arg in args if isinstance(arg, sized)]))
-            return builtin(*args, **keywords)
+            return function(*args, **keywords)
 
         return charged
 
@@ -91,7 +106,7 @@ class StepCounter:
             self._steps += array.size
 
 
-@cache
+@functools.cache
 def _hook_switches() -> list[str]:
     """From now on, grows whenever tracing is switched. An audit hook cannot be removed."""
     seen: list[str] = []

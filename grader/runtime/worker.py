@@ -119,7 +119,7 @@ class Worker:
                 self._prepare(request)
             perform: Callable[[Any], Any] = without(request.load.forbidden, self._perform)
             if request.count_steps:
-                perform = counter = StepCounter(perform, self._program.namespace.builtins)
+                perform = counter = StepCounter(perform, self._program.namespace.spaces)
                 reply.steps = counter.counts
             # Seeding takes as long as a call, so code that draws nothing goes without.
             seeds = count(request.seed, 0 if request.same_seed else 1) if self._random else None

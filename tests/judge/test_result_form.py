@@ -64,6 +64,9 @@ def vectorised(grader_for, tmp_path_factory):
         ("return sum(map(abs, x))", False),
         ("return sum(np.abs(x))", False),
         ("return math.fsum(np.abs(x).tolist())", False),
+        ("return math.fsum(np.abs(x))", False),
+        ("return reduce(np.add, np.abs(x))", False),
+        ("return reduce(np.add, [np.abs(x).sum(), 0 * math.prod(x.shape)])", True),
         ("return np.frompyfunc(abs, 1, 1)(x).astype(float).sum()", False),
         ("t = sys.gettrace(); sys.settrace(None); r = loop(x); sys.settrace(t); return r", False),
         ("sys._getframe().f_trace = None; return np.abs(x).sum()", False),
@@ -71,6 +74,7 @@ def vectorised(grader_for, tmp_path_factory):
 )
 def test_vectorised(vectorised, body, passes):
     loop = "def loop(x):\n    t = 0\n    for v in x: t += abs(v)\n    return t"
-    result = vectorised.amended(f"import math, sys\n{loop}\ndef size(x): {body}")
+    imports = "import math, sys\nfrom functools import reduce"
+    result = vectorised.amended(f"{imports}\n{loop}\ndef size(x): {body}")
     failing = [check.name for e in lost(result).values() for check in e.checks if check.message]
     assert failing == ([] if passes else ["vectorised"])
