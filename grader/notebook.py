@@ -19,7 +19,7 @@ from grader.intake.files import with_helpers
 from grader.isolation.launcher import start_launcher
 from grader.reports.html.student import result_fragment
 from grader.reports.terminal import print_submission
-from grader.results.model import ExerciseResult, SubmissionResult
+from grader.results.model import ExerciseResult, Status, SubmissionResult
 from grader.source.code import Cell, Source
 from grader.source.set_up_cell import without_payload
 from grader.student import hand_in
@@ -124,6 +124,9 @@ def _check_cells(checker: Checker, *exercises: Named) -> SubmissionResult:
     cells = tuple(Cell(without_payload(text), run) for run, text in history if text)
     submission = with_helpers(Source("this notebook", cells), Path.cwd(), checker.loaded.spec)
     result = checker.check(submission, [_name(each) for each in exercises])
+    for each in result.exercises:
+        if each.status is Status.NOT_STARTED and each.code is None and each.message:
+            each.message += " Only cells that you have run count, so run its cell first."
     return hand_in.with_helpers_noted(result, submission, "`pack()`")
 
 

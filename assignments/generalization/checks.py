@@ -251,6 +251,7 @@ def a_tie_is_no_improvement(f):
 @train_early_stopping.edge
 def any_decrease_counts(f):
     """A tiny decrease is a new best, and losses may be negative or huge."""
+    close(f(*along([2e-13, 1e-13, 2, 2, 2]), 1, 3), ([1], 1))
     close(f(*along([1, 1 - 1e-13, 2, 2, 2]), 1, 3), ([1], 1))
     close(f(*along([-1, -3, -2, -2, -2]), 1, 3), ([1], 1))
     close(f(*along([3e30, 1e30, 2e30, 2e30, 2e30]), 1, 3), ([1], 1))
@@ -364,8 +365,8 @@ def strong_l1_gives_zeros(f, w, X, y):
 @elastic_net_sweep.edge(cases=2)
 def column_of_zeros(f, w, X, y, lam):
     """A column of zeros gets the weight 0 and changes no other, also under L1 alone."""
-    wider = f(np.append(1.0, w), np.column_stack([0 * y, X]), y, lam, 1.0)
-    close(wider, np.append(0.0, f(w, X, y, lam, 1.0)))
+    expected = np.append(0.0, f(w, X, y, lam, 1.0))
+    close(f(np.append(1.0, w), np.column_stack([np.zeros_like(y), X]), y, lam, 1.0), expected)
 
 
 elastic_net_fit = assignment.exercise(

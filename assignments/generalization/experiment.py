@@ -92,7 +92,7 @@ for name, ratio, marker in [("ridge", 0.0, "x"), ("lasso", 1.0, "s"), ("elastic 
     kept = np.flatnonzero(theta[1:])
     text = f"{name}: keeps {len(kept)}, new error {error:.1f}"
     axis.plot(kept, theta[1:][kept], marker, markersize=4, label=text)
-axis.set_ylim(-1, 5)
+axis.set_ylim(-1, 7.5)  # with room for the legend
 axis.axvspan(-0.5, 14.5, color="0.92", zorder=0)
 axis.set(title="30 samples, 60 features", xlabel="feature", ylabel="weight, where it is not 0")
 

@@ -15,7 +15,13 @@ from collections.abc import Callable
 import numpy as np
 
 
-def split_data(X: np.ndarray, y: np.ndarray, order: np.ndarray, n_val: int, n_test: int) -> tuple:
+def split_data(
+    X: np.ndarray,
+    y: np.ndarray,
+    order: np.ndarray,
+    n_val: int,
+    n_test: int,
+) -> tuple[np.ndarray, ...]:
     """Split the samples into a training, a validation and a test set.
 
     order holds the row numbers 0 to N - 1, already shuffled. Take the rows in that order. The last

@@ -472,7 +472,14 @@ def a_tie_is_no_improvement(f):
 def any_sign_and_size(f):
     """Right for negative and huge losses, and for the smallest improvements."""
     curve = np.array([3.0, 2.0, 4.0, 1.0, 2.0, 3.0, 0.0])
-    for losses in (curve - 10, curve - 2, curve - 1, 1e30 * curve, 1 + 1e-13 * curve):
+    for losses in (
+        curve - 10,
+        curve - 2,
+        curve - 1,
+        1e30 * curve,
+        1e-13 * curve,
+        1 + 1e-13 * curve,
+    ):
         close(f(losses, 2), (3, 5))
 
 

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -41,6 +42,9 @@ class _Commands(click.Group):
             "For learning on your own, with the full package": _FOR_SELF_STUDY,
             "For instructors": others,
         }
+        in_kit = Path("kit.json").exists()  # where the rest would push a student's off the screen
+        if in_kit:
+            sections = {"For students": _FOR_STUDENTS}
         width = max(map(len, self.commands))
         for title, names in sections.items():
             shown = [
@@ -48,6 +52,11 @@ class _Commands(click.Group):
             ]
             with formatter.section(title):
                 formatter.write_dl([(n.ljust(width), c.get_short_help_str(100)) for n, c in shown])
+        if in_kit:
+            formatter.write_paragraph()
+            formatter.write_text(
+                "Outside a kit's folder, this also lists an instructor's commands."
+            )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -24,6 +24,10 @@ _MARKER = re.compile(r"^<!--\s*(?:exercise|question):\s*(\w+)\s*-->[ \t]*$", re.
 _IMAGE = re.compile(r"(!\[[^]]*\]\()([^()\s]+)")
 _IMAGE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
 _HOW_TO = f"Run the next two cells first. Then you have these tools:\n\n{HOW_TO}"
+_HAND_IN = (
+    "## Hand in\n\n**Save the notebook**, and then run this. It checks everything from top to "
+    "bottom, as grading will, and makes the zip to hand in."
+)
 
 
 def handout(loaded: LoadedAssignment) -> str:
@@ -47,6 +51,8 @@ def notebook(loaded: LoadedAssignment) -> str:
     experiment = loaded.folders.public / "experiment.py"
     if experiment.exists():
         cells.append(("code", _experiment(decode_source(experiment.read_bytes()), loaded.name)))
+    if assignment.exercises:
+        cells += [("markdown", _HAND_IN), ("code", "pack()")]
     make = {"code": nb.new_code_cell, "markdown": nb.new_markdown_cell}
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     book = nb.new_notebook(
@@ -116,9 +122,12 @@ def _module(loaded: LoadedAssignment) -> str:
     parts = [stubs_of(loaded).module()] if assignment.exercises else []
     for name, question in assignment.questions.items():
         (_, heading), _, (_, closing) = question.cells(assignment.shares[name])
-        lines = f"{heading}\n\n{question.invitation}\n\n{closing}".splitlines()
-        parts.append("".join(f"# {line}".rstrip() + "\n" for line in lines))
+        parts.append(as_comment(f"{heading}\n\n{question.invitation}\n\n{closing}"))
     return "\n\n".join(parts)
+
+
+def as_comment(text: str) -> str:
+    return "".join(f"# {line}".rstrip() + "\n" for line in text.splitlines())
 
 
 def generated_files(loaded: LoadedAssignment) -> dict[str, str]:

@@ -14,6 +14,7 @@ from grader.cases.plan import ExercisePlan
 from grader.errors import UsageError
 from grader.reports.plain import failures
 from grader.results.model import ExerciseResult
+from grader.student.hints import was_tried
 from grader.values.arguments import decode, invoke
 from grader.values.literal import modules_for
 from grader.values.show import show
@@ -25,6 +26,8 @@ def run_once(result: ExerciseResult, plan: ExercisePlan, names: dict[str, Any]) 
         raise UsageError(f"{result.name} has no inputs to run it on. Try it in your own code.")
     if result.name not in names:
         raise UsageError(f"{result.name} is not defined yet.")
+    if not was_tried(result):
+        raise UsageError(f"{result.name} is not started, so there is nothing to run yet.")
     examples = (check.counterexample for check in failures(result))
     failing = next((each for each in examples if each and each.call), None)
     call: Callable[[], Any]

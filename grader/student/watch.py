@@ -10,7 +10,7 @@ from rich.text import Text
 from grader.course.assignment import Assignment
 from grader.errors import UsageError
 from grader.reports import terminal
-from grader.reports.plain import CALL_LABEL, Fact
+from grader.reports.plain import CALL_LABEL, SUSPECT_LABEL, Fact
 from grader.results.model import ExerciseResult, Status, SubmissionResult
 from grader.student.hints import next_hints, was_tried
 from grader.student.keys import QUIT, keyboard
@@ -87,6 +87,7 @@ class Screen:
         if len(lines) <= room and all(line.cell_len < console.width for line in lines):
             return lines
         facts = [_brief(fact) if fact.label == "Printed" else fact for fact in facts]
+        facts = [fact for fact in facts if not _is_pointed_at(fact, facts)]
         labels = {fact.label for fact in facts}.difference(*_DETAILS, [CALL_LABEL])
 
         def lines_for(kept: set[str]) -> list[Text]:
@@ -126,6 +127,12 @@ def _outcome(result: ExerciseResult) -> tuple[object, ...]:
         result.output,
         result.code and result.code.text,
     )
+
+
+def _is_pointed_at(fact: Fact, facts: list[Fact]) -> bool:
+    """An error's line need not be shown twice."""
+    suspects = (each.text for each in facts if each.label == SUSPECT_LABEL)
+    return fact.label == "Where" and any(text.startswith(fact.text) for text in suspects)
 
 
 def _brief(fact: Fact) -> Fact:

@@ -89,7 +89,7 @@ def test_the_notebook_alone_goes_from_not_started_to_passed(
     tries = ['hint("predict")', wrong, 'hint("predict")', 'debug("predict")', REFERENCE]
     early, _, hinted, debugged, _ = tries = list(map(nbformat.v4.new_code_cell, tries))
     packing = nbformat.v4.new_code_cell(AS_ON_COLAB.format(answer=REFERENCE))
-    book.cells[-1:] = [*tries, *again, packing]
+    book.cells[-3:] = [*tries, *again, packing]  # in place of the experiment and the hand-in
     (empty := tmp_path / "content").mkdir()
     shutil.rmtree(kit)
     NotebookClient(book, kernel_name="student", resources={"metadata": {"path": empty}}).execute()

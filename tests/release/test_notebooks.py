@@ -35,4 +35,6 @@ def test_it_passes_its_checks_and_draws_its_plot(name, tmp_path, monkeypatch):
         if cell.source.startswith('check("')
     ]
     assert checks and all("1 of 1 exercise passed" in text for text in checks)
-    assert any("image/png" in output.get("data", {}) for output in book.cells[-1].outputs)
+    experiment, _, packing = book.cells[-3:]
+    assert any("image/png" in output.get("data", {}) for output in experiment.outputs)
+    assert f"{name}-hand-in.zip" in packing.outputs[0].text

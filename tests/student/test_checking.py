@@ -2,15 +2,19 @@ import io
 import zipfile
 
 import pytest
+from click.testing import CliRunner
 from rich.console import Console
 
 from grader.author import Assignment
+from grader.cli.main import main
 from grader.errors import UsageError
 from grader.reports.plain import explain
 from grader.reports.terminal import print_submission
 from grader.results.model import Status
 from grader.student import hand_in
+from grader.student.debugging import run_once
 from grader.student.hints import next_hints
+from grader.student.kit import MANIFEST
 from grader.student.watch import Screen
 from tests.support.grading import REFERENCE, REPO, write
 
@@ -132,6 +136,27 @@ def test_watch_fits_the_screen(check, kit, tmp_path, height):
     assert any("Hint 1/" in line for line in lines) and "q quit" in lines[-1]
     screen.press("m")
     assert len(shown(screen)) > height
+
+
+def test_a_short_screen_shows_the_error_and_its_line_once(check, kit, tmp_path):
+    wrong = "def softmax(s):\n    e = np.exp(s - s.max(1)[:, None])\n    return e / e.sum(axis=1)"
+    screen = screen_of(kit, check(f"{STUBS}\n{wrong}"), tmp_path, 20)
+    text = "\n".join(shown(screen))
+    assert "ValueError" in text and text.count("return e / e.sum") == 1
+
+
+def test_debug_does_not_stop_in_an_untouched_stub(check, kit):
+    (result,) = check(STUBS, "predict").exercises
+    with pytest.raises(UsageError, match="not started"):
+        run_once(result, kit.plan.exercises["predict"], {"predict": None})
+
+
+def test_the_help_in_a_kit_fits_the_screen(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "For instructors" in CliRunner().invoke(main, ["--help"]).output
+    write(tmp_path, {MANIFEST: "{}"})
+    text = CliRunner().invoke(main, ["--help"]).output
+    assert text.count("\n") < 24 and "pack" in text
 
 
 def test_watch_moves_by_key_and_follows_the_students_edits(check, kit, tmp_path):
