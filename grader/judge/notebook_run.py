@@ -5,6 +5,7 @@ the run that is scored tells only pass or fail, and all words come from a run of
 """
 
 import math
+import re
 import time
 from collections.abc import Sequence
 from functools import cached_property
@@ -145,7 +146,8 @@ def _result(
             result.output = result.output or printable(verdict.printed)
             if verdict.raised == "NotImplementedError" and not score:
                 result.status, result.location = Status.NOT_STARTED, verdict.location
-                result.message = "It still raises NotImplementedError."
+                blank = re.search(r"\w{1,80} is still `\.\.\.`\.", verdict.failure[:1000])
+                result.message = blank[0] if blank else "It still raises NotImplementedError."
         if result.status is Status.PASSED:
             result.status, result.hint = check.status, exercise.first_hint
     if result.status is Status.NOT_STARTED and not all(passed):

@@ -4,6 +4,7 @@ import nbformat
 import pytest
 
 from grader.errors import UsageError
+from grader.results.model import Status
 from tests.importing.sources import code, import_cells, imported, raw, text
 from tests.support.grading import lost
 
@@ -111,6 +112,11 @@ def test_a_wrong_output_is_shown_beside_the_saved_one(hw):
         "`half(3)` should show 1.5, but shows 3.",
         "`1 <= face <= 6` should show True, but shows False.",
     ]
+
+
+def test_an_answer_that_is_left_blank_is_not_started(hw):
+    result = lost(hw.mark(("np.random.randint(1, 7)", "..."), handout=handout(CELLS)))["q2"]
+    assert (result.status, result.message) == (Status.NOT_STARTED, "face is still `...`.")
 
 
 def test_the_new_handout_has_otters_prompts(hw):

@@ -148,7 +148,9 @@ class StudentSide(Link):
     def _read(self, name: str) -> Any:
         if name not in self._namespace.space:
             raise NameError(f"name '{name}' is not defined")
-        return self._namespace.space[name]
+        if (value := self._namespace.space[name]) is ...:  # as Otter hands out an answer
+            raise NotImplementedError(f"{name} is still `...`.")
+        return value
 
     def _source(self, value: Any) -> str:
         for name, block in self._modules.blocks.items():
