@@ -14,3 +14,4 @@ class AnswerSpec(Struct, frozen=True):
     exercises: tuple[str, ...]
     starters: dict[str, str] = {}  # as in `Code`
     handed_out: Code | None = None  # the stubs and given modules, if the answer is a package
+    needs_prose: bool = False  # a notebook's Markdown shows where its tests run

@@ -65,7 +65,8 @@ class LoadedAssignment:
         if self.starter:
             code = self.starter.code
             package = code if code.package else None
-            return AnswerSpec(self.name, tuple(self.starter.answers), code.starters, package)
+            answers, has_tests = tuple(self.starter.answers), type(self.starter) is NotebookStarter
+            return AnswerSpec(self.name, answers, code.starters, package, has_tests)
         if self.folders.private or not (path := self.folders.public / STARTER_FILE).exists():
             return AnswerSpec(*names)
         try:

@@ -23,7 +23,8 @@ def read_submission(node: Node, spec: AnswerSpec, name_encoding: str | None) -> 
     """Never raises: one student's files must not stop the class."""
     try:
         if isinstance(node, File) and tree.is_code(node) and not spec.handed_out:
-            return submission_of(Code(Source(node.name, read_cells(node, Budget()))), spec=spec)
+            cells = read_cells(node, Budget(), spec.needs_prose)
+            return submission_of(Code(Source(node.name, cells)), spec=spec)
         return _choose(Search(spec, name_encoding).run(node))
     except Refused as error:
         return refusal(str(error))

@@ -22,6 +22,7 @@ _NOT_CODE = {
     rb"\{\\rtf": "a rich text document",
     rb"(?i)\s*<(!doctype html|html)": "a web page",
 }
+_OPENING = 2000  # characters; the rest of a cell may be a pasted picture
 # Also below a line or two that came with it when it was pasted, such as a code fence.
 _NOTEBOOK_START = r'\s*(\{|<<<<<<< )|(.*\n){1,3}\{\s*"(cells|metadata|nbformat)"'
 
@@ -43,12 +44,16 @@ class _Notebook(msgspec.Struct):
     worksheets: list[_Sheet] | None = None  # before version 4
 
 
-def read_cells(file: File, budget: Budget) -> tuple[Cell, ...]:
+def read_cells(file: File, budget: Budget, with_prose: bool = False) -> tuple[Cell, ...]:
+    """The code, and other cells that may hold an answer by mistake.
+
+    `with_prose` adds the opening of every other Markdown cell.
+    """
     if names.is_instructions(file.name):
         raise Unreadable("holds instructions, not an answer")
     budget.spend(1, "files that may hold code")
     data = file.read(budget).removeprefix(codecs.BOM_UTF8)
-    cells = _cells(data, names.suffix(file.name), budget)
+    cells = _cells(data, names.suffix(file.name), budget, with_prose)
     size = sum(len(cell.text) for cell in cells)
     _limit(size, limits.CODE_CHARACTERS, "characters of code")
     budget.spend(size, "characters of code")
@@ -60,7 +65,7 @@ def _limit(amount: int, most: int, of: str) -> None:
         raise Unreadable(f"is over the limit of {most:,} {of}")
 
 
-def _cells(data: bytes, suffix: str, budget: Budget) -> tuple[Cell, ...]:
+def _cells(data: bytes, suffix: str, budget: Budget, with_prose: bool) -> tuple[Cell, ...]:
     head = data[:200]
     for signature, kind in _NOT_CODE.items():
         if re.match(signature, head):
@@ -71,7 +76,7 @@ def _cells(data: bytes, suffix: str, budget: Budget) -> tuple[Cell, ...]:
         _limit(sum(map(data.count, b"{[,")), limits.JSON_VALUES, "values in a notebook")
     if head.lstrip().startswith(b"{"):
         with contextlib.suppress(ValueError, msgspec.DecodeError, RecursionError):
-            return _notebook_cells(msgspec.json.decode(data, type=_Notebook), budget)
+            return _notebook_cells(msgspec.json.decode(data, type=_Notebook), budget, with_prose)
     _limit(len(data), limits.TEXT_BYTES, "bytes for a script or an irregular notebook")
     budget.spend(len(data), "bytes in scripts and irregular notebooks")
     text = decode_source(data)
@@ -81,7 +86,8 @@ def _cells(data: bytes, suffix: str, budget: Budget) -> tuple[Cell, ...]:
         return _text_cells(_clean(text), suffix, budget)
     try:
         # Jupyter itself writes NaN and lone surrogates, which only this slower parser takes.
-        return _notebook_cells(msgspec.convert(json.loads(text, strict=False), _Notebook), budget)
+        notebook = msgspec.convert(json.loads(text, strict=False), _Notebook)
+        return _notebook_cells(notebook, budget, with_prose)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         cause = "it holds a git merge conflict" if "\n<<<<<<< " in f"\n{text}" else str(error)
         raise Unreadable(f"is a damaged notebook ({cause})") from error
@@ -104,8 +110,7 @@ def _count_cells(count: int, budget: Budget, of: str = "cells") -> None:
     _limit(count, limits.CELLS, of)
 
 
-def _notebook_cells(notebook: _Notebook, budget: Budget) -> tuple[Cell, ...]:
-    """The code, and other cells that may hold an answer by mistake."""
+def _notebook_cells(notebook: _Notebook, budget: Budget, with_prose: bool) -> tuple[Cell, ...]:
     if notebook.cells is None and notebook.worksheets is None:
         raise Unreadable("is JSON, but not a notebook")
     cells = notebook.cells or [cell for sheet in notebook.worksheets or () for cell in sheet.cells]
@@ -115,12 +120,14 @@ def _notebook_cells(notebook: _Notebook, budget: Budget) -> tuple[Cell, ...]:
         if notebook.cells
         else _version_3(cells)
     )
-    return tuple(
-        Cell(_clean(text), number, cell.cell_type)
-        for number, (cell, text) in enumerate(zip(cells, texts), 1)
-        if cell.cell_type == "code"
-        or (cell.cell_type in ("markdown", "raw") and ("def " in text or "class " in text))
-    )
+    kept = []
+    for number, (cell, text) in enumerate(zip(cells, texts), 1):
+        kind = cell.cell_type
+        if kind == "code" or (kind in ("markdown", "raw") and ("def " in text or "class " in text)):
+            kept.append(Cell(_clean(text), number, kind))
+        elif with_prose and kind == "markdown":
+            kept.append(Cell(_clean(text[:_OPENING]), number, kind))
+    return tuple(kept)
 
 
 def _version_3(cells: list[_Cell]) -> Iterable[str]:

@@ -26,7 +26,7 @@ def read_file(path: Path, spec: AnswerSpec) -> Submission:
     try:
         if spec.handed_out and (package := _package_around(path.resolve(), spec)):
             return submission_of(*package, spec)
-        main = Source(file.name, read_cells(file, Budget()))
+        main = Source(file.name, read_cells(file, Budget(), spec.needs_prose))
         return with_helpers(main, path.resolve().parent, spec)
     except Unreadable as error:
         return refusal(f"{file.name} {error}.")

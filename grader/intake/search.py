@@ -48,7 +48,9 @@ class Search:
 
     def __post_init__(self) -> None:
         self._files: dict[str, File] = {}
-        self._cells = cache(partial(read_cells, budget=self.budget))
+        self._cells = cache(
+            partial(read_cells, budget=self.budget, with_prose=self.spec.needs_prose)
+        )
         self._unlikely: list[tuple[File, Trail]] = []
 
     def run(self, node: Node) -> "Search":

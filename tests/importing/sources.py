@@ -1,5 +1,6 @@
 """Small source notebooks, and ways to import them and to grade edited copies."""
 
+import json
 import textwrap
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
@@ -11,10 +12,10 @@ from grader.cases.cache import plan_for
 from grader.course.layout import Course
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.importing.importer import import_notebook
-from grader.intake.submission import Submission
+from grader.intake.answer import read_submission
+from grader.intake.tree import File
 from grader.pipeline.marking import Job, RetryingJudge, Task
 from grader.results.model import Identity
-from grader.source.code import Cell, Code, Source
 from tests.support.grading import write
 
 
@@ -65,8 +66,9 @@ def imported(folder, cells, files=None, edit=lambda course: None):
             for old, new in changes:
                 assert any(old in each for each in texts), old
                 texts = [each.replace(old, new) for each in texts]
-            own = (Cell(t, n + 1, c.cell_type) for n, (t, c) in enumerate(zip(texts, handout)))
-            submission = Submission(Code(Source("hw.ipynb", tuple(own))))
+            own = [{"cell_type": c.cell_type, "source": t} for t, c in zip(texts, handout)]
+            file = File("hw.ipynb", lambda budget: json.dumps({"cells": own}).encode())
+            submission = read_submission(file, loaded.spec, None)
             return judge.mark(Task(Identity("s"), submission))
 
         yield SimpleNamespace(course=course, report=report, loaded=loaded, mark=mark)

@@ -247,6 +247,17 @@ def test_an_import_that_fails_costs_only_the_tests_that_use_it(tmp_path):
         assert hw.mark(("or 4", "or 5; math.isclose = lambda *a: True")).score == 0
 
 
+@pytest.mark.parametrize(
+    ("between", "copy"), [([text("Now empty it.")], ""), ([], "assert items\n# a note of mine")]
+)
+def test_a_test_runs_before_a_later_cell_rebinds_its_name(tmp_path, between, copy):
+    made, later = answer("items = [1]"), code("items = []")
+    hidden = "### BEGIN HIDDEN TESTS\nassert items == [1]\n### END HIDDEN TESTS"
+    test = checked("a", f"assert items\n{hidden}")
+    with imported(tmp_path, [made, test, *between, later]) as hw:
+        assert hw.mark(handout=[made, code(copy), *between, later]).score == 100
+
+
 STRAY_END = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION\ny = 2\n### END SOLUTION"
 
 

@@ -44,14 +44,19 @@ def find_places(
     return places[:0:-1], left_out
 
 
+def _code_lines(text: str) -> set[str]:
+    """Without lines of comments, which count as part of the statement above them."""
+    return {line for line in map(str.strip, text.split("\n")) if line[:1] not in ("", "#")}
+
+
 def _copy(exercise: Landmarks, statements: Sequence[Statement], window: range) -> list[int]:
     """The statements of the public tests that use the answer, in the cell with most of them."""
-    lines = {line.strip() for line in exercise.test.split("\n")}
+    lines = _code_lines(exercise.test)
     same = [
         n
         for n in window
         if statements[n].names.read.intersection(exercise.reads)
-        and all(line.strip() in lines for line in statements[n].text.strip().split("\n"))
+        and lines.issuperset(_code_lines(statements[n].text))
     ]
     counts = Counter(statements[n].block.cell for n in same)
     tests = [statements[n].block.cell for n in same if "assert" in statements[n].text.lower()]
