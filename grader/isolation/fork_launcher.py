@@ -72,7 +72,7 @@ class ForkLauncher:
             socket.send_fds(self._server.control, [orders.FORK], [theirs.fileno()])
         ready = msgpack.decode(self._exchange(frame((bytes(root), setup))), type=orders.Ready)
         if ready.error is not None:
-            raise GraderFault(ready.error)
+            raise ready.as_exception()
         return ready.mechanism
 
     def warm_up(self, allowed: tuple[str, ...]) -> None:

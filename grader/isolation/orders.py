@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from grader.errors import GraderFault, UsageError
+
 FORK = b"F"  # with the worker's socket attached; answered with its process id
 END = b"E"  # and a process id; answered with its exit status
 DROP = b"D"  # and a process id; not answered
@@ -20,3 +22,11 @@ class Setup(Struct, frozen=True):
 class Ready(Struct):
     mechanism: str = ""
     error: str | None = None
+    is_users: bool = False  # the error is one for the user to mend
+
+    @classmethod
+    def failed(cls, error: Exception) -> "Ready":
+        return cls(error=str(error), is_users=isinstance(error, UsageError))
+
+    def as_exception(self) -> Exception:
+        return (UsageError if self.is_users else GraderFault)(self.error)

@@ -108,7 +108,7 @@ class SpawnedProcess:
                 ready = Ready(error="a worker process could not start")
             if ready.error is not None:
                 self.drop()
-                raise GraderFault(ready.error)
+                raise ready.as_exception()
             self._mechanism, self._cpu_seen = ready.mechanism, self.cpu_time()
         return self._mechanism
 

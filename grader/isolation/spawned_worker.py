@@ -29,7 +29,7 @@ def main(descriptor: str) -> None:
     try:
         mechanism = _prepare(setup, Path.cwd())
     except Exception as error:
-        channel.sendall(frame(Ready(error=str(error))))
+        channel.sendall(frame(Ready.failed(error)))
         return
     gc.enable()
     threading.Thread(target=_exit_with_grader, args=[from_grader], daemon=True).start()

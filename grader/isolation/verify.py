@@ -7,7 +7,6 @@ from grader.errors import GraderFault, UsageError
 from grader.isolation.launcher import Launcher
 from grader.isolation.orders import Setup
 from grader.isolation.supervisor import Stopped, Supervisor
-from grader.libraries.preload import CANNOT_IMPORT
 from grader.limits import Limits
 from grader.protocol.messages import CheckSandbox, SandboxChecked
 
@@ -31,8 +30,6 @@ def set_up_verified(launcher: Launcher, setup: Setup) -> None:
         held = protections(launcher) if setup.sandbox else {}
         failed = [f"not true that it {name}" for name, ok in held.items() if not ok]
     except GraderFault as error:
-        if CANNOT_IMPORT in str(error):
-            raise UsageError(f"{error}. Install it beside lossgrade.") from error
         if not setup.sandbox:
             raise
         failed = [str(error)]

@@ -122,7 +122,7 @@ def main(control: socket.socket, root: Path, setup: orders.Setup) -> NoReturn:
         try:
             zygote = Zygote(control, root, setup)
         except Exception as error:
-            control.sendall(frame(orders.Ready(error=str(error))))
+            control.sendall(frame(orders.Ready.failed(error)))
         else:
             control.sendall(frame(orders.Ready(zygote.mechanism)))
             zygote.serve()

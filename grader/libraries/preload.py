@@ -8,6 +8,8 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 
+from grader.errors import UsageError
+
 # One core, no GPU and no compiler, wherever code runs, so that its marks are the same everywhere.
 SETTINGS = {
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -21,7 +23,6 @@ SETTINGS = {
     "NPROC": "1",  # the size of JAX's thread pools
     "MPLBACKEND": "agg",
 }
-CANNOT_IMPORT = "Python cannot import the allowed package"
 
 
 def preload(allowed: Iterable[str]) -> None:
@@ -32,7 +33,10 @@ def preload(allowed: Iterable[str]) -> None:
             try:
                 package = import_module(name)
             except Exception as error:
-                raise ImportError(f"{CANNOT_IMPORT} {name} here: {error}") from error
+                raise UsageError(
+                    f"Python cannot import the allowed package {name} here ({error}). Install it "
+                    "beside lossgrade."
+                ) from error
             with suppress(Exception):  # what fails here is tried again by the code that needs it
                 _WARM_UPS.get(name.partition(".")[0], lambda: None)()
             if name != "numpy" and hasattr(package, "__path__"):
