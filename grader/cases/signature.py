@@ -39,7 +39,8 @@ def signature_of(loaded: LoadedAssignment, exercise: Exercise, reference: Functi
         if name not in names and not isinstance(reference, type):
             raise ValueError(f"{exercise.name} has no argument {name}; it has {', '.join(names)}")
     changes = tuple(map(names.index, exercise.changes))
-    calling = Calling(named, changes, exercise.returns_cache, exercise.cache_from, own, cache_at)
+    cache = exercise.returns_cache, exercise.cache_from, own, cache_at
+    calling = Calling(named, changes, *cache, inspect.isgeneratorfunction(reference))
     return Signature(names, defaults, calling)
 
 

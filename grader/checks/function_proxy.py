@@ -61,6 +61,10 @@ class FunctionProxy:
         """The object's present value, as data."""
         return self.perform("get", _addresses(handle))
 
+    def items(self, handle: "Handle") -> Any:
+        """What a generator, or anything else in a `for` loop, gives first, as data."""
+        return self.perform("list", _addresses(handle))
+
     def plot(self, losses: Iterable[float]) -> None:
         """Shows this curve beside the reference's if the check then fails."""
         self.curve = [float(loss) for loss in losses]

@@ -3,12 +3,12 @@
 import copy
 import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import import_module
 from itertools import islice
-from types import CodeType, GeneratorType
+from types import CodeType
 from typing import Any, Literal
 
 import numpy as np
@@ -61,7 +61,7 @@ class Address:
 class Operation:
     """Any call other than a plain call of the exercise. Arguments may hold addresses."""
 
-    action: Literal["call", "get", "set"]  # only "get" sends data back
+    action: Literal["call", "get", "list", "set"]  # only "get" and "list" send data back
     address: Address
     args: list[Any] = field(default_factory=list)
     keywords: dict[str, Any] = field(default_factory=dict)
@@ -112,8 +112,8 @@ def _copied(value: Any) -> Any:
 
 
 def listed(value: Any) -> Any:
-    """A generator as a list of its first items. Each is copied, as the next may reuse an array."""
-    if type(value) is not GeneratorType:
+    """An iterator as a list of its first items. Each is copied, as the next may reuse an array."""
+    if not isinstance(value, Iterator):
         return value
     return [with_each(_copied, item) for item in islice(value, _MOST_YIELDED)]
 
@@ -132,8 +132,7 @@ def typed_as(value: Any, model: Any) -> Any:
 def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     """Calls a function. Given steps, builds an object and returns each step's result."""
     if not args or type(args[-1]) is not Step:
-        result = function(*args)
-        return listed(result) if type(result) is GeneratorType else result
+        return function(*args)
     steps = [arg for arg in args if type(arg) is Step]
     given, role = [arg for arg in args if type(arg) is not Step], role_of(function)
     instance = role(function, given, [step.name for step in steps]) if role else function(*given)
@@ -141,7 +140,7 @@ def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     results = []
     for step in steps:
         member = getattr(instance, step.name)
-        result = listed(member(*step.args) if callable(member) else member)
+        result = member(*step.args) if callable(member) else member
         # Copied now, since a later step may reuse the array.
         results.append(None if result is itself else with_each(_copied, result))
     return tuple(results)

@@ -10,6 +10,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from grader.values.arguments import listed
+
 Function = Callable[..., Any]
 
 
@@ -21,6 +23,7 @@ class Calling(Struct, frozen=True, array_like=True):
     forward: str = ""
     own: int = 0
     cache_at: int = 0
+    yields: bool = False  # the reference is a generator, so an iterator counts as its items
 
     def wrap(self, function: Function, find: Callable[[str], Any]) -> Function:
         """`find` gives the forward pass."""
@@ -42,6 +45,8 @@ class Calling(Struct, frozen=True, array_like=True):
                 given.insert(self.cache_at, _with_cache(cache, self.forward)[-1])
             named = {name: given[place] for place, name in self.keywords if place < len(given)}
             result = function(*given[: len(given) - len(named)], **named)
+            if self.yields:
+                result = listed(result)
             if self.returns_cache:
                 parts = _with_cache(result, "The forward pass")[:-1]
                 result = parts[0] if len(parts) == 1 else tuple(parts)
@@ -59,7 +64,8 @@ class Calling(Struct, frozen=True, array_like=True):
             items.insert(self.cache_at, f"{self.forward}({', '.join(args[self.own :])})[-1]")
         names = dict(self.keywords)
         items = [f"{names[n]}={item}" if n in names else item for n, item in enumerate(items)]
-        return f"{name}({', '.join(items)})"
+        call = f"{name}({', '.join(items)})"
+        return f"list({call})" if self.yields else call
 
 
 PLAIN = Calling()

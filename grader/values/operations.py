@@ -26,8 +26,8 @@ class Objects:
             is_item, key = call.address.path[-1]
             return owner.__setitem__(key, *args) if is_item else setattr(owner, key, *args)
         value = self._resolved(call.address)
-        if call.action == "get":
-            return listed(value)
+        if call.action != "call":
+            return value if call.action == "get" else listed(iter(value))
         self._kept[call.keep_as] = value(*args, **self._resolved(call.keywords))
         return None
 

@@ -6,14 +6,17 @@ REFERENCE = """
     def batches(x, size):
         for start in range(0, len(x), size):
             yield x[start : start + size]
+    def doubled(x):
+        return [2 * each for each in x]
 """
 CHECKS = """
     def inputs(d):
         return d.floats(d.size("N", least=3)), d.integer(1, 3)
     exercise = assignment.exercise("batches", inputs, large=30, skip=["long_axes"])
+    assignment.exercise("doubled", lambda d: (d.floats(d.size("N")),), large=30)
     @exercise.sanity
     def through_a_handle(f):
-        close(f.value(f.keep(np.arange(4), 2)), [[0, 1], [2, 3]])
+        close(f.items(f.keep(np.arange(4), 2)), [[0, 1], [2, 3]])
 """
 
 
@@ -27,4 +30,6 @@ def test_generators(tmp_path):
         ):
             result = grader.one("batches", f"def batches(x, size):\n    {body}")
             assert ("reference" not in failing(result)) == is_right, body
-            assert (result.score == 100) == is_right
+            assert (result.score == result.max_score) == is_right
+        result = grader.one("doubled", "def doubled(x):\n    return (2 * each for each in x)")
+        assert result.score == 0 and "generator" in result.checks[0].message
