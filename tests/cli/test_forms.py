@@ -15,6 +15,7 @@ def test_every_template_is_offered():
 
 
 @pytest.mark.parametrize("form", [form for form in FORMS if form != "function"])
+@pytest.mark.slow
 def test_a_template_builds_passes_its_audit_and_is_released(form, tmp_path, monkeypatch):
     """test_authoring.py takes the default form through the command itself."""
     if form in ("torch", "pandas"):

@@ -50,6 +50,7 @@ def test_every_exercise_has_its_parts(name):
 
 
 @each_assignment
+@pytest.mark.slow
 def test_a_short_audit_finds_nothing(name):
     shown = grade("audit", name, "--quick").stdout
     assert shown.endswith("No findings.\n") and "passes every public check" not in shown

@@ -19,6 +19,7 @@ LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.
 
 
 @pytest.mark.parametrize(("victim", "words"), [("worker", "no worker"), ("scheduler", "failed")])
+@pytest.mark.slow
 def test_a_dead_cluster_is_a_fault_and_no_wait(softmax, tmp_path, monkeypatch, victim, words):
     pytest.importorskip("distributed")
     monkeypatch.setenv("TMPDIR", str(tmp_path))

@@ -58,6 +58,7 @@ def stored(out):
     return 0
 
 
+@pytest.mark.slow
 def test_more_lanes_than_cores_on_a_busy_machine(students, expected):
     with ExitStack() as stack:
         for _ in range(2):
@@ -65,6 +66,7 @@ def test_more_lanes_than_cores_on_a_busy_machine(students, expected):
         assert graded("softmax", students, "--jobs", 4) == expected
 
 
+@pytest.mark.slow
 def test_a_fresh_cache_draws_the_same_cases(students, expected, tmp_path):
     assert graded("softmax", students, env={"XDG_CACHE_HOME": str(tmp_path)}) == expected
     (cached,) = tmp_path.glob("lossgrade/cases/*")
@@ -75,6 +77,7 @@ def test_a_fresh_cache_draws_the_same_cases(students, expected, tmp_path):
     assert graded("softmax", students, env={"XDG_CACHE_HOME": str(tmp_path)}) == expected
 
 
+@pytest.mark.slow
 def test_the_cases_are_the_same_on_any_number_of_cores(students, tmp_path):
     for jobs in "13":
         cache = {"XDG_CACHE_HOME": str(tmp_path / jobs)}
@@ -83,6 +86,7 @@ def test_the_cases_are_the_same_on_any_number_of_cores(students, tmp_path):
     assert one == three
 
 
+@pytest.mark.slow
 def test_a_run_killed_at_random_moments_continues(students, expected, tmp_path):
     chance, command = random.Random(0), [*GRADE, "run", "softmax", students, "--out", tmp_path]
     for goal in (0, 3, 12, 24):
@@ -128,6 +132,7 @@ def test_a_disk_that_fills_loses_nothing(students, expected, tmp_path):
     assert graded("softmax", students, "--out", tmp_path) == expected
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_that_loses_a_worker(students, expected, tmp_path):
     pytest.importorskip("distributed")
     dask, quiet = [sys.executable, "-m", "dask"], {"stderr": subprocess.DEVNULL, "cwd": tmp_path}
@@ -173,6 +178,7 @@ def test_a_dask_cluster_that_loses_a_worker(students, expected, tmp_path):
     assert {s["student"]: s for s in document["submissions"]} == expected
 
 
+@pytest.mark.slow
 def test_a_regrade_notices_each_change_and_keeps_overrides(tmp_path):
     course = copy_of_softmax(tmp_path / "course")
     folder = write(

@@ -50,6 +50,7 @@ def run_measured(command, cwd):
     return peak / 1e6
 
 
+@pytest.mark.slow
 def test_gradescope(tmp_path, shell):
     grade(
         "release",
@@ -109,6 +110,7 @@ def cross_entropy(*a): return [np.ones(10**6) for _ in range(999)]
     assert result["score"] == 0 and "not your mark" in result["output"]
 
 
+@pytest.mark.slow
 def test_prairielearn(tmp_path, shell, new_environment):
     question, root = tmp_path / "question", tmp_path / "grade"
     grade(
@@ -145,6 +147,7 @@ def test_prairielearn(tmp_path, shell, new_environment):
     assert "not your mark" in submit({"softmax.py": REFERENCE})["format_errors"]
 
 
+@pytest.mark.slow
 def test_classroom50(tmp_path, shell):
     bundle = tmp_path / "autograders/softmax"
     grade("release", "softmax", "--for", "classroom50", "--out", bundle)
@@ -198,6 +201,7 @@ def test_a_submission_that_hangs_everywhere_is_cut_off_exercise_by_exercise(soft
     assert "time limit of this site" in result.exercises[0].reason
 
 
+@pytest.mark.slow
 def test_a_prairielearn_question_has_the_handout_and_its_data(tmp_path):
     public = copy_of_softmax(tmp_path) / "assignments/softmax"
     handout = "# Title\n\n$x^{{2}}$ ![a plot](my%20plot.png) [elsewhere](https://example.edu/a)\n"

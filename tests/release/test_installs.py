@@ -11,6 +11,7 @@ GIT = "git -c user.name=test -c user.email=test@example.invalid"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_the_demo_runs_outside_the_checkout(tmp_path, shell, new_environment, source):
     for name in ("grader", "assignments", "solutions"):
         shutil.copytree(REPO / name, tmp_path / "source" / name)
@@ -28,6 +29,7 @@ def test_the_demo_runs_outside_the_checkout(tmp_path, shell, new_environment, so
     assert (tmp_path / "demo/index.html").exists()
 
 
+@pytest.mark.slow
 def test_the_instructors_workflows_run(tmp_path, shell, new_environment):
     course = tmp_path / "course"
     grade("init", course)

@@ -25,6 +25,7 @@ def solved_notebook(name, kit):
 
 
 @pytest.mark.parametrize("name", Course.find().names)
+@pytest.mark.slow
 def test_it_passes_its_checks_and_draws_its_plot(name, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)  # a student's kernel draws inline
     grade("release", name, "--out", tmp_path)
