@@ -88,7 +88,7 @@ def _general(run: ExerciseRun, failures: list[FailedCase]) -> Phrases:
             phrases = _on_ordinary_inputs(Evidence(run, subject.case.calls[0]))
         return [*phrases, _source(subject, shown)] if any(phrases) else ()
     if "default_arguments" in failed:
-        return phrase("defaults"), _source(failed["default_arguments"], shown)
+        return phrase("at_defaults"), _source(failed["default_arguments"], shown)
     if "exact_gradient" in failed:
         inexact = phrase("inexact_gradient", subject=phrase("result"))
         return inexact, _source(failed["exact_gradient"], shown)

@@ -22,6 +22,7 @@ _GENERAL = {
 _BEHAVIOUR = {
     "defaults": "Your result is wrong when the optional arguments are left out. Keep the defaults "
     "that the starter code has.",
+    "at_defaults": "Your result is wrong when the optional arguments have their default values.",
     "state": "Your result is right on a first call, but not after other calls. Your code keeps "
     "something between calls: look for a global variable, a cache, or a list or dict as a default "
     "argument.",
