@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from grader.repair.screen import ScreeningCases
 
 # In the search's units of work.
-_FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 300_000, 180_000, 600_000
+_FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 260_000, 130_000, 600_000
 _PROVING, _PROVING_A_CALL = 2000, 40
 _TENSOR_SLOWNESS, _JAX_SLOWNESS = 4, 12  # of a call, beside one with numpy
 _LONGEST = 12_000  # characters of code in one search

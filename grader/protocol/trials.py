@@ -30,6 +30,12 @@ class Seen(Struct, frozen=True, array_like=True):
     kind: Literal["bool", "int", "float", "array", "sequence", "function", "other"]
     shape: Annotated[tuple[int, ...], Meta(max_length=64)] = ()
     is_whole: bool = False  # it holds integers
+    total: float = 0.0  # of its absolute values; 0 if unknown
+
+    def is_like(self, other: "Seen | None") -> bool:
+        if other is None or self.shape != other.shape:
+            return False
+        return self.kind == other.kind and self.is_whole == other.is_whole
 
 
 class Survey(Struct, array_like=True):

@@ -5,11 +5,41 @@ from collections.abc import Collection, Iterator
 
 from grader.repair.definition import Definition, Line, Part, Span
 
+Doubts = list[tuple[Span, float]]  # what to add to the cost of edits in each span
 _UNRELATED, _SHARED, _PARTIAL = 4.0, 1.7, 0.3
+_IN_A_HELPER = 0.3  # its results need not match the exercise's part for part
+_DEEPER = 0.3  # for the helper of a helper
 
 
-def doubts(code: Definition, wrong: Collection[str]) -> list[tuple[Span, float]]:
-    """What to add to the cost of edits in each span. `wrong` holds paths such as `[1]['W']`."""
+def blame(
+    codes: list[Definition], name: str, wrong: Collection[str]
+) -> Iterator[tuple[Definition, float, Doubts]]:
+    """Each definition, its doubt as a whole, and those of its spans.
+
+    `name` is the exercise's, and `wrong` holds paths such as `[1]['W']`.
+    """
+    reached = {code: 0.0 for code in codes if code.name == name}
+    left = list(codes)
+    while left:
+        code = min(left, key=lambda each: reached.get(each, _UNRELATED * len(codes)))
+        left.remove(code)
+        is_own, whole = code.name == name, reached.get(code, 0)
+        spans = [
+            (at, doubt * (1 if is_own else _IN_A_HELPER)) for at, doubt in _doubts(code, wrong)
+        ]
+        helpers = {each.name: each for each in left}
+        for part in code.parts if helpers else ():
+            if helper := helpers.get(part.text):
+                doubt = whole + doubt_at(part.span[0], spans) + _DEEPER * (not is_own)
+                reached[helper] = min(doubt, reached.get(helper, doubt))
+        yield code, whole, spans
+
+
+def doubt_at(offset: int, spans: Doubts) -> float:
+    return sum(doubt for (start, end), doubt in spans if start <= offset < end)
+
+
+def _doubts(code: Definition, wrong: Collection[str]) -> Doubts:
     returns = [ln for ln in code.lines if isinstance(ln.node, ast.Return) and ln.scope is not None]
     if not (wrong and len(returns) == 1 and returns[0].parts):
         return []

@@ -15,8 +15,10 @@ Splice = tuple[int, int, str]
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp)
 _NOT_VALUES = (ast.Slice, ast.Starred, ast.GeneratorExp)
+_NEEDS_BRACKETS = (ast.Tuple, ast.Yield, ast.YieldFrom)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _NEEDS_ITS_FRAME = re.compile(r":=|\b(yield|await|super)\b|\.__")
+_VARIABLE = re.compile(r"\w+(\['\w+'\])?")  # an entry of a dict counts as one
 _NUMBERS_EACH = 100_000  # so that the numbers of two definitions never meet
 
 
@@ -67,6 +69,10 @@ class Part:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.seen.shape if self.seen else ()
+
+    @property
+    def total(self) -> float:
+        return self.seen.total if self.seen else 0.0
 
     @cached_property
     def scope(self) -> dict[str, Seen]:
@@ -130,9 +136,15 @@ class Definition:
         for index, part in enumerate(self.parts):
             if part.line.function and part.is_value:
                 number = self.number * _NUMBERS_EACH + index
-                scope = f"{SCOPE}({number}) or " if part in firsts else ""
-                marks.append((part.span[0], 1, index, f"({scope}{NOTE}({number}, ("))
-                marks.append((part.span[1], 0, -index, ")))"))
+                # Brackets are slow to compile, so there are only those that are needed.
+                before, after = f"{NOTE}({number}, ", ")"
+                if self.text[part.span[0] - 1].isalnum():  # as in `return-x`
+                    before = f" {before}"
+                if isinstance(part.node, _NEEDS_BRACKETS):
+                    before, after = f"{before}(", "))"
+                if part in firsts:
+                    before, after = f"({SCOPE}({number}) or {before}", f"{after})"
+                marks += (part.span[0], 1, index, before), (part.span[1], 0, -index, after)
         return spliced(self.text, [(at, at, text) for at, _, _, text in sorted(marks)])
 
     def learn(self, survey: Survey) -> None:
@@ -141,7 +153,7 @@ class Definition:
             part.seen = survey.values.get(number)
             if number in survey.scopes:
                 part.line.scope = {
-                    k: v for k, v in survey.scopes[number].items() if k.isidentifier()
+                    k: v for k, v in survey.scopes[number].items() if _VARIABLE.fullmatch(k)
                 }
         for line in self.lines:
             if not line.function:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
+from operator import eq
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from grader.cases.plan import ExercisePlan
 from grader.checks.check_plan import Case, Expectations, FailedCase
 from grader.checks.results import Comparison, Validation
+from grader.repair.edits.edit import Gap
+from grader.values.arguments import decode
 from grader.values.compare import FLOOR, Mismatch, agrees, conform, leaves
 from grader.values.outputs import Floats, OutputReader, Raised
 
@@ -34,10 +37,13 @@ class Probe:
     ) -> None:
         self.place, self.is_ordinary = case.calls[0], case.ordinary
         self._key, self._case, self._check, self._known_outputs = key, case, check, known
+        call = key.calls[self.place]
+        self.uses_defaults = len(key.arguments(call)) > len(decode(call))
         own = check and case.expected
         reader, at = (key.reader(own), 0) if own else (key.expected, self.place)
         self._reader, self._at = reader, at
         self._layout, self._expected = reader.layouts[at], reader.numbers(at)
+        self._is_tuple = isinstance(reader[at], tuple)
         tolerance, floor = key.exercise.tolerance, FLOOR
         if isinstance(check, Comparison):
             tolerance, floor = check.tolerance, check.floor
@@ -65,6 +71,8 @@ class Probe:
                 if (form := repr(layout)) not in fits:
                     fits[form] = self._conforms(results[place])
                 fitting += [row] * fits[form]
+            if self._is_tuple and type(layout) is list and len(layout) == len(self._layout):
+                scores[row] += sum(map(eq, layout[1:], self._layout[1:])) / len(layout) / 10
         if isinstance(self._check, Validation):
             for row in np.flatnonzero(scores != RAISED).tolist():
                 fails = self._check.judge_result(
@@ -106,22 +114,39 @@ class Probe:
             total = 0.3 * _is_among(rows @ np.cos(np.arange(len(expected))), self._known_sums)
             for part in self._parts:
                 partly = (closeness[:, part] + 0.45 * right[:, part]).mean(axis=1)
-                partly = np.where(self._is_a_multiple(rows, part), 0.6, partly)
+                partly = np.maximum(self._as_a_multiple(rows, part), partly)
                 total = total + np.where(right[:, part].all(axis=1), 1, partly)
         return np.where(right.all(axis=1), RIGHT, np.minimum(SHAPED + self.step * total, 0.94))
+
+    @np.errstate(all="ignore")
+    def gaps(self, numbers: Floats) -> list[Gap]:
+        """One for each wrong part of a result that has the right form."""
+        if len(numbers) != len(self._expected) or isinstance(self._check, Validation):
+            return []
+        found = []
+        for part in self._parts:
+            got, expected = numbers[part], self._expected[part]
+            errors = np.abs(got - expected)
+            if (wrong := errors > self._allowed[part]).any():
+                ratios = expected[wrong] / got[wrong]
+                ratio = ratios[0] if np.ptp(ratios) <= 1e-6 * abs(ratios[0]) else 0
+                found.append(Gap(*map(float, (np.abs(got).sum(), errors.sum(), ratio))))
+        return found
 
     def is_scaled(self, numbers: Floats) -> bool:
         """Whether each part of a result is a multiple of the right one."""
         fits = len(numbers) == len(self._expected) and not isinstance(self._check, Validation)
-        return fits and all(self._is_a_multiple(numbers[None], part)[0] for part in self._parts)
+        return fits and all(self._as_a_multiple(numbers[None], part)[0] for part in self._parts)
 
-    def _is_a_multiple(self, rows: Floats, part: slice) -> Any:
+    def _as_a_multiple(self, rows: Floats, part: slice) -> Any:
+        """How near it is for being one: 0 if it is none, and most if the factor is a usual one."""
         rows, expected = rows[:, part], self._expected[part]
         ratios = rows @ expected / (expected @ expected)
+        is_usual = _is_among(np.abs(ratios), self._usual_factors)
         if len(expected) == 1:
-            return _is_among(np.abs(ratios), self._usual_factors)
-        errors = np.abs(rows - ratios[:, None] * expected)
-        return (errors <= self._allowed[part]).all(axis=1) & (np.abs(ratios) > 1e-6)
+            return 0.7 * is_usual
+        fits = (np.abs(rows - ratios[:, None] * expected) <= self._allowed[part]).all(axis=1)
+        return fits * (np.abs(ratios) > 1e-6) * (0.45 + 0.25 * is_usual)
 
     @cached_property
     def _is_whole(self) -> bool:

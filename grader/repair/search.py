@@ -3,11 +3,12 @@
 import ast
 import builtins
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from operator import itemgetter
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,18 +16,22 @@ from grader.checks.check_plan import FailedCase
 from grader.protocol import messages as m
 from grader.protocol.trials import Patch
 from grader.repair import screen as s
-from grader.repair.blame import doubts
-from grader.repair.definition import Definition, Span, spliced
+from grader.repair.blame import Doubts, blame, doubt_at
+from grader.repair.definition import Definition, spliced
 from grader.repair.draft import Draft
-from grader.repair.edits.catalogue import common_edits, rare_edits
-from grader.repair.edits.edit import RARE, Context, Edit, Kind, Symptom
+from grader.repair.edits.amounts import suspect_terms
+from grader.repair.edits.catalogue import TIERS
+from grader.repair.edits.edit import Context, Edit, Gap, Kind, Symptom
 from grader.repair.screen import Probe, Screen
 from grader.source.compiling import BAD_CODE
 from grader.values.outputs import Floats, Malformed, OutputReader
 
 MOST_EDITS = 3
-_FIRST_BATCH, _LARGEST_BATCH = 24, 160
+_LEAST_BATCH, _FIRST_BATCH, _LARGEST_BATCH = 12, 20, 80
+_AHEAD = 0.2  # how much dearer than the next tier an edit may be, to fill a batch
 _FOLLOWED = 3  # edits of one batch that the search goes on from
+# With arrays, a second and a third edit beyond this handicap mostly make up for the one before.
+_FARTHEST = 2.6, 1.6
 _LINES = 20_000  # for one call of the student's own code
 _BATCH_LINES = 150_000
 # Work is counted, not timed. A unit is about a microsecond.
@@ -34,9 +39,17 @@ _CALL, _ARRAY_CALL, _EXPRESSION, _LINE, _PART, _REQUEST = 10, 45, 30, 1.3, 3, 50
 _DRAFT = 3000
 
 # Such an edit can change one part of a result, though its line serves others too.
-_NOT_LOCAL = (Kind.AFTER, Kind.COPY, Kind.POSITION, Kind.INDENT, Kind.ORDER)
+_NOT_LOCAL = {Kind.AFTER, Kind.COPY, Kind.POSITION, Kind.INDENT, Kind.ORDER}
 _REWRITING = 2.0  # to drop a term and write it anew elsewhere is no small change
-_IF_SCALED = {Kind.FACTOR: -0.35, Kind.TERM: 1, Kind.STEP: 0.7, Kind.POSITION: 0.5, Kind.INDEX: 0.5}
+_IF_SCALED = {
+    Kind.FACTOR: -0.35,
+    Kind.NEGATION: -0.2,
+    Kind.EXTRA: -0.4,
+    Kind.TERM: 1,
+    Kind.STEP: 0.7,
+    Kind.POSITION: 0.5,
+    Kind.INDEX: 0.5,
+}
 
 Candidate = tuple[float, int, Edit]  # its rank, and the number of its definition
 
@@ -60,23 +73,40 @@ class Runner:
     proof_work: float
 
 
+class _Tier(NamedTuple):
+    """Edits of one definition, which are made once the search has come to their cost."""
+
+    cost: float
+    make: Callable[[Context], list[Edit]]
+    context: Context
+    doubt: float
+    spans: Doubts
+
+
 @dataclass
 class _Branch:
     """A draft, and its edits that are still to be tried."""
 
     draft: Draft
     handicap: float  # added to the cost of its edits
-    contexts: list[Context] = field(default_factory=list)
+    codes: list[Definition] = field(default_factory=list)
     waiting: list[Candidate] = field(default_factory=list)  # the likeliest last
-    has_rare_edits: bool = False
+    unmade: list[_Tier] = field(default_factory=list)  # likewise
     probe: Probe | None = None  # the call to mend; None if every probe is right already
     scores: dict[Probe, float] = field(default_factory=dict)
-    doubts: dict[int, list[tuple[Span, float]]] = field(default_factory=dict)
     nearness: float = s.RIGHT  # on `probe`, finely scored
     priors: Mapping[Kind, float] = field(default_factory=dict)
     followed: list[float] = field(default_factory=list)  # the doubt of each edit followed
     lines: int = 0
     batch: int = _FIRST_BATCH
+
+    def waiting_at(self, place: int) -> float:
+        """The rank of the first edit in line, or of the second, and so on."""
+        return self.waiting[-place][0] if place <= len(self.waiting) else np.inf
+
+    @property
+    def least_unmade(self) -> float:
+        return self.unmade[-1].cost if self.unmade else np.inf
 
 
 class Search:
@@ -93,20 +123,15 @@ class Search:
         self._schedule(0, _Branch(draft, 0))
         while self._queue and self.left > 0:
             branch = heapq.heappop(self._queue)[2]
-            if not branch.contexts:
+            if not branch.codes:
                 self._survey(branch)
-            elif not branch.has_rare_edits and not (
-                branch.waiting and branch.waiting[-1][0] < RARE
-            ):
-                branch.has_rare_edits = True
-                self._gather(branch, rare_edits)
+            elif branch.unmade and branch.least_unmade <= branch.waiting_at(_LEAST_BATCH):
+                self._gather(branch)
             elif repair := self._try_some(branch):
                 return repair
-            costs = [rank for rank, _, _ in branch.waiting[-1:]] + [RARE] * (
-                not branch.has_rare_edits
-            )
-            if costs and branch.contexts:
-                self._schedule(min(costs), branch)
+            cost = min(branch.waiting_at(1), branch.least_unmade)
+            if cost < np.inf:
+                self._schedule(cost, branch)
         return None
 
     def _schedule(self, cost: float, branch: _Branch) -> None:
@@ -123,6 +148,7 @@ class Search:
         branch.lines = _LINES * any(code.may_loop for code in codes)
         symptom: Symptom = "unknown"
         wrong: list[str] = []
+        gaps: list[Gap] = []
         if probes:
             scores, reply = self._score([draft.patch], [(0, "")], probes, branch.lines)
             branch.scores = dict(zip(probes, scores[0].tolist()))
@@ -143,6 +169,7 @@ class Search:
             branch.nearness = scores[0, 0]
             if branch.probe and symptom == "values":
                 is_scaled = branch.probe.is_scaled(self._results.numbers(0))
+                gaps = branch.probe.gaps(self._results.numbers(0))
                 branch.priors = _IF_SCALED if is_scaled else {}
             for code in codes if surveyed.survey else ():
                 code.learn(surveyed.survey)  # type: ignore[arg-type]
@@ -155,40 +182,48 @@ class Search:
         scopes = (line.scope or {} for code in codes for line in code.lines)
         kinds = {seen.kind for scope in scopes for seen in scope.values()}
         self._uses_arrays = not kinds.isdisjoint(("array", "float"))
-        branch.contexts = [Context(code, symptom, self._uses_arrays, functions) for code in codes]
-        own = [code for code in codes if code.name == self._name]
-        branch.doubts = {code.number: doubts(code, wrong) for code in own}
-        self._gather(branch, common_edits)
+        # An exercise's own default is at fault only if every call that fails leaves it out.
+        defaults = all(p.uses_defaults for p, score in branch.scores.items() if score < s.RIGHT)
+        for code, doubt, spans in blame(codes, self._name, wrong):
+            uses_defaults = defaults or code.name != self._name
+            context = Context(code, symptom, self._uses_arrays, functions, uses_defaults, gaps)
+            if terms := suspect_terms(context):
+                doubt, spans = 0, spans + terms
+            branch.unmade += (_Tier(at + doubt, make, context, doubt, spans) for at, make in TIERS)
+        branch.codes = codes
+        branch.unmade.sort(key=lambda tier: -tier.cost)
 
-    def _gather(self, branch: _Branch, edits_of: Callable[[Context], list[Edit]]) -> None:
-        cheapest: dict[object, Candidate] = {}
+    def _gather(self, branch: _Branch) -> None:
+        _, make, context, doubt, spans = branch.unmade.pop()
         made = {edit.kind for _, edit in branch.draft.edits}
-        rewriting = Kind.TERM if Kind.EXTRA in made else Kind.EXTRA if Kind.TERM in made else None
-        for context in branch.contexts:
-            number, length = context.code.number, len(context.code.text)
-            slowness = min(len(context.code.parts) / 300, 0.5)  # of compiling it anew
-            failing = context.failing_line
-            first, last = failing.span if failing and not failing.blocks else (0, 0)
-            for edit in edits_of(context):
-                at = edit.focus[0][0]
+        priors = defaultdict(float, branch.priors)
+        priors[Kind.TERM] += _REWRITING * (Kind.EXTRA in made)
+        priors[Kind.EXTRA] += _REWRITING * (Kind.TERM in made)
+        code, failing = context.code, context.failing_line
+        slowness = min(len(code.parts) / 300, 0.5)  # of compiling it anew
+        first, last = failing.span if failing and not failing.blocks else (0, 0)
+        by_place: dict[int, tuple[float, float]] = {}
+        cheapest: dict[object, Candidate] = {}
+        for edit in make(context):
+            cost, kind, splices, focus, hole = edit
+            if (at := focus[0][0]) not in by_place:
                 # Among equals the later place wins, as an earlier value has more uses to upset.
-                rank = edit.cost - 0.03 * at / length - 0.3 * (first <= at < last)
-                rank += _REWRITING * (edit.kind is rewriting)
-                rank += branch.priors.get(edit.kind, 0) + (0 if edit.hole else slowness)
-                for (start, end), doubt in branch.doubts.get(number, ()):
-                    rank += doubt * (start <= at < end and edit.kind not in _NOT_LOCAL)
-                if rank < cheapest.get(key := (number, edit.splices), (np.inf,))[0]:
-                    cheapest[key] = rank, number, edit
+                place = doubt - 0.03 * at / len(code.text) - 0.3 * (first <= at < last)
+                by_place[at] = place, place + doubt_at(at, spans)
+            rank = cost + priors[kind] + by_place[at][kind not in _NOT_LOCAL]
+            rank += 0 if hole else slowness
+            if splices not in cheapest or rank < cheapest[splices][0]:
+                cheapest[splices] = rank, code.number, edit
         self.left -= 5 * len(cheapest)
-        branch.waiting = sorted([*branch.waiting[::-1], *cheapest.values()], key=itemgetter(0))[
-            ::-1
-        ]
+        branch.waiting += reversed(cheapest.values())
+        branch.waiting.sort(key=itemgetter(0), reverse=True)
 
     def _try_some(self, branch: _Branch) -> Draft | None:
         size = min(branch.batch, 1 + _BATCH_LINES // (branch.lines + 1))
         batch = branch.waiting[: -size - 1 : -1]
-        del branch.waiting[-size:]
-        branch.batch = min(2 * branch.batch, _LARGEST_BATCH)
+        batch = [each for each in batch if each[0] < branch.least_unmade + _AHEAD]
+        del branch.waiting[-len(batch) :]
+        branch.batch = min(branch.batch + _FIRST_BATCH, _LARGEST_BATCH)
         probes = [*branch.scores]
         if not probes:
             return self._first_proved(branch, batch)
@@ -235,11 +270,11 @@ class Search:
                 yield max(1.1 - 1.2 * gain, 0), candidate, results[row]
             elif gain > 1e-9 and candidate[0] < 2.7:
                 yield 2.1 - 8 * gain, candidate, results[row]
-            elif gain and candidate[0] < 1.7:
+            elif gain and candidate[0] < 1.7 and not self._uses_arrays:
                 yield 2.4, candidate, results[row]
-        if before == s.RAISED:
-            for row in np.flatnonzero(scores == s.MISSHAPEN).tolist():
-                yield 2.4, batch[row], results[row]
+        # Of the wrong form still, but it runs now, or more of its parts have the right one.
+        for row in np.flatnonzero((scores > before) & (scores < s.SHAPED)).tolist():
+            yield 2.4 if scores[row] == s.MISSHAPEN else 1.2, batch[row], results[row]
 
     def _first_proved(self, branch: _Branch, candidates: list[Candidate]) -> Draft | None:
         while candidates and self.left > 0:
@@ -260,12 +295,15 @@ class Search:
 
     def _follow(self, branch: _Branch, candidate: Candidate, doubt: float, outcome: bytes) -> None:
         """Of edits with one outcome, only the first is followed."""
+        if self._uses_arrays and candidate[2].kind is Kind.EXTRA and not candidate[2].hole:
+            doubt += 0.6  # what comes after a dropped statement tends to write it anew
         if len(branch.draft.edits) + 1 < MOST_EDITS and outcome not in self._followed:
             self._followed.add(outcome)
             rivals = sum(other < doubt + 0.2 for other in branch.followed)
             branch.followed.append(doubt)
             handicap = branch.handicap + doubt + candidate[0] / 4 + 0.25 * rivals
-            self._schedule(1, _Branch(branch.draft.edited(*candidate[1:]), handicap))
+            if not self._uses_arrays or handicap < _FARTHEST[len(branch.draft.edits)]:
+                self._schedule(1, _Branch(branch.draft.edited(*candidate[1:]), handicap))
 
     def _screened(
         self, branch: _Branch, batch: list[Candidate], probes: list[Probe]
@@ -282,11 +320,13 @@ class Search:
                     holes[number, edit.hole] = len(patches)
                     patches.append(draft.with_hole(number, edit.hole))
                 filling = spliced(text[: edit.hole[1]], edit.splices)[edit.hole[0] :]
-                variants.append((holes[number, edit.hole], f"({filling})"))
+                variants.append(
+                    (holes[number, edit.hole], f"({filling})" if "\n" in filling else filling)
+                )
             else:
                 variants.append((len(patches), ""))
                 patches.append(draft.with_text(number, spliced(text, edit.splices)))
-        sizes = {context.code.place: len(context.code.parts) for context in branch.contexts}
+        sizes = {code.place: len(code.parts) for code in branch.codes}
         self.left -= _PART * sum(10 + sizes[patch[0][0]] for patch in patches)
         order = sorted(range(len(batch)), key=lambda row: variants[row][0])
         scores, _ = self._score(patches, [variants[row] for row in order], probes, branch.lines)

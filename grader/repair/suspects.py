@@ -10,6 +10,7 @@ from grader.course.layout import digest
 from grader.protocol.trials import NUMPY, Place
 from grader.repair.definition import Definition, Span
 from grader.repair.draft import Draft
+from grader.repair.edits.edit import Kind
 from grader.results.model import Suspect
 from grader.source.blocks import Block
 from grader.text import printable
@@ -27,6 +28,12 @@ def suspects_of(original: Draft, repair: Draft, blocks: Mapping[str, Block]) -> 
             (first, last), changes = found.get((number, row), ((start, end), {}))
             span = min(first, start), max(last, end)
             found[number, row] = span, changes | {edit.kind.value: None}
+    # A sign can be mended wherever the value passes, so beside a surer line it is left out.
+    signs = [at for at, (_, changes) in found.items() if [*changes] == [Kind.NEGATION.value]]
+    for number, row in signs:
+        is_returned = original.texts[number].split("\n")[row].lstrip().startswith("return")
+        if not is_returned and any(at[0] == number and at not in signs for at in found):
+            del found[number, row]
     suspects, with_diff = [], set()
     for (number, row), (span, changes) in sorted(found.items()):
         place, text = original.places[number], original.texts[number]

@@ -24,6 +24,7 @@ Perform = Callable[[Any], Any]
 
 _PROOF_LINES = 1_000_000  # for all calls of one request
 _LARGEST = 20_000  # items or bits in a variable, on the small cases of a trial
+_MOST_ENTRIES = 8  # of a dict whose entries count as variables
 _RAISED = Raised("Exception", "")
 
 
@@ -197,8 +198,11 @@ def _recorders(survey: Survey) -> dict[str, Callable[..., Any]]:
 
     def scope(number: int) -> None:
         if number not in survey.scopes:
-            variables = sys._getframe(1).f_locals.items()
-            survey.scopes[number] = {name: _seen(value) for name, value in variables}
+            seen = survey.scopes[number] = {}
+            for name, value in sys._getframe(1).f_locals.items():
+                seen[name] = _seen(value)
+                if type(value) is dict and len(value) <= _MOST_ENTRIES:
+                    seen.update({f"{name}[{k!r}]": _seen(v) for k, v in value.items()})
 
     return {NOTE: note, SCOPE: scope}
 
@@ -207,11 +211,13 @@ def _seen(value: Any) -> Seen:
     if isinstance(value, bool | np.bool_):
         return Seen("bool")
     if isinstance(value, int | np.integer):
-        return Seen("int", (), True)
+        return Seen("int", (), True, float(min(abs(int(value)), 1e300)))
     if isinstance(value, list | tuple):
         return Seen("sequence", (len(value),))
+    if type(value) is np.ndarray and value.shape and value.dtype == float:
+        return Seen("array", value.shape, False, float(np.abs(value).sum()))
     if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
         return Seen("array", tuple(map(int, shape)), "int" in str(getattr(value, "dtype", "")))
     if isinstance(value, float) or shape == ():
-        return Seen("float")
+        return Seen("float", (), False, abs(float(value)) if isinstance(value, float) else 0.0)
     return Seen("function" if callable(value) else "other")

@@ -14,8 +14,21 @@ from grader.repair.edits.edit import (
     Kind,
     Rewrites,
     is_operand,
+    is_position,
     name_called,
 )
+
+_CURVED = ("exp", "log", "log1p", "logaddexp", "maximum", "abs", "sqrt", "tanh")
+
+
+def other_shapes(part: Part, context: Context) -> Rewrites:
+    if part.is_value and part.kind == "array" and part not in context.passed_on:
+        for suffix in (".T" if len(part.shape) > 1 else "[:, None]", ".ravel()"):
+            yield 1.5, Kind.SHAPE, part.atom + suffix
+    if part.is_value and not isinstance(part.node, ast.Constant) and not context.uses_arrays:
+        above = part.parent.node if part.parent else part.line.node
+        if isinstance(above, ast.BinOp | ast.AugAssign | ast.Assign):
+            yield 1.6, Kind.TYPE, f"[{part.text}]"
 
 
 def common_additions(part: Part, context: Context) -> Rewrites:
@@ -23,42 +36,41 @@ def common_additions(part: Part, context: Context) -> Rewrites:
         return
     it, axes, wrong_form = part.atom, len(part.shape), context.symptom == "form"
     if part.kind == "int":
-        yield 1.8, Kind.NUMBER, f"{it} + 1"
-        yield 1.8, Kind.NUMBER, f"{it} - 1"
+        yield 1.85, Kind.NUMBER, f"{it} + 1"
+        yield 1.85, Kind.NUMBER, f"{it} - 1"
+    if part.kind == "float" and part.line is context.failing_line:
+        yield 1.9, Kind.TYPE, f"int({part.text})"
+    if not context.uses_arrays or part.kind == "sequence":
+        yield from _for_lists(part, context)
+    if context.uses_arrays and (part in context.passed_on or is_position(part)):
+        return
     if part.kind == "array":
-        cost = 1.5 if wrong_form else 2.6
-        shapes = [".T"] if axes > 1 else ["[:, None]"]
-        shapes += [".ravel()"] * (1 in part.shape or wrong_form)
-        yield from ((cost, Kind.SHAPE, it + each) for each in shapes)
-        yield 2.3, Kind.INDEX, f"{it}[1:]"
+        # Where the result has the right shape, another shape inside matters only by broadcasting.
+        if 1 in part.shape:
+            yield 2.2, Kind.SHAPE, f"{it}.ravel()"
+        elif part.shape == part.shape[::-1] and (axes > 1 or is_operand(part, ast.operator)):
+            yield 2.9, Kind.SHAPE, it + (".T" if axes > 1 else "[:, None]")
+        if wrong_form or _has_a_name(part, context):
+            is_weights = wrong_form or part.text in context.parameters(part.line)
+            yield 2.3 if is_weights else 3.3, Kind.INDEX, f"{it}[1:]"
         for reduction in ("sum", "mean") if wrong_form else ():
             for axis in ("", "axis=0", "axis=1")[: 3 if axes > 1 else 1]:
                 yield 2.4, Kind.STEP, f"{it}.{reduction}({axis})"
-    if not context.uses_arrays or part.kind == "sequence":
-        yield from _for_lists(part, context)
-    if _scales(part, context):
+    if scales(part, context):
+        # `amounts` finds these at once, unless a curve or another mistake hides them.
         later = 0.06 * isinstance(part.node, ast.Name)  # than the line that works it out
-        yield 2.05 + later, Kind.SIGN, f"-{it}"
-        yield 2.3 + later, Kind.FACTOR, f"{it} / 2"
-        yield 2.3 + later, Kind.FACTOR, f"2 * {it}"
+        is_inside = any(name_called(each.node) in _CURVED for each in part.ancestors())
+        cost = (2.3 if is_inside or part.line.loops or not context.gaps else 2.8) + later
+        yield cost - 0.25, Kind.NEGATION, f"-{it}"
+        yield cost + 0.3 * is_inside, Kind.FACTOR, f"{it} / 2"
+        yield cost + 0.3 * is_inside, Kind.FACTOR, f"2 * {it}"
         for size in context.sizes(part.line):
-            yield 2.3, Kind.FACTOR, f"{it} / {size}"
-    for name, seen in part.scope.items() if part.kind in NUMERIC and not wrong_form else ():
-        if name in context.unused and seen.kind in NUMERIC and _fits(seen.shape, part.shape):
-            yield from _with_an_unused_variable(part, name, 2.1 + 0.06 * bool(part.parent))
-            if seen.kind == "int" and part.kind == "float":
-                yield 2.1, Kind.STEP, f"{it} ** {name}"
-    is_inner = (
-        isinstance(part.node, ast.Name)
-        or is_operand(part, ast.Mult, ast.Div)
-        or _is_summed(part)
-        or (not part.parent and isinstance(part.line.node, ast.Assign))
-    )
-    if part.kind in ("float", "array") and context.symptom == "values" and is_inner:
+            yield cost + 0.8 * is_inside, Kind.FACTOR, f"{it} / {size}"
+    if part.kind in ("float", "array") and context.symptom == "values" and _is_inner(part):
         yield 2.6, Kind.STEP, f"{it} ** 2"
-        yield 2.7, Kind.STEP, f"abs({part.text})"
-        yield 2.7, Kind.STEP, f"{NP}.sqrt({part.text})"
-        yield 2.8, Kind.STEP, f"1 - {it}"
+        yield 2.8, Kind.STEP, f"abs({part.text})"
+        yield 2.8, Kind.STEP, f"{NP}.sqrt({part.text})"
+        yield 2.9, Kind.STEP, f"1 - {it}"
 
 
 def corrected_averages(context: Context) -> Iterator[Edit]:
@@ -86,35 +98,52 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
     it, text, axes = part.atom, part.text, len(part.shape)
     if isinstance(part.node, ast.Constant) or name_called(part.node) in ("len", "arange"):
         return
+    is_whole = bool(part.seen and part.seen.is_whole)
     if part.kind == "array":
-        for suffix in ("[:-1]", "[::-1]", "[0]", "[None]", *("[:, 1:]", "[:, 0]") * (axes > 1)):
-            yield 3.6, Kind.INDEX, it + suffix
-        yield 3, Kind.TYPE, f"{it}.astype(float)"
-        yield 3.05, Kind.TYPE, f"{it}.astype(int)"
-        yield 3.1, Kind.INDEX, _first_as_zero(text)
-        if axes == 2 and isinstance(part.node, ast.Name):
+        cuts = ("[:-1]", "[0]", "[None]", *("[:, 1:]", "[:, 0]") * (axes > 1))
+        for suffix in cuts if context.symptom == "form" or isinstance(part.node, ast.Name) else ():
+            yield 3.6 if context.symptom == "form" else 4.2, Kind.INDEX, it + suffix
+        if not part.parent:
+            for suffix in ("[::-1]", "[:, ::-1]")[:axes]:
+                yield 3.4, Kind.ORDER, it + suffix
+        if is_whole or not part.parent or isinstance(part.node, ast.Compare):
+            yield 3, Kind.TYPE, f"{it}.astype({'float' if is_whole else 'int'})"
+        if isinstance(part.node, ast.Compare):
+            yield 3, Kind.TYPE, f"{it}.astype(float)"
+        if _has_a_name(part, context):
+            yield 3.1, Kind.INDEX, _first_as_zero(text)
+        if axes == 2 and isinstance(part.node, ast.Name) and context.symptom == "form":
             yield 3.6, Kind.STEP, f"{NP}.insert({text}, 0, 1, axis=1)"
     elif context.symptom != "values":
         yield 3, Kind.TYPE, f"{'float' if part.kind == 'int' else 'int'}({text})"
-    if context.symptom in ("form", "edge") or not context.uses_arrays:
+    if part.shape and isinstance(part.parent and part.parent.node, ast.Call):
+        for name in context.settings(part.line) if axes == 1 else ():
+            if part.scope[name].kind == "int":  # only the elements so far
+                yield 3.2, Kind.INDEX, f"{it}[:{name} + 1]"
+    if context.symptom in ("form", "edge") or not context.uses_arrays or is_position(part):
         return
-    if (
-        part.seen
-        and part.seen.is_whole
-        and isinstance(part.parent and part.parent.node, ast.Subscript | ast.Tuple)
-    ):
-        return  # an index
     if part.kind != "int":
         yield 3.4, Kind.STEP, f"{NP}.minimum(1, {text})"
-        for function in ("sign", "exp", "log", "sqrt", "abs", "square", "floor"):
+        for function in ("sign", "exp", "log"):
+            yield 3.3, Kind.STEP, f"{NP}.{function}({text})"
+        for function in ("sqrt", "abs", "square") * (not _is_inner(part)):
             yield 3.5, Kind.STEP, f"{NP}.{function}({text})"
         yield 3.3, Kind.STEP, f"{NP}.maximum(0, {text})"
         yield 3.6, Kind.STEP, f"{it} > 0"
         yield 3.8, Kind.STEP, f"{NP}.exp(-{NP}.logaddexp(0, -{it}))"
-        yield 3.7, Kind.STEP, f"1 / {it}"
-        yield 3.7, Kind.STEP, f"1 - {it}"
-    if part.kind == "array":
+        yield 3.9, Kind.STEP, f"1 / {it}"
+        yield 3.9, Kind.STEP, f"1 - {it}"
+        yield 4.1, Kind.STEP, f"{NP}.floor({text})"
+    if (
+        part.kind == "array"
+        and isinstance(part.node, ast.Name | ast.Compare)
+        or not part.parent
+        and axes
+    ):
         yield 3.4, Kind.STEP, f"{it} - {it}.mean(axis=0)"
+        yield 3.5, Kind.FACTOR, f"{it} / {it}.sum()"
+    if text in context.parameters(part.line) and axes == 1:  # labels as signs, or the reverse
+        yield 3.1, Kind.STEP, f"2 * {it} - 1"
     for name, seen in context.variables(part, "array") if axes == 2 else ():
         if seen.is_whole and seen.shape == part.shape[:1] and not part.parent:  # labels
             at_label = f"{NP}.eye({it}.shape[1])[{name}]"
@@ -130,7 +159,7 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
     arrays = [
         name for name, seen in context.variables(part, "array") if _fits(seen.shape, part.shape)
     ]
-    if _scales(part, context):
+    if scales(part, context):
         # A setting is likelier to be missing from a line that uses settings.
         near = 0.35 * any(
             p.text in settings and p.text in context.parameters(part.line) for p in part.line.parts
@@ -145,9 +174,7 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
             yield 3.1, Kind.FACTOR, f"{element} * {it}"
         if part.parent and name_called(part.parent.node) in ("log", "sqrt"):
             yield 3.1, Kind.FACTOR, f"2 * {NP}.pi * {it}"
-        for size in context.sizes(part.line)[:1]:
-            yield 3.9, Kind.FACTOR, f"{it} / (2 * {size})"
-            yield 3.9, Kind.FACTOR, f"{it} * 2 / {size}"
+        for size in [*context.sizes(part.line)][:1]:
             yield 3.7 - near, Kind.FACTOR, f"{it} * {size} / 2"
         for name in settings + arrays:
             cost = 3.7 if name in arrays else 3.2 - near + context.rarity(name) / 5
@@ -156,7 +183,6 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
             if name not in counts:
                 yield cost + 0.1, Kind.FACTOR, f"{it} * (1 - {name})"
                 yield cost + 0.1 + 0.5 * (name in arrays), Kind.FACTOR, f"{it} / (1 - {name})"
-                yield cost + 1, Kind.FACTOR, f"{it} / {name} ** 2"
             if name in arrays:
                 yield cost - 0.4, Kind.FACTOR, f"{it} * ({name} > 0)"
                 yield cost + 0.3, Kind.FACTOR, f"{it} * {NP}.sign({name})"
@@ -170,12 +196,9 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
         for name, seen in context.variables(part, "array"):
             if f"{name}[1:]" in text:  # its first element may be forgotten
                 yield 3, Kind.TERM, f"{it} + {name}[0]"
-            if seen.is_whole and seen.shape == part.shape and "exp" in text:
-                yield (
-                    3.6,
-                    Kind.TERM,
-                    f"{it} + {NP}.vectorize(__import__('math').lgamma)({name} + 1)",
-                )
+            if seen.is_whole and seen.shape == part.shape and "exp" in context.code.text:
+                log_factorial = f"{NP}.vectorize(__import__('math').lgamma)({name} + 1)"
+                yield from ((3.6, Kind.TERM, f"{it} {sign} {log_factorial}") for sign in "+-")
     if isinstance(part.node, ast.Name) and part.kind == "float":
         yield from ((3.4 + context.rarity(n) / 3, Kind.STEP, f"{it} ** {n}") for n in counts)
 
@@ -218,19 +241,26 @@ def missing_terms(part: Part, context: Context) -> Rewrites:
         yield 3.4, Kind.TERM, f"{part.atom} + {NP}.log(2 * {NP}.pi) / 2"
 
 
-def _with_an_unused_variable(part: Part, name: str, cost: float) -> Rewrites:
-    it = part.atom
-    if not is_operand(part, ast.Mult):
-        yield cost, Kind.FACTOR, f"{name} * {it}"
-        yield cost + 0.3, Kind.FACTOR, f"{it} / {name}"
-    if not is_operand(part, ast.Add):
-        yield cost + 0.4, Kind.TERM, f"{it} + {name}"
+def unused_variables(part: Part, context: Context) -> Rewrites:
+    """A variable that nothing reads, as a factor, a term or a power."""
+    if part.kind not in NUMERIC or not part.is_value or isinstance(part.node, ast.Constant):
+        return
+    if part in context.passed_on or is_position(part):
+        return
+    it, cost = part.atom, 1.7 + 0.06 * bool(part.parent)
+    for name, seen in context.variables(part, *NUMERIC):
+        if name in context.unused and _fits(seen.shape, part.shape):
+            later = 0.4 * (name not in context.parameters(part.line) and "[" not in name)
+            if not is_operand(part, ast.Mult):
+                yield cost + later, Kind.FACTOR, f"{name} * {it}"
+                yield cost + later + 0.6, Kind.FACTOR, f"{it} / {name}"
+            if not is_operand(part, ast.Add):
+                yield cost + later + 0.5 * (not seen.shape), Kind.TERM, f"{it} + {name}"
+            if seen.kind == "int" and part.kind == "float":
+                yield cost + later + 0.4, Kind.STEP, f"{it} ** {name}"
 
 
 def _for_lists(part: Part, context: Context) -> Rewrites:
-    above = part.parent.node if part.parent else part.line.node
-    if context.symptom == "form" and isinstance(above, ast.BinOp | ast.AugAssign | ast.Assign):
-        yield 1.6, Kind.TYPE, f"[{part.text}]"
     if part.kind == "sequence":
         yield 2, Kind.TYPE, f"list({part.text})"
         yield (
@@ -239,7 +269,7 @@ def _for_lists(part: Part, context: Context) -> Rewrites:
             f"{NP}.array({part.text})" if context.uses_arrays else f"tuple({part.text})",
         )
         for suffix in ("[1:]", "[:-1]", "[::-1]", "[0]"):
-            yield 2.7, Kind.INDEX, part.atom + suffix
+            yield 2.7 + context.uses_arrays, Kind.INDEX, part.atom + suffix
         yield 2.7, Kind.STEP, f"len({part.text})"
     if isinstance(part.node, ast.Subscript) and context.symptom == "form":
         array, index = part.children
@@ -247,7 +277,7 @@ def _for_lists(part: Part, context: Context) -> Rewrites:
             yield 2, Kind.INDEX, f"{array.atom}[{index.text}:{index.atom} + 1]"
 
 
-def _scales(part: Part, context: Context) -> bool:
+def scales(part: Part, context: Context) -> bool:
     """Of the factors of one product, only the whole is scaled."""
     in_product = is_operand(part, ast.Mult, ast.Div, ast.MatMult)
     is_real = part.kind == "float" or (
@@ -263,8 +293,18 @@ def _scales(part: Part, context: Context) -> bool:
     )
 
 
-def _is_summed(part: Part) -> bool:
-    return any(name_called(each.node) for each in list(part.ancestors())[:2])
+def _has_a_name(part: Part, context: Context) -> bool:
+    return isinstance(part.node, ast.Name) or part in context.passed_on.values()
+
+
+def _is_inner(part: Part) -> bool:
+    """Whether a square, a root or the like is often forgotten in such a place."""
+    return (
+        isinstance(part.node, ast.Name)
+        or is_operand(part, ast.Mult, ast.Div)
+        or any(name_called(each.node) for each in list(part.ancestors())[:2])
+        or (not part.parent and isinstance(part.line.node, ast.Assign))
+    )
 
 
 def _fits(shape: tuple[int, ...], other: tuple[int, ...]) -> bool:

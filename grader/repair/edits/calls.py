@@ -4,7 +4,16 @@ import ast
 from collections import defaultdict
 
 from grader.repair.definition import Part
-from grader.repair.edits.edit import NP, Context, Kind, Rewrites, is_method, name_called, subject
+from grader.repair.edits.edit import (
+    NP,
+    REDUCTIONS,
+    Context,
+    Kind,
+    Rewrites,
+    is_method,
+    name_called,
+    subject,
+)
 from grader.repair.edits.tokens import exchanged, products
 
 _FAMILIES = (
@@ -23,11 +32,8 @@ _RELATED: dict[str, list[str]] = defaultdict(list)
 for _family in map(str.split, _FAMILIES.split(", ")):
     for _name in _family:
         _RELATED[_name] += [other for other in _family if other != _name]
-_REDUCTIONS = {
-    *("sum", "mean", "max", "min", "amax", "amin", "var", "std", "prod", "norm", "argmax"),
-    *("argmin", "any", "all", "median", "average", "reduce", "nansum"),
-}
 _TAKE_AN_AXIS = {"concatenate", "stack", "delete", "append", "insert", "cumsum", "sort", "argsort"}
+_GENERATOR_METHODS = {"rand": "random", "randn": "standard_normal", "randint": "integers"}
 _MAKERS = {"zeros_like", "ones_like", "empty_like", "full_like", "zeros", "array", "asarray"}
 
 
@@ -60,8 +66,13 @@ def functions(part: Part, context: Context) -> Rewrites:
         )
     if name in ("list", "tuple") and inner and context.symptom == "form":
         yield 1.7, Kind.BRACKETS, f"[{inner.text}]"
+    if name == "reshape" and inner and inner.shape == part.shape[::-1]:
+        yield 1.3, Kind.SHAPE, f"{inner.atom}.T"
     if name == "set" and inner:
         yield 1.7, Kind.FUNCTION, f"dict.fromkeys({inner.text})"
+    if name == "mean" and inner and part.kind == "float":
+        for size in context.sizes(part.line):
+            yield 1.75, Kind.FUNCTION, f"{part.but(function, owner + 'sum')} / {size}"
     if inner and name in ("var", "std"):
         yield 2.4, Kind.FUNCTION, f"({inner.atom} ** 2).mean()"
     if inner and name == "norm":
@@ -98,13 +109,13 @@ def arguments(part: Part, context: Context) -> Rewrites:
         kind = Kind.AXIS if keyword in ("axis", "keepdims") else Kind.ARGUMENTS
         yield 1.15, kind, call(**{keyword: None})  # type: ignore[arg-type]
     inner = subject(part, code)
-    if (name in _REDUCTIONS and inner and len(inner.shape) > 1) or name in _TAKE_AN_AXIS:
+    if (name in REDUCTIONS and inner and len(inner.shape) > 1) or name in _TAKE_AN_AXIS:
         args = given if name in _TAKE_AN_AXIS else given[: 0 if is_method(part, code) else 1]
         reducer = f"{NP}.{name}" if function == name else function
-        for axis in (1, 0, None):
-            yield 1.1, Kind.AXIS, call(args, reducer, axis=axis)
-            yield 1.15, Kind.AXIS, call(args, reducer, axis=axis, keepdims=True)
-            yield 1.2, Kind.AXIS, call(args, reducer, axis=axis, keepdims=None)
+        for axis in (1, 0, None, *[2] * bool(inner and len(inner.shape) > 2)):
+            yield 1.1, Kind.AXIS, call(args, reducer, axis=axis, keepdims=None)
+            if name not in _TAKE_AN_AXIS and axis is not None:
+                yield 1.15, Kind.AXIS, call(args, reducer, axis=axis, keepdims=True)
     if name in _MAKERS:
         yield 1.9, Kind.TYPE, call(dtype="float")
     if name in ("var", "std"):
@@ -112,6 +123,14 @@ def arguments(part: Part, context: Context) -> Rewrites:
     if name == "where" and len(given) == 3 and isinstance(node.args[0], ast.Compare):
         tested = code[node.args[0].left].text
         yield 2, Kind.CONDITION, f"{code[node.args[1]].atom} * {NP}.sign({tested})"
+    if name == "choice":
+        yield 1.5, Kind.ARGUMENTS, call(replace=False)
+    if ".random." in f".{function}":  # a global or a new generator, where one is given
+        method, as_shape = _GENERATOR_METHODS.get(name, name), name in ("rand", "randn")
+        args = [f"({', '.join(given)},)"] if as_shape and given else given
+        for generator, _ in context.variables(part, "other"):
+            own = generator if name == "default_rng" else call(args, f"{generator}.{method}")
+            yield 1.9 + context.rarity(generator), Kind.FUNCTION, own
     if name == "norm":
         yield from ((1.9, Kind.ARGUMENTS, call(ord=order)) for order in (1, f"{NP}.inf"))
     if name in ("range", "arange") and given:
@@ -119,7 +138,7 @@ def arguments(part: Part, context: Context) -> Rewrites:
         yield 1.6, Kind.INDEX, call([f"{start} + 1", stop, *step])
         yield 1.6, Kind.INDEX, call([f"{start} + 1", f"({stop}) + 1", *step])
         yield 1.6, Kind.INDEX, call([f"{start} - 1", f"({stop}) - 1", *step])
-        for size in context.sizes(part.line) + context.settings(part.line):
+        for size in (*context.sizes(part.line), *context.settings(part.line)):
             yield 2.3, Kind.INDEX, call([start, size, *step])
             yield 2.8, Kind.INDEX, call([size, stop, *step])
     if name in context.functions:

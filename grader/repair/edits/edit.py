@@ -2,7 +2,9 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
@@ -13,6 +15,10 @@ from grader.repair.definition import Definition, Line, Part, Span, Splice
 # How the surveyed call fails. "edge" is wrong only on an unusual input.
 Symptom = Literal["values", "form", "edge", "changed", "unknown"]
 NUMERIC = ("int", "float", "array")
+REDUCTIONS = {
+    *("sum", "mean", "max", "min", "amax", "amin", "var", "std", "prod", "norm", "argmax"),
+    *("argmin", "any", "all", "median", "average", "reduce", "nansum"),
+}
 NP = NUMPY
 RARE = 3.0  # about the least that a rare edit costs
 
@@ -24,6 +30,7 @@ class Kind(Enum):
 
     OPERATOR = "Look at the operator."
     SIGN = "Look at the signs."
+    NEGATION = "Look at the sign of this value."
     BRACKETS = "Look at the brackets, and at what is done first."
     ORDER = "Look at the order."
     COMPARISON = "Look at the comparison."
@@ -58,28 +65,70 @@ class Edit(NamedTuple):
     hole: Span | None = None
 
 
+class Gap(NamedTuple):
+    """How one part of a result is wrong. Totals are sums of absolute values."""
+
+    total: float
+    distance: float  # the total of its errors
+    ratio: float  # what it must be multiplied by; 0 if no number will do
+
+
 # New text for one expression, and its cost.
 Rewrite = tuple[float, Kind, str]
 Rewrites = Iterator[Rewrite]
 
 
+@dataclass
 class Context:
-    """`functions` names those of the student's that the exercise uses."""
+    code: Definition
+    symptom: Symptom
+    uses_arrays: bool
+    functions: list[str]  # those of the student's that the exercise uses
+    uses_defaults: bool  # whether one of its defaults can be at fault
+    gaps: list[Gap]
+    likeliest: list[Edit] = field(default_factory=list)  # the first tier, once it is made
 
-    def __init__(
-        self, code: Definition, symptom: Symptom, uses_arrays: bool, functions: list[str]
-    ) -> None:
-        self.code, self.symptom = code, symptom
-        self.uses_arrays, self.functions = uses_arrays, functions
-        self.sizes = cache(self._sizes)
-        self.settings = cache(self._settings)
+    def __post_init__(self) -> None:
+        self.sizes, self.settings = cache(self._sizes), cache(self._settings)
+
+    @cached_property
+    def mentions(self) -> dict[str, list[Part]]:
+        """Of each name, whether it is read or written."""
+        found = defaultdict(list)
+        for part in self.code.parts:
+            if isinstance(part.node, ast.Name):
+                found[part.text].append(part)
+        return found
+
+    @cached_property
+    def values(self) -> dict[str, Part]:
+        """Of each variable that is given a value just once, that value."""
+        found = {}
+        for name, (first, *rest) in self.mentions.items():
+            match first.line.node:
+                case ast.Assign([first.node], value) if all(each.is_value for each in rest):
+                    if name not in self.parameters(first.line):
+                        found[name] = self.code[value]
+        return found
+
+    @cached_property
+    def passed_on(self) -> dict[Part, Part]:
+        """For each variable that is also read just once, that use and its value.
+
+        A change to one does the same as a change to the other, and the value is the likelier.
+        """
+        uses = {name: self.mentions[name][1:] for name in self.values}
+        return {each[0]: self.values[name] for name, each in uses.items() if len(each) == 1}
 
     @cached_property
     def unused(self) -> set[str]:
         """A variable that nothing reads is likely to be the missing one."""
-        names = [part.node for part in self.code.parts if isinstance(part.node, ast.Name)]
+        read = {name for name, parts in self.mentions.items() if any(map(_is_read, parts))}
         bound = {name for line in self.code.lines for name in line.scope or ()}
-        return bound - {name.id for name in names if isinstance(name.ctx, ast.Load)} - {"_"}
+        entries = {name for name in bound if "[" in name}
+        # Entries may be read all at once, so one is unused only if another is named.
+        named = {name for name in entries if name in self.code.text.replace('"', "'")}
+        return bound - read - (named or entries) - {"_"}
 
     @cached_property
     def failing_line(self) -> Line | None:
@@ -104,24 +153,16 @@ class Context:
     def parameters(line: Line) -> list[str]:
         return [each.arg for each in line.function.args.args] if line.function else []
 
-    def variables(self, part: Part, *kinds: str) -> list[tuple[str, Seen]]:
-        """An entry such as `params["W"]` counts as one."""
-        every = (*part.scope.items(), *self._entries.items())
-        return [(name, seen) for name, seen in every if seen.kind in kinds]
-
-    @cached_property
-    def _entries(self) -> dict[str, Seen]:
-        used = (p for p in self.code.parts if p.parent and not isinstance(p.parent.node, ast.Tuple))
-        return {
-            p.text: p.seen for p in used if p.seen and re.fullmatch(r"\w+\[['\"]\w+['\"]\]", p.text)
-        }
+    @staticmethod
+    def variables(part: Part, *kinds: str) -> list[tuple[str, Seen]]:
+        return [(name, seen) for name, seen in part.scope.items() if seen.kind in kinds]
 
     def _settings(self, line: Line) -> list[str]:
         """The variables that hold one number, those that are parameters first."""
         names = [k for k, seen in (line.scope or {}).items() if seen.kind in ("int", "float")]
         return sorted(names, key=lambda name: name not in self.parameters(line))[:8]
 
-    def _sizes(self, line: Line) -> list[str]:
+    def _sizes(self, line: Line) -> dict[str, int]:
         """One expression for each length in sight."""
         found: dict[int, str] = {}
         for name, seen in (line.scope or {}).items():
@@ -130,7 +171,11 @@ class Context:
         for name, seen in (line.scope or {}).items():
             if len(seen.shape) == 2:
                 found.setdefault(seen.shape[0] * seen.shape[1], f"{name}.size")
-        return list(found.values())[:5]
+        return {text: length for length, text in [*found.items()][:5]}
+
+
+def _is_read(name: Part) -> bool:
+    return isinstance(getattr(name.node, "ctx", None), ast.Load)
 
 
 def name_called(node: ast.AST) -> str:
@@ -155,6 +200,19 @@ def is_method(part: Part, code: Definition) -> bool:
         return False
     owner = code[function.value]
     return owner.kind not in ("other", "unknown", "function") or owner.text in part.scope
+
+
+def is_position(part: Part) -> bool:
+    """Whether it stands for an index or an axis, where arithmetic has no place."""
+    above = part.parent
+    if above and isinstance(above.node, ast.Tuple | ast.UnaryOp):
+        return is_position(above)
+    match above and above.node:
+        case ast.Subscript(_, index):
+            return index is part.node
+        case ast.Call(keywords=keywords):
+            return any(k.value is part.node and k.arg in ("axis", "keepdims") for k in keywords)
+    return False
 
 
 def is_operand(part: Part, *operators: type[ast.operator]) -> bool:

@@ -37,12 +37,25 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
                     yield becomes(cost, Kind.ASSIGNMENT, f"{left} {symbol}= {right}")
                 if code[value].kind == "other":  # as in `items = items.append(x)`
                     yield becomes(1.4, Kind.ASSIGNMENT, right)
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            steps = (f"{code[a].text} = {code[b].text}" for a, b in zip(targets, values))
+            if _written(line) & set(line.scope or ()):
+                yield becomes(1.8, Kind.ORDER, "; ".join(steps))
+        case ast.Assign([_, _, *_] as targets, value) if code[value].shape:  # one object, two names
+            steps = (f"{code[each].text} = {code[value].text}" for each in targets)
+            yield becomes(1, Kind.COPY, "; ".join(steps))
+        case ast.Return() if line.loops:
+            yield from (becomes(2.2, Kind.FLOW, jump) for jump in ("continue", "break"))
         case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
             yield becomes(0.8, Kind.OPERATOR, f"{code[target].text} = {code[value].text}")
         case ast.Expr(value):
             names = (part.text for part in line.parts if part.text in (line.scope or ()))
             for name in list(dict.fromkeys(names))[:2]:
                 yield becomes(1.8, Kind.ASSIGNMENT, f"{name} = {code[value].text}")
+            for before in line.block[: line.block.index(line)][-1:]:  # the rest of that line
+                if code[value].text[0] in "+-" and not before.blocks:
+                    splice = before.span[1], line.span[0], " "
+                    yield Edit(1, Kind.BRACKETS, (splice,), (line.span,))
             yield becomes(2, Kind.FLOW, f"return {code[value].text}")
             if isinstance(value, ast.Call) and value.args and line is line.block[-1]:
                 yield becomes(2.1, Kind.FLOW, f"return {code[value.args[-1]].text}")
@@ -119,7 +132,8 @@ def moves(line: Line, context: Context) -> Iterator[Edit]:
                 Kind.INDENT if is_last else Kind.POSITION,
                 _after(outer, text, code),
             )
-            yield goes(2.3, Kind.POSITION, _before(outer, text, code))
+            if not isinstance(line.node, _JUMPS):
+                yield goes(2.3, Kind.POSITION, _before(outer, text, code))
         outer = outer.parent
     inner = line.block[at - 1] if at else line
     while (
@@ -134,7 +148,7 @@ def moves(line: Line, context: Context) -> Iterator[Edit]:
             if not isinstance(later.node, _JUMPS) and _interferes(line, later):
                 yield goes(2.2 + 0.3 * distance, Kind.POSITION, _after(later, text, code))
             if isinstance(later.node, ast.For | ast.While) and later.blocks:
-                yield goes(2.2, Kind.POSITION, _before(later.blocks[0][0], text, code))
+                yield goes(1.6, Kind.POSITION, _before(later.blocks[0][0], text, code))
         for earlier in line.block[max(at - 3, 0) : max(at - 1, 0)]:
             passed = line.block[line.block.index(earlier) : at]
             if _interferes(line, earlier) and not any(
@@ -181,6 +195,12 @@ def missing_statements(line: Line, context: Context) -> Iterator[Edit]:
                 yield then(2.6, f"{code[element].text} = {name}")
             case ast.AugAssign(ast.Subscript() as element, ast.Add() | ast.Sub(), ast.Name(name)):
                 yield from (then(2.6, f"{code[element].text} {sign}= {name}") for sign in "+-")
+    if isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and line.blocks:
+        tie = " == ".join(each.atom for each in code[node.test].children)
+        other = _head(line.blocks[1][0] if len(line.blocks) > 1 else line, code)
+        for action in ("pass", "return 0.0") if context.symptom == "edge" else ():
+            guard = line.span[0], line.span[0], f"if {tie}: {action}\n{_indent(line, code)}el"
+            yield Edit(2.2, Kind.CONDITION, (guard,), (other,))
     if isinstance(node, ast.For) and line.blocks and isinstance(node.target, ast.Name):
         first = line.blocks[0][0]
         skipped = ["0", *context.settings(line)]

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from grader.repair.definition import Definition, Part
-from grader.repair.edits.edit import NUMERIC, Context, Edit, Kind, is_operand, subject
+from grader.repair.edits.edit import NP, NUMERIC, Context, Edit, Kind, is_operand, subject
 
 _FURTHEST = 12  # places that one operation may move to, in each direction
 
@@ -20,6 +20,11 @@ def dropped(part: Part, context: Context) -> Iterator[Edit]:
             if isinstance(part.node.op, ast.Sub) and inner is part.children[1]:
                 yield _edit(2, kind, part, f"-{inner.atom}")
         yield _edit(cost, kind, part, inner.atom)
+        for deeper in _operands(inner, context.code) if part.kind in NUMERIC else ():
+            if (
+                part.seen and part.seen.is_like(deeper.seen) and deeper.children
+            ):  # two operations at once
+                yield _edit(2.6, Kind.EXTRA, part, deeper.atom)
 
 
 def moved(part: Part, context: Context, far: bool) -> Iterator[Edit]:
@@ -27,10 +32,12 @@ def moved(part: Part, context: Context, far: bool) -> Iterator[Edit]:
     for inner in _operands(part, context.code) if part.kind != "other" else ():
         if inner.kind not in (*NUMERIC, "unknown"):
             continue
-        below = [each for each in inner.descendants() if _takes_it(each)][:_FURTHEST]
+        below = [each for each in inner.descendants() if _takes_it(each, context.uses_arrays)][
+            :_FURTHEST
+        ]
         for target in below:
             if far != (target.parent is inner or target is subject(inner, context.code)):
-                text = inner.but(target, f"({part.but(inner, target.atom)})")
+                text = inner.but(target, _applied(part, inner, target))
                 yield _edit(3 if far else 1.6, Kind.BRACKETS, part, text)
         for target in [each for each in part.ancestors() if _takes_it(each)][:_FURTHEST]:
             if far != (target is part.parent or part is subject(target, context.code)):
@@ -48,6 +55,26 @@ def moved(part: Part, context: Context, far: bool) -> Iterator[Edit]:
                     )
 
 
+def moved_between_lines(part: Part, context: Context) -> Iterator[Edit]:
+    """An operation on a variable goes to the line that works the variable out, or comes from it."""
+    value = context.values.get(part.text) if part.is_value else None
+    if not value or value.kind not in NUMERIC:
+        return
+
+    def move(operation: Part, inner: Part, target: Part) -> Edit:
+        splices = (*operation.span, inner.atom), (*target.span, _applied(operation, inner, target))
+        return Edit(3, Kind.POSITION, tuple(sorted(splices)), (operation.span,))
+
+    above = [each for each in part.ancestors() if _takes_it(each)][:2]
+    below = [each for each in value.descendants() if _takes_it(each, True)][:4]
+    for operation, inner in zip(above, (part, *above)):
+        if inner in _operands(operation, context.code):
+            yield from (move(operation, inner, target) for target in (value, *below))
+    for inner in _operands(value, context.code):
+        if inner.shape == value.shape or not isinstance(value.node, ast.BinOp):
+            yield from (move(value, inner, target) for target in above)
+
+
 def exchanged_variables(part: Part, context: Context) -> Iterator[Edit]:
     """Two names of one statement, or a name and the `1 - name` beside it, trade places."""
     if part.parent or not part.hole:
@@ -56,7 +83,7 @@ def exchanged_variables(part: Part, context: Context) -> Iterator[Edit]:
     distinct = {each.text: each.seen for each in names if each.kind in NUMERIC}
     for first, seen in distinct.items():
         for second in distinct:
-            if first < second and seen == distinct[second]:
+            if first < second and seen and seen.is_like(distinct[second]):
                 other = {first: second, second: first}
                 places = sorted(
                     (each.span, other[each.text]) for each in names if each.text in other
@@ -94,8 +121,15 @@ def _operands(part: Part, code: Definition) -> list[Part]:
     return []
 
 
-def _takes_it(part: Part) -> bool:
-    return part.is_value and part.kind in (*NUMERIC, "unknown")
+def _takes_it(part: Part, even_a_list: bool = False) -> bool:
+    is_list = even_a_list and part.kind == "sequence" and not isinstance(part.node, ast.Tuple)
+    return part.is_value and (part.kind in (*NUMERIC, "unknown") or is_list)
+
+
+def _applied(operation: Part, operand: Part, target: Part) -> str:
+    """The operation, done to the target in the place of its operand."""
+    text = f"{NP}.array({target.text})" if target.kind == "sequence" else target.atom
+    return f"({operation.but(operand, text)})"
 
 
 def _edit(cost: float, kind: Kind, part: Part, text: str) -> Edit:

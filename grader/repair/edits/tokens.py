@@ -1,12 +1,24 @@
 """Another operator, comparison, number or variable."""
 
 import ast
+from collections.abc import Iterator
 from itertools import product
 
 from grader.repair.definition import Part
-from grader.repair.edits.edit import NP, NUMERIC, Context, Kind, Rewrites, name_called
+from grader.repair.edits.edit import (
+    NP,
+    NUMERIC,
+    REDUCTIONS,
+    Context,
+    Kind,
+    Rewrites,
+    is_position,
+    name_called,
+)
 
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.MatMult)
+_NUMBERS = ("int", "float")
+_ROOTS = ("std", "norm", "sqrt")
 _BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor)
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 SYMBOLS: dict[type[ast.AST], str] = dict(
@@ -50,15 +62,24 @@ def operators(part: Part, context: Context) -> Rewrites:
                     kind = Kind.SIGN if {symbol, other} == {"+", "-"} else Kind.OPERATOR
                     yield cost, kind, f"{left.atom} {other} {right.atom}"
             if symbol in ("-", "/", "//", "@", "**") or left.kind == "sequence":
-                yield 1.1, Kind.ORDER, f"{right.atom} {symbol} {left.atom}"
+                kind = Kind.NEGATION if symbol == "-" else Kind.ORDER
+                yield 1.1, kind, f"{right.atom} {symbol} {left.atom}"
             if symbol == "@" or (
                 symbol == "*" and context.symptom == "form" and left.shape and right.shape
             ):
                 yield from products(left, right)
             if symbol == "//":
                 yield 1.8, Kind.OPERATOR, f"-(-{left.atom} // {right.atom})"
-            if symbol == "+" and name_called(left.node) in ("std", "norm"):
+            if symbol == "+" and name_called(context.values.get(left.text, left).node) in _ROOTS:
                 yield 1.8, Kind.BRACKETS, f"({left.text} ** 2 + {right.atom}) ** 0.5"
+            if symbol in "+-" and left.shape[:1] * 2 == left.shape != () == right.shape:
+                yield (
+                    2,
+                    Kind.SHAPE,
+                    f"{left.atom} {symbol} {right.atom} * {NP}.eye({left.atom}.shape[0])",
+                )
+            if symbol == "+" and {left.kind, right.kind} == {"sequence", "array"}:
+                yield 1.5, Kind.TYPE, f"[*{left.atom}, *{right.atom}]"
             if symbol in "*@" and len(left.shape) == len(right.shape) == 1:
                 yield 2, Kind.SHAPE, f"{left.atom}[:, None] * {right.atom}"
         case ast.Compare(_, comparisons, _):
@@ -118,10 +139,10 @@ def conditions(part: Part, context: Context) -> Rewrites:
         yield 2.4, Kind.ORDER, f"list({part.text})[::-1]"
 
 
-def constants(part: Part, context: Context) -> Rewrites:
-    if not isinstance(part.node, ast.Constant):
-        return
-    value = part.node.value
+def near_constants(part: Part, context: Context) -> Rewrites:
+    value = part.node.value if isinstance(part.node, ast.Constant) else None
+    if part.parent and is_position(part) and name_called(part.parent.node) in REDUCTIONS:
+        return  # `calls.arguments` has those
     if isinstance(value, bool):
         yield 1, Kind.VALUE, str(not value)
     elif isinstance(value, str):
@@ -129,54 +150,79 @@ def constants(part: Part, context: Context) -> Rewrites:
         for text in dict.fromkeys(each.text for each in texts if each.text[-1] in "'\""):
             yield 1.5, Kind.VALUE, text
     elif isinstance(value, int | float) and abs(value) < 1e300:
-        near = [value + 1, value - 1] if value == int(value) else [1 - value]
-        far = [0, 1, 2, -1, 0.5, value * 2, value / 2, -value]
+        for other in (value + 1, value - 1) if 2 * value == int(2 * value) else (1 - value,):
+            yield 1.25, Kind.NUMBER, repr(other)
+        for name in context.settings(part.line) if part.line.function else ():
+            if name in context.unused:
+                yield 1, Kind.VALUE, name
+
+
+def other_constants(part: Part, context: Context) -> Rewrites:
+    if not isinstance(part.node, ast.Constant) or isinstance(value := part.node.value, str | bool):
+        return
+    if context.uses_arrays and is_position(part):
+        yield from ((2.2, Kind.NUMBER, text) for text in ("0", "-1"))
+        return
+    if isinstance(value, int | float) and abs(value) < 1e300:
+        others = [0, 1, 2, -1, 0.5, value * 2, value / 2, -value]
         if not part.line.function:  # a default, or a constant of the module
-            far += [0.9, 0.99, 0.999, *(10.0**-power for power in range(1, 13))]
-        for other in dict.fromkeys(near + far):
-            if other != value:
-                yield 1.25 if other in near else 1.7, Kind.NUMBER, repr(other)
+            others += [0.9, 0.99, 0.999, *(10.0**-power for power in range(1, 13))]
+        for other in dict.fromkeys(others):
+            if abs(other - value) not in (0, 1):
+                yield 1.85 if other in (0, 1) or not part.hole else 2.5, Kind.NUMBER, repr(other)
         is_start = isinstance(part.line.node, ast.Assign) and len(list(part.ancestors())) < 2
         if context.uses_arrays and is_start and context.code.may_loop:
             yield 2, Kind.NUMBER, "float('inf')"
             yield 2, Kind.NUMBER, "float('-inf')"
-    if part.line.function and not isinstance(value, str | bool):
+    if part.line.function:
         for name in context.settings(part.line):
-            yield 1.9 + context.rarity(name), Kind.VALUE, name
+            if name not in context.unused or value is None:
+                yield 2.4 if context.uses_arrays else 1.9, Kind.VALUE, name
         for size in context.sizes(part.line):
-            yield 2, Kind.VALUE, size
+            yield 2.9 if context.uses_arrays and value in (0, 1, 2, 0.5) else 2, Kind.VALUE, size
         if value is None:
             yield 2, Kind.VALUE, "0"
 
 
-def variables(part: Part, context: Context) -> Rewrites:
-    """A variable in the place of another, or of a whole expression."""
+def like_variables(part: Part, context: Context) -> Rewrites:
+    """A variable in the place of another that holds the same sort of value, or another length."""
+    is_passed_on = not part.parent and part in context.passed_on.values()
+    if isinstance(part.node, ast.Name) or is_passed_on:
+        for name, is_alike, _ in _replacements(part):
+            if is_alike or (is_passed_on and name in context.unused):
+                orphans = part in context.passed_on and name not in context.unused
+                cost = 1.75 if is_passed_on else 2.5 if orphans else 1.55
+                yield cost + context.rarity(name), Kind.VALUE, name
+    if part.is_value and (_is_size(part) or (is_passed_on and part.kind == "int")):
+        yield from ((1.35, Kind.VALUE, size) for size in context.sizes(part.line))
+
+
+def other_variables(part: Part, context: Context) -> Rewrites:
+    """A variable in the place of an unlike one, or of a whole expression."""
     is_name, scope = isinstance(part.node, ast.Name), part.scope
     if is_name and not part.is_value:
         if part.text in scope and not isinstance(part.line.node, ast.For):
             yield from (
-                (2.4, Kind.VALUE, k) for k, seen in scope.items() if seen == scope[part.text]
+                (2.4, Kind.VALUE, k) for k, seen in scope.items() if seen.is_like(scope[part.text])
             )
         return
     if not part.is_value or isinstance(part.node, ast.Constant):
         return
-    if part.kind in ("other", "function") and part.text not in scope:
-        return
-    for name, seen in scope.items():
-        if part.parent and part.parent.text.startswith(f"{name}.append("):
-            continue  # numpy takes very long over a list that holds itself
-        alike = part.seen in (seen, None) or seen.kind == part.kind == "sequence"
-        akin = seen.kind == part.kind or {seen.kind, part.kind} == {"int", "float"}
-        if name != part.text and (alike or (is_name and (akin or context.symptom == "form"))):
-            cost = 1.55 if alike and is_name else 2.5 if is_name and akin else 2.9
+    # An array of another shape seldom leaves the result with its right shape.
+    keeps_shape = part.kind == "array" and context.symptom != "form"
+    for name, is_alike, is_akin in _replacements(part):
+        if is_name and not is_alike and (is_akin or context.symptom == "form"):
+            cost = 3.6 if keeps_shape else 2.5 if is_akin else 2.9
             yield cost + context.rarity(name), Kind.VALUE, name
-    is_size = name_called(part.node) == "len" or part.text.endswith(
-        ("size", "shape[0]", "shape[1]")
-    )
-    if part.kind == "int" or is_size or (not part.seen and isinstance(part.line.node, ast.Return)):
-        for size in context.sizes(part.line):
-            yield 1.35 if is_size else 2.1, Kind.VALUE, size
-    if isinstance(part.line.node, ast.Return) and not part.parent and not context.uses_arrays:
+        elif is_alike and not is_name:
+            yield 2.9 + context.rarity(name), Kind.VALUE, name
+        elif part.kind == "array" and len(part.shape) == 1 and name in context.unused:
+            yield 2.5, Kind.VALUE, f"{NP}.arange({name})"
+    is_returned = isinstance(part.line.node, ast.Return)
+    if (part.kind == "int" and not _is_size(part)) or (not part.seen and is_returned):
+        cost = 2.9 if context.uses_arrays and is_position(part) else 2.1
+        yield from ((cost, Kind.VALUE, size) for size in context.sizes(part.line))
+    if is_returned and not part.parent and not context.uses_arrays:
         yield from ((2.9, Kind.VALUE, text) for text in ("0", "[]", *context.sizes(part.line)))
     if (
         part.kind in NUMERIC
@@ -185,6 +231,23 @@ def variables(part: Part, context: Context) -> Rewrites:
         and isinstance(part.line.node, ast.AugAssign)
     ):
         yield 2.9, Kind.VALUE, "1"
+
+
+def _replacements(part: Part) -> Iterator[tuple[str, bool, bool]]:
+    """Each other variable, whether its value is alike, and whether it is at least of that kind."""
+    own, kind = part.seen, part.kind
+    if not part.is_value or (kind in ("other", "function") and part.text not in part.scope):
+        return
+    # numpy takes very long over a list that holds itself.
+    holder = part.parent.text.partition(".append(")[0] if part.parent else ""
+    for name, seen in part.scope.items():
+        if name != part.text and name != holder:
+            is_akin = seen.kind == kind or (kind in _NUMBERS and seen.kind in _NUMBERS)
+            yield name, not own or seen.is_like(own) or (is_akin and kind == "sequence"), is_akin
+
+
+def _is_size(part: Part) -> bool:
+    return name_called(part.node) == "len" or part.text.endswith(("size", "shape[0]", "shape[1]"))
 
 
 def indices(part: Part, context: Context) -> Rewrites:
@@ -219,10 +282,8 @@ def indices(part: Part, context: Context) -> Rewrites:
 
 def products(left: Part, right: Part) -> Rewrites:
     """A matrix product in the other order, or with other transposes."""
-    forms = [
-        (each.atom.removesuffix(".T"), f"{each.atom.removesuffix('.T')}.T")
-        for each in (left, right)
-    ]
+    bare = (each.atom.removesuffix(".T").removesuffix(".transpose()") for each in (left, right))
+    forms = [(text, f"{text}.T") for text in bare]
     for one, other in product(*forms) if max(len(left.shape), len(right.shape)) > 1 else ():
         yield 1.9, Kind.SHAPE, f"{one} @ {other}"
         yield 1.9, Kind.ORDER, f"{other} @ {one}"
