@@ -138,6 +138,7 @@ def test_a_scripts_notebook_has_each_helper_before_its_first_use(encoding, newli
         'check("f")',
         f"def g(x):\n{blank}{parts[4]}".strip(),
         'check("g")',
+        "pack()",
     ]
 
 

@@ -71,7 +71,8 @@ def test_a_question_stands_at_its_marker_or_else_at_the_end(tmp_path):
     texts, declared = cells(loaded), loaded.assignment.questions
     middle = texts.index("Middle")
     assert texts[middle - 3 : middle] == [text for _, text in declared["why"].cells(50)]
-    assert texts[-3:] == [text for _, text in declared["last"].cells(25)]
+    assert texts[-5:-2] == [text for _, text in declared["last"].cells(25)]
+    assert texts[-1] == "pack()"
     assert "(50 points)\n\nWhy?\n\nMiddle" in handout(loaded)
     assert "# Why?\n#\n# Write your answer here.\n" in generated_files(loaded)["a.py"]
 
