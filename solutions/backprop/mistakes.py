@@ -299,7 +299,7 @@ def averaged_twice(params, X, y, lam):
 
 @mistake(
     "two_layer_loss",
-    "Your backward pass skips the ReLU, so units with a negative input still get a gradient.",
+    "In your backward pass, units with a negative input still get a gradient. Is the step for the ReLU missing, or is its mask always true?",
 )
 def relu_skipped(params, X, y, lam):
     return network(params, X, y, lam, gate=lambda dout, x: dout)
