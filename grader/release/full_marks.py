@@ -1,18 +1,23 @@
 """Grades the reference as a student's work, so that no assignment goes out that cannot be done."""
 
 from contextlib import closing
+from functools import partial
 
 from grader.cases.cache import plan_for
+from grader.cases.plan import ExerciseDraws
 from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError, GraderFault, UsageError
 from grader.intake.submission import Submission
 from grader.pipeline.marking import Job, RetryingJudge, Task
+from grader.pipeline.process_pool import cores, in_parallel
 from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
 
 
 def require_full_marks(loaded: LoadedAssignment, seed: int, sandbox: bool = True) -> bool:
     """Returns whether it ran in the sandbox. Without one, it runs as `grade check` would."""
-    plan = plan_for(loaded, seed)
+    plan = plan_for(
+        loaded, seed, spread=partial(in_parallel, processes=cores(), kind=ExerciseDraws)
+    )
     if not (plan.exercises and loaded.reference_code):
         return sandbox
     task = Task(Identity("reference"), Submission(loaded.reference_code))

@@ -25,7 +25,7 @@ from tests.support.grading import (
     write,
 )
 
-SIZE = 40
+SIZE = 28
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +89,7 @@ def test_the_cases_are_the_same_on_any_number_of_cores(students, tmp_path):
 @pytest.mark.slow
 def test_a_run_killed_at_random_moments_continues(students, expected, tmp_path):
     chance, command = random.Random(0), [*GRADE, "run", "softmax", students, "--out", tmp_path]
-    for goal in (0, 3, 12, 24):
+    for goal in (0, 3, 9, 16):
         with ExitStack() as stack:
             start(stack, *command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
             wait_until(

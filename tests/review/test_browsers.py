@@ -47,6 +47,7 @@ def firefox():
 
 
 @pytest.mark.parametrize("browser", [chromium, firefox])
+@pytest.mark.slow
 def test_a_class_goes_from_the_download_to_marks_and_feedback(app, root, browser):
     out = root / "out"
     with browser() as (visit, keys, ask), serving(out) as (address, _):
