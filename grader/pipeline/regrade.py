@@ -50,5 +50,5 @@ def cautions(intake: Intake, store: Store, marks: Sequence[Mark], key: str) -> I
             note += left_over(shared)
         yield note
     scores = [m.raw_score for m in marks if m.identity.student in given and m.raw_score is not None]
-    if len(scores) > 1 and not any(scores):
+    if len(scores) > 1 and not any(scores) and store.outline().exercises:
         yield f"Everyone in the last run scored 0. Are those submissions for {store.assignment}?"

@@ -44,7 +44,7 @@ def test_an_assignment_of_questions_alone_needs_no_code(tmp_path, open_app):
     checks = "\n".join(line for line in CHECKS.splitlines() if ".exercise(" not in line)
     work = {"class/ann.pdf": PDF, "class/bo/hw.ipynb": answered("", "It cancels.")}
     said = run(write(tmp_path, {"course/assignments/hw/checks.py": checks, **work}), "class")
-    assert "Awaiting marking by hand: 2 students" in said.stderr
+    assert "Awaiting marking by hand: 2 students" in said.stderr and "scored 0" not in said.stderr
     app = open_app(tmp_path / "out")
     assert "<iframe" in app.question("why", "ann") and "It cancels." in app.question("why", "bo")
     app.full_marks("ann")
