@@ -60,7 +60,8 @@ def _question(number: int, cell: Any, settings: str, rest: deque[Numbered]) -> l
             taken.append(rest.popleft())
         return taken
 
-    cells = [(number, _changed(cell, _SETTINGS.sub("", cell.source).strip()))]
+    # Otter's own handout keeps the settings in a comment, which must not pass for an answer.
+    cells = [(number, _changed(cell, _SETTINGS.sub(r"<!--\nBEGIN \1\n\2-->", cell.source)))]
     cells += block("PROMPT", take(_is_prose) if _MANUAL.search(settings) else [])
     cells += block("SOLUTION", take(lambda each: not (_is_test(each) or _is_prose(each)), 1))
     tests = [(n, _changed(c, _PUBLIC_HEADING.sub("", c.source))) for n, c in take(_is_test)]

@@ -169,6 +169,7 @@ class OtterReader:
         cells = self._draft.cells
         first = end if self._answer is None else self._answer
         prompt = "\n\n".join(c.text for c in cells[self._start : first] if c.kind == "markdown")
+        prompt = re.sub(r"(?s)\s*<!--\nBEGIN QUESTION.*?-->", "", prompt)
         code = [c.handed_out() for c in cells[first:end] if c.kind == "code"]
         question = DraftQuestion(name, float(points), self._number, prompt, "text", first, end)
         question.answer, question.placeholder = ("code", code[0]) if code else ("text", _WRITE_HERE)

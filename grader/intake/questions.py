@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from msgspec.json import encode
 
+from grader.course.notebook_starter import WRITE_HERE
 from grader.intake import names
 from grader.intake.document import ShownCell, read_document
 from grader.intake.keeping import ATTACHMENTS
@@ -146,19 +147,23 @@ def _words(text: str) -> list[str]:
 def _passages(
     question: Question, cells: Sequence[ShownCell], span: _Span
 ) -> Iterator[tuple[ShownCell, Passage]]:
-    placeholder = re.findall(r"[^\W_]+", (question.placeholder or question.invitation).casefold())
     for number in range(span.start.cell, min(span.end.cell + 1, len(cells))):
         cell = cells[number]
         start = span.start.offset if number == span.start.cell else 0
         end = span.end.offset if number == span.end.cell else len(cell.text)
         text = cell.text[start:end]
-        if not text.strip(" \t\n#") or (
-            re.findall(r"[^\W_]+", text.casefold()) == placeholder
-            and not re.search(r"[=<>$]", text)
-        ):
+        if _is_blank(text, question.placeholder or question.invitation):
             continue
         start += len(text) - len(text.lstrip("\n"))
         yield cell, Passage(cell.number, start, end - (len(text) - len(text.rstrip())))
+
+
+def _is_blank(text: str, placeholder: str) -> bool:
+    """Whether it is as it was handed out, here or by the tool that the notebook came from."""
+    if not text.strip(" \t\n#") or text.split() in (placeholder.split(), WRITE_HERE.split()):
+        return True
+    own, given = (re.findall(r"[^\W_]+", each.casefold()) for each in (text, placeholder))
+    return own == given and not re.search(r"[=<>$]", text)
 
 
 def _attachments(

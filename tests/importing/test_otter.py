@@ -3,7 +3,9 @@
 import nbformat
 import pytest
 
+from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import UsageError
+from grader.intake.questions import find_answers
 from grader.results.model import Status
 from tests.importing.sources import code, import_cells, imported, raw, text
 from tests.support.grading import lost
@@ -129,6 +131,17 @@ def test_the_new_handout_has_otters_prompts(hw):
     assert hw.report.notes == ["Cell 1: These settings have no effect here: solutions_pdf."]
 
 
+def test_a_question_that_is_as_it_was_handed_out_is_blank(tmp_path):
+    cells = question("name: q1\nmanual: true", "Is it fair?", text("It is."))
+    cells += question("name: q2\nmanual: true", "Add a row.", code("table = [1] # SOLUTION"))
+    course, _ = import_cells(tmp_path, cells)
+    questions = list(LoadedAssignment(course.folders("hw")).assignment.questions.values())
+    kit = (course.root / "assignments/hw/hw.ipynb").read_bytes()
+    for notebook, written in ((kit, []), (kit.replace(b"table = ...", b"table = []"), ["q2"])):
+        found = find_answers(questions, {"hw.ipynb": notebook}, "hw.ipynb")
+        assert [name for name, answer in found.items() if answer.passages] == written
+
+
 def test_the_older_format_is_read(tmp_path):
     def asked(prompt, settings):
         return text(f"{prompt}\n\n```\nBEGIN QUESTION\n{settings}\n```")
@@ -155,6 +168,12 @@ def test_the_older_format_is_read(tmp_path):
         assert hw.mark(handout=handed_out).score == 50
         assert hw.mark(("np.random.randint(1, 7)", "2"), handout=handed_out).score == 25
         kit = (hw.course.root / "assignments/hw/hw.ipynb").read_text()
+        question = hw.loaded.assignment.questions["q2"]
+    asking = text("Is it fair?\n\n<!--\nBEGIN QUESTION\nname: q2\nmanual: true\n-->")
+    for written, places in (("Yes.", [2]), ("_Type your answer here, replacing this text._", [])):
+        own = nbformat.v4.new_notebook(cells=[asking, text(written), text("<!-- END QUESTION -->")])
+        found = find_answers([question], {"hw.ipynb": nbformat.writes(own).encode()}, "hw.ipynb")
+        assert [part.cell for part in found["q2"].passages] == places
     assert all(each in kit for each in ("Is it fair?", "Because ...", "face = ..."))
     assert not any(each in kit for each in ("uniform", "symmetry", "stray", "face + 40", "* 99"))
 
