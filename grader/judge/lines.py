@@ -102,8 +102,6 @@ class LineFinder:
             return ExerciseRun(key, client, replace(load, patch=patch))
 
         proof_work = sum(_PROVING_A_CALL + len(call) / 20 for call in key.calls) + _PROVING
-        screen = Screen(_probes(key))
-        screen.add_failures(shown.failures, shown.differing)
         is_named = any(known.name == result.mistake for known in key.plan.mistakes)
         budget = min(self._left, _WITH_A_NAMED_CAUSE if is_named else _FOR_AN_EXERCISE)
         arguments = parts_of(decode(key.calls[0])) if key.calls else []
@@ -111,7 +109,8 @@ class LineFinder:
             budget /= (
                 _JAX_SLOWNESS if any(map(is_compiled_by_shape, arguments)) else _TENSOR_SLOWNESS
             )
-        search = Search(Runner(try_out, prove, proof_work), screen, key.name, budget)
+        runner = Runner(try_out, prove, proof_work)
+        search = Search(runner, Screen(_probes(key)), shown, key.name, budget)
         try:
             repair = search.run(original)
         finally:
@@ -120,6 +119,8 @@ class LineFinder:
             # An unusual repair may take another way than the named cause, and its words mislead.
             if is_named and not repair.is_usual:
                 suspects = [replace(suspect, change="") for suspect in suspects]
+            if raised := result.location:  # the diagnosis is about that line
+                suspects.sort(key=lambda it: (it.line, it.cell) != (raised.line, raised.cell))
             result.suspects, result.repair = suspects, repair_key(original, repair)
 
 

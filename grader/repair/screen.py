@@ -39,6 +39,8 @@ class Probe:
         self._key, self._case, self._check, self._known_outputs = key, case, check, known
         call = key.calls[self.place]
         self.uses_defaults = len(key.arguments(call)) > len(decode(call))
+        # Where many results are right, that of a call without a check only tells edits apart.
+        self.is_loose = isinstance(check, Validation) or bool(key.exercise.validator and not check)
         own = check and case.expected
         reader, at = (key.reader(own), 0) if own else (key.expected, self.place)
         self._reader, self._at = reader, at
@@ -73,9 +75,9 @@ class Probe:
                 fitting += [row] * fits[form]
             if self._is_tuple and type(layout) is list and len(layout) == len(self._layout):
                 scores[row] += sum(map(eq, layout[1:], self._layout[1:])) / len(layout) / 10
-        if isinstance(self._check, Validation):
+        if self.is_loose:
             for row in np.flatnonzero(scores != RAISED).tolist():
-                fails = self._check.judge_result(
+                fails = isinstance(self._check, Validation) and self._check.judge_result(
                     self._key, self._case, {self.place: results[places[row]]}.__getitem__
                 )
                 scores[row] = RIGHT if not fails else SHAPED if row in fitting else MISSHAPEN
@@ -91,11 +93,7 @@ class Probe:
 
     def wrong_paths(self, result: Any) -> list[str]:
         """Those parts of a result of the right form that are wrong."""
-        if (
-            isinstance(self._check, Validation)
-            or isinstance(result, Raised)
-            or not self._conforms(result)
-        ):
+        if self.is_loose or isinstance(result, Raised) or not self._conforms(result):
             return []
         expected = self._reader[self._at]
         pairs = zip(leaves(conform(result, expected)), leaves(expected))
@@ -121,7 +119,7 @@ class Probe:
     @np.errstate(all="ignore")
     def gaps(self, numbers: Floats) -> list[Gap]:
         """One for each wrong part of a result that has the right form."""
-        if len(numbers) != len(self._expected) or isinstance(self._check, Validation):
+        if len(numbers) != len(self._expected) or self.is_loose:
             return []
         found = []
         for part in self._parts:
@@ -135,7 +133,7 @@ class Probe:
 
     def is_scaled(self, numbers: Floats) -> bool:
         """Whether each part of a result is a multiple of the right one."""
-        fits = len(numbers) == len(self._expected) and not isinstance(self._check, Validation)
+        fits = len(numbers) == len(self._expected) and not self.is_loose
         return fits and all(self._as_a_multiple(numbers[None], part)[0] for part in self._parts)
 
     def _as_a_multiple(self, rows: Floats, part: slice) -> Any:
@@ -198,7 +196,7 @@ class ScreeningCases:
 
     def _usable_cases(self) -> Iterator[tuple[int, tuple[Case, Comparison | Validation | None]]]:
         """A later entry for a place wins."""
-        for check in () if self._key.exercise.validator else self._plan.checks:
+        for check in self._plan.checks:
             if check.about_results and not isinstance(check, Comparison):
                 for case in check.cases:
                     yield from ((place, (Case([place], False), None)) for place in case.calls)

@@ -110,13 +110,18 @@ class _Branch:
 
 
 class Search:
-    def __init__(self, runner: Runner, screen: Screen, name: str, budget: float) -> None:
+    def __init__(
+        self, runner: Runner, screen: Screen, shown: Proof, name: str, budget: float
+    ) -> None:
+        screen.add_failures(shown.failures, shown.differing)
+        self._failed = {failure.check.name for failure in shown.failures}
         self.left = budget
         self._runner, self._screen, self._name = runner, screen, name
         self._uses_arrays = True
         self._queue: list[tuple[float, int, _Branch]] = []
         self._turns = count()
         self._followed: set[bytes] = set()
+        self._proved: set[bytes] = set()
 
     def run(self, draft: Draft) -> Draft | None:
         """The first draft that passes every check."""
@@ -233,8 +238,14 @@ class Search:
         leads = list(self._nearer(branch, batch, scores[:, 0], results))
         if hopeful:
             everything = [*self._screen.probes]
-            scores, _ = self._screened(branch, hopeful, everything)
+            scores, outcomes = self._screened(branch, hopeful, everything)
             passing = [each for each, row in zip(hopeful, scores) if row.min() == s.RIGHT]
+            if probe.is_loose:
+                # Many edits give one degenerate result that a validator accepts. One proof will do.
+                firsts = dict(zip(outcomes[::-1], hopeful[::-1]))
+                new = [each for outcome, each in firsts.items() if outcome not in self._proved]
+                passing = [each for each in passing if each in new]
+                self._proved.update(outcomes)
             if repair := self._first_proved(branch, passing):
                 return repair
             now = scores[:, [everything.index(each) for each in probes]]
@@ -287,7 +298,9 @@ class Search:
             known = [*self._screen.probes]
             self._screen.add_failures(proof.failures, proof.differing)
             if branch.probe:
-                self._follow(branch, candidate, 0.5, repr(sorted(proof.differing)).encode())
+                harms = any(each.check.name not in self._failed for each in proof.failures)
+                doubt = 2 if harms and branch.probe.is_loose else 0.5
+                self._follow(branch, candidate, doubt, repr(sorted(proof.differing)).encode())
             if candidates and (new := [p for p in self._screen.probes if p not in known]):
                 scores, _ = self._screened(branch, candidates, new)
                 candidates = [each for each, row in zip(candidates, scores) if row.min() == s.RIGHT]
@@ -308,7 +321,7 @@ class Search:
     def _screened(
         self, branch: _Branch, batch: list[Candidate], probes: list[Probe]
     ) -> tuple[Floats, list[bytes]]:
-        """Scores by edit and probe, and each edit's numbers for the first probe."""
+        """Scores by edit and probe, and each edit's numbers."""
         draft = branch.draft
         patches: list[Patch] = []
         holes: dict[object, int] = {}
@@ -333,7 +346,7 @@ class Search:
         rows = np.argsort(order)
         reader, firsts = self._results, (rows * len(probes)).tolist()
         data, offsets = reader.data.astype(np.float32).tobytes(), reader.offsets
-        results = [data[4 * offsets[first] : 4 * offsets[first + 1]] for first in firsts]
+        results = [data[4 * offsets[first] : 4 * offsets[first + len(probes)]] for first in firsts]
         return scores[rows], results
 
     def _score(

@@ -110,7 +110,8 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
             yield 3, Kind.TYPE, f"{it}.astype({'float' if is_whole else 'int'})"
         if isinstance(part.node, ast.Compare):
             yield 3, Kind.TYPE, f"{it}.astype(float)"
-        if _has_a_name(part, context):
+            yield 3, Kind.FACTOR, f"{it} / {it}.sum()"  # shared among ties
+        if _has_a_name(part, context) or is_operand(part, ast.Add, ast.Mult):
             yield 3.1, Kind.INDEX, _first_as_zero(text)
         if axes == 2 and isinstance(part.node, ast.Name) and context.symptom == "form":
             yield 3.6, Kind.STEP, f"{NP}.insert({text}, 0, 1, axis=1)"
@@ -134,12 +135,7 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
         yield 3.9, Kind.STEP, f"1 / {it}"
         yield 3.9, Kind.STEP, f"1 - {it}"
         yield 4.1, Kind.STEP, f"{NP}.floor({text})"
-    if (
-        part.kind == "array"
-        and isinstance(part.node, ast.Name | ast.Compare)
-        or not part.parent
-        and axes
-    ):
+    if axes and (isinstance(part.node, ast.Name) or not part.parent):
         yield 3.4, Kind.STEP, f"{it} - {it}.mean(axis=0)"
         yield 3.5, Kind.FACTOR, f"{it} / {it}.sum()"
     if text in context.parameters(part.line) and axes == 1:  # labels as signs, or the reverse
@@ -149,6 +145,11 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
             at_label = f"{NP}.eye({it}.shape[1])[{name}]"
             yield 3, Kind.TERM, f"{it} - {at_label}"
             yield 3, Kind.INDEX, f"{it} * (1 - {at_label})"
+    for other in context.code.parts if isinstance(part.node, ast.Name) and axes else ():
+        is_a_result = not other.parent or isinstance(other.parent.node, ast.Tuple)
+        if is_a_result and isinstance(other.node, ast.BinOp) and other not in part.ancestors():
+            if other.span > part.span and text in other.text and other.shape == part.shape:
+                yield 3, Kind.VALUE, other.text  # its next value
     for name in context.twins(part) if isinstance(part.node, ast.Call) else ():
         yield 3, Kind.TERM, f"{it} + {name}"
     for function in context.functions:

@@ -68,6 +68,8 @@ def functions(part: Part, context: Context) -> Rewrites:
         yield 1.7, Kind.BRACKETS, f"[{inner.text}]"
     if name == "reshape" and inner and inner.shape == part.shape[::-1]:
         yield 1.3, Kind.SHAPE, f"{inner.atom}.T"
+    if name in ("round", "rint") and inner and context.uses_arrays:  # halves go up
+        yield 1.8, Kind.FUNCTION, f"{NP}.floor({inner.atom} + 0.5)"
     if name == "set" and inner:
         yield 1.7, Kind.FUNCTION, f"dict.fromkeys({inner.text})"
     if name == "mean" and inner and part.kind == "float":

@@ -53,6 +53,7 @@ class Kind(Enum):
     INDENT = "Look at the indentation."
     POSITION = "Look at when this line runs."
     FLOW = "Look at what should happen next."
+    RETURN = "Look at what is returned."
     AFTER = "Look at what should happen after this."
     EMPTY = "Look at what happens here for an empty input."
 

@@ -23,7 +23,7 @@ def _forms(part: Part, context: Context) -> Iterator[tuple[float, str]]:
     inner = subject(part, code)
     if name == "exp" and inner:
         for shifted in _shifted(inner, context):
-            yield 0.1, part.but(inner, shifted)
+            yield 0.1 + 0.6 * ("max(" in inner.text), part.but(inner, shifted)
         yield 0.7, part.but(inner, f"-abs({inner.text})")
         yield 1, f"{NP}.exp({NP}.minimum({inner.text}, 700))"
     elif name in ("log", "log1p") and inner:

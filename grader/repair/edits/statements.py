@@ -56,9 +56,11 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
                 if code[value].text[0] in "+-" and not before.blocks:
                     splice = before.span[1], line.span[0], " "
                     yield Edit(1, Kind.BRACKETS, (splice,), (line.span,))
-            yield becomes(2, Kind.FLOW, f"return {code[value].text}")
+            yield becomes(
+                1.7 if line is line.block[-1] else 2, Kind.RETURN, f"return {code[value].text}"
+            )
             if isinstance(value, ast.Call) and value.args and line is line.block[-1]:
-                yield becomes(2.1, Kind.FLOW, f"return {code[value.args[-1]].text}")
+                yield becomes(2.1, Kind.RETURN, f"return {code[value.args[-1]].text}")
         case ast.Break() | ast.Continue():
             yield becomes(1.5, Kind.FLOW, "continue" if isinstance(node, ast.Break) else "break")
         case ast.If() | ast.While() if code.text.startswith(("if", "while"), line.span[0]):

@@ -193,6 +193,9 @@ def like_variables(part: Part, context: Context) -> Rewrites:
                 orphans = part in context.passed_on and name not in context.unused
                 cost = 1.75 if is_passed_on else 2.5 if orphans else 1.55
                 yield cost + context.rarity(name), Kind.VALUE, name
+    if part.kind == "float" and 0 < part.total < 1 and part.text in context.parameters(part.line):
+        cost = 1.7 if context.symptom == "unknown" else 2.3
+        yield cost, Kind.VALUE, f"1 - {part.text}"  # a chance, or a share
     if part.is_value and (_is_size(part) or (is_passed_on and part.kind == "int")):
         yield from ((1.35, Kind.VALUE, size) for size in context.sizes(part.line))
 
