@@ -74,8 +74,9 @@ class LineFinder:
         right: tuple[str, ...],
     ) -> None:
         from grader.repair.draft import first_draft
+        from grader.repair.runner import Runner
         from grader.repair.screen import Screen
-        from grader.repair.search import Runner, Search
+        from grader.repair.search import Search
         from grader.repair.suspects import repair_key, suspects_of
 
         key, load = shown.key, shown.load
@@ -109,18 +110,18 @@ class LineFinder:
             budget /= (
                 _JAX_SLOWNESS if any(map(is_compiled_by_shape, arguments)) else _TENSOR_SLOWNESS
             )
-        runner = Runner(try_out, prove, proof_work)
-        search = Search(runner, Screen(_probes(key)), shown, key.name, budget)
+        runner = Runner(try_out, prove, proof_work, budget)
         try:
-            repair = search.run(original)
+            repair = Search(runner, Screen(_probes(key)), shown, key.name).run(original)
         finally:
-            self._left -= budget - search.left
+            self._left -= budget - runner.left
         if repair and len(suspects := suspects_of(original, repair, self._blocks)) <= MAX_SUSPECTS:
             # An unusual repair may take another way than the named cause, and its words mislead.
             if is_named and not repair.is_usual:
                 suspects = [replace(suspect, change="") for suspect in suspects]
-            if raised := result.location:  # the diagnosis is about that line
-                suspects.sort(key=lambda it: (it.line, it.cell) != (raised.line, raised.cell))
+            # The diagnosis is about the line that raised an error, so that one comes first.
+            raised = [(at.line, at.cell) for check in result.checks if (at := check.location)][:1]
+            suspects.sort(key=lambda suspect: (suspect.line, suspect.cell) not in raised)
             result.suspects, result.repair = suspects, repair_key(original, repair)
 
 

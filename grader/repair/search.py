@@ -8,23 +8,21 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from operator import itemgetter
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from grader.checks.check_plan import FailedCase
-from grader.protocol import messages as m
-from grader.protocol.trials import Patch
 from grader.repair import screen as s
 from grader.repair.blame import Doubts, blame, doubt_at
-from grader.repair.definition import Definition, spliced
+from grader.repair.definition import Definition
 from grader.repair.draft import Draft
 from grader.repair.edits.amounts import suspect_terms
 from grader.repair.edits.catalogue import TIERS
 from grader.repair.edits.edit import Context, Edit, Gap, Kind, Symptom
+from grader.repair.runner import Candidate, Proof, Runner
 from grader.repair.screen import Probe, Screen
 from grader.source.compiling import BAD_CODE
-from grader.values.outputs import Floats, Malformed, OutputReader
+from grader.values.outputs import Floats
 
 MOST_EDITS = 3
 _LEAST_BATCH, _FIRST_BATCH, _LARGEST_BATCH = 12, 20, 80
@@ -34,9 +32,7 @@ _FOLLOWED = 3  # edits of one batch that the search goes on from
 _FARTHEST = 2.6, 1.6
 _LINES = 20_000  # for one call of the student's own code
 _BATCH_LINES = 150_000
-# Work is counted, not timed. A unit is about a microsecond.
-_CALL, _ARRAY_CALL, _EXPRESSION, _LINE, _PART, _REQUEST = 10, 45, 30, 1.3, 3, 500
-_DRAFT = 3000
+_DRAFT_WORK, _EDIT_WORK = 3000, 5
 
 # Such an edit can change one part of a result, though its line serves others too.
 _NOT_LOCAL = {Kind.AFTER, Kind.COPY, Kind.POSITION, Kind.INDENT, Kind.ORDER}
@@ -50,27 +46,6 @@ _IF_SCALED = {
     Kind.POSITION: 0.5,
     Kind.INDEX: 0.5,
 }
-
-Candidate = tuple[float, int, Edit]  # its rank, and the number of its definition
-
-
-class Proof(Protocol):
-    differing: set[int]
-
-    @property
-    def passes(self) -> bool: ...
-
-    @property
-    def failures(self) -> list[FailedCase]: ...
-
-
-@dataclass
-class Runner:
-    """How the search reaches a worker."""
-
-    try_out: Callable[[list[Patch], list[tuple[int, str]], list[int], int], m.Ran]
-    prove: Callable[[Patch], Proof]  # by all of the exercise's checks
-    proof_work: float
 
 
 class _Tier(NamedTuple):
@@ -110,14 +85,10 @@ class _Branch:
 
 
 class Search:
-    def __init__(
-        self, runner: Runner, screen: Screen, shown: Proof, name: str, budget: float
-    ) -> None:
+    def __init__(self, runner: Runner, screen: Screen, shown: Proof, name: str) -> None:
         screen.add_failures(shown.failures, shown.differing)
         self._failed = {failure.check.name for failure in shown.failures}
-        self.left = budget
         self._runner, self._screen, self._name = runner, screen, name
-        self._uses_arrays = True
         self._queue: list[tuple[float, int, _Branch]] = []
         self._turns = count()
         self._followed: set[bytes] = set()
@@ -126,7 +97,7 @@ class Search:
     def run(self, draft: Draft) -> Draft | None:
         """The first draft that passes every check."""
         self._schedule(0, _Branch(draft, 0))
-        while self._queue and self.left > 0:
+        while self._queue and self._runner.left > 0:
             branch = heapq.heappop(self._queue)[2]
             if not branch.codes:
                 self._survey(branch)
@@ -145,7 +116,7 @@ class Search:
     def _survey(self, branch: _Branch) -> None:
         """Picks the call to mend, and learns what the code's variables hold in it."""
         draft, probes = branch.draft, list(self._screen.probes)
-        self.left -= _DRAFT
+        self._runner.left -= _DRAFT_WORK
         try:
             codes = [Definition(n, *each) for n, each in enumerate(zip(draft.places, draft.texts))]
         except BAD_CODE:
@@ -155,7 +126,7 @@ class Search:
         wrong: list[str] = []
         gaps: list[Gap] = []
         if probes:
-            scores, reply = self._score([draft.patch], [(0, "")], probes, branch.lines)
+            scores, results, reply = self._runner.score(draft.patch, probes, branch.lines)
             branch.scores = dict(zip(probes, scores[0].tolist()))
             branch.probe = next((p for p in probes if branch.scores[p] < s.CHANGES_ARGUMENTS), None)
             branch.probe = branch.probe or next(
@@ -166,16 +137,14 @@ class Search:
                 branch.lines = 3 * max(ended, default=100) + 100
             if branch.probe:
                 symptom = _symptom(branch.probe, branch.scores[branch.probe])
-                wrong = branch.probe.wrong_paths(self._results[probes.index(branch.probe)])
+                wrong = branch.probe.wrong_paths(results[probes.index(branch.probe)])
             patch = tuple((code.place, code.surveyed_text()) for code in codes)
-            scores, surveyed = self._score(
-                [patch], [(0, "")], [branch.probe or probes[0]], branch.lines
-            )
+            probe = branch.probe or probes[0]
+            scores, results, surveyed = self._runner.score(patch, [probe], branch.lines)
             branch.nearness = scores[0, 0]
             if branch.probe and symptom == "values":
-                is_scaled = branch.probe.is_scaled(self._results.numbers(0))
-                gaps = branch.probe.gaps(self._results.numbers(0))
-                branch.priors = _IF_SCALED if is_scaled else {}
+                gaps = probe.gaps(results.numbers(0))
+                branch.priors = _IF_SCALED if probe.is_scaled(results.numbers(0)) else {}
             for code in codes if surveyed.survey else ():
                 code.learn(surveyed.survey)  # type: ignore[arg-type]
         for line in (line for code in codes for line in code.lines if not branch.probe):
@@ -186,12 +155,14 @@ class Search:
         functions = [name for name in dict.fromkeys(names) if not hasattr(builtins, name)]
         scopes = (line.scope or {} for code in codes for line in code.lines)
         kinds = {seen.kind for scope in scopes for seen in scope.values()}
-        self._uses_arrays = not kinds.isdisjoint(("array", "float"))
+        self._runner.uses_arrays = not kinds.isdisjoint(("array", "float"))
         # An exercise's own default is at fault only if every call that fails leaves it out.
         defaults = all(p.uses_defaults for p, score in branch.scores.items() if score < s.RIGHT)
         for code, doubt, spans in blame(codes, self._name, wrong):
             uses_defaults = defaults or code.name != self._name
-            context = Context(code, symptom, self._uses_arrays, functions, uses_defaults, gaps)
+            context = Context(
+                code, symptom, self._runner.uses_arrays, functions, uses_defaults, gaps
+            )
             if terms := suspect_terms(context):
                 doubt, spans = 0, spans + terms
             branch.unmade += (_Tier(at + doubt, make, context, doubt, spans) for at, make in TIERS)
@@ -219,7 +190,7 @@ class Search:
             rank += 0 if hole else slowness
             if splices not in cheapest or rank < cheapest[splices][0]:
                 cheapest[splices] = rank, code.number, edit
-        self.left -= 5 * len(cheapest)
+        self._runner.left -= _EDIT_WORK * len(cheapest)
         branch.waiting += reversed(cheapest.values())
         branch.waiting.sort(key=itemgetter(0), reverse=True)
 
@@ -239,13 +210,12 @@ class Search:
         if hopeful:
             everything = [*self._screen.probes]
             scores, outcomes = self._screened(branch, hopeful, everything)
-            passing = [each for each, row in zip(hopeful, scores) if row.min() == s.RIGHT]
-            if probe.is_loose:
+            passing = []
+            for candidate, row, outcome in zip(hopeful, scores, outcomes):
                 # Many edits give one degenerate result that a validator accepts. One proof will do.
-                firsts = dict(zip(outcomes[::-1], hopeful[::-1]))
-                new = [each for outcome, each in firsts.items() if outcome not in self._proved]
-                passing = [each for each in passing if each in new]
-                self._proved.update(outcomes)
+                if row.min() == s.RIGHT and not (probe.is_loose and outcome in self._proved):
+                    passing.append(candidate)
+                    self._proved.add(outcome)
             if repair := self._first_proved(branch, passing):
                 return repair
             now = scores[:, [everything.index(each) for each in probes]]
@@ -281,18 +251,17 @@ class Search:
                 yield max(1.1 - 1.2 * gain, 0), candidate, results[row]
             elif gain > 1e-9 and candidate[0] < 2.7:
                 yield 2.1 - 8 * gain, candidate, results[row]
-            elif gain and candidate[0] < 1.7 and not self._uses_arrays:
+            elif gain and candidate[0] < 1.7 and not self._runner.uses_arrays:
                 yield 2.4, candidate, results[row]
         # Of the wrong form still, but it runs now, or more of its parts have the right one.
         for row in np.flatnonzero((scores > before) & (scores < s.SHAPED)).tolist():
             yield 2.4 if scores[row] == s.MISSHAPEN else 1.2, batch[row], results[row]
 
     def _first_proved(self, branch: _Branch, candidates: list[Candidate]) -> Draft | None:
-        while candidates and self.left > 0:
+        while candidates and self._runner.left > 0:
             candidate, *candidates = candidates
             draft = branch.draft.edited(*candidate[1:])
-            self.left -= self._runner.proof_work
-            proof = self._runner.prove(draft.patch)
+            proof = self._runner.prove(draft)
             if proof.passes:
                 return draft
             known = [*self._screen.probes]
@@ -308,63 +277,20 @@ class Search:
 
     def _follow(self, branch: _Branch, candidate: Candidate, doubt: float, outcome: bytes) -> None:
         """Of edits with one outcome, only the first is followed."""
-        if self._uses_arrays and candidate[2].kind is Kind.EXTRA and not candidate[2].hole:
+        if self._runner.uses_arrays and candidate[2].kind is Kind.EXTRA and not candidate[2].hole:
             doubt += 0.6  # what comes after a dropped statement tends to write it anew
         if len(branch.draft.edits) + 1 < MOST_EDITS and outcome not in self._followed:
             self._followed.add(outcome)
             rivals = sum(other < doubt + 0.2 for other in branch.followed)
             branch.followed.append(doubt)
             handicap = branch.handicap + doubt + candidate[0] / 4 + 0.25 * rivals
-            if not self._uses_arrays or handicap < _FARTHEST[len(branch.draft.edits)]:
+            if not self._runner.uses_arrays or handicap < _FARTHEST[len(branch.draft.edits)]:
                 self._schedule(1, _Branch(branch.draft.edited(*candidate[1:]), handicap))
 
     def _screened(
         self, branch: _Branch, batch: list[Candidate], probes: list[Probe]
     ) -> tuple[Floats, list[bytes]]:
-        """Scores by edit and probe, and each edit's numbers."""
-        draft = branch.draft
-        patches: list[Patch] = []
-        holes: dict[object, int] = {}
-        variants = []
-        for _, number, edit in batch:
-            text = draft.texts[number]
-            if edit.hole:
-                if (number, edit.hole) not in holes:
-                    holes[number, edit.hole] = len(patches)
-                    patches.append(draft.with_hole(number, edit.hole))
-                filling = spliced(text[: edit.hole[1]], edit.splices)[edit.hole[0] :]
-                variants.append(
-                    (holes[number, edit.hole], f"({filling})" if "\n" in filling else filling)
-                )
-            else:
-                variants.append((len(patches), ""))
-                patches.append(draft.with_text(number, spliced(text, edit.splices)))
-        sizes = {code.place: len(code.parts) for code in branch.codes}
-        self.left -= _PART * sum(10 + sizes[patch[0][0]] for patch in patches)
-        order = sorted(range(len(batch)), key=lambda row: variants[row][0])
-        scores, _ = self._score(patches, [variants[row] for row in order], probes, branch.lines)
-        rows = np.argsort(order)
-        reader, firsts = self._results, (rows * len(probes)).tolist()
-        data, offsets = reader.data.astype(np.float32).tobytes(), reader.offsets
-        results = [data[4 * offsets[first] : 4 * offsets[first + len(probes)]] for first in firsts]
-        return scores[rows], results
-
-    def _score(
-        self, patches: list[Patch], variants: list[tuple[int, str]], probes: list[Probe], lines: int
-    ) -> tuple[Floats, m.Ran]:
-        reply = self._runner.try_out(patches, variants, [probe.place for probe in probes], lines)
-        calls = len(variants) * len(probes)
-        results = self._results = OutputReader(reply.outputs)
-        if len(results) != calls:
-            raise Malformed
-        self.left -= _REQUEST + _EXPRESSION * len(variants) + _LINE * sum(map(abs, reply.steps))
-        self.left -= calls * (_ARRAY_CALL if self._uses_arrays else _CALL)
-        changed = {call for call, _ in reply.changed}
-        columns = [
-            probe.nearness(results, range(first, calls, len(probes)), changed, len(probes) == 1)
-            for first, probe in enumerate(probes)
-        ]
-        return np.column_stack(columns), reply
+        return self._runner.screen(branch.draft, branch.codes, batch, probes, branch.lines)
 
 
 def _symptom(probe: Probe, score: float) -> Symptom:

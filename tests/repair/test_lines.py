@@ -68,6 +68,30 @@ ANSWERS = {
             gaps = np.maximum(0, scores - scores[range(len(y)), y][:, None] + margin)
             return (gaps.sum(axis=1) - margin).mean()
         """,
+    "a factor that is worked out from the error": """
+        def linear_softmax_loss(W, X, y, lam):
+            penalty = np.sum(W**2) / 2 * lam / len(y) / 2  # !
+            dW = X.T @ softmax_loss_grad(X @ W, y) + lam * W
+            return softmax_loss(X @ W, y) + penalty, dW
+        """,
+    "a value that is wrong where it is made, not where it is used": """
+        def one_hot(y, num_classes):
+            width = y.max() + 1  # !
+            return np.eye(width)[y]
+        """,
+    "an operation that belongs on an earlier line": """
+        def svm_loss(scores, y, margin=1.0):
+            gaps = scores - scores[range(len(y)), y][:, None] + margin
+            total = np.sum(gaps * (1 - np.eye(scores.shape[1])[y]))
+            return np.maximum(0, total) / len(y)  # !
+        """,
+    "a sign beside a surer line": """
+        def softmax_loss(scores, y):
+            shifted = scores - scores.max(axis=1, keepdims=True)
+            logs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+            picked = logs[:, y]  # !
+            return picked.mean()
+        """,
     "two mistakes": """
         def linear_softmax_loss(W, X, y, lam):
             loss = softmax_loss(X @ W, y) + lam * np.sum(W**2)  # !
@@ -111,6 +135,21 @@ def test_each_exercise_gets_its_own_line_under_follow_through(softmax):
         "one_hot": ["num_classes + 1"],
         "softmax_loss_grad": ["softmax(scores) + one_hot(y, scores.shape[1])"],
     }
+
+
+def test_the_line_that_raised_comes_first(softmax):
+    source = "def softmax(s):\n    e = np.exp(s)\n    return e / e.sum(axis=1)"
+    first, second = amended(softmax, source)[1]["softmax"].suspects
+    assert "return" in first.text and "exp" in second.text
+
+
+def test_a_result_that_only_a_validator_judges(grader_for):
+    source = """
+        def dropout(x, p, rng, training=True):
+            mask = rng.binomial(1, 1 - p, x.shape) * 1.0 if training else np.ones(x.shape)
+            return x * mask, mask"""
+    (suspect,) = grader_for("regularizers").alone("dropout", source).suspects
+    assert "/ (1 - p)" in suspect.diff
 
 
 def test_no_line_is_claimed_without_a_proof(softmax):

@@ -147,9 +147,9 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
             yield 3, Kind.INDEX, f"{it} * (1 - {at_label})"
     for other in context.code.parts if isinstance(part.node, ast.Name) and axes else ():
         is_a_result = not other.parent or isinstance(other.parent.node, ast.Tuple)
-        if is_a_result and isinstance(other.node, ast.BinOp) and other not in part.ancestors():
-            if other.span > part.span and text in other.text and other.shape == part.shape:
-                yield 3, Kind.VALUE, other.text  # its next value
+        is_later = is_a_result and other.span > part.span and isinstance(other.node, ast.BinOp)
+        if is_later and text in other.text and other.shape == part.shape:
+            yield 3, Kind.VALUE, other.text  # its next value
     for name in context.twins(part) if isinstance(part.node, ast.Call) else ():
         yield 3, Kind.TERM, f"{it} + {name}"
     for function in context.functions:

@@ -190,8 +190,7 @@ def like_variables(part: Part, context: Context) -> Rewrites:
     if isinstance(part.node, ast.Name) or is_passed_on:
         for name, is_alike, _ in _replacements(part):
             if is_alike or (is_passed_on and name in context.unused):
-                orphans = part in context.passed_on and name not in context.unused
-                cost = 1.75 if is_passed_on else 2.5 if orphans else 1.55
+                cost = 1.75 if is_passed_on else 2.5 if part in context.passed_on else 1.55
                 yield cost + context.rarity(name), Kind.VALUE, name
     if part.kind == "float" and 0 < part.total < 1 and part.text in context.parameters(part.line):
         cost = 1.7 if context.symptom == "unknown" else 2.3
