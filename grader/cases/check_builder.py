@@ -24,7 +24,7 @@ from grader.course.draw import LEADING_ZEROS, Mode
 from grader.course.exercise import Check, Example, Gradient, Inputs
 from grader.results.model import Kind
 from grader.values.adapters import adapter_for
-from grader.values.arguments import Step, encode, typed_as
+from grader.values.arguments import Step, encode, typed_as, with_defaults
 from grader.values.compare import FLOOR, TOLERANCE, Mismatch, compare, conform, exact_parts, leaves
 from grader.values.outputs import as_result, outputs_of
 
@@ -176,9 +176,9 @@ class CheckBuilder(Builder):
 
     def _validate(self, drawn: Drawn) -> None:
         assert self.exercise.validator
-        left_out = self.recorder.parameters[len(drawn.args) :]
-        defaults = self.recorder.defaults[-len(left_out) :] if left_out else []
-        self.exercise.validator.run(self.recorder.result(drawn.args), [*drawn.args, *defaults])
+        recorder = self.recorder
+        args = with_defaults(drawn.args, len(recorder.parameters), recorder.defaults)
+        self.exercise.validator.run(recorder.result(drawn.args), args)
 
     def _agreement(self) -> Iterator[AnyCheck]:
         validator = self.exercise.validator

@@ -9,7 +9,7 @@ from grader.cases.plan import ExercisePlan, KnownOutputs, long_calls
 from grader.checks.results import Comparison
 from grader.course.exercise import Exercise
 from grader.results.model import CheckResult, Status
-from grader.values.arguments import decode
+from grader.values.arguments import decode, with_defaults
 from grader.values.outputs import Floats, OutputReader, Outputs
 
 
@@ -46,12 +46,10 @@ class AnswerKey:
 
     def arguments(self, call: bytes) -> list[Any]:
         """A call's arguments, with the defaults that it left out."""
-        args: list[Any] = decode(call)
-        missing = len(self.plan.parameters) - len(args)
-        return args + self.defaults[-missing:] if missing > 0 else args
+        return with_defaults(decode(call), len(self.parameters), self.defaults)
 
     def leaves_out(self, call: bytes) -> bool:
-        return len(decode(call)) < len(self.plan.parameters)
+        return len(decode(call)) < len(self.arguments(call))
 
     def reader(self, outputs: Outputs) -> OutputReader:
         """For outputs that the plan holds."""

@@ -75,6 +75,13 @@ def mutable_part(argument: Any) -> Any:
     return () if argument.args and type(argument.args[0]) is Parameters else argument.args
 
 
+def with_defaults(args: list[Any], parameters: int, defaults: list[Any]) -> list[Any]:
+    """With the defaults that were left out. A class's steps stay last."""
+    given = sum(type(arg) is not Step for arg in args)
+    missing = parameters - given
+    return [*args[:given], *defaults[-missing:], *args[given:]] if missing > 0 else args
+
+
 def seed_globals(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed % 2**32)
