@@ -66,7 +66,8 @@ class Probe:
         for row, place in enumerate(places):
             layout = layouts[place]
             if layout is False:
-                scores[row] = RAISED
+                at = results[place].location  # a later error may be a second mistake
+                scores[row] = RAISED + (min(max(at.line, 0), 90) / 1000 if at else 0)
             elif layout == self._layout:
                 fitting.append(row)
             elif results.offsets[place + 1] - results.offsets[place] == len(self._expected):
@@ -76,7 +77,7 @@ class Probe:
             if self._is_tuple and type(layout) is list and len(layout) == len(self._layout):
                 scores[row] += sum(map(eq, layout[1:], self._layout[1:])) / len(layout) / 10
         if self.is_loose:
-            for row in np.flatnonzero(scores != RAISED).tolist():
+            for row in np.flatnonzero(scores >= MISSHAPEN).tolist():
                 fails = isinstance(self._check, Validation) and self._check.judge_result(
                     self._key, self._case, {self.place: results[places[row]]}.__getitem__
                 )

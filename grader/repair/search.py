@@ -253,9 +253,10 @@ class Search:
                 yield 2.1 - 8 * gain, candidate, results[row]
             elif gain and candidate[0] < 1.7 and not self._runner.uses_arrays:
                 yield 2.4, candidate, results[row]
-        # Of the wrong form still, but it runs now, or more of its parts have the right one.
+        # Of the wrong form still, but it runs further, or more of its parts have the right one.
         for row in np.flatnonzero((scores > before) & (scores < s.SHAPED)).tolist():
-            yield 2.4 if scores[row] == s.MISSHAPEN else 1.2, batch[row], results[row]
+            doubt = 1.2 if scores[row] > s.MISSHAPEN else 2.4 if scores[row] == s.MISSHAPEN else 1.8
+            yield doubt, batch[row], results[row] or scores[row].tobytes()
 
     def _first_proved(self, branch: _Branch, candidates: list[Candidate]) -> Draft | None:
         while candidates and self._runner.left > 0:

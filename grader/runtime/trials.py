@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from itertools import cycle
+from traceback import walk_tb
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
@@ -14,6 +15,7 @@ from grader.protocol.trials import HOLE, NOTE, NUMPY, SCOPE, Patch, Place, Seen,
 from grader.runtime.batch import Batch
 from grader.runtime.program import Program
 from grader.runtime.tracing import LineBudget, OutOfLines
+from grader.source.code import Location
 from grader.source.compiling import compile_text
 from grader.source.modules import Module
 from grader.source.statements import Statement
@@ -25,7 +27,6 @@ Perform = Callable[[Any], Any]
 _PROOF_LINES = 1_000_000  # for all calls of one request
 _LARGEST = 20_000  # items or bits in a variable, on the small cases of a trial
 _MOST_ENTRIES = 8  # of a dict whose entries count as variables
-_RAISED = Raised("Exception", "")
 
 
 def editable(program: Program, request: m.Locate) -> list[Place]:
@@ -130,8 +131,15 @@ class Editor:
 
         namespace.builtins.update({HOLE: hole, **_recorders(survey)})
         reply.steps, reply.survey = [], survey
-        batch.run(perform, lambda error: _RAISED, cycle(trial.seeds) if is_random else None)
+        batch.run(perform, self._how_far, cycle(trial.seeds) if is_random else None)
         self._apply(())
+
+    def _how_far(self, error: BaseException) -> Raised:
+        """Only the line that the outermost function had reached, counted from its start."""
+        for frame, line in walk_tb(error.__traceback__):
+            if frame.f_code.co_filename in self._program.modules.blocks:
+                return Raised("Exception", "", Location("", line - frame.f_code.co_firstlineno))
+        return Raised("Exception", "")
 
     def _define(self, place: Place, code: CodeType | None) -> None:
         """A function is changed in place, since other modules may have imported it."""

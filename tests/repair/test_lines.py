@@ -63,6 +63,15 @@ ANSWERS = {
                 i += 1
             return np.array(best)
         """,
+    "an error that hides another": """
+        def linear_softmax_loss(W, X, y, lam):
+            scores = X * W  # !
+            scores = scores - scores.max(axis=1).reshape(1, -1)  # !
+            logs = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+            hot = np.eye(W.shape[1])[y]
+            loss = -(hot * logs).sum() / len(y) + lam / 2 * (W**2).sum()
+            return loss, X.T @ (np.exp(logs) - hot) / len(y) + lam * W
+        """,
     "a wrong default": """
         def svm_loss(scores, y, margin=2.0):  # !
             gaps = np.maximum(0, scores - scores[range(len(y)), y][:, None] + margin)
@@ -116,7 +125,7 @@ def test_the_faulty_lines_are_found(softmax, source):
     text, failed = amended(softmax, source)
     faulty = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.endswith("# !")]
     (result,) = failed.values()
-    assert [(suspect.line, suspect.text) for suspect in result.suspects] == faulty
+    assert sorted((suspect.line, suspect.text) for suspect in result.suspects) == faulty
 
 
 def test_each_exercise_gets_its_own_line_under_follow_through(softmax):

@@ -19,6 +19,7 @@ from grader.repair.edits.edit import (
 )
 
 _CURVED = ("exp", "log", "log1p", "logaddexp", "maximum", "abs", "sqrt", "tanh")
+_CLIPPING = ("maximum", "clip", "where")
 
 
 def other_shapes(part: Part, context: Context) -> Rewrites:
@@ -66,6 +67,10 @@ def common_additions(part: Part, context: Context) -> Rewrites:
         yield cost + 0.3 * is_inside, Kind.FACTOR, f"2 * {it}"
         for size in context.sizes(part.line):
             yield cost + 0.8 * is_inside, Kind.FACTOR, f"{it} / {size}"
+        if part.shape and not part.parent:  # the mask of a clipped value, in a backward pass
+            for name, value in context.values.items():
+                if name_called(value.node) in _CLIPPING and value.shape == part.shape:
+                    yield 1.9, Kind.FACTOR, f"{it} * ({name} > 0)"
     if part.kind in ("float", "array") and context.symptom == "values" and _is_inner(part):
         yield 2.6, Kind.STEP, f"{it} ** 2"
         yield 2.8, Kind.STEP, f"abs({part.text})"
