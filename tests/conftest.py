@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack
 from functools import cache
 
@@ -8,6 +9,8 @@ from grader.libraries.preload import SETTINGS
 from tests.support.grading import Grader, copy_of_softmax
 
 os.environ.update(SETTINGS | dict(os.environ))
+# A run in the background ignores Ctrl-C, and so would the commands that its tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

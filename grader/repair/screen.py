@@ -44,7 +44,7 @@ class Probe:
         own = check and case.expected
         reader, at = (key.reader(own), 0) if own else (key.expected, self.place)
         self._reader, self._at = reader, at
-        self._layout, self._expected = reader.layouts[at], reader.numbers(at)
+        self._layout, self.expected = reader.layouts[at], reader.numbers(at)
         self._is_tuple = isinstance(reader[at], tuple)
         tolerance, floor = key.exercise.tolerance, FLOOR
         if isinstance(check, Comparison):
@@ -70,7 +70,7 @@ class Probe:
                 scores[row] = RAISED + (min(max(at.line, 0), 90) / 1000 if at else 0)
             elif layout == self._layout:
                 fitting.append(row)
-            elif results.offsets[place + 1] - results.offsets[place] == len(self._expected):
+            elif results.offsets[place + 1] - results.offsets[place] == len(self.expected):
                 if (form := repr(layout)) not in fits:
                     fits[form] = self._conforms(results[place])
                 fitting += [row] * fits[form]
@@ -85,7 +85,7 @@ class Probe:
         elif fitting:
             starts = np.array([results.offsets[places[row]] for row in fitting])
             scores[fitting] = self._by_value(
-                results.data[starts[:, None] + np.arange(len(self._expected))], finely
+                results.data[starts[:, None] + np.arange(len(self.expected))], finely
             )
         for row, place in enumerate(places) if changed else ():
             if place in changed:
@@ -101,7 +101,7 @@ class Probe:
         return [path for (path, got), (_, wanted) in pairs if not agrees(got, wanted)]
 
     def _by_value(self, rows: Floats, finely: bool) -> Floats:
-        expected = self._expected
+        expected = self.expected
         errors = np.abs(rows - expected)
         right = (errors <= self._allowed) | (rows == expected)
         if not finely or right.all():
@@ -120,11 +120,11 @@ class Probe:
     @np.errstate(all="ignore")
     def gaps(self, numbers: Floats) -> list[Gap]:
         """One for each wrong part of a result that has the right form."""
-        if len(numbers) != len(self._expected) or self.is_loose:
+        if len(numbers) != len(self.expected) or self.is_loose:
             return []
         found = []
         for part in self._parts:
-            got, expected = numbers[part], self._expected[part]
+            got, expected = numbers[part], self.expected[part]
             errors = np.abs(got - expected)
             if (wrong := errors > self._allowed[part]).any():
                 ratios = expected[wrong] / got[wrong]
@@ -134,12 +134,12 @@ class Probe:
 
     def is_scaled(self, numbers: Floats) -> bool:
         """Whether each part of a result is a multiple of the right one."""
-        fits = len(numbers) == len(self._expected) and not self.is_loose
+        fits = len(numbers) == len(self.expected) and not self.is_loose
         return fits and all(self._as_a_multiple(numbers[None], part)[0] for part in self._parts)
 
     def _as_a_multiple(self, rows: Floats, part: slice) -> Any:
         """How near it is for being one: 0 if it is none, and most if the factor is a usual one."""
-        rows, expected = rows[:, part], self._expected[part]
+        rows, expected = rows[:, part], self.expected[part]
         ratios = rows @ expected / (expected @ expected)
         is_usual = _is_among(np.abs(ratios), self._usual_factors)
         if len(expected) == 1:
@@ -150,11 +150,11 @@ class Probe:
     @cached_property
     def _is_whole(self) -> bool:
         """Whole numbers are often equal by chance."""
-        return bool((self._expected == self._expected.round()).all())
+        return bool((self.expected == self.expected.round()).all())
 
     @cached_property
     def _known_sums(self) -> Floats:
-        place, weights = self.place, np.cos(np.arange(len(self._expected)))
+        place, weights = self.place, np.cos(np.arange(len(self.expected)))
         known = (each.numbers(place) for each in self._known_outputs if place < len(each))
         return np.array(
             [each @ weights for each in known if len(each) == len(weights) and each.any()]

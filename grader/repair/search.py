@@ -19,6 +19,7 @@ from grader.repair.draft import Draft
 from grader.repair.edits.amounts import suspect_terms
 from grader.repair.edits.catalogue import TIERS
 from grader.repair.edits.edit import Context, Edit, Gap, Kind, Symptom
+from grader.repair.pairs import Pairs
 from grader.repair.runner import Candidate, Proof, Runner
 from grader.repair.screen import Probe, Screen
 from grader.source.compiling import BAD_CODE
@@ -30,6 +31,7 @@ _AHEAD = 0.2  # how much dearer than the next tier an edit may be, to fill a bat
 _FOLLOWED = 3  # edits of one batch that the search goes on from
 # With arrays, a second and a third edit beyond this handicap mostly make up for the one before.
 _FARTHEST = 2.6, 1.6
+_PAIR, _PAIR_SHARE = 1.4, 0.55  # a pair of edits ranks as this, plus that share of their ranks
 _LINES = 20_000  # for one call of the student's own code
 _BATCH_LINES = 150_000
 _DRAFT_WORK, _EDIT_WORK = 3000, 5
@@ -72,6 +74,7 @@ class _Branch:
     nearness: float = s.RIGHT  # on `probe`, finely scored
     priors: Mapping[Kind, float] = field(default_factory=dict)
     followed: list[float] = field(default_factory=list)  # the doubt of each edit followed
+    pairs: Pairs | None = None
     lines: int = 0
     batch: int = _FIRST_BATCH
 
@@ -89,8 +92,9 @@ class Search:
         screen.add_failures(shown.failures, shown.differing)
         self._failed = {failure.check.name for failure in shown.failures}
         self._runner, self._screen, self._name = runner, screen, name
-        self._queue: list[tuple[float, int, _Branch]] = []
+        self._queue: list[tuple[float, int, _Branch | Draft]] = []
         self._turns = count()
+        self._lines = 0  # for one call of the unedited code
         self._followed: set[bytes] = set()
         self._proved: set[bytes] = set()
 
@@ -99,6 +103,10 @@ class Search:
         self._schedule(0, _Branch(draft, 0))
         while self._queue and self._runner.left > 0:
             branch = heapq.heappop(self._queue)[2]
+            if isinstance(branch, Draft):
+                if self._is_repair(branch):
+                    return branch
+                continue
             if not branch.codes:
                 self._survey(branch)
             elif branch.unmade and branch.least_unmade <= branch.waiting_at(_LEAST_BATCH):
@@ -112,6 +120,10 @@ class Search:
 
     def _schedule(self, cost: float, branch: _Branch) -> None:
         heapq.heappush(self._queue, (branch.handicap + cost, next(self._turns), branch))
+
+    def _is_repair(self, draft: Draft) -> bool:
+        scores = self._runner.score(draft.patch, self._screen.probes, self._lines).scores
+        return scores.min() == s.RIGHT and self._runner.prove(draft).passes
 
     def _survey(self, branch: _Branch) -> None:
         """Picks the call to mend, and learns what the code's variables hold in it."""
@@ -145,6 +157,9 @@ class Search:
             if branch.probe and symptom == "values":
                 gaps = probe.gaps(results.numbers(0))
                 branch.priors = _IF_SCALED if probe.is_scaled(results.numbers(0)) else {}
+                if gaps and not draft.edits:
+                    branch.pairs = Pairs(draft, results.numbers(0), probe.expected)
+                    self._lines = branch.lines
             for code in codes if surveyed.survey else ():
                 code.learn(surveyed.survey)  # type: ignore[arg-type]
         for line in (line for code in codes for line in code.lines if not branch.probe):
@@ -207,6 +222,8 @@ class Search:
         scores, results = self._screened(branch, batch, [probe])
         hopeful = [batch[row] for row in np.flatnonzero(scores[:, 0] >= s.CHANGES_ARGUMENTS)]
         leads = list(self._nearer(branch, batch, scores[:, 0], results))
+        for rank, draft in branch.pairs.add(batch, results) if branch.pairs else ():
+            heapq.heappush(self._queue, (_PAIR + _PAIR_SHARE * rank, next(self._turns), draft))
         if hopeful:
             everything = [*self._screen.probes]
             scores, outcomes = self._screened(branch, hopeful, everything)

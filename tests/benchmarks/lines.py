@@ -33,6 +33,7 @@ REFACTORY = {
 
         search = assignment.exercise("search", inputs, large=20)
         search.example(7, [1, 5, 10], gives=2)
+        search.example(10, [1, 5, 10], gives=2)
         search.example(100, [], gives=0)
         search.example(-100, (), gives=0)
         """,

@@ -80,6 +80,21 @@ def test_the_diagnosis_fits_the_input(truth, signature, body, true, false):
     assert false not in f"{result.diagnosis} {result.first_failure.message}"
 
 
+def test_a_part_is_not_the_only_wrong_one_beside_an_extra_axis(grader_for):
+    source = """
+        def affine_grad(dout, x, W):
+            dx, dW, db = right(dout, x, W)
+            return dx, dW / len(x), db[None]
+    """
+    assert grader_for("backprop").alone("affine_grad", source).diagnosis.startswith("`dW` is wrong")
+
+
+def test_a_setting_that_is_1_by_chance_is_not_blamed(grader_for):
+    source = "def l2_norm_penalty_grad(w, lam): return right(w, lam) * (abs(w).max() > 1e-8)"
+    result = grader_for("generalization").alone("l2_norm_penalty_grad", source)
+    assert "when `w` has values that are very close to 0" in result.diagnosis
+
+
 def test_every_phrase_in_the_code_has_a_template_with_its_facts():
     used = 0
     for path in (REPO / "grader/judge/diagnosis").glob("*.py"):

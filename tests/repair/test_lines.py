@@ -146,6 +146,21 @@ def test_each_exercise_gets_its_own_line_under_follow_through(softmax):
     }
 
 
+def test_two_mistakes_of_which_neither_is_mended_by_coming_nearer(grader_for):
+    source = """import math
+import numpy as np
+def multi_output_nll(outputs, targets):
+    mean, logit, log_rate = outputs.T
+    first = np.mean((targets[:, 0] - mean) ** 2 + 0.5 * math.log(2 * math.pi))
+    second = np.mean(np.logaddexp(0, np.where(targets[:, 1] == 1, -logit, logit)))
+    counts = targets[:, 1]
+    factorials = np.array([math.lgamma(count + 1) for count in counts])
+    return first + second + np.mean(np.exp(log_rate) - counts * log_rate + factorials)
+"""
+    (result,) = grader_for("likelihood").mark(source, ("multi_output_nll",)).exercises
+    assert [suspect.line for suspect in result.suspects] == [5, 7]
+
+
 def test_the_line_that_raised_comes_first(softmax):
     source = "def softmax(s):\n    e = np.exp(s)\n    return e / e.sum(axis=1)"
     first, second = amended(softmax, source)[1]["softmax"].suspects

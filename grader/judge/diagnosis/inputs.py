@@ -52,10 +52,13 @@ class Inputs:
         if encoded not in self._traits:
             call = self.call(encoded)
             values = dict(_numeric_values(call))
+            causes = [self._setting_traits(encoded, call), self._magnitude_traits(encoded, values)]
+            if encoded not in self._encoded("boundary_settings"):
+                causes.reverse()  # an author who tests extreme values often picks 1 for a setting
             self._traits[encoded] = [
                 *_length_traits(call, values),
-                *self._setting_traits(encoded, call),
-                *self._magnitude_traits(encoded, values),
+                *causes[0],
+                *causes[1],
                 *_value_traits(values),
                 *_size_traits(call),
                 *_list_traits(call, values),

@@ -135,7 +135,8 @@ class Patterns:
     def wrong_parts(self) -> Phrase | None:
         if not self._some_parts or not self._parts:
             return None
-        only = "" if self._wrong[~self._in_wrong_parts].any() else "only_"
+        others = self._evidence.run.reshaped or self._wrong[~self._in_wrong_parts].any()
+        only = "" if others else "only_"
         parts = tuple(map(self._evidence.subject, self._parts))
         return phrase(f"{only}part" if len(parts) == 1 else f"{only}parts", parts=parts)
 

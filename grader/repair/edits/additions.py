@@ -1,6 +1,7 @@
 """Something that is missing around an expression: a sign, a factor, a step or a term."""
 
 import ast
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,9 +27,16 @@ def other_shapes(part: Part, context: Context) -> Rewrites:
     if part.is_value and part.kind == "array" and part not in context.passed_on:
         for suffix in (".T" if len(part.shape) > 1 else "[:, None]", ".ravel()"):
             yield 1.5, Kind.SHAPE, part.atom + suffix
-    if part.is_value and not isinstance(part.node, ast.Constant) and not context.uses_arrays:
+        for name, seen in context.variables(part, "array"):
+            if seen.shape != part.shape and math.prod(seen.shape) == math.prod(part.shape):
+                yield 1.6, Kind.SHAPE, f"{part.atom}.reshape({name}.shape)"
+    if part.is_value and not isinstance(part.node, ast.Constant):
         above = part.parent.node if part.parent else part.line.node
-        if isinstance(above, ast.BinOp | ast.AugAssign | ast.Assign):
+        if context.uses_arrays:
+            is_joined = part.kind == "float" and isinstance(above, ast.List | ast.Tuple)
+        else:
+            is_joined = isinstance(above, ast.BinOp | ast.AugAssign | ast.Assign)
+        if is_joined:
             yield 1.6, Kind.TYPE, f"[{part.text}]"
 
 

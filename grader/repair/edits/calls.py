@@ -34,6 +34,8 @@ for _family in map(str.split, _FAMILIES.split(", ")):
         _RELATED[_name] += [other for other in _family if other != _name]
 _TAKE_AN_AXIS = {"concatenate", "stack", "delete", "append", "insert", "cumsum", "sort", "argsort"}
 _GENERATOR_METHODS = {"rand": "random", "randn": "standard_normal", "randint": "integers"}
+# What differs from these functions only near 0.
+_EXACTLY = {"isclose": "{} == {}", "copysign": f"{{}} * {NP}.sign({{}})"}
 _MAKERS = {"zeros_like", "ones_like", "empty_like", "full_like", "zeros", "array", "asarray"}
 
 
@@ -70,6 +72,9 @@ def functions(part: Part, context: Context) -> Rewrites:
         yield 1.3, Kind.SHAPE, f"{inner.atom}.T"
     if name in ("round", "rint") and inner and context.uses_arrays:  # halves go up
         yield 1.8, Kind.FUNCTION, f"{NP}.floor({inner.atom} + 0.5)"
+    if name in _EXACTLY and len(node.args) > 1:
+        operands = (context.code[each].atom for each in node.args[:2])
+        yield 1.6, Kind.FUNCTION, _EXACTLY[name].format(*operands)
     if name == "set" and inner:
         yield 1.7, Kind.FUNCTION, f"dict.fromkeys({inner.text})"
     if name == "mean" and inner and part.kind == "float":
@@ -112,7 +117,8 @@ def arguments(part: Part, context: Context) -> Rewrites:
         yield 1.15, kind, call(**{keyword: None})  # type: ignore[arg-type]
     inner = subject(part, code)
     if (name in REDUCTIONS and inner and len(inner.shape) > 1) or name in _TAKE_AN_AXIS:
-        args = given if name in _TAKE_AN_AXIS else given[: 0 if is_method(part, code) else 1]
+        before_axis = (not is_method(part, code)) + (name == "norm")
+        args = given if name in _TAKE_AN_AXIS else given[:before_axis]
         reducer = f"{NP}.{name}" if function == name else function
         for axis in (1, 0, None, *[2] * bool(inner and len(inner.shape) > 2)):
             yield 1.1, Kind.AXIS, call(args, reducer, axis=axis, keepdims=None)
@@ -137,6 +143,7 @@ def arguments(part: Part, context: Context) -> Rewrites:
         yield from ((1.9, Kind.ARGUMENTS, call(ord=order)) for order in (1, f"{NP}.inf"))
     if name in ("range", "arange") and given:
         start, stop, *step = ["0"] * (len(given) == 1) + given
+        yield 1.3, Kind.INDEX, call([start, f"({stop}) + 1", *step])
         yield 1.6, Kind.INDEX, call([f"{start} + 1", stop, *step])
         yield 1.6, Kind.INDEX, call([f"{start} + 1", f"({stop}) + 1", *step])
         yield 1.6, Kind.INDEX, call([f"{start} - 1", f"({stop}) - 1", *step])

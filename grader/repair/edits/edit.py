@@ -164,12 +164,13 @@ class Context:
         return sorted(names, key=lambda name: name not in self.parameters(line))[:8]
 
     def _sizes(self, line: Line) -> dict[str, int]:
-        """One expression for each length in sight."""
+        """One expression for each length in sight, first those of the arrays on that line."""
         found: dict[int, str] = {}
-        for name, seen in (line.scope or {}).items():
+        scope, used = line.scope or {}, {part.text for part in line.parts}
+        for name, seen in sorted(scope.items(), key=lambda item: item[0] not in used):
             for axis, length in enumerate(seen.shape):
                 found.setdefault(length, f"{name}.shape[{axis}]" if axis else f"len({name})")
-        for name, seen in (line.scope or {}).items():
+        for name, seen in scope.items():
             if len(seen.shape) == 2:
                 found.setdefault(seen.shape[0] * seen.shape[1], f"{name}.size")
         return {text: length for length, text in [*found.items()][:5]}

@@ -226,6 +226,10 @@ def earlier_values(line: Line, context: Context) -> Iterator[Edit]:
         ]
         for span in uses[:4]:
             yield Edit(2.1, Kind.VALUE, (kept, (*span, f"old_{name}")), (span,))
+        if line.loops and _can_be_beside(line.loops[-1], code):  # each round builds on the last
+            kept = _before(line.loops[-1], f"old_{name} = {_COPY}({name})", code)
+            for span in (p.span for p in line.parts if p.text == name and p.seen):
+                yield Edit(2.1, Kind.VALUE, (kept, (*span, f"old_{name}")), (span,))
 
 
 def _names(line: Line) -> set[str]:

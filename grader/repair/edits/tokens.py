@@ -271,6 +271,8 @@ def indices(part: Part, context: Context) -> Rewrites:
             if at.kind == "int":
                 yield 2.4, Kind.INDEX, f"{array.atom}[{at.text}:]"
                 yield 2.4, Kind.INDEX, f"{array.atom}[:{at.text}]"
+            if at.text in ("0", "-1") and len(array.shape) == 1:
+                yield from ((2.4, Kind.VALUE, f"{best}({array.text})") for best in ("min", "max"))
         case ast.Tuple([ast.Slice(None, None, None), _]) if part.parent:
             rows = f"range(len({part.parent.children[0].text}))"
             yield 1.5, Kind.INDEX, f"{rows}, {part.children[1].text}"
