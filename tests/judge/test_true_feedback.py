@@ -89,6 +89,15 @@ def test_a_part_is_not_the_only_wrong_one_beside_an_extra_axis(grader_for):
     assert grader_for("backprop").alone("affine_grad", source).diagnosis.startswith("`dW` is wrong")
 
 
+def test_a_part_without_a_term_is_not_said_to_have_it_right(grader_for):
+    source = """
+        def two_layer_loss(params, X, y, lam):
+            loss, grads = right(params, X, y, lam)
+            return loss, grads | {"b1": grads["b1"] + 1, "b2": grads["b2"] / len(y)}
+    """
+    assert "`lam`" not in grader_for("backprop").alone("two_layer_loss", source).diagnosis
+
+
 def test_a_setting_that_is_1_by_chance_is_not_blamed(grader_for):
     source = "def l2_norm_penalty_grad(w, lam): return right(w, lam) * (abs(w).max() > 1e-8)"
     result = grader_for("generalization").alone("l2_norm_penalty_grad", source)

@@ -72,6 +72,13 @@ ANSWERS = {
             loss = -(hot * logs).sum() / len(y) + lam / 2 * (W**2).sum()
             return loss, X.T @ (np.exp(logs) - hot) / len(y) + lam * W
         """,
+    "brackets, where an earlier line could make up for them": """
+        def softmax_loss_grad(scores, y):
+            e = np.exp(scores - scores.max(axis=1, keepdims=True))
+            probs = e / e.sum(axis=1, keepdims=True)
+            hot = np.eye(scores.shape[1])[y]
+            return probs - hot / len(y)  # !
+        """,
     "a wrong default": """
         def svm_loss(scores, y, margin=2.0):  # !
             gaps = np.maximum(0, scores - scores[range(len(y)), y][:, None] + margin)

@@ -159,6 +159,8 @@ class Patterns:
         pairs = self._all.only(kept)
         if pairs.cases(~pairs.near(pairs.expected)) < ENOUGH or pairs.fit(0):
             return None
+        if np.array_equal(pairs.expected, rest):
+            return None  # this part has no such term
         for kind, right in (("term", rest), ("other_terms", pairs.expected - rest)):
             wrong = pairs.without(right)
             if wrong.fit(0):

@@ -44,6 +44,8 @@ def suspect_terms(context: Context) -> list[tuple[Span, float]]:
             factors = _factors(part.line, context)
             ratios = _ratios_as_a_term(part, context)
             found += [part.span] * any(abs(r) < 1e-7 or _key(r) in factors for r in ratios)
+    for use, value in context.passed_on.items():  # the slip may as well lie where it is used
+        found += [use.span] * (value.span in found and use.span not in found)
     return [(span, _SUSPECT) for span in found]
 
 

@@ -130,7 +130,8 @@ def arguments(part: Part, context: Context) -> Rewrites:
         yield 1.9, Kind.ARGUMENTS, call(ddof=1)
     if name == "where" and len(given) == 3 and isinstance(node.args[0], ast.Compare):
         tested = code[node.args[0].left].text
-        yield 2, Kind.CONDITION, f"{code[node.args[1]].atom} * {NP}.sign({tested})"
+        for value in node.args[1:]:
+            yield 2, Kind.CONDITION, f"{code[value].atom} * {NP}.sign({tested})"
     if name == "choice":
         yield 1.5, Kind.ARGUMENTS, call(replace=False)
     if ".random." in f".{function}":  # a global or a new generator, where one is given

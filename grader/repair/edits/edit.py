@@ -132,6 +132,10 @@ class Context:
         return bound - read - (named or entries) - {"_"}
 
     @cached_property
+    def changed_in_place(self) -> set[str]:
+        return set(map(changed_by, self.code.lines))
+
+    @cached_property
     def failing_line(self) -> Line | None:
         """The one that raised an error: its value was begun, and never finished."""
         begun = (line for line in self.code.lines if line.scope is not None)
@@ -178,6 +182,15 @@ class Context:
 
 def _is_read(name: Part) -> bool:
     return isinstance(getattr(name.node, "ctx", None), ast.Load)
+
+
+def changed_by(line: Line) -> str:
+    """The variable whose value the line may change in place, if any."""
+    node = line.node
+    writes = isinstance(node, ast.AugAssign | ast.Delete | ast.Expr) or (
+        isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript)
+    )
+    return next((p.text for p in line.parts if writes and isinstance(p.node, ast.Name)), "")
 
 
 def name_called(node: ast.AST) -> str:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from grader.repair.definition import Definition, Line, Span, Splice
-from grader.repair.edits.edit import Context, Edit, Kind
+from grader.repair.edits.edit import Context, Edit, Kind, changed_by
 from grader.repair.edits.tokens import MEANT, SYMBOLS
 
 _JUMPS = (ast.Return, ast.Break, ast.Continue)
@@ -91,7 +91,7 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
 def copies(line: Line, context: Context) -> Iterator[Edit]:
     """For a value that is changed in place while something else still needs it."""
     code, node = context.code, line.node
-    cost = 0.7 if context.symptom == "changed" else 2.4
+    cost, in_place = 0.7 if context.symptom == "changed" else 2.4, context.changed_in_place
     for part in line.parts:
         above = part.parent.node if part.parent else node
         is_kept = isinstance(above, ast.Assign | ast.Tuple | ast.List) or "append(" in (
@@ -99,18 +99,15 @@ def copies(line: Line, context: Context) -> Iterator[Edit]:
         )
         is_new = isinstance(part.node, ast.BinOp | ast.List | ast.Tuple)
         if part.kind in ("array", "sequence") and is_kept and part.is_value and not is_new:
-            yield Edit(
-                cost, Kind.COPY, ((*part.span, f"{part.atom}.copy()"),), (part.span,), part.hole
-            )
-    changed = [each.text for each in line.parts if isinstance(each.node, ast.Name)][:1]
-    writes = isinstance(node, ast.AugAssign | ast.Delete | ast.Expr) or (
-        isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript)
-    )
-    if writes and context.symptom == "changed" and changed and changed[0] in (line.scope or ()):
+            is_shared = isinstance(part.node, ast.Name) and {part.text, *_written(line)} & in_place
+            splice = *part.span, f"{part.atom}.copy()"
+            own = min(cost, 1.2) if is_shared else cost
+            yield Edit(own, Kind.COPY, (splice,), (part.span,), part.hole)
+    if context.symptom == "changed" and (name := changed_by(line)) in (line.scope or ()):
         outermost = line
         while outermost.parent and outermost.parent.node is not line.function:
             outermost = outermost.parent
-        splice = _before(outermost, f"{changed[0]} = {_COPY}({changed[0]})", code)
+        splice = _before(outermost, f"{name} = {_COPY}({name})", code)
         yield Edit(0.9, Kind.COPY, (splice,), (line.span,))
 
 

@@ -105,6 +105,8 @@ def operators(part: Part, context: Context) -> Rewrites:
             if part.children[0].children:
                 tested = part.children[0].children[0].text
                 yield 2, Kind.CONDITION, f"{body} * {NP}.sign({tested})"
+            if part.children[0].shape:
+                yield 1, Kind.CONDITION, f"{NP}.where({test}, {body}, {otherwise})"
         case ast.Tuple([]):
             yield 1.5, Kind.TYPE, "[]"
         case ast.Tuple() | ast.List() if 1 < len(part.children) < 7:
