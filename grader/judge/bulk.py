@@ -10,10 +10,10 @@ from grader.values.outputs import OutputReader
 _NEAR = 1e-13
 
 
-def differing(actual: OutputReader, expected: OutputReader) -> Iterator[int]:
-    """The places, among those that both hold, where results are not all but identical."""
+def differing(actual: OutputReader, expected: OutputReader, share: float = _NEAR) -> Iterator[int]:
+    """The places, among those that both hold, where results differ by more than that share."""
     if actual.layouts is expected.layouts or actual.outputs.layouts == expected.outputs.layouts:
-        near = np.abs(actual.data - expected.data) <= _NEAR * expected.scales
+        near = np.abs(actual.data - expected.data) <= share * expected.scales
         if near.all() and not expected.outputs.errors:
             return
         apart = expected.owners[~(near | (actual.data == expected.data))]
@@ -25,5 +25,5 @@ def differing(actual: OutputReader, expected: OutputReader) -> Iterator[int]:
             continue
         got, wanted = actual.numbers(place), expected.numbers(place)
         scales = expected.scales[expected.offsets[place] : expected.offsets[place + 1]]
-        if not ((np.abs(got - wanted) <= _NEAR * scales) | (got == wanted)).all():
+        if not ((np.abs(got - wanted) <= share * scales) | (got == wanted)).all():
             yield place

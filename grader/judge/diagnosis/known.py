@@ -35,7 +35,7 @@ def known_mistake(run: ExerciseRun, failures: list[FailedCase]) -> Finding | Non
     for mistake, outputs in run.key.mistakes:
         if is_general(mistake) or _far_apart(run, outputs, first):
             continue
-        apart = differing(run.results, outputs)
+        apart = differing(run.results, outputs, _tolerance(run))
         alike_until = next((p for p in apart if not _alike(run, outputs, p)), len(plan.calls))
         scope = min(alike_until, len(outputs), len(run.results))
         whole = scope == len(plan.calls)
@@ -77,6 +77,10 @@ def _far_apart(run: ExerciseRun, mistake: OutputReader, place: int) -> bool:
     return math.isfinite(actual + known) and abs(actual - known) > slack * (known + 1)
 
 
+def _tolerance(run: ExerciseRun) -> float:
+    return max(run.key.exercise.tolerance / 10, 1e-9)
+
+
 def _alike(run: ExerciseRun, mistake: OutputReader, place: int) -> bool:
     actual, known = run.results[place], mistake[place]
     if _broke_down(actual) and _broke_down(known):
@@ -91,7 +95,7 @@ def _alike(run: ExerciseRun, mistake: OutputReader, place: int) -> bool:
         return type(actual) is type(known) and actual.kind == known.kind
     if known is None or actual is None:
         return known is actual
-    if agrees(actual, known, max(run.key.exercise.tolerance / 10, 1e-9)):
+    if agrees(actual, known, _tolerance(run)):
         return True
     # Near overflow, two ways of writing one mistake lose different digits.
     return (
@@ -104,7 +108,8 @@ def _alike(run: ExerciseRun, mistake: OutputReader, place: int) -> bool:
 def _accounts_for_an_error(run: ExerciseRun, mistake: OutputReader, scope: int) -> bool:
     """Failing in the same places is not enough: a wrong value or an error's text must match."""
     faint = 1e-5 if run.key.exercise.usual_tolerance > TOLERANCE else 1e-12
-    for place in sorted(run.differing):
+    wrong = differing(mistake, run.key.expected, run.key.exercise.tolerance)
+    for place in filter(run.differing.__contains__, wrong):
         if place >= scope:
             break
         actual, known = run.results[place], mistake[place]
