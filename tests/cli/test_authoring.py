@@ -72,6 +72,7 @@ def course(tmp_path):
     return tmp_path / "course"
 
 
+@pytest.mark.slow
 def test_the_pages_example_gets_diagnoses_an_audit_a_kit_and_reports(course, tmp_path):
     env = {"LOSSGRADE_COURSE": str(course)}
     grade("new", "robust", env=env)

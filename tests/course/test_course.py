@@ -71,6 +71,7 @@ def {name}(*args):
 
 
 @each_assignment
+@pytest.mark.slow
 def test_a_gradient_off_by_a_ten_thousandth_in_one_element_is_caught(grader_for, name):
     from grader.values.compare import leaves
     from grader.values.outputs import OutputReader

@@ -78,6 +78,7 @@ UNREADABLE = {
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.slow
 def test_right_answers_keep_full_marks_in_every_form(platform, tmp_path):
     forms = {str(number): form for number, form in enumerate([*FORMS, *UNREADABLE], 5001)}
     files = {student: {**FORMS, **UNREADABLE}[form] for student, form in forms.items()}

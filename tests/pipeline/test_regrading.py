@@ -106,6 +106,7 @@ def test_a_run_killed_at_random_moments_continues(students, expected, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_two_runs_on_one_folder(students, expected, tmp_path):
     with ExitStack() as stack:
         command = [*GRADE, "run", "softmax", students, "--out", tmp_path]
@@ -118,6 +119,7 @@ def test_two_runs_on_one_folder(students, expected, tmp_path):
     assert graded("softmax", students, "--out", tmp_path) == expected
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_loses_nothing(students, expected, tmp_path):
     some = sorted(students.iterdir())[:4]
     grade("run", "softmax", *some, "--out", tmp_path)
