@@ -86,9 +86,10 @@ def scale(work, environment):
     workload, each = Workload(seed=1), {}
     for size in (CLASS, 1000, 10_000):
         folder = workload.write(work / f"class{size}", size)
-        wall, own, family = with_peak_memory("run", "softmax", folder, "--out", work / f"out{size}")
+        out = work / f"out{size}"
+        wall, own, family, once = with_peak_memory("run", "softmax", folder, "--out", out)
         each[size] = wall / size
-        memory = f"{own:.0f} MB; {family:.0f} MB with all workers"
+        memory = f"{own:.0f} MB; {family:.0f} MB with all workers; {once:.0f} MB by PSS"
         yield (
             f"{size:,} submissions",
             f"{wall:.1f} s; {_each(each[size])}; {memory}",

@@ -45,18 +45,20 @@ def typical(measure, repeats=5):
 
 
 def with_peak_memory(*args):
-    """Wall seconds, and the peak of the grader's own process and of its whole family, in MB."""
-    own = family = 0
+    """Wall seconds, and peaks in MB: one process, all of them, all with shared pages once."""
+    own = family = once = 0
     start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with psutil.Popen([GRADE, *map(str, args)], **quiet) as run:
         while run.poll() is None:
+            with suppress(psutil.Error):
+                sizes = [p.memory_full_info() for p in (run, *run.children(recursive=True))]
+                own, family = max(own, sizes[0].rss), max(family, sum(size.rss for size in sizes))
+                once = max(once, sum(size.pss for size in sizes))
             with suppress(psutil.Error, subprocess.TimeoutExpired):
-                sizes = [p.memory_info().rss for p in (run, *run.children(recursive=True))]
-                own, family = max(own, sizes[0]), max(family, sum(sizes))
                 run.wait(0.25)
     assert run.returncode == 0
-    return time.perf_counter() - start, own / 1e6, family / 1e6
+    return time.perf_counter() - start, own / 1e6, family / 1e6, once / 1e6
 
 
 def _children_cpu():
