@@ -63,15 +63,6 @@ ANSWERS = {
                 i += 1
             return np.array(best)
         """,
-    "an error that hides another": """
-        def linear_softmax_loss(W, X, y, lam):
-            scores = X * W  # !
-            scores = scores - scores.max(axis=1).reshape(1, -1)  # !
-            logs = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-            hot = np.eye(W.shape[1])[y]
-            loss = -(hot * logs).sum() / len(y) + lam / 2 * (W**2).sum()
-            return loss, X.T @ (np.exp(logs) - hot) / len(y) + lam * W
-        """,
     "brackets, where an earlier line could make up for them": """
         def softmax_loss_grad(scores, y):
             e = np.exp(scores - scores.max(axis=1, keepdims=True))
@@ -132,7 +123,7 @@ def test_the_faulty_lines_are_found(softmax, source):
     text, failed = amended(softmax, source)
     faulty = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.endswith("# !")]
     (result,) = failed.values()
-    assert sorted((suspect.line, suspect.text) for suspect in result.suspects) == faulty
+    assert [(suspect.line, suspect.text) for suspect in result.suspects] == faulty
 
 
 def test_each_exercise_gets_its_own_line_under_follow_through(softmax):
@@ -166,6 +157,24 @@ def multi_output_nll(outputs, targets):
 """
     (result,) = grader_for("likelihood").mark(source, ("multi_output_nll",)).exercises
     assert [suspect.line for suspect in result.suspects] == [5, 7]
+
+
+def test_an_error_that_hides_another(softmax):
+    source = """
+        def linear_softmax_loss(W, X, y, lam):
+            scores = X * W
+            scores = scores - scores.max(axis=1).reshape(1, -1)
+            logs = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+            hot = np.eye(W.shape[1])[y]
+            loss = -(hot * logs).sum() / len(y) + lam / 2 * (W**2).sum()
+            return loss, X.T @ (np.exp(logs) - hot) / len(y) + lam * W
+        """
+    (result,) = amended(softmax, source)[1].values()
+    # On the worked example the product happens to run, so the second line is the one that raises.
+    assert [suspect.text.strip() for suspect in result.suspects] == [
+        "scores = scores - scores.max(axis=1).reshape(1, -1)",
+        "scores = X * W",
+    ]
 
 
 def test_the_line_that_raised_comes_first(softmax):
