@@ -11,6 +11,7 @@ import numpy as np
 
 from grader.repair.draft import Draft
 from grader.repair.runner import Candidate
+from grader.repair.screen import as_one_number
 from grader.values.outputs import Floats
 
 _CLOSE = 1e-5  # results come as float32
@@ -22,7 +23,6 @@ class Pairs:
 
     def __init__(self, draft: Draft, wrong: Floats, expected: Floats) -> None:
         self._draft, self._wrong, self._expected = draft, wrong, expected
-        self._weights = np.cos(np.arange(len(expected)))  # to compare results as single numbers
         self._close = _CLOSE * (np.abs(expected) + np.abs(wrong)).sum()
         self._known = {each.astype(np.float32).tobytes() for each in (wrong, expected)}
         self._candidates: list[Candidate] = []
@@ -33,21 +33,23 @@ class Pairs:
         self, batch: Sequence[Candidate], results: Sequence[bytes]
     ) -> Iterator[tuple[float, Draft]]:
         """The pairs that these edits complete, each with the sum of its ranks."""
+        if not self._left:
+            return
         new = {}
         for candidate, result in zip(batch, results):
             if len(result) == 4 * len(self._expected) and result not in self._known:
                 self._known.add(result)
                 new[result] = candidate
         rows = np.frombuffer(b"".join(new), np.float32).reshape(len(new), len(self._expected))
-        sums, expected, wrong = rows @ self._weights, self._expected, self._wrong
-        apart = np.minimum(*(np.abs(sums - each @ self._weights) for each in (wrong, expected)))
+        sums, expected, wrong = as_one_number(rows), self._expected, self._wrong
+        apart = np.minimum(*(np.abs(sums - as_one_number(each)) for each in (wrong, expected)))
         useful = np.flatnonzero(apart > 10 * self._close)
         first, candidates = len(self._candidates), list(new.values())
         self._candidates += [candidates[row] for row in useful.tolist()]
         self._sums = np.append(self._sums, sums[useful])
         rows = rows[useful]
         ratios = np.divide(expected, rows, out=np.ones(rows.shape), where=rows != 0)
-        needed = np.stack([wrong + expected - rows, wrong * ratios]) @ self._weights
+        needed = as_one_number(np.stack([wrong + expected - rows, wrong * ratios]))
         fits = (np.abs(needed[..., None] - self._sums) < self._close).any(axis=0)
         for row, other in np.argwhere(np.tril(fits, first - 1))[: self._left].tolist():
             self._left -= 1

@@ -110,7 +110,7 @@ class Probe:
         if self._is_whole:
             total = (closeness + 0.1 * right).mean(axis=1)
         else:
-            total = 0.3 * _is_among(rows @ np.cos(np.arange(len(expected))), self._known_sums)
+            total = 0.3 * _is_among(as_one_number(rows), self._known_sums)
             for part in self._parts:
                 partly = (closeness[:, part] + 0.45 * right[:, part]).mean(axis=1)
                 partly = np.maximum(self._as_a_multiple(rows, part), partly)
@@ -154,11 +154,9 @@ class Probe:
 
     @cached_property
     def _known_sums(self) -> Floats:
-        place, weights = self.place, np.cos(np.arange(len(self.expected)))
+        place, size = self.place, len(self.expected)
         known = (each.numbers(place) for each in self._known_outputs if place < len(each))
-        return np.array(
-            [each @ weights for each in known if len(each) == len(weights) and each.any()]
-        )
+        return np.array([as_one_number(each) for each in known if len(each) == size and each.any()])
 
     def _conforms(self, result: Any) -> bool:
         try:
@@ -222,6 +220,11 @@ class Screen:
         ranks = self._every.ranks
         places = [*(probe.place for probe in self.probes), *filter(ranks.__contains__, places)]
         self.probes = [self._every[p] for p in sorted(dict.fromkeys(places), key=ranks.__getitem__)]
+
+
+def as_one_number(results: Any) -> Any:
+    """A weighted sum over the last axis, so that many results can be compared at once."""
+    return results @ np.cos(np.arange(results.shape[-1]))
 
 
 def _is_among(numbers: Floats, known: Floats) -> Any:

@@ -52,13 +52,13 @@ class Inputs:
         if encoded not in self._traits:
             call = self.call(encoded)
             values = dict(_numeric_values(call))
-            causes = [self._setting_traits(encoded, call), self._magnitude_traits(encoded, values)]
-            if encoded not in self._encoded("boundary_settings"):
-                causes.reverse()  # an author who tests extreme values often picks 1 for a setting
+            at_a_bound = encoded in self._encoded("boundary_settings")
+            settings = [*self._setting_traits(call, at_a_bound)]
+            magnitudes = [*self._magnitude_traits(encoded, values)]
             self._traits[encoded] = [
                 *_length_traits(call, values),
-                *causes[0],
-                *causes[1],
+                # An author who tests extreme values often picks 1 for a setting.
+                *(settings + magnitudes if at_a_bound else magnitudes + settings),
                 *_value_traits(values),
                 *_size_traits(call),
                 *_list_traits(call, values),
@@ -106,8 +106,7 @@ class Inputs:
                     ranges[name] = min(low, magnitudes.min()), max(high, magnitudes.max())
         return ranges
 
-    def _setting_traits(self, encoded: bytes, call: Call) -> Iterator[Phrase]:
-        at_a_bound = encoded in self._encoded("boundary_settings")
+    def _setting_traits(self, call: Call, at_a_bound: bool) -> Iterator[Phrase]:
         for name, value in call.arguments.items():
             if type(value) in (bool, int, float):
                 low, high = self._ranges.get(_code(name), (0, np.inf))
