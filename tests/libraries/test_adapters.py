@@ -4,9 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
-import torch
 
 from grader.judge.diagnosis.errors import typical_error
 from grader.values.arguments import decode_untrusted, encode
@@ -14,6 +12,8 @@ from grader.values.compare import agrees
 from grader.values.literal import literal, modules_for
 from grader.values.outputs import as_result
 from tests.support.grading import REPO
+
+pd, torch = pytest.importorskip("pandas"), pytest.importorskip("torch")
 
 TABLE = pd.DataFrame(
     {

@@ -1,8 +1,13 @@
 """JAX, through the command: its threads must not start in the process that runs the tests."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
+
 from tests.support.grading import graded, write
+
+pytestmark = pytest.mark.skipif(not find_spec("jax"), reason="needs JAX")
 
 COURSE = Path(__file__).with_name("course")
 REFERENCE = (COURSE / "solutions/arrays/reference.py").read_text()

@@ -1,6 +1,7 @@
 """pandas and scikit-learn, graded in the sandbox."""
 
 from contextlib import closing
+from importlib.util import find_spec
 
 import pytest
 
@@ -9,6 +10,10 @@ from grader.errors import GraderFault
 from grader.isolation.launcher import start_launcher
 from grader.isolation.orders import Setup
 from grader.isolation.verify import protections
+
+pytestmark = pytest.mark.skipif(
+    not (find_spec("pandas") and find_spec("sklearn")), reason="needs pandas and scikit-learn"
+)
 
 ASSIGNMENT = "tables"
 

@@ -1,13 +1,14 @@
 """Functions, modules, autograd functions and optimizers, graded in the sandbox."""
 
 import pytest
-import torch
 
 from grader.isolation.verify import protections
 from grader.values.arguments import decode
 from grader.values.compare import agrees
 from grader.values.literal import call_as_code, modules_for
 from grader.values.outputs import OutputReader, as_result
+
+torch = pytest.importorskip("torch")
 
 ASSIGNMENT = "layers"
 RIGHT = {
