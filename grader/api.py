@@ -30,7 +30,7 @@ def grade(
     Raises `UsageError` for what the caller can put right, and `GraderFault` if the grader failed
     on any submission, since that score would not be the student's mark.
     """
-    from grader.pipeline.grading import Request, grade_class
+    from grader.marking.pipeline.grading import Request, grade_class
     from grader.reports.json_report import write_json
 
     if not paths:

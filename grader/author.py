@@ -1,14 +1,14 @@
 """All that a course's files import."""
 
-from grader.checks.exceptions import raises
-from grader.course.assignment import Assignment
-from grader.course.chance import likely
-from grader.course.draw import Draw
-from grader.course.mistakes import mistake
-from grader.course.notebook_tests import NotebookAssignment
-from grader.values.arguments import Formula as formula
-from grader.values.arguments import Step as step
-from grader.values.compare import Failure, close
+from grader.data.values.arguments import Formula as formula
+from grader.data.values.arguments import Step as step
+from grader.data.values.compare import Failure, close
+from grader.exercises.checks.exceptions import raises
+from grader.exercises.course.assignment import Assignment
+from grader.exercises.course.chance import likely
+from grader.exercises.course.draw import Draw
+from grader.exercises.course.mistakes import mistake
+from grader.exercises.course.notebook_tests import NotebookAssignment
 
 __all__ = [
     "Assignment",

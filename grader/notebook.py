@@ -14,19 +14,19 @@ from typing import Any
 
 from rich.console import Console
 
+from grader.data.results.model import ExerciseResult, Status, SubmissionResult
+from grader.data.source.code import Cell, Source
+from grader.data.source.set_up_cell import without_payload
 from grader.errors import UsageError
-from grader.intake.files import with_helpers
-from grader.isolation.launcher import start_launcher
+from grader.kits.student import hand_in
+from grader.kits.student.checker import Checker, find_kit
+from grader.kits.student.debugging import run_once
+from grader.kits.student.hints import next_hints
+from grader.kits.student.kit import Kit
 from grader.reports.html.student import result_fragment
 from grader.reports.terminal import print_submission
-from grader.results.model import ExerciseResult, Status, SubmissionResult
-from grader.source.code import Cell, Source
-from grader.source.set_up_cell import without_payload
-from grader.student import hand_in
-from grader.student.checker import Checker, find_kit
-from grader.student.debugging import run_once
-from grader.student.hints import next_hints
-from grader.student.kit import Kit
+from grader.submissions.files import with_helpers
+from grader.worker.isolation.launcher import start_launcher
 
 CARRIED_KIT: Path | None = None  # where the set-up cell has unpacked the notebook's own kit
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from grader.libraries.preload import SETTINGS
+from grader.data.libraries.preload import SETTINGS
 from tests.support.grading import Grader, copy_of_softmax
 
 os.environ.update(SETTINGS | dict(os.environ))

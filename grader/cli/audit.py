@@ -36,9 +36,9 @@ def audit(
 
     Exits 1 on a finding. Without ASSIGNMENT, audits the whole course.
     """
-    from grader.audit.audit import Audit
-    from grader.course.layout import Course
-    from grader.pipeline.process_pool import cores
+    from grader.authoring.audit.audit import Audit
+    from grader.exercises.course.layout import Course
+    from grader.marking.pipeline.process_pool import cores
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
     course, findings = Course.find(course_dir), 0

@@ -18,8 +18,8 @@ FORMS = (
 @options.course
 def list_(assignment: str | None, course_dir: Path | None) -> None:
     """List the assignments, or one assignment's exercises."""
-    from grader.course.layout import Course
-    from grader.course.loaded_assignment import LoadedAssignment
+    from grader.exercises.course.layout import Course
+    from grader.exercises.course.loaded_assignment import LoadedAssignment
 
     course = Course.find(course_dir)
     if assignment:
@@ -44,8 +44,8 @@ def list_(assignment: str | None, course_dir: Path | None) -> None:
 @options.course
 def build(assignment: str | None, course_dir: Path | None) -> None:
     """Rebuild stubs and notebooks from the references and handouts."""
-    from grader.course.layout import Course
-    from grader.release.scaffold import rebuild
+    from grader.authoring.release.scaffold import rebuild
+    from grader.exercises.course.layout import Course
 
     course = Course.find(course_dir)
     for name in [assignment] if assignment else course.names:
@@ -58,7 +58,7 @@ def build(assignment: str | None, course_dir: Path | None) -> None:
 @click.option("--empty", is_flag=True, help="Start without the bundled assignments.")
 def init(folder: Path, empty: bool) -> None:
     """Make a private, editable course with a seed of its own."""
-    from grader.release.scaffold import make_course
+    from grader.authoring.release.scaffold import make_course
 
     make_course(folder, empty)
     click.echo(f"Made a course in {folder}. Keep it private: it holds the solutions and the seed.")
@@ -77,8 +77,8 @@ def init(folder: Path, empty: bool) -> None:
 @options.course
 def new(name: str, form: str, course_dir: Path | None) -> None:
     """Add a working assignment to a course, ready to edit."""
-    from grader.course.layout import Course
-    from grader.release.scaffold import add_assignment
+    from grader.authoring.release.scaffold import add_assignment
+    from grader.exercises.course.layout import Course
 
     for path in add_assignment(Course.find(course_dir), name, form):
         click.echo(f"Wrote {path}")

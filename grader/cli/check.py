@@ -14,9 +14,9 @@ from grader.errors import UsageError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from grader.results.model import ExerciseResult, SubmissionResult
-    from grader.student.checker import Checker
-    from grader.student.kit import Kit
+    from grader.data.results.model import ExerciseResult, SubmissionResult
+    from grader.kits.student.checker import Checker
+    from grader.kits.student.kit import Kit
 
 
 class Work(NamedTuple):
@@ -32,7 +32,7 @@ class Work(NamedTuple):
         return self.path if self.path.is_dir() else self.path.parent
 
     def check(self, only: tuple[str, ...] = ()) -> "SubmissionResult":
-        from grader.student.hand_in import with_helpers_noted
+        from grader.kits.student.hand_in import with_helpers_noted
 
         submission = self.checker.read(self.path)
         result = self.checker.check(submission, only)
@@ -66,12 +66,12 @@ class Work(NamedTuple):
 def open_work(
     file: Path | None, assignment: str | None, course_dir: Path | None, hidden: bool = False
 ) -> Iterator[Work]:
-    from grader.isolation.launcher import start_launcher
+    from grader.worker.isolation.launcher import start_launcher
 
     with closing(start_launcher()) as launcher:
         from rich.console import Console
 
-        from grader.student.checker import Checker, find_kit
+        from grader.kits.student.checker import Checker, find_kit
 
         kit = find_kit(file, assignment, course_dir, hidden)
         path = file or (Path() if kit.loaded.folders.private else kit.loaded.folders.public)
@@ -122,8 +122,8 @@ def check(
         if hint_for:
             _show_hints(work, hint_for)
         elif watch and work.kit.plan.exercises:
-            import grader.cases.strategies  # noqa: F401  (loaded now, so that shrinking is quick)
-            from grader.student.watch import watch as watch_saves
+            import grader.exercises.cases.strategies  # noqa: F401  (loaded now, so that shrinking is quick)
+            from grader.kits.student.watch import watch as watch_saves
 
             with suppress(KeyboardInterrupt):
                 watch_saves(work.console, work.kit.loaded.assignment, work.folder, check_once)
@@ -163,7 +163,7 @@ def debug(
     """Run an exercise on one input, where breakpoint() works."""
     with open_work(file, assignment, course_dir) as work:
         result, chosen = work.exercise(exercise)
-    from grader.student.debugging import debug_file
+    from grader.kits.student.debugging import debug_file
 
     code = work.checker.read(work.path).code
     path, root = work.folder / result.file, None
@@ -185,7 +185,7 @@ def debug(
 def pack(file: Path | None, assignment: str | None, course_dir: Path | None) -> None:
     """Make the zip to hand in, and check that zip."""
     with open_work(file, assignment, course_dir) as work:
-        from grader.student import hand_in
+        from grader.kits.student import hand_in
 
         result, lines = hand_in.pack(work.checker, work.path)
         work.show(result)
@@ -194,8 +194,8 @@ def pack(file: Path | None, assignment: str | None, course_dir: Path | None) -> 
 
 
 def _show_hints(work: Work, name: str | None) -> None:
+    from grader.kits.student.hints import next_hints
     from grader.reports import terminal
-    from grader.student.hints import next_hints
 
     _, result = work.exercise(name)
     facts = next_hints(work.kit.loaded.assignment.exercises[result.name], result, work.folder)
@@ -204,7 +204,7 @@ def _show_hints(work: Work, name: str | None) -> None:
 
 
 def _next_step(work: Work, result: "SubmissionResult", whole: bool) -> str:
-    from grader.student.hints import was_tried
+    from grader.kits.student.hints import was_tried
 
     loaded, first = work.kit.loaded, result.first_to_fix
     if result.problem or work.path.suffix == ".zip":
@@ -223,6 +223,6 @@ def _next_step(work: Work, result: "SubmissionResult", whole: bool) -> str:
 
 
 def _exit(result: "SubmissionResult", fail_under: float) -> NoReturn:
-    from grader.results.mark import is_under
+    from grader.data.results.mark import is_under
 
     sys.exit(3 if result.faulted else int(is_under(result.score, result.max_score, fail_under)))

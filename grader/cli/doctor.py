@@ -43,10 +43,10 @@ python:3.12 bash
 @click.command()
 def doctor() -> None:
     """Say which protections are in force on this machine."""
-    from grader.isolation.launcher import start_launcher
-    from grader.isolation.orders import Setup
-    from grader.isolation.verify import protections
     from grader.limits import Limits
+    from grader.worker.isolation.launcher import start_launcher
+    from grader.worker.isolation.orders import Setup
+    from grader.worker.isolation.verify import protections
 
     limits, system = Limits(), platform.system()
     click.echo(f"lossgrade {__version__}, Python {platform.python_version()}, {system}")

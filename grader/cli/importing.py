@@ -14,8 +14,8 @@ from grader.cli import options
 @options.no_sandbox
 def import_(notebook: Path, name: str, course_dir: Path | None, no_sandbox: bool) -> None:
     """Make an assignment from an nbgrader or Otter source notebook."""
-    from grader.course.layout import Course
-    from grader.importing.importer import import_notebook
+    from grader.authoring.importing.importer import import_notebook
+    from grader.exercises.course.layout import Course
 
     report = import_notebook(notebook, name, Course.find(course_dir), not no_sandbox)
     for path in report.files:

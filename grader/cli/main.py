@@ -26,8 +26,8 @@ from grader.cli import (
     self_study,
     similar,
 )
+from grader.data.libraries.preload import SETTINGS
 from grader.errors import GraderFault, UsageError
-from grader.libraries.preload import SETTINGS
 from grader.text import one_line
 
 _FOR_STUDENTS = ("check", "hint", "debug", "pack")

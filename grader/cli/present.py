@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from grader.intake.submission import Intake
-from grader.pipeline.grading import Graded, Request
+from grader.data.results.feedback import for_student
+from grader.data.results.mark import is_under
+from grader.marking.pipeline.grading import Graded, Request
 from grader.reports import github
 from grader.reports.json_report import write_json
 from grader.reports.plain import counted, number
-from grader.results.feedback import for_student
-from grader.results.mark import is_under
+from grader.submissions.submission import Intake
 from grader.text import one_line
 
 _MOST_LINES = 30

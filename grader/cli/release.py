@@ -51,12 +51,12 @@ def release(
     """Build the student kit, or a bundle for a hosted platform."""
     from msgspec import convert
 
-    from grader.course.layout import PUBLIC_CASES, Course
-    from grader.course.loaded_assignment import LoadedAssignment
-    from grader.release import bundles, packing
-    from grader.release.full_marks import require_full_marks
-    from grader.release.selection import strays
-    from grader.student.kit import Manifest
+    from grader.authoring.release import bundles, packing
+    from grader.authoring.release.full_marks import require_full_marks
+    from grader.authoring.release.selection import strays
+    from grader.exercises.course.layout import PUBLIC_CASES, Course
+    from grader.exercises.course.loaded_assignment import LoadedAssignment
+    from grader.kits.student.kit import Manifest
 
     course = Course.find(course_dir)
     level = feedback or course.settings.feedback

@@ -15,7 +15,7 @@ def remove(folder: Path, students: tuple[str, ...]) -> None:
 
     Running the same download again does not bring a row back. Grading its files alone does.
     """
-    from grader.pipeline.removal import remove_students
+    from grader.marking.pipeline.removal import remove_students
 
     for notice in remove_students(folder, students):
         click.echo(f"Note: {one_line(notice)}", err=True)

@@ -9,7 +9,7 @@ from grader.cli.export import warn
 from grader.text import one_line
 
 if TYPE_CHECKING:
-    from grader.results.model import Feedback
+    from grader.data.results.model import Feedback
 
 
 @click.command("return", short_help="Write each student's feedback, to upload to a course site.")
@@ -31,7 +31,7 @@ def return_feedback(folder: Path, out: Path | None, feedback: "Feedback | None")
     Canvas, Moodle and Brightspace take the zip as it is. For Canvas, each file is the student's
     own notebook or script with the feedback in it. For the others it is a page.
     """
-    from grader.returning.archive import write_returns
+    from grader.reports.returning.archive import write_returns
 
     out = out or folder / "feedback.zip"
     content = write_returns(folder, out, feedback, warn)

@@ -32,15 +32,15 @@ def review(
 ) -> None:
     """Open FOLDER, the --out folder of a run, in an app that runs on this machine alone."""
     if copies:
-        from grader.review.merging import merge
+        from grader.reports.review.merging import merge
 
         for line in merge(folder, copies):
             _say(line)
         return
     import getpass
 
-    from grader.review.context import Marker
-    from grader.review.server import serve
+    from grader.reports.review.context import Marker
+    from grader.reports.review.server import serve
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     marker = Marker(one_line(name or getpass.getuser()), hide_names)

@@ -60,9 +60,9 @@ def demo(
     out: Path, assignment: str | None, students: int, course_dir: Path | None, no_sandbox: bool
 ) -> None:
     """Write a simulated class from the known mistakes, and grade it."""
-    from grader.audit.simulate import write_class
-    from grader.course.layout import Course
-    from grader.course.loaded_assignment import LoadedAssignment
+    from grader.authoring.audit.simulate import write_class
+    from grader.exercises.course.layout import Course
+    from grader.exercises.course.loaded_assignment import LoadedAssignment
 
     course = Course.find(course_dir)
     choices = [
@@ -87,13 +87,13 @@ def _grade(
     fail_under: float | None = None,
     junit: Path | None = None,
 ) -> None:
-    from grader.isolation.launcher import start_launcher
+    from grader.worker.isolation.launcher import start_launcher
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Started before numpy is imported here, so that the two interpreters warm up side by side.
     with closing(start_launcher()) as launcher:
         from grader.cli.present import Progress, present
-        from grader.pipeline.grading import Request, grade_class
+        from grader.marking.pipeline.grading import Request, grade_class
 
         request = Request(**fields)
         with closing(Progress()) as progress, grade_class(request, launcher, progress) as graded:

@@ -14,9 +14,9 @@ from grader.errors import UsageError
 @options.course
 def start(assignment: str | None, out: Path | None, course_dir: Path | None) -> None:
     """Begin an assignment on your own, by default the first."""
-    from grader.course.layout import Course
-    from grader.course.loaded_assignment import LoadedAssignment
-    from grader.release import packing
+    from grader.authoring.release import packing
+    from grader.exercises.course.layout import Course
+    from grader.exercises.course.loaded_assignment import LoadedAssignment
 
     course = Course.find(course_dir)
     if not course.names:
@@ -47,8 +47,8 @@ def solution(
     from rich.syntax import Syntax
 
     from grader.cli.check import open_work
-    from grader.results.model import Status
-    from grader.student.syntax import Definitions
+    from grader.data.results.model import Status
+    from grader.kits.student.syntax import Definitions
 
     with open_work(file, assignment, course_dir, hidden=True) as work:
         result, own = work.exercise(exercise)

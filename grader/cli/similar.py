@@ -19,12 +19,12 @@ def similar(folder: Path, as_json: bool) -> None:
     It compares the students with each other, and with the answers that come with lossgrade.
     It never changes a mark.
     """
+    from grader.data.results.store import Store
     from grader.files import write_atomically
-    from grader.reports import similar as report
     from grader.reports.html.similar import similar_page
     from grader.reports.plain import counted
-    from grader.results.store import Store
-    from grader.similar.findings import find_copies
+    from grader.reports.similar import summary as report
+    from grader.reports.similar.findings import find_copies
 
     with Store.read(folder) as store:
         findings, name, outline = find_copies(store), store.assignment, store.outline()

@@ -4,6 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from grader.data.results.decisions import EVERYONE
+from grader.data.results.journal import Journal
+from grader.data.results.mark import Mark
+from grader.data.results.model import Identity
+from grader.data.results.outline import Outline
+from grader.data.results.store import Store
+from grader.data.results.summary import Summary
 from grader.gradebook import folder as files
 from grader.gradebook.by_hand import HandMarking
 from grader.gradebook.deadline import read_deadline, read_extensions
@@ -13,13 +20,6 @@ from grader.gradebook.overrides import read_overrides
 from grader.gradebook.roster import read_class_list, read_roster
 from grader.gradebook.scoring import mark_of, settled_questions
 from grader.gradebook.table import encoding_notice, saved_copies
-from grader.results.decisions import EVERYONE
-from grader.results.journal import Journal
-from grader.results.mark import Mark
-from grader.results.model import Identity
-from grader.results.outline import Outline
-from grader.results.store import Store
-from grader.results.summary import Summary
 from grader.text import one_line
 
 

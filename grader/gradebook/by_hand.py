@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from grader.results.decisions import (
+from grader.data.results.decisions import (
     EVERYONE,
     Adjustment,
     HandMark,
@@ -12,8 +12,8 @@ from grader.results.decisions import (
     Remark,
     Start,
 )
-from grader.results.journal import Journal
-from grader.results.outline import Outline
+from grader.data.results.journal import Journal
+from grader.data.results.outline import Outline
 
 _Kind = TypeVar("_Kind")
 

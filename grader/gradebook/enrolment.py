@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.data.results.model import Identity
 from grader.gradebook.deadline import Extension
 from grader.gradebook.overrides import Override
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.people import Directory, Evidence, Person
-from grader.results.model import Identity
 
 
 class Member(Struct):

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta, timezone
 
 from msgspec import Struct
 
+from grader.data.results.model import Identity
 from grader.gradebook.deadline import Deadline, Extension
-from grader.results.model import Identity
 
 
 class Lateness(Struct, frozen=True):

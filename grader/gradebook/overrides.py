@@ -5,10 +5,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.data.results.outline import Outline
 from grader.gradebook.people import parse_id
 from grader.gradebook.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS
 from grader.gradebook.table import Place, parse_number, read_records, squash
-from grader.results.outline import Outline
 from grader.text import one_line
 
 STUDENT_HEADINGS = ("student", *ID_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS)

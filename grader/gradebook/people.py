@@ -8,8 +8,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from grader.data.results.model import Identity
 from grader.gradebook.table import Place, squash
-from grader.results.model import Identity
 
 # These number their users themselves, so such an id may equal someone else's student number.
 _OWN_NUMBERING = ("canvas", "moodle", "brightspace")

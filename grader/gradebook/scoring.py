@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from grader.data.results.decisions import EVERYONE, TOTAL, Adjustment
+from grader.data.results.mark import LineComment, Mark, QuestionMark, RubricLine
+from grader.data.results.outline import Outline
+from grader.data.results.summary import Summary
 from grader.gradebook.by_hand import HandMarking
 from grader.gradebook.enrolment import Member
 from grader.gradebook.lateness import Lateness
 from grader.gradebook.overrides import Override
-from grader.results.decisions import EVERYONE, TOTAL, Adjustment
-from grader.results.mark import LineComment, Mark, QuestionMark, RubricLine
-from grader.results.outline import Outline
-from grader.results.summary import Summary
 
 
 def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandMarking) -> Mark:

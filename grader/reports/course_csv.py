@@ -5,12 +5,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.data.results.mark import AWAITING, Mark
 from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.people import Directory, Evidence, Person
 from grader.reports.spreadsheet import Cell, write_csv
 from grader.reports.term import Scheme
-from grader.results.mark import AWAITING, Mark
 
 Assignments = Mapping[str, Sequence[Mark]]
 

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.data.results import database, journal
+from grader.data.results.mark import AWAITING, Mark
+from grader.data.results.store import Store
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, OVERRIDES, ROSTER
@@ -19,9 +22,6 @@ from grader.reports.lms.platforms import PLATFORMS, Platform
 from grader.reports.lms.upload import Upload
 from grader.reports.spreadsheet import write_csv
 from grader.reports.term import Scheme
-from grader.results import database, journal
-from grader.results.mark import AWAITING, Mark
-from grader.results.store import Store
 
 _SOURCES = (ROSTER, OVERRIDES, EXTENSIONS, DEADLINE, database.NAME, journal.NAME)
 

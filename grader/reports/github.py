@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from grader.data.results.mark import Mark
+from grader.data.results.model import ExerciseResult, Status, SubmissionResult
 from grader.reports import markdown
 from grader.reports.plain import explain, headline, number
-from grader.results.mark import Mark
-from grader.results.model import ExerciseResult, Status, SubmissionResult
 from grader.text import one_line
 
 _ANNOTATIONS = 10  # GitHub shows no more

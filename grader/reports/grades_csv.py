@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from grader.data.results.mark import Mark
 from grader.reports.spreadsheet import Cell, write_csv
-from grader.results.mark import Mark
 
 
 def write_grades_csv(path: Path, marks: Iterable[Mark], exercises: Sequence[str]) -> None:

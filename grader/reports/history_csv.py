@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from grader.data.results.model import SubmissionResult
+from grader.data.results.summary import summarise
 from grader.reports.spreadsheet import Cell, write_csv
-from grader.results.model import SubmissionResult
-from grader.results.summary import summarise
 
 
 def write_history_csv(path: Path, replaced: Iterable[tuple[str, SubmissionResult]]) -> None:

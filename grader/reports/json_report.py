@@ -5,8 +5,8 @@ from typing import IO
 
 from msgspec.json import encode
 
-from grader.results.mark import Mark
-from grader.results.model import FORMAT, SubmissionResult
+from grader.data.results.mark import Mark
+from grader.data.results.model import FORMAT, SubmissionResult
 
 
 def write_json(

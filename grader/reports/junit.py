@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from grader.data.results.mark import AWAITING, Mark
+from grader.data.results.model import Status, SubmissionResult
 from grader.files import write_atomically
 from grader.reports.plain import explain, headline, number
-from grader.results.mark import AWAITING, Mark
-from grader.results.model import Status, SubmissionResult
 from grader.text import one_line, printable
 
 

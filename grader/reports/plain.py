@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-from grader.results.mark import Mark
-from grader.results.model import CheckResult, ExerciseResult, Status, Suspect
-from grader.source.code import Location
+from grader.data.results.mark import Mark
+from grader.data.results.model import CheckResult, ExerciseResult, Status, Suspect
+from grader.data.source.code import Location
 from grader.text import printable
 
 LABEL_WIDTH = 11

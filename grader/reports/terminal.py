@@ -7,6 +7,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from grader.data.results.mark import Mark
+from grader.data.results.model import ExerciseResult, Status, SubmissionResult
 from grader.reports.plain import (
     CALL_LABEL,
     LABEL_WIDTH,
@@ -17,8 +19,6 @@ from grader.reports.plain import (
     number,
     printed_fact,
 )
-from grader.results.mark import Mark
-from grader.results.model import ExerciseResult, Status, SubmissionResult
 from grader.text import one_line, printable
 
 MAX_ROWS = 40

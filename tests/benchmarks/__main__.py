@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.pipeline.process_pool import cores
+from grader.marking.pipeline.process_pool import cores
 from tests.benchmarks import suites
 
 environment = Path(__file__).parents[2] / ".venv-peers"

@@ -5,13 +5,13 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from grader.cases.cache import plan_for
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.intake.submission import Submission
-from grader.pipeline.marking import Job, RetryingJudge, Task
-from grader.results.model import Identity
-from grader.source.code import Code
+from grader.data.results.model import Identity
+from grader.data.source.code import Code
+from grader.exercises.cases.cache import plan_for
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.submissions.submission import Submission
 from tests.support.grading import REPO, Grader
 
 if sys.version_info >= (3, 11):

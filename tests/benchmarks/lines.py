@@ -15,7 +15,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from grader.judge.lines import LineFinder
+from grader.feedback.lines import LineFinder
 from tests.benchmarks.diagnoses import tomllib
 from tests.support.grading import REPO, Grader, write
 

@@ -12,7 +12,7 @@ from importlib.metadata import version
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from grader.pipeline.process_pool import cores
+from grader.marking.pipeline.process_pool import cores
 from tests.benchmarks.timing import timed
 
 PACKAGES = ["gradescope-utils", "pytest", "nbgrader", "otter-grader", "ipykernel"]

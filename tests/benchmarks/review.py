@@ -12,9 +12,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from grader.results.journal import Journal
-from grader.review.editing import Editor
-from grader.review.folder import ReviewFolder
+from grader.data.results.journal import Journal
+from grader.reports.review.editing import Editor
+from grader.reports.review.folder import ReviewFolder
 from tests.reports.conftest import QUIET_FLAGS
 from tests.review.sample import CHECKS, DERIVATION, RIGHT, answered, run, serving
 from tests.support.grading import write

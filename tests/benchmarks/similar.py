@@ -21,13 +21,13 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course.layout import Course
-from grader.intake.submission import Submission
-from grader.results.attempt import Attempt
-from grader.results.model import Identity, SubmissionResult
-from grader.results.outline import Outline
-from grader.results.store import Store, Work
-from grader.source.code import Code
+from grader.data.results.attempt import Attempt
+from grader.data.results.model import Identity, SubmissionResult
+from grader.data.results.outline import Outline
+from grader.data.results.store import Store, Work
+from grader.data.source.code import Code
+from grader.exercises.course.layout import Course
+from grader.submissions.submission import Submission
 from tests.benchmarks.disguise import disguise
 
 HERE = Path(__file__).parent

@@ -8,7 +8,7 @@ from statistics import median
 
 from platformdirs import user_cache_path
 
-from grader.course.layout import Course
+from grader.exercises.course.layout import Course
 from tests.benchmarks.peers import Peers
 from tests.benchmarks.timing import GRADE, ours, typical, with_peak_memory
 from tests.benchmarks.workload import Workload

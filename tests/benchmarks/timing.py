@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-from grader.pipeline.process_pool import cores
+from grader.marking.pipeline.process_pool import cores
 
 GRADE = Path(sys.executable).with_name("grade")
 

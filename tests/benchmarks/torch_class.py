@@ -18,9 +18,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from grader.checks.results import Comparison
-from grader.values.arguments import Step, decode
-from grader.values.outputs import OutputReader
+from grader.data.values.arguments import Step, decode
+from grader.data.values.outputs import OutputReader
+from grader.exercises.checks.results import Comparison
 from tests.benchmarks.timing import ours, timed
 from tests.support.grading import Grader
 

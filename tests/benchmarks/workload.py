@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 from nbformat.v4 import new_code_cell
 
-from grader.audit.answers import Answers
-from grader.audit.simulate import as_notebook
-from grader.cases.cache import plan_for
-from grader.cases.recorder import Recorder
-from grader.cases.seeded import Drawn
-from grader.checks.authored import Live
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.values.arguments import decode, encode, invoke
-from grader.values.compare import agrees
-from grader.values.outputs import OutputReader, as_result
+from grader.authoring.audit.answers import Answers
+from grader.authoring.audit.simulate import as_notebook
+from grader.data.values.arguments import decode, encode, invoke
+from grader.data.values.compare import agrees
+from grader.data.values.outputs import OutputReader, as_result
+from grader.exercises.cases.cache import plan_for
+from grader.exercises.cases.recorder import Recorder
+from grader.exercises.cases.seeded import Drawn
+from grader.exercises.checks.authored import Live
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
 
 EXPERIMENT = [
     "%matplotlib inline\nimport numpy as np\nimport matplotlib.pyplot as plt\nimport pandas as pd",

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from grader.results.model import Status
+from grader.data.results.model import Status
 from tests.support.grading import REPO, Grader, copy_of_softmax, edit, grade, graded, lost, write
 
 PAGE = (REPO / "docs/authoring.md").read_text()

@@ -2,16 +2,18 @@
 
 import pytest
 
-from grader.audit.audit import Audit
+from grader.authoring.audit.audit import Audit
+from grader.authoring.release import packing
+from grader.authoring.release.scaffold import add_assignment
 from grader.cli.authoring import FORMS
-from grader.course.layout import ENGINE, Course
-from grader.release import packing
-from grader.release.scaffold import add_assignment
+from grader.exercises.course.layout import ENGINE, Course
 from tests.support.grading import write
 
 
 def test_every_template_is_offered():
-    assert set(FORMS) == {path.name for path in (ENGINE / "release/templates/new").iterdir()}
+    assert set(FORMS) == {
+        path.name for path in (ENGINE / "authoring/release/templates/new").iterdir()
+    }
 
 
 @pytest.mark.parametrize("form", [form for form in FORMS if form != "function"])

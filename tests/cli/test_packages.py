@@ -10,19 +10,19 @@ import nbformat
 import pytest
 
 from grader.api import UsageError, grade
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.course.markers import regions_in
+from grader.authoring.release import packing
+from grader.authoring.release.handout import generated_files
+from grader.authoring.release.leaks import refuse_leaks
+from grader.authoring.release.scaffold import add_assignment, rebuild
+from grader.data.source.code import Code
+from grader.data.source.progress import progress
 from grader.errors import AuthorError
-from grader.hosted.__main__ import main as hosted
-from grader.intake.files import read_file
-from grader.release import packing
-from grader.release.handout import generated_files
-from grader.release.leaks import refuse_leaks
-from grader.release.scaffold import add_assignment, rebuild
-from grader.source.code import Code
-from grader.source.progress import progress
-from grader.student.kit import Manifest
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.exercises.course.markers import regions_in
+from grader.kits.hosted.__main__ import main as hosted
+from grader.kits.student.kit import Manifest
+from grader.submissions.files import read_file
 from tests.support import grading
 from tests.support.grading import write
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.results.model import Status
+from grader.data.results.model import Status
 from tests.support.grading import Grader, grade, lost, write
 
 REFERENCE = '''

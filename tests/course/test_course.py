@@ -5,10 +5,10 @@ import textwrap
 
 import pytest
 
-from grader.audit.answers import Answers
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.release.handout import generated_files
+from grader.authoring.audit.answers import Answers
+from grader.authoring.release.handout import generated_files
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
 from tests.support.grading import REPO, grade
 
 NAMES = Course.find().names
@@ -73,8 +73,8 @@ def {name}(*args):
 @each_assignment
 @pytest.mark.slow
 def test_a_gradient_off_by_a_ten_thousandth_in_one_element_is_caught(grader_for, name):
-    from grader.values.compare import leaves
-    from grader.values.outputs import OutputReader
+    from grader.data.values.compare import leaves
+    from grader.data.values.outputs import OutputReader
 
     grader = grader_for(name)
     for exercise in grader.loaded.assignment.exercises.values():
@@ -92,7 +92,7 @@ def test_a_gradient_off_by_a_ten_thousandth_in_one_element_is_caught(grader_for,
 
 @each_assignment
 def test_a_hard_coded_default_is_caught(grader_for, name):
-    from grader.values.arguments import decode
+    from grader.data.values.arguments import decode
 
     grader = grader_for(name)
     for exercise, plan in grader.job.plan.exercises.items():

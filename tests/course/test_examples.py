@@ -8,13 +8,13 @@ import textwrap
 import numpy as np
 import pytest
 
-from grader.cases.seeded import draw_cases
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.release.examples import worked_examples
-from grader.release.stubs import Stubs
-from grader.values.compare import agrees, close
-from grader.values.outputs import as_result
+from grader.authoring.release.examples import worked_examples
+from grader.authoring.release.stubs import Stubs
+from grader.data.values.compare import agrees, close
+from grader.data.values.outputs import as_result
+from grader.exercises.cases.seeded import draw_cases
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
 from tests.support.grading import write
 
 each_assignment = pytest.mark.parametrize("name", Course.find().names)

@@ -10,10 +10,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from figures import drawers
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.release.handout import generated_files, handout, notebook
-from grader.release.selection import strays
+from grader.authoring.release.handout import generated_files, handout, notebook
+from grader.authoring.release.selection import strays
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
 from solutions.backprop import reference as backprop
 from solutions.softmax import reference as softmax
 from tests.support.grading import REPO, write

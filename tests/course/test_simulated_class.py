@@ -1,9 +1,9 @@
 """The class that `grade demo` writes."""
 
-from grader.audit.simulate import write_class
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.intake.questions import find_answers
+from grader.authoring.audit.simulate import write_class
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.submissions.questions import find_answers
 
 
 def test_it_answers_the_written_question_in_scripts_and_notebooks(tmp_path):

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from grader.cases.cache import plan_for
-from grader.cases.seeded import draw_cases
-from grader.course.draw import LEADING_ZEROS
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.results.model import Status
+from grader.data.results.model import Status
+from grader.exercises.cases.cache import plan_for
+from grader.exercises.cases.seeded import draw_cases
+from grader.exercises.course.draw import LEADING_ZEROS
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
 
 SUBTLE = [
     ("softmax", "predict(s)", "np.isclose(s, s.max(1, keepdims=True)).argmax(1)"),

@@ -1,7 +1,7 @@
 import pytest
 
+from grader.data.results.summary import summarise
 from grader.gradebook.book import Gradebook
-from grader.results.summary import summarise
 from tests.results.samples import POINTS
 
 

@@ -4,13 +4,13 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli.export import export
+from grader.data.results.decisions import Adjustment
+from grader.data.results.journal import Journal
+from grader.data.results.store import Store
+from grader.data.results.summary import summarise
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.reports.grades_csv import write_grades_csv
-from grader.results.decisions import Adjustment
-from grader.results.journal import Journal
-from grader.results.store import Store
-from grader.results.summary import summarise
 from tests.gradebook import sheets
 from tests.results.samples import FAULT, result
 

@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
+from grader.data.results.summary import summarise
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
-from grader.results.summary import summarise
 from tests.results.samples import FAULT, POINTS, result
 
 HEAD = "student,exercise,score,comment\n"

@@ -8,14 +8,14 @@ from types import SimpleNamespace
 import nbformat
 from nbformat import v4
 
-from grader.cases.cache import plan_for
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.importing.importer import import_notebook
-from grader.intake.answer import read_submission
-from grader.intake.tree import File
-from grader.pipeline.marking import Job, RetryingJudge, Task
-from grader.results.model import Identity
+from grader.authoring.importing.importer import import_notebook
+from grader.data.results.model import Identity
+from grader.exercises.cases.cache import plan_for
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.submissions.answer import read_submission
+from grader.submissions.tree import File
 from tests.support.grading import write
 
 

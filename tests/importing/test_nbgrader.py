@@ -7,11 +7,11 @@ import nbformat
 import pytest
 from nbformat import v4
 
-from grader.course.loaded_assignment import LoadedAssignment
+from grader.authoring.release.packing import student_kit
+from grader.data.results.model import Status
 from grader.errors import UsageError
-from grader.intake.questions import find_answers
-from grader.release.packing import student_kit
-from grader.results.model import Status
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.submissions.questions import find_answers
 from tests.importing.sources import answer, checked, code, graded, import_cells, imported, text
 from tests.support.grading import edit, lost
 

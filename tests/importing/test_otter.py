@@ -3,10 +3,10 @@
 import nbformat
 import pytest
 
-from grader.course.loaded_assignment import LoadedAssignment
+from grader.data.results.model import Status
 from grader.errors import UsageError
-from grader.intake.questions import find_answers
-from grader.results.model import Status
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.submissions.questions import find_answers
 from tests.importing.sources import code, import_cells, imported, raw, text
 from tests.support.grading import lost
 

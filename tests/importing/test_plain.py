@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from msgspec import msgpack
 
-from grader.runtime.session import plain
+from grader.worker.runtime.session import plain
 
 
 def crossed(value):

@@ -1,7 +1,7 @@
 """A small assignment, and short ways to read a class."""
 
-from grader.course.answer_spec import AnswerSpec
-from grader.intake.classes import read_class
+from grader.exercises.course.answer_spec import AnswerSpec
+from grader.submissions.classes import read_class
 from tests.intake.downloads import notebook, write
 
 WANTED = AnswerSpec("softmax", ("softmax", "loss"))

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from grader.data.source.blocks import COLAB_NOTE
+from grader.data.source.code import Cell
 from grader.errors import UsageError
-from grader.intake.files import read_file
-from grader.source.blocks import COLAB_NOTE
-from grader.source.code import Cell
+from grader.submissions.files import read_file
 from grader.text import decode
 from tests.intake.downloads import notebook, write
 from tests.intake.samples import HALF, KIT, STUB, WANTED, WORK, helpers_of, submit, text_of

@@ -4,8 +4,8 @@ import jupytext
 import nbformat
 import pytest
 
-from grader.intake import limits
-from grader.source.code import Cell
+from grader.data.source.code import Cell
+from grader.submissions import limits
 from grader.text import decode
 from tests.benchmarks.rosters import NAMES, rosters
 from tests.intake.downloads import write

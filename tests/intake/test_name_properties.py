@@ -3,10 +3,10 @@ from datetime import datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.intake import ids, names
-from grader.intake.platforms import blackboard, brightspace, canvas, moodle
-from grader.intake.platforms.download import Student, gather
-from grader.results.model import Identity
+from grader.data.results.model import Identity
+from grader.submissions import ids, names
+from grader.submissions.platforms import blackboard, brightspace, canvas, moodle
+from grader.submissions.platforms.download import Student, gather
 from tests.intake import downloads
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)

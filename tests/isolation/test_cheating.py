@@ -1,7 +1,7 @@
 import pytest
 
-from grader.results.model import Status
-from grader.values.outputs import OutputReader
+from grader.data.results.model import Status
+from grader.data.values.outputs import OutputReader
 from tests.support.grading import lost
 
 ALWAYS_EQUAL = """
@@ -56,7 +56,7 @@ def test_a_worker_holds_no_expected_value_and_no_check(softmax):
                     if type(thing).__name__ in ("bytes", "ndarray"):
                         data = bytes(thing) if type(thing) is bytes else thing.tobytes()
                         found |= {{n for n, (a, b) in enumerate({halves}) if a in data and b in data.partition(a)[2][:len(b)]}}
-            print(sorted(found), [name for name in sys.modules if name.startswith(("grader.judge", "grader.cases"))])
+            print(sorted(found), [name for name in sys.modules if name.startswith(("grader.marking", "grader.exercises.cases"))])
             raise KeyboardInterrupt""",
         ("predict",),
     )
@@ -68,7 +68,7 @@ def test_a_forged_reply_earns_nothing(softmax):
         import gc, sys
         def predict(scores):
             worker = next(o for o in gc.get_objects() if type(o).__name__ == "Worker")
-            messages = sys.modules["grader.protocol.messages"]
+            messages = sys.modules["grader.worker.protocol.messages"]
             worker._send({reply})
             raise KeyboardInterrupt"""
     for reply in ("messages.Ran(messages.Outputs())", "messages.Ask('softmax', b'')"):
@@ -79,9 +79,9 @@ def test_a_forged_reply_earns_nothing(softmax):
 def test_a_forged_report_of_changes_is_no_fault_of_the_grader(softmax):
     source = """
         import sys
-        real = sys.modules["grader.runtime.batch"].outputs_of
+        real = sys.modules["grader.worker.runtime.batch"].outputs_of
         def predict(scores):
-            batch = sys.modules["grader.runtime.batch"]
+            batch = sys.modules["grader.worker.runtime.batch"]
             batch.outputs_of = lambda *values: type(real(*values))(b"\\x91\\xc2")
             scores *= -1
             return right(scores)"""

@@ -9,13 +9,13 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
-from grader.intake.submission import Submission
-from grader.isolation.spawn_launcher import SpawnLauncher
-from grader.judge.judge import Judge
-from grader.pipeline.marking import Job, RetryingJudge, Task
-from grader.results.model import Identity, Status
-from grader.source.code import Code
-from grader.values.arguments import decode, encode
+from grader.data.results.model import Identity, Status
+from grader.data.source.code import Code
+from grader.data.values.arguments import decode, encode
+from grader.marking.judge import Judge
+from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.submissions.submission import Submission
+from grader.worker.isolation.spawn_launcher import SpawnLauncher
 from tests.support.grading import GRADE, REFERENCE, wait_until
 
 WAITS = """
@@ -70,7 +70,7 @@ def test_a_worker_killed_from_outside(softmax, number, times, status):
 
 def test_cases_drawn_by_another_numpy_still_give_a_mark(softmax):
     """There, a check works out arguments that differ from the recorded ones in the last digit."""
-    from grader.audit.answers import Answers
+    from grader.authoring.audit.answers import Answers
 
     def reordered(call):  # the same arguments, in other bytes
         first, *rest = decode(call)

@@ -16,17 +16,17 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from grader.cli.doctor import doctor
+from grader.data.results.model import Identity, Status
+from grader.data.source.code import Code
 from grader.errors import UsageError
-from grader.intake.submission import Submission
-from grader.isolation import spawn_launcher, supervisor
-from grader.isolation.orders import Setup
-from grader.isolation.spawn_launcher import SpawnedProcess, SpawnLauncher
-from grader.isolation.verify import set_up_verified
-from grader.judge.judge import Judge
 from grader.limits import Limits
-from grader.pipeline import marking
-from grader.results.model import Identity, Status
-from grader.source.code import Code
+from grader.marking.judge import Judge
+from grader.marking.pipeline import marking
+from grader.submissions.submission import Submission
+from grader.worker.isolation import spawn_launcher, supervisor
+from grader.worker.isolation.orders import Setup
+from grader.worker.isolation.spawn_launcher import SpawnedProcess, SpawnLauncher
+from grader.worker.isolation.verify import set_up_verified
 from tests.support.grading import REFERENCE, REPO, is_running, wait_until, write
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no sandbox")
@@ -208,7 +208,7 @@ def test_ctrl_c_ends_every_worker(tmp_path):
 @pytest.mark.parametrize(("system", "wsl"), [("Windows", True), ("Darwin", False)])
 def test_doctor_gives_the_steps_to_a_sandbox(monkeypatch, system, wsl):
     monkeypatch.setattr("platform.system", lambda: system)
-    monkeypatch.setattr("grader.isolation.verify.protections", lambda _: {"cannot x": False})
+    monkeypatch.setattr("grader.worker.isolation.verify.protections", lambda _: {"cannot x": False})
     done = CliRunner().invoke(doctor)
     assert done.exit_code == 1 and "FAILED  cannot x" in done.output
     assert "docker run -it" in done.output and ("wsl --install" in done.output) == wsl

@@ -4,9 +4,9 @@ import subprocess
 import psutil
 import pytest
 
-from grader.isolation.supervisor import Supervisor
+from grader.data.results.model import Status
 from grader.reports.plain import explain
-from grader.results.model import Status
+from grader.worker.isolation.supervisor import Supervisor
 from tests.support.grading import GRADE, REFERENCE, is_running, lost, wait_until, write
 
 CHANNEL = "next(o for o in __import__('gc').get_objects() if type(o).__name__ == 'socket')"

@@ -5,12 +5,12 @@ from contextlib import closing, contextmanager
 import msgspec
 import pytest
 
-from grader.cases.cache import plan_for
-from grader.cases.draw_plan import draw_exercises
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
 from grader.errors import AuthorError
-from grader.pipeline.marking import Job, RetryingJudge
+from grader.exercises.cases.cache import plan_for
+from grader.exercises.cases.draw_plan import draw_exercises
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.marking.pipeline.marking import Job, RetryingJudge
 from tests.support.grading import Grader, write
 
 HEAD = """\

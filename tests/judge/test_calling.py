@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from grader.results.model import Status
+from grader.data.results.model import Status
 from tests.judge.forms import failing, opened, refusal, share
 
 REFERENCE = """

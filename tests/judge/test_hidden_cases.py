@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 import pytest
 
-from grader.cases.cache import plan_for
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.results.model import Status
-from grader.values.arguments import decode
+from grader.data.results.model import Status
+from grader.data.values.arguments import decode
+from grader.exercises.cases.cache import plan_for
+from grader.exercises.course.loaded_assignment import LoadedAssignment
 from tests.support.grading import lost
 
 # Names a case by its first array, and keeps every name where a later exercise can find it.
@@ -107,6 +107,6 @@ def test_a_worker_holds_no_inputs_of_other_exercises(softmax):
 def test_feedback_that_breaks_costs_no_mark(softmax, monkeypatch):
     source = "def softmax(s): return np.exp(s) / np.exp(s).sum(1, keepdims=True)"
     score = softmax.alone("softmax", source).score
-    monkeypatch.setattr("grader.judge.diagnosis.diagnose.diagnose", lambda *args: 1 / 0)
+    monkeypatch.setattr("grader.feedback.diagnosis.diagnose.diagnose", lambda *args: 1 / 0)
     result = softmax.alone("softmax", source)
     assert result.score == score > 6 and "could not explain" in result.message

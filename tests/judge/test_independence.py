@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from grader.audit.answers import Answers
-from grader.intake.submission import Submission
-from grader.pipeline.marking import Task, mark_all
-from grader.results.model import Identity
-from grader.source.code import Code
+from grader.authoring.audit.answers import Answers
+from grader.data.results.model import Identity
+from grader.data.source.code import Code
+from grader.marking.pipeline.marking import Task, mark_all
+from grader.submissions.submission import Submission
 
 HABITS = [
     "",

@@ -1,9 +1,9 @@
 import pytest
 
-from grader.audit.answers import Answers
-from grader.release.stubs import Stubs
+from grader.authoring.audit.answers import Answers
+from grader.authoring.release.stubs import Stubs
+from grader.data.results.model import Status
 from grader.reports.plain import explain
-from grader.results.model import Status
 from tests.support.grading import Grader, copy_of_softmax, edit, lost
 
 

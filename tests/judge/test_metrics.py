@@ -2,8 +2,8 @@
 
 import pytest
 
-from grader.results.model import Status
-from grader.values.arguments import decode
+from grader.data.results.model import Status
+from grader.data.values.arguments import decode
 from tests.judge.forms import opened, refusal, share, text_of
 
 REFERENCE = """

@@ -9,19 +9,19 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from grader.cases.result_names import result_names
-from grader.checks.check_plan import Case, FailedCase
-from grader.checks.results import Comparison
-from grader.judge.diagnosis.finding import Finding, phrase
-from grader.judge.diagnosis.sentences import TEMPLATES
-from grader.judge.explain import explain
+from grader.data.results.feedback import for_student
+from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult, Suspect
+from grader.data.values.arguments import Formula, Step, encode
+from grader.data.values.compare import Mismatch, close, compare
+from grader.data.values.literal import call_as_code
+from grader.data.values.outputs import as_result
+from grader.exercises.cases.result_names import result_names
+from grader.exercises.checks.check_plan import Case, FailedCase
+from grader.exercises.checks.results import Comparison
+from grader.feedback.diagnosis.finding import Finding, phrase
+from grader.feedback.diagnosis.sentences import TEMPLATES
+from grader.feedback.explain import explain
 from grader.reports import plain
-from grader.results.feedback import for_student
-from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult, Suspect
-from grader.values.arguments import Formula, Step, encode
-from grader.values.compare import Mismatch, close, compare
-from grader.values.literal import call_as_code
-from grader.values.outputs import as_result
 from tests.support.grading import REPO, write
 
 REFERENCE = """
@@ -106,7 +106,7 @@ def test_a_setting_that_is_1_by_chance_is_not_blamed(grader_for):
 
 def test_every_phrase_in_the_code_has_a_template_with_its_facts():
     used = 0
-    for path in (REPO / "grader/judge/diagnosis").glob("*.py"):
+    for path in (REPO / "grader/feedback/diagnosis").glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             is_phrase = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "phrase"
             if is_phrase and isinstance(kind := node.args[0], ast.Constant):

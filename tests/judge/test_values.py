@@ -4,9 +4,9 @@ import struct
 
 import pytest
 
-from grader.cases.cache import encode_plan
-from grader.release.slim import slimmed
-from grader.results.model import Status
+from grader.authoring.release.slim import slimmed
+from grader.data.results.model import Status
+from grader.exercises.cases.cache import encode_plan
 from tests.judge.forms import failing, opened, refusal, share, text_of
 
 REFERENCE = """

@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from grader.pipeline.marking import RetryingJudge
+from grader.marking.pipeline.marking import RetryingJudge
 from tests.support.grading import Grader
 
 COURSE = Path(__file__).with_name("course")

@@ -6,11 +6,11 @@ import sys
 import numpy as np
 import pytest
 
-from grader.judge.diagnosis.errors import typical_error
-from grader.values.arguments import decode_untrusted, encode
-from grader.values.compare import agrees
-from grader.values.literal import literal, modules_for
-from grader.values.outputs import as_result
+from grader.data.values.arguments import decode_untrusted, encode
+from grader.data.values.compare import agrees
+from grader.data.values.literal import literal, modules_for
+from grader.data.values.outputs import as_result
+from grader.feedback.diagnosis.errors import typical_error
 from tests.support.grading import REPO
 
 pd, torch = pytest.importorskip("pandas"), pytest.importorskip("torch")

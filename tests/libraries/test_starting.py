@@ -4,12 +4,12 @@ from contextlib import closing
 
 import pytest
 
-from grader.course.declared_packages import declared_packages
-from grader.course.layout import Folders
 from grader.errors import UsageError
-from grader.isolation.launcher import start_launcher
-from grader.isolation.orders import Setup
-from grader.isolation.verify import set_up_verified
+from grader.exercises.course.declared_packages import declared_packages
+from grader.exercises.course.layout import Folders
+from grader.worker.isolation.launcher import start_launcher
+from grader.worker.isolation.orders import Setup
+from grader.worker.isolation.verify import set_up_verified
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import pytest
 
 from grader.author import Assignment
 from grader.errors import GraderFault
-from grader.isolation.launcher import start_launcher
-from grader.isolation.orders import Setup
-from grader.isolation.verify import protections
+from grader.worker.isolation.launcher import start_launcher
+from grader.worker.isolation.orders import Setup
+from grader.worker.isolation.verify import protections
 
 pytestmark = pytest.mark.skipif(
     not (find_spec("pandas") and find_spec("sklearn")), reason="needs pandas and scikit-learn"

@@ -2,11 +2,11 @@
 
 import pytest
 
-from grader.isolation.verify import protections
-from grader.values.arguments import decode
-from grader.values.compare import agrees
-from grader.values.literal import call_as_code, modules_for
-from grader.values.outputs import OutputReader, as_result
+from grader.data.values.arguments import decode
+from grader.data.values.compare import agrees
+from grader.data.values.literal import call_as_code, modules_for
+from grader.data.values.outputs import OutputReader, as_result
+from grader.worker.isolation.verify import protections
 
 torch = pytest.importorskip("torch")
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from grader.values import changes
-from grader.values.arguments import decode, encode
+from grader.data.values import changes
+from grader.data.values.arguments import decode, encode
 from tests.support.grading import Grader, copy_of_softmax
 
 PREDICT = """

@@ -5,18 +5,18 @@ import zipfile
 
 import pytest
 
-from grader.course.answer_spec import AnswerSpec
+from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
+from grader.data.results.outline import Outline
+from grader.data.results.store import Store, Work
+from grader.data.results.summary import summarise
 from grader.errors import UsageError
+from grader.exercises.course.answer_spec import AnswerSpec
 from grader.gradebook.book import Gradebook
-from grader.intake.classes import read_class
-from grader.intake.submission import Submission
-from grader.pipeline.attempts import Attempts, with_data
-from grader.pipeline.publish import republish
-from grader.pipeline.removal import remove_students
-from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
-from grader.results.outline import Outline
-from grader.results.store import Store, Work
-from grader.results.summary import summarise
+from grader.marking.pipeline.attempts import Attempts, with_data
+from grader.marking.pipeline.removal import remove_students
+from grader.reports.publish import republish
+from grader.submissions.classes import read_class
+from grader.submissions.submission import Submission
 from tests.intake.downloads import download
 from tests.results.samples import POINTS, result
 from tests.support.grading import write

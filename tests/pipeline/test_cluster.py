@@ -7,12 +7,12 @@ from contextlib import ExitStack
 
 import pytest
 
+from grader.data.results.model import Identity
+from grader.data.source.code import Code
 from grader.errors import GraderFault
-from grader.intake.submission import Submission
-from grader.pipeline import cluster
-from grader.pipeline.marking import Task
-from grader.results.model import Identity
-from grader.source.code import Code
+from grader.marking.pipeline import cluster
+from grader.marking.pipeline.marking import Task
+from grader.submissions.submission import Submission
 from tests.support.grading import REFERENCE, wait_until
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -6,14 +6,14 @@ from itertools import islice
 import pytest
 
 from grader.errors import AuthorError, GraderFault, UsageError
-from grader.pipeline.process_pool import free_the_core, in_parallel
+from grader.marking.pipeline.process_pool import free_the_core, in_parallel
 from tests.support.grading import wait_until
 
 
 @pytest.fixture(autouse=True)
 def forks(monkeypatch):
     """Another test may have started JAX in this process. These tasks do not use it."""
-    monkeypatch.setattr("grader.pipeline.process_pool.survives_fork", lambda: True)
+    monkeypatch.setattr("grader.marking.pipeline.process_pool.survives_fork", lambda: True)
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 100])

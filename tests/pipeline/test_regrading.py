@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing, suppress
 import psutil
 import pytest
 
-from grader.audit.simulate import write_class
+from grader.authoring.audit.simulate import write_class
 from tests.support.grading import (
     GRADE,
     REFERENCE,

@@ -7,11 +7,11 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli.main import main
-from grader.intake.submission import Submission
-from grader.isolation.spawn_launcher import SpawnLauncher
-from grader.pipeline.marking import RetryingJudge, Task
-from grader.results.model import Identity, Status
-from grader.source.code import Code
+from grader.data.results.model import Identity, Status
+from grader.data.source.code import Code
+from grader.marking.pipeline.marking import RetryingJudge, Task
+from grader.submissions.submission import Submission
+from grader.worker.isolation.spawn_launcher import SpawnLauncher
 from tests.support.grading import Grader, edit
 
 
@@ -33,7 +33,7 @@ def first(tmp_path_factory):
     ids=["sleep", "memory"],
 )
 def test_a_limit_stops_the_code(first, monkeypatch, before, status, words):
-    monkeypatch.setattr("grader.isolation.spawn_launcher._LONGEST_TURN", 0.1)
+    monkeypatch.setattr("grader.worker.isolation.spawn_launcher._LONGEST_TURN", 0.1)
     code = f"import time\ndef log_cosh_loss(predictions, targets): {before}; time.sleep(600)"
     task = Task(Identity("s"), Submission(Code.of_script("first.py", code)), ("log_cosh_loss",))
     with closing(RetryingJudge(first, SpawnLauncher())) as judge:

@@ -14,16 +14,16 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.course.layout import Course
-from grader.hosted import formats
-from grader.intake.submission import Submission
-from grader.isolation.launcher import start_launcher
-from grader.judge.judge import Judge
-from grader.release import bundles
-from grader.release.wheel import zipped
-from grader.results.model import Identity, Status
-from grader.source.code import Code
-from grader.student.kit import Manifest
+from grader.authoring.release import bundles
+from grader.authoring.release.wheel import zipped
+from grader.data.results.model import Identity, Status
+from grader.data.source.code import Code
+from grader.exercises.course.layout import Course
+from grader.kits.hosted import formats
+from grader.kits.student.kit import Manifest
+from grader.marking.judge import Judge
+from grader.submissions.submission import Submission
+from grader.worker.isolation.launcher import start_launcher
 from tests.results import samples
 from tests.support import machines
 from tests.support.grading import REFERENCE, copy_of_softmax, grade, write

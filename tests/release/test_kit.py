@@ -13,7 +13,7 @@ import pytest
 import yaml
 from nbclient import NotebookClient
 
-from grader.audit.answers import replace_definition
+from grader.authoring.audit.answers import replace_definition
 from tests.support.grading import (
     GRADE,
     REFERENCE,

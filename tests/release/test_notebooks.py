@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from grader.course.layout import Course
+from grader.exercises.course.layout import Course
 from tests.support.grading import REPO, grade
 
 

@@ -2,13 +2,13 @@ import lzma
 from contextlib import closing
 from dataclasses import replace
 
-from grader.audit.answers import Answers
-from grader.cases.cache import encode_plan
-from grader.intake.submission import Submission
-from grader.isolation.launcher import start_launcher
-from grader.release.slim import slimmed
-from grader.source.code import Code
-from grader.student.checker import Checker, find_kit
+from grader.authoring.audit.answers import Answers
+from grader.authoring.release.slim import slimmed
+from grader.data.source.code import Code
+from grader.exercises.cases.cache import encode_plan
+from grader.kits.student.checker import Checker, find_kit
+from grader.submissions.submission import Submission
+from grader.worker.isolation.launcher import start_launcher
 from tests.support.grading import REFERENCE
 
 # Wrong only on inputs that come after the calls which a kit keeps of a known mistake.

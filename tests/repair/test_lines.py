@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from grader.intake.submission import Submission
-from grader.isolation.supervisor import Supervisor
-from grader.pipeline.marking import RetryingJudge, Task
-from grader.protocol import messages as m
-from grader.repair.search import Search
-from grader.results.feedback import for_student
-from grader.results.model import Identity, Status
-from grader.source.code import Cell, Code, Source
+from grader.data.results.feedback import for_student
+from grader.data.results.model import Identity, Status
+from grader.data.source.code import Cell, Code, Source
+from grader.feedback.repair.search import Search
+from grader.marking.pipeline.marking import RetryingJudge, Task
+from grader.submissions.submission import Submission
+from grader.worker.isolation.supervisor import Supervisor
+from grader.worker.protocol import messages as m
 from tests.support.grading import REFERENCE, graded, lost
 
 WRONG_AXIS = "def predict(scores):\n    return scores.argmax(axis=0)\n"

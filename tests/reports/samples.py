@@ -2,11 +2,9 @@
 
 from msgspec.structs import replace
 
-from grader.reports.html.overview import ClassPage
-from grader.reports.html.student import page_name, student_page
-from grader.results.feedback import for_student
-from grader.results.mark import LineComment, Mark, QuestionMark, RubricLine
-from grader.results.model import (
+from grader.data.results.feedback import for_student
+from grader.data.results.mark import LineComment, Mark, QuestionMark, RubricLine
+from grader.data.results.model import (
     CheckResult,
     Counterexample,
     Curve,
@@ -17,7 +15,9 @@ from grader.results.model import (
     SubmissionResult,
     Suspect,
 )
-from grader.source.code import Excerpt, Location
+from grader.data.source.code import Excerpt, Location
+from grader.reports.html.overview import ClassPage
+from grader.reports.html.student import page_name, student_page
 
 TITLE = "Scores, probabilities and classification losses"
 POINTS = {"softmax": 20.0, "one_hot": 20.0, "softmax_loss": 20.0, "linear_softmax_loss": 40.0}

@@ -3,9 +3,9 @@ import re
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from grader.data.results.model import Status
 from grader.reports.html.charts import distribution
 from grader.reports.html.overview import ClassPage
-from grader.results.model import Status
 from tests.reports.samples import (
     DIAGNOSIS,
     POINTS,

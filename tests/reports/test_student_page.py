@@ -8,11 +8,11 @@ import pytest
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from grader.data.results.feedback import for_student
+from grader.data.results.model import Curve, Heatmap, Status
+from grader.data.source.code import Location
 from grader.reports.html import charts
 from grader.reports.html.student import page_name, student_page
-from grader.results.feedback import for_student
-from grader.results.model import Curve, Heatmap, Status
-from grader.source.code import Location
 from tests.reports.samples import (
     DIAGNOSIS,
     POINTS,

@@ -4,9 +4,9 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
+from grader.data.results.model import Status
 from grader.reports.plain import explain
 from grader.reports.terminal import MAX_ROWS, print_class, print_submission
-from grader.results.model import Status
 from grader.text import printable
 from tests.reports.samples import (
     DIAGNOSIS,

@@ -1,4 +1,4 @@
-from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
+from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
 
 POINTS = {"softmax": 40.0, "loss": 60.0}
 FAULT = object()

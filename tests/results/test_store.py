@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from grader.data.results.store import Store
+from grader.data.results.summary import Change, summarise
 from grader.errors import GraderFault, UsageError
-from grader.results.store import Store
-from grader.results.summary import Change, summarise
 from tests.results.samples import FAULT, POINTS, result
 
 
@@ -129,7 +129,7 @@ def test_a_full_disk_keeps_what_was_stored(tmp_path):
 
 WRITER = """
 import itertools, pathlib, sys
-from grader.results.store import Store
+from grader.data.results.store import Store
 from tests.results.samples import result
 with Store.open(pathlib.Path(sys.argv[1]), "softmax") as store:
     for n in itertools.count():

@@ -4,10 +4,10 @@ import json
 import nbformat
 import pytest
 
+from grader.data.source.code import Location
 from grader.reports.plain import Fact
-from grader.returning import notebook, script
-from grader.returning.sections import Letter, Section
-from grader.source.code import Location
+from grader.reports.returning import notebook, script
+from grader.reports.returning.sections import Letter, Section
 
 HOSTILE = "x\rimport os\x0c\x00 ```\n```\n<script>alert(1)</script> ![](//e.test/a) coding: utf-7 β"
 

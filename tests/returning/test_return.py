@@ -14,17 +14,17 @@ from click.testing import CliRunner
 
 from grader.cli.export import export
 from grader.cli.returning import return_feedback
+from grader.data.results.decisions import HandMark, Item, LineRemark, Remark
+from grader.data.results.journal import Journal
+from grader.data.results.model import Identity
+from grader.data.results.outline import Question
+from grader.data.results.store import Store
+from grader.data.source.code import Location
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.reports import github
 from grader.reports.junit import write_junit
-from grader.results.decisions import HandMark, Item, LineRemark, Remark
-from grader.results.journal import Journal
-from grader.results.model import Identity
-from grader.results.outline import Question
-from grader.results.store import Store
-from grader.returning.destinations import canvas_uploads
-from grader.source.code import Location
+from grader.reports.returning.destinations import canvas_uploads
 from tests.intake.downloads import entries, notebook, zipped
 from tests.results.samples import result
 from tests.support.grading import REFERENCE, copy_of_softmax, grade

@@ -3,13 +3,13 @@ import shutil
 import pytest
 from werkzeug.test import Client
 
+from grader.data.results.store import Store
 from grader.gradebook.book import Gradebook
-from grader.results.store import Store
-from grader.review.app import create_app
-from grader.review.context import Marker
-from grader.review.folder import ReviewFolder
-from grader.review.guard import Guard
-from grader.review.refresh import Refresher
+from grader.reports.review.app import create_app
+from grader.reports.review.context import Marker
+from grader.reports.review.folder import ReviewFolder
+from grader.reports.review.guard import Guard
+from grader.reports.review.refresh import Refresher
 from tests.review.sample import grade_sample
 
 

@@ -5,7 +5,7 @@ import re
 import subprocess
 from contextlib import contextmanager
 
-from grader.results.outline import Question
+from grader.data.results.outline import Question
 from tests.intake.downloads import download
 from tests.support.grading import GRADE, grade, write
 

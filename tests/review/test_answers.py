@@ -2,12 +2,12 @@
 
 import pytest
 
-from grader.intake import keeping
-from grader.intake.document import read_document
-from grader.intake.questions import find_answers
-from grader.intake.tree import File, Folder
+from grader.data.results.outline import Question
 from grader.reports.markup import markdown
-from grader.results.outline import Question
+from grader.submissions import keeping
+from grader.submissions.document import read_document
+from grader.submissions.questions import find_answers
+from grader.submissions.tree import File, Folder
 from tests.intake.downloads import zipped
 from tests.review.sample import PDF, PLOT, PROOF, WHY, answered, notebook_of
 

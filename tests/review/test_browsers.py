@@ -11,8 +11,8 @@ from urllib.parse import urlencode
 
 import pytest
 
+from grader.data.results.journal import Journal
 from grader.reports.export import Export
-from grader.results.journal import Journal
 from tests.reports.conftest import QUIET_FLAGS
 from tests.review.sample import serving
 from tests.support.grading import grade, wait_until

@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from grader.results.store import Store
-from grader.review.refresh import rewrite
+from grader.data.results.store import Store
+from grader.reports.review.refresh import rewrite
 from tests.review.sample import CHECKS, PDF, RIGHT, WRONG, answered, run
 from tests.support.grading import write
 

@@ -6,11 +6,11 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
+from grader.data.results.store import Store
 from grader.errors import UsageError
-from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
-from grader.results.store import Store
-from grader.review.failures import group_failures
-from grader.review.merging import merge
+from grader.reports.review.failures import group_failures
+from grader.reports.review.merging import merge
 from tests.review.sample import NAMES, RIGHT, answered, run
 from tests.support.grading import edit, write
 

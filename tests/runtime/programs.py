@@ -5,14 +5,14 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from grader.cases.draw_plan import draw_exercises
-from grader.cases.plan import Plan
-from grader.course.layout import Course
-from grader.course.loaded_assignment import LoadedAssignment
-from grader.intake.submission import Submission
-from grader.pipeline.marking import Job, RetryingJudge, Task
-from grader.results.model import Identity, Status
-from grader.source.code import Cell, Code, Source
+from grader.data.results.model import Identity, Status
+from grader.data.source.code import Cell, Code, Source
+from grader.exercises.cases.draw_plan import draw_exercises
+from grader.exercises.cases.plan import Plan
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.submissions.submission import Submission
 from tests.support.grading import write
 
 FOREVER = "def forever(*args):\n    while True: args = ()\n"

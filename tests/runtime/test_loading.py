@@ -1,6 +1,6 @@
 import pytest
 
-from grader.results.model import Status
+from grader.data.results.model import Status
 from tests.runtime.programs import FOREVER, failure, marked, notebook, result, script
 
 F = "def f(): return T[0]\n"

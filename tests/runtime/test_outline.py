@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from grader.runtime.program import Program
-from grader.source.code import Cell
+from grader.data.source.code import Cell
+from grader.worker.runtime.program import Program
 from tests.runtime.programs import failure, notebook, script, whole
 
 

@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.results.model import Status
+from grader.data.results.model import Status
 from tests.runtime.programs import FOREVER, marked, notebook, result, script
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)

@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli.main import main
-from grader.course.layout import Course
-from grader.results.model import ExerciseResult, Identity, Status, SubmissionResult
-from grader.results.store import Store
-from grader.similar.bundled import copy_notices
+from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
+from grader.data.results.store import Store
+from grader.exercises.course.layout import Course
+from grader.reports.similar.bundled import copy_notices
 from tests.benchmarks.disguise import disguise
 from tests.benchmarks.similar import own_answers, write_folder
 

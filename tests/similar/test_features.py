@@ -1,6 +1,7 @@
 import pytest
 
-from grader.similar.features import (
+from grader.data.source.code import Cell, Code, Source
+from grader.reports.similar.features import (
     COMMENT,
     FLOW,
     MOST_CHARACTERS,
@@ -11,7 +12,6 @@ from grader.similar.features import (
     definitions,
     features_of,
 )
-from grader.source.code import Cell, Code, Source
 
 PLAIN = """
 def f(x, y):

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from grader.isolation.launcher import start_launcher
-from grader.student.checker import Checker, find_kit
+from grader.kits.student.checker import Checker, find_kit
+from grader.worker.isolation.launcher import start_launcher
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +19,7 @@ def checker(kit):
 
 @pytest.fixture(scope="session")
 def check(checker):
-    from grader.intake.submission import Submission
-    from grader.source.code import Code
+    from grader.data.source.code import Code
+    from grader.submissions.submission import Submission
 
     return lambda text, *only: checker.check(Submission(Code.of_script("softmax.py", text)), only)

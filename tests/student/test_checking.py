@@ -7,15 +7,15 @@ from rich.console import Console
 
 from grader.author import Assignment
 from grader.cli.main import main
+from grader.data.results.model import Status
 from grader.errors import UsageError
+from grader.kits.student import hand_in
+from grader.kits.student.debugging import run_once
+from grader.kits.student.hints import next_hints
+from grader.kits.student.kit import MANIFEST
+from grader.kits.student.watch import Screen
 from grader.reports.plain import explain
 from grader.reports.terminal import print_submission
-from grader.results.model import Status
-from grader.student import hand_in
-from grader.student.debugging import run_once
-from grader.student.hints import next_hints
-from grader.student.kit import MANIFEST
-from grader.student.watch import Screen
 from tests.support.grading import REFERENCE, REPO, write
 
 STUBS = (REPO / "assignments/softmax/softmax.py").read_text()

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from grader.intake.submission import Submission
-from grader.isolation.spawn_launcher import SpawnLauncher
-from grader.source.code import Code
-from grader.student.checker import Checker
+from grader.data.source.code import Code
+from grader.kits.student.checker import Checker
+from grader.submissions.submission import Submission
+from grader.worker.isolation.spawn_launcher import SpawnLauncher
 from tests.support.grading import REFERENCE
 
 USES = {

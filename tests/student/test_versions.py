@@ -5,9 +5,9 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from grader.results.model import Status
-from grader.source.code import Cell, Code, Source
-from grader.student.versions import Versions, find_gaps
+from grader.data.results.model import Status
+from grader.data.source.code import Cell, Code, Source
+from grader.kits.student.versions import Versions, find_gaps
 from tests.support.grading import REFERENCE
 
 HERE = Versions.of_this_machine()

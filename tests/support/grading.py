@@ -18,10 +18,10 @@ GRADE = [sys.executable, "-I", "-m", "grader"]
 
 class Grader:
     def __init__(self, name, root=None, seed=0, lines=False):
-        from grader.cases.cache import plan_for
-        from grader.course.layout import Course
-        from grader.course.loaded_assignment import LoadedAssignment
-        from grader.pipeline.marking import Job, RetryingJudge
+        from grader.exercises.cases.cache import plan_for
+        from grader.exercises.course.layout import Course
+        from grader.exercises.course.loaded_assignment import LoadedAssignment
+        from grader.marking.pipeline.marking import Job, RetryingJudge
 
         self.loaded = LoadedAssignment(Course.find(root).folders(name))
         self.job = Job(self.loaded, plan_for(self.loaded, seed), lines=lines)
@@ -35,10 +35,10 @@ class Grader:
         self._judge.close()
 
     def mark(self, source, only=()):
-        from grader.intake.submission import Submission
-        from grader.pipeline.marking import Task
-        from grader.results.model import Identity
-        from grader.source.code import Code
+        from grader.data.results.model import Identity
+        from grader.data.source.code import Code
+        from grader.marking.pipeline.marking import Task
+        from grader.submissions.submission import Submission
 
         code = Code.of_script("answer.py", textwrap.dedent(source))
         return self._judge.mark(Task(Identity("s"), Submission(code), only))
@@ -49,7 +49,7 @@ class Grader:
 
     def alone(self, name, source):
         """`source` may call the reference as `right`."""
-        from grader.audit.answers import Answers
+        from grader.authoring.audit.answers import Answers
 
         right = Answers(self.loaded).standalone("reference", name, "right")
         return self.mark(

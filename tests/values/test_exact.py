@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from msgspec import msgpack
 
-from grader.values.compare import agrees, close
-from grader.values.outputs import Other, OutputReader, Outputs, as_result
+from grader.data.values.compare import agrees, close
+from grader.data.values.outputs import Other, OutputReader, Outputs, as_result
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec import msgpack
 
-from grader.values.arguments import Formula, decode, decode_untrusted, encode
-from grader.values.compare import Mismatch, agrees, compare
-from grader.values.outputs import Malformed, OutputReader, Outputs, as_result, outputs_of
-from grader.values.show import show
+from grader.data.values.arguments import Formula, decode, decode_untrusted, encode
+from grader.data.values.compare import Mismatch, agrees, compare
+from grader.data.values.outputs import Malformed, OutputReader, Outputs, as_result, outputs_of
+from grader.data.values.show import show
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 shapes = arrays.array_shapes(min_dims=0, min_side=0, max_side=3)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
+from grader.data.results.model import Curve, Heatmap
+from grader.data.values.show import digits_apart
 from grader.reports.plain import number
-from grader.results.model import Curve, Heatmap
 from grader.text import printable
-from grader.values.show import digits_apart
 
 HEAT_LEGEND = ("right", "< 1%", "< 10%", "< 50%", "more")
 _HEAT_STEPS = (0.01, 0.1, 0.5)

@@ -7,14 +7,14 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from grader.data.results.mark import AWAITING, Mark, QuestionMark
+from grader.data.results.model import Status, SubmissionResult
 from grader.reports.html.charts import bin_of, distribution
 from grader.reports.html.rendering import render
 from grader.reports.html.standing import is_settled, software, to_fix
 from grader.reports.html.student import has_page, page_name
 from grader.reports.html.tally import ExerciseTally, Group
 from grader.reports.plain import number
-from grader.results.mark import AWAITING, Mark, QuestionMark
-from grader.results.model import Status, SubmissionResult
 from grader.text import printable
 
 _NEAR_ZERO = "Scored under 10%. Check that the right file was graded, or offer help."

@@ -14,10 +14,10 @@ from markupsafe import Markup
 from platformdirs import user_cache_path
 
 from grader import __version__
+from grader.data.results.model import Status
 from grader.reports import plain
 from grader.reports.html import charts, standing
 from grader.reports.html.text import fact_list, markdown, prose
-from grader.results.model import Status
 from grader.text import printable
 
 _TEMPLATES = Path(__file__).with_name("templates")

@@ -8,13 +8,13 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from grader.data.source.code import Cell, Code
 from grader.reports.html.rendering import render
 from grader.reports.html.student import page_name
 from grader.reports.html.text import code_line
-from grader.reports.similar import reasons
-from grader.similar.features import NAME, OTHER, Feature, cells_of, definitions, features_of
-from grader.similar.findings import Findings
-from grader.source.code import Cell, Code
+from grader.reports.similar.features import NAME, OTHER, Feature, cells_of, definitions, features_of
+from grader.reports.similar.findings import Findings
+from grader.reports.similar.summary import reasons
 
 _MOST_LINES = 150  # of one part
 _LINE_LENGTH = 400

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from grader.results.mark import Mark, QuestionMark, RubricLine
-from grader.results.model import ExerciseResult, Status, SubmissionResult
+from grader.data.results.mark import Mark, QuestionMark, RubricLine
+from grader.data.results.model import ExerciseResult, Status, SubmissionResult
 
 _ROUNDING = 1e-6
 

@@ -6,10 +6,10 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
+from grader.data.results.mark import Mark
+from grader.data.results.model import ExerciseResult, SubmissionResult
 from grader.reports.html.rendering import render
 from grader.reports.html.text import code_line
-from grader.results.mark import Mark
-from grader.results.model import ExerciseResult, SubmissionResult
 
 _NAME_LENGTH = 48
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")

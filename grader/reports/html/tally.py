@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from grader.data.results.model import ExerciseResult, Status, Suspect
 from grader.reports.plain import headline
-from grader.results.model import ExerciseResult, Status, Suspect
 
 _TEXT_LENGTH = 600
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from markupsafe import Markup, escape
 
+from grader.data.results.model import Suspect
 from grader.reports.plain import CALL_LABEL, SUSPECT_LABEL, Fact
-from grader.results.model import Suspect
 from grader.text import printable
 
 _QUOTED = re.compile(r"`([^`\n]+)`")

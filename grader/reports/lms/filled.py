@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from grader.data.results.mark import AWAITING, Mark
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
@@ -14,7 +15,6 @@ from grader.reports.lms.columns import choose
 from grader.reports.lms.platforms import Platform, SheetFormat
 from grader.reports.lms.upload import BY_NAME, Upload, scaled
 from grader.reports.spreadsheet import Cell, Verbatim
-from grader.results.mark import AWAITING, Mark
 
 
 def fill_in(

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from grader.data.results.mark import Mark
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.gradebook.people import Person
 from grader.reports.lms.platforms import BRIGHTSPACE_END, Platform
 from grader.reports.lms.upload import BY_NAME, Upload, scaled
 from grader.reports.spreadsheet import Cell
-from grader.results.mark import Mark
 
 
 def from_marks(

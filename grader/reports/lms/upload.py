@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from grader.data.results.mark import Mark
 from grader.reports.spreadsheet import Cell
-from grader.results.mark import Mark
 
 BY_NAME = "Matched by name alone"
 

@@ -1,0 +1,128 @@
+"""The files that students get when the reference is a notebook or a package."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from grader.data.source.code import Source
+from grader.data.source.modules import Modules
+from grader.data.source.set_up_cell import SET_UP
+from grader.errors import AuthorError
+from grader.exercises.course.answer_files import read_notebook
+from grader.exercises.course.answer_spec import STARTER_FILE
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.exercises.course.starter import Starter
+from grader.kits.student.kit import CASES, MANIFEST, PRIVATE, VERSIONS
+
+HOW_TO = """\
+- `check("name")` checks an exercise.
+- `hint("name")` gives the next hint, once you have tried.
+- `debug("name")` runs your function here, on an input that it fails.
+- `pack()` checks the saved notebook, and says what to hand in."""
+_QUESTION = re.compile(r"^<!--\s*question:\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
+_TAKEN = {"checks.py", "hidden.py", "mistakes.py", "handout.md", "experiment.py", "test_public.py"}
+_TAKEN |= {CASES, MANIFEST, PRIVATE, VERSIONS, STARTER_FILE}
+
+_Json = dict[str, Any]
+
+
+def starter_files(loaded: LoadedAssignment, starter: Starter) -> dict[str, str]:
+    """The scripts and notebooks, by their paths in a kit."""
+    reference = starter.reference
+    for name in reference.files:
+        if name.partition("/")[0] in _TAKEN:
+            raise AuthorError(f"{reference.files[name]}: a kit needs that name. Choose another.")
+    books = {
+        name: _blank_notebook(reference.files[name], source)
+        for name, source in starter.sources.items()
+        if name.endswith(".ipynb")
+    }
+    scripts = {n: source.cells[0].text for n, source in starter.sources.items() if n not in books}
+    own = f"{loaded.name}.ipynb"
+    if not reference.is_package:
+        books = {own: books[reference.path.name]}
+        _add_checks(books[own], Modules(starter.code), loaded.assignment.exercises)
+    if rest := _place_questions(books.values(), loaded):
+        empty = {"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+        books.setdefault(own, empty)["cells"] += rest
+    return scripts | {name: _written(book) for name, book in books.items()}
+
+
+def given_files(loaded: LoadedAssignment) -> dict[str, bytes]:
+    """A package's other files, which are handed out as they are."""
+    if not (reference := loaded.reference_files):
+        return {}
+    others = (name for name in reference.files if name not in reference.sources)
+    return {name: reference.files[name].read_bytes() for name in others}
+
+
+def _blank_notebook(path: Path, stub: Source) -> _Json:
+    """Outputs, the state of widgets and a solution's pictures would all show answers."""
+    book = read_notebook(path)
+    book.setdefault("metadata", {}).pop("widgets", None)
+    for cell, blank in zip(book["cells"], stub.cells):
+        cell["source"] = blank.text
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+        if pictures := cell.get("attachments"):
+            cell["attachments"] = {name: p for name, p in pictures.items() if name in blank.text}
+    return book
+
+
+def _add_checks(book: _Json, stubs: Modules, exercises: Iterable[str]) -> None:
+    """The set-up cell, and a `check` after each answer, unless the author has placed them."""
+    code = "\n".join(cell["source"] for cell in book["cells"] if cell["cell_type"] == "code")
+    after = defaultdict(list)
+    for name in exercises:
+        definition = next(stubs.definitions(name), None)
+        if definition and not re.search(rf"^check\(.*\b{re.escape(name)}\b", code, re.MULTILINE):
+            after[definition.block.cell].append(f'"{name}"')
+    cells, needs_set_up = [], bool(exercises) and "grader.notebook import" not in code
+    for number, cell in enumerate(book["cells"], 1):
+        if needs_set_up and cell["cell_type"] == "code":
+            opening = f"Run the next cell first. Then you have these tools:\n\n{HOW_TO}"
+            cells += [_cell("markdown", opening), _cell("code", SET_UP)]
+            needs_set_up = False
+        cells.append(cell)
+        if after[number]:
+            cells.append(_cell("code", f"check({', '.join(after[number])})"))
+    book["cells"] = cells
+
+
+def _place_questions(books: Iterable[_Json], loaded: LoadedAssignment) -> list[_Json]:
+    """At their markers. Returns the cells of those that have no place."""
+    assignment = loaded.assignment
+    waiting = {
+        name: [_cell(*cell) for cell in question.cells(assignment.shares[name])]
+        for name, question in assignment.questions.items()
+        if not question.after
+    }
+    for book in books:
+        cells = []
+        for cell in book["cells"]:
+            pieces = _QUESTION.split(cell["source"]) if cell["cell_type"] == "markdown" else []
+            if len(pieces) < 2:
+                cells.append(cell)
+                continue
+            for prose, name in zip(pieces[::2], [*pieces[1::2], ""]):
+                if name and not assignment.declares(name):
+                    raise AuthorError(f"A notebook of {loaded.name} places {name}: no question.")
+                cells += [{**cell, "source": prose.strip()}] * bool(prose.strip())
+                cells += waiting.pop(name, [])
+        book["cells"] = cells
+    return [cell for cells in waiting.values() for cell in cells]
+
+
+def _cell(kind: str, text: str) -> _Json:
+    more: _Json = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    return {"cell_type": kind, "metadata": {}, "source": text, **more}
+
+
+def _written(book: _Json) -> str:
+    book["nbformat_minor"] = max(5, book.get("nbformat_minor", 0))  # which has ids
+    for number, cell in enumerate(book["cells"], 1):
+        cell.update(id=f"cell-{number}", source=cell["source"].splitlines(keepends=True))
+    return json.dumps(book, indent=1, ensure_ascii=False, sort_keys=True) + "\n"

@@ -1,0 +1,67 @@
+"""A student's standing once the gradebook's rules are applied to the raw result."""
+
+from msgspec import Struct
+
+from grader.data.results.model import Identity
+from grader.data.source.code import Location
+
+AWAITING = "awaiting marking"
+
+
+class RubricLine(Struct, frozen=True):
+    text: str
+    points: float  # negative for a deduction
+
+
+class QuestionMark(Struct, frozen=True):
+    """A question marked by hand. Points are shares of 100, as for exercises."""
+
+    name: str
+    score: float | None  # after adjustments; None where it awaits marking or is excused
+    max_score: float
+    awaiting: bool = False
+    items: tuple[RubricLine, ...] = ()  # those that the marker gave this answer
+    comment: str = ""
+    prompt: str = ""  # Markdown
+
+
+class LineComment(Struct, frozen=True):
+    location: Location  # its `text` is the line as it was when the comment was made
+    text: str
+    outdated: bool = False  # the student has handed in other files since, so the line may differ
+
+
+class Mark(Struct, frozen=True):
+    identity: Identity  # with the roster's name and email where the download has none
+    score: float | None  # None where there is no mark: missing, excused, awaiting or a grader fault
+    max_score: float
+    raw_score: float | None
+    exercises: dict[str, float | None]  # and questions: after overrides, before any late penalty
+    missing: bool = False  # on the roster, with no submission
+    adjustments: tuple[str, ...] = ()  # for the student: each penalty or override, in a sentence
+    attention: tuple[str, ...] = ()  # for the instructor: what needs a person
+    matched_by_name: bool = False  # to the roster, whose ids `identity` has taken on
+    excused: bool = False  # from the whole assignment
+    excused_exercises: tuple[str, ...] = ()  # left out; the rest are scaled up to `max_score`
+    questions: tuple[QuestionMark, ...] = ()
+    comments: tuple[LineComment, ...] = ()
+    so_far: float | None = None  # while questions await marking: the points of all the rest
+
+    @property
+    def awaiting(self) -> tuple[str, ...]:
+        """The questions that must be marked before there is a score."""
+        return tuple(question.name for question in self.questions if question.awaiting)
+
+    @property
+    def status(self) -> str:
+        if self.missing:
+            return "missing"
+        if self.score is not None:
+            return "graded"
+        return AWAITING if self.awaiting else "no mark"
+
+
+def is_under(score: float | None, max_score: float, percent: float | None) -> bool:
+    if score is None or percent is None or not max_score:
+        return False
+    return round(100 * score / max_score, 6) < percent

@@ -1,0 +1,304 @@
+"""Turns an exercise's declarations into checks with cases."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.data.results.model import Kind
+from grader.data.values.adapters import adapter_for
+from grader.data.values.arguments import Step, encode, typed_as, with_defaults
+from grader.data.values.compare import (
+    FLOOR,
+    TOLERANCE,
+    Mismatch,
+    compare,
+    conform,
+    exact_parts,
+    leaves,
+)
+from grader.data.values.outputs import as_result, outputs_of
+from grader.exercises.cases import gradients
+from grader.exercises.cases.builder import Builder
+from grader.exercises.cases.estimator import estimator
+from grader.exercises.cases.float32 import allow_for_rounding
+from grader.exercises.cases.plan import AnyCheck
+from grader.exercises.cases.result_form import result_form
+from grader.exercises.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
+from grader.exercises.cases.torch_steps import WithSteps, gradient_checks
+from grader.exercises.cases.vetting import free_arguments, vet_kind
+from grader.exercises.checks.authored import Replayed
+from grader.exercises.checks.check_plan import Case
+from grader.exercises.checks.conduct import ArgumentsUnchanged, Vectorised, name_of
+from grader.exercises.checks.results import Comparison, Validation
+from grader.exercises.course.draw import LEADING_ZEROS, Mode
+from grader.exercises.course.exercise import Check, Example, Gradient, Inputs
+
+REFERENCE_CASES = 50
+_SETTLES_KINKS = re.compile(
+    r"sub-?gradient|kink|\bties?\b|(\b(at|is|exactly|equals?)\s+|(?<![<>])=\s*)(0|zero)\b(?!\.\d)",
+    re.IGNORECASE,
+)
+_ANY_FINITE = 1e6  # a tolerance
+_EDGES: tuple[tuple[Mode, int, str, str], ...] = (
+    ("axes", 10, "other_axes", "Right for arrays with one axis or three."),
+    ("thin", 5, "shortest_axes", "Right on the shortest inputs that are allowed."),
+    ("ties", LEADING_ZEROS + 1, "zeros_and_ties", "Right when the input holds zeros and ties."),
+    ("bounds", 8, "boundary_settings", "Right when a setting is at the end of its range."),
+    ("extreme", 7, "extreme_values", "Accurate for extreme values."),
+)
+_AUTOMATIC_EDGES = (
+    *(edge[2] for edge in _EDGES),
+    "long_axes",
+    "result_form",
+    "arguments_unchanged",
+)
+_AUTOMATIC = ("reference", "default_arguments", "exact_gradient", *_AUTOMATIC_EDGES)
+
+
+def edge_calls(inputs: Inputs, seed: int) -> set[bytes]:
+    """Those of the automatic edge checks, in the draw of that seed."""
+    return {
+        encode(drawn.args)
+        for mode, count, _, _ in _EDGES
+        for drawn in draw_cases(inputs, mode, count, derive_seed(seed, mode, ""))
+    }
+
+
+@dataclass
+class CheckBuilder(Builder):
+    def __post_init__(self) -> None:
+        exercise, recorder = self.exercise, self.recorder
+        if unknown := [name for name in exercise.skip if name not in _AUTOMATIC]:
+            raise ValueError(f"skip takes some of {', '.join(_AUTOMATIC)}, and not {unknown[0]}")
+        # An author's check replaces an automatic edge check of the same name.
+        own = {check.name for check in exercise.checks}
+        self._skipped = {*exercise.skip, *own.intersection(_AUTOMATIC_EDGES)}
+        self._dense = self._draw("ordinary", REFERENCE_CASES - 1)
+        self._dense_cases = [recorder.call(drawn, True) for drawn in self._dense]
+        self._dense_gaps = {_gaps(each.result) for each in recorder.recorded}
+        if "reference" not in self._skipped:
+            vet_kind(exercise, [each.result for each in recorder.recorded])
+
+    def build(self) -> list[AnyCheck]:
+        exercise = self.exercise
+        checks = [self._example(each, n) for n, each in enumerate(exercise.examples, 1)]
+        checks += self._agreement()
+        for number, gradient in enumerate(exercise.gradients):
+            with self.loaded.authors_code(gradient.origin):
+                checks.append(self._numeric_gradient(gradient, f"_{number + 1}" * bool(number)))
+        checks += gradient_checks(exercise, self.recorder)
+        checks += self._exact_gradient()
+        checks += [self._authored(check) for check in exercise.checks if check.kind != "edge"]
+        checks += self._vectorised()
+        for mode, count, name, title in _EDGES:
+            if name not in self._skipped and (drawn := self._draw(mode, count)):
+                kinks = self._open_kinks(drawn) if mode == "ties" else []
+                if smooth := [each for each in drawn if not any(each is kink for kink in kinks)]:
+                    checks.append(self._values(name, title, "edge", smooth))
+                checks += self._finite_at(kinks)
+        checks += () if "long_axes" in self._skipped else self._long_axes()
+        checks += [self._authored(check) for check in exercise.checks if check.kind == "edge"]
+        checks.append(result_form(self.recorder, self._dense))
+        checks += self._arguments_unchanged()
+        checks = [c for c in checks if isinstance(c, Replayed) or c.name not in self._skipped]
+        checks = allow_for_rounding(checks, exercise, self.recorder)
+        if not any(case.ordinary for check in checks for case in check.cases):
+            raise ValueError(f"{exercise.name} skips reference, so it needs a check of your own")
+        names = [check.name for check in checks]
+        if taken := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"{exercise.name} has two checks named {taken}; rename yours")
+        return checks
+
+    def _open_kinks(self, drawn: list[Drawn]) -> list[Drawn]:
+        """The cases that have no one gradient, unless the docstring says which to take."""
+        exercise, recorder = self.exercise, self.recorder
+        if exercise.validator or not exercise.gradients:
+            return []
+        if _SETTLES_KINKS.search(recorder.reference.__doc__ or ""):
+            return []
+        return [each for each in drawn if gradients.jumps(recorder.result, each.args)]
+
+    def _finite_at(self, kinks: list[Drawn]) -> Iterator[AnyCheck]:
+        if cases := [self.recorder.call(each, False) for each in kinks]:
+            title = "Gives a finite gradient at a kink, where any slope will do."
+            yield Comparison("kinks", title, "edge", cases, _ANY_FINITE, 1.0)
+
+    def _arguments_unchanged(self) -> Iterator[AnyCheck]:
+        recorder = self.recorder
+        free = free_arguments(self.exercise, recorder)
+        args = enumerate(self._dense[0].args)
+        kept = (arg for place, arg in args if name_of(arg, place, recorder.parameters) not in free)
+        if any(
+            isinstance(arg, np.ndarray | list | dict | Step) or adapter_for(arg) for arg in kept
+        ):
+            title = f"Leaves its {'other ' * bool(self.exercise.changes)}arguments unchanged."
+            yield ArgumentsUnchanged("arguments_unchanged", title, "edge", [], free)
+
+    def _draw(self, mode: Mode, count: int, salt: str = "") -> list[Drawn]:
+        return draw_cases(self.exercise.inputs, mode, count, derive_seed(self.seed, mode, salt))
+
+    def _large(self, elements: int) -> Drawn:
+        seed = derive_seed(self.seed, "large")
+        return draw_large(self.exercise.inputs, elements, seed, self.recorder.result)
+
+    def _values(self, name: str, title: str, kind: Kind, drawn: list[Drawn]) -> AnyCheck:
+        cases = [self.recorder.call(each, kind != "edge") for each in drawn]
+        validator, tolerance = self.exercise.validator, self.exercise.tolerance
+        if validator is None:
+            return Comparison(name, title, kind, cases, tolerance, FLOOR, self._is_strict(cases))
+        for each in drawn:
+            self._validate(each)
+        return Validation(name, title, kind, cases)
+
+    def _is_strict(self, cases: list[Case]) -> bool:
+        """None is a result if the reference gives it only at times, as a search does."""
+        recorder = self.recorder
+        results = (recorder.recorded[case.calls[0]].result for case in cases)
+        gaps = self._dense_gaps | set(map(_gaps, results))
+        return recorder.may_be_nan or (len(gaps) > 1 and not isinstance(recorder.reference, type))
+
+    def _long_axes(self) -> Iterator[AnyCheck]:
+        exercise, result = self.exercise, self.recorder.result
+        seed = derive_seed(self.seed, "long")
+        drawn = draw_long(exercise.inputs, exercise.large, seed, result)
+        if fair := [each for each in drawn if self._is_fair(each)]:
+            yield self._values("long_axes", "Right when one axis is long.", "edge", fair)
+
+    def _is_fair(self, drawn: Drawn) -> bool:
+        """Whether the reference copes with this case, whose sizes may be new to it."""
+        result, validator = self.recorder.result(drawn.args), self.exercise.validator
+        try:
+            if validator:
+                self._validate(drawn)
+                return True
+            tolerance = self.exercise.tolerance
+            finite = all(np.isfinite(array).all() for _, array in leaves(result))
+            return finite and gradients.well_conditioned(
+                self.recorder.result, drawn.args, result, tolerance, FLOOR
+            )
+        except Exception:
+            return False
+
+    def _validate(self, drawn: Drawn) -> None:
+        assert self.exercise.validator
+        recorder = self.recorder
+        args = with_defaults(drawn.args, len(recorder.parameters), recorder.defaults)
+        self.exercise.validator.run(recorder.result(drawn.args), args)
+
+    def _agreement(self) -> Iterator[AnyCheck]:
+        validator = self.exercise.validator
+        title = validator.title if validator else "Agrees with the reference on ordinary inputs."
+        if "reference" not in self._skipped:
+            large = self._large(self.exercise.large)
+            check = self._values("reference", title, "reference", [large])
+            check.cases[:0] = self._dense_cases
+            yield check
+        required = len(self.recorder.parameters) - len(self.recorder.defaults)
+        if self.recorder.defaults and "default_arguments" not in self._skipped:
+            drawn = [
+                Drawn([a for n, a in enumerate(d.args) if n < required or type(a) is Step], d.sizes)
+                for d in self._draw("ordinary", 4, "bare")
+            ]
+            if isinstance(self.exercise.inputs, WithSteps):
+                drawn = list(map(self.exercise.inputs.refitted, drawn))
+            title = "Right when the optional arguments are left out."
+            yield self._values("default_arguments", title, "reference", drawn)
+
+    def _example(self, example: Example, number: int) -> AnyCheck:
+        with self.loaded.authors_code(example.origin):
+            typed = typed_like(example.args, self._dense[0].args)
+            case = self.recorder.call(Drawn(typed, {}), False)
+            result = self.recorder.recorded[-1].result
+            gives = as_result(example.gives)
+            if changes := self.exercise.changes:  # None stands for any new value
+                gives = (conform(gives, result[0]), *[None] * len(changes))
+            else:
+                gives = conform(gives, result)
+            rounding = self.exercise.usual_tolerance
+            compare(result, gives, max(example.tolerance, rounding * (rounding > TOLERANCE)), 1.0)
+        case.expected = outputs_of(gives)
+        name = "example" if number == 1 else f"example_{number}"
+        title = "Gives the worked example's value."
+        tolerance = max(example.tolerance, self.exercise.tolerance)
+        return Comparison(name, title, "example", [case], tolerance, 1.0, gives is None)
+
+    def _numeric_gradient(self, gradient: Gradient, suffix: str) -> AnyCheck:
+        estimate = estimator(self.loaded, self.exercise, self.recorder, gradient)
+        tolerance = max(gradients.NUMERIC_TOLERANCE, self.exercise.usual_tolerance)
+        cases = []
+        for place, drawn in list(enumerate(self._dense))[3::4]:
+            result = self.recorder.recorded[place].result
+            numeric = estimate(drawn.args, result)
+            # A case where the differences are off, as on a kink, would be unfair.
+            try:
+                compare(result, numeric, tolerance / 10, floor=1.0)
+            except Mismatch as mismatch:
+                gap = f"{mismatch} {mismatch.worst or ''}".strip()
+                continue
+            cases.append(Case([place], True, expected=outputs_of(numeric)))
+            if len(cases) == 4:
+                break
+        else:
+            raise ValueError(
+                f"the reference's gradient is not what central differences give ({gap}). If it is "
+                "right, list its arguments in order in wrt=, and name dout with upstream="
+            )
+        title = "The gradient matches central differences of the reference."
+        return Comparison(f"gradient{suffix}", title, "gradient", cases, tolerance, 1.0)
+
+    def _exact_gradient(self) -> Iterator[AnyCheck]:
+        recorder = self.recorder
+        cases = [
+            Case([place], True)
+            for place, drawn in list(enumerate(self._dense))[::4]
+            if self.exercise.gradients
+            and gradients.well_conditioned(
+                recorder.result,
+                drawn.args,
+                recorder.recorded[place].result,
+                gradients.EXACT_TOLERANCE,
+                1.0,
+            )
+        ]
+        if cases:
+            title = "The gradient is exact, as one derived by hand is."
+            tolerance = gradients.EXACT_TOLERANCE
+            yield Comparison("exact_gradient", title, "gradient", cases, tolerance, 1.0)
+
+    def _vectorised(self) -> Iterator[AnyCheck]:
+        if self.exercise.must_vectorise:
+            drawn = (self._large(30), self._large(5 * self.exercise.large))
+            case = Case([self.recorder.call(each, False).calls[0] for each in drawn], True)
+            title = "Works on whole arrays, with no Python loop over their rows or elements."
+            yield Vectorised("vectorised", title, "property", [case])
+
+    def _authored(self, check: Check) -> AnyCheck:
+        decisive = self.exercise.validator is not None or "reference" in self._skipped
+        return self.authored(check, decisive)
+
+
+def _gaps(result: Any) -> tuple[str, ...]:
+    """The places at which a result holds None."""
+    return tuple(path for path, part in exact_parts(result) if part is None)
+
+
+def typed_like(args: Sequence[Any], drawn: Sequence[Any]) -> list[Any]:
+    steps = {like.name: like.args for like in drawn if isinstance(like, Step)}
+    return [
+        Step(arg.name, *typed_like(arg.args, steps.get(arg.name, ())))
+        if isinstance(arg, Step)
+        else _typed(arg, like)
+        for arg, like in zip(args, [*drawn, *[None] * len(args)])
+    ]
+
+
+def _typed(value: Any, like: Any) -> Any:
+    """An example's argument, in the type that drawn inputs have."""
+    if isinstance(like, np.ndarray):
+        return np.asarray(value, dtype=like.dtype)
+    if isinstance(like, dict):
+        return {key: _typed(item, like.get(key)) for key, item in value.items()}
+    return float(value) if isinstance(like, float) else typed_as(value, like)

@@ -1,0 +1,134 @@
+"""Draws an assignment's whole plan. An author's error surfaces here, before any grading."""
+
+from contextlib import suppress
+from functools import cache, partial
+
+from grader.data.values.arguments import encode
+from grader.data.values.outputs import OutputReader, outputs_of
+from grader.errors import AuthorError
+from grader.exercises.cases import strategies
+from grader.exercises.cases.by_points import ByPoints, has_one_answer
+from grader.exercises.cases.check_builder import CheckBuilder, edge_calls
+from grader.exercises.cases.mistakes import is_rare, record_mistakes
+from grader.exercises.cases.notebook_plan import notebook_plan
+from grader.exercises.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread, long_calls
+from grader.exercises.cases.probes import draw_probes
+from grader.exercises.cases.recorder import Recorder
+from grader.exercises.cases.result_names import result_names
+from grader.exercises.cases.seeded import Drawn, derive_seed
+from grader.exercises.cases.torch_steps import with_steps
+from grader.exercises.cases.unscored import drop_scored_cases
+from grader.exercises.cases.vetting import vet, vet_declaration, vet_results
+from grader.exercises.course.exercise import Exercise, Inputs
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.exercises.course.notebook_tests import NotebookAssignment
+
+_HYPOTHESIS_CASES = 5
+
+
+def draw_exercises(
+    loaded: LoadedAssignment, seed: int, feedback: bool = True, spread: Spread = map
+) -> tuple[dict[str, ExercisePlan], dict[str, ExercisePlan]]:
+    """The scored draw and the unscored one. Without `feedback`, only what the marks need.
+
+    A public plan has one draw and ignores `seed`, so that a kit tells nothing of hidden cases.
+    """
+    public_root = derive_seed(loaded.name, "public")
+    root = public_root if loaded.public else derive_seed(loaded.name, seed)
+    if isinstance(loaded.assignment, NotebookAssignment):
+        return notebook_plan(loaded.assignment, root, loaded.public), {}
+    secrets = set()
+    for name, exercise in loaded.assignment.exercises.items():
+        with loaded.authors_code(exercise.origin):
+            secrets |= {name} if has_one_answer(exercise) else set()
+
+    @cache
+    def from_hypothesis(root: int, inputs: Inputs) -> list[Drawn]:
+        name = getattr(inputs, "__qualname__", "")
+        return strategies.sample(inputs, _HYPOTHESIS_CASES, derive_seed(root, name))
+
+    def draw(name: str, root: int, is_shown: bool, scored: ExercisePlan | None) -> ExercisePlan:
+        exercise = loaded.assignment.exercises[name]
+        known = [made for made in all_known if made.exercise == name and (feedback or made.minor)]
+        own_seed, simple = derive_seed(root, name), partial(from_hypothesis, root)
+        public_seed = derive_seed(public_root, name)
+        with loaded.authors_code(exercise.origin):
+            vet_declaration(exercise, secrets)
+            recorder = Recorder(loaded, exercise, secrets)
+            if exercise.metric or name in secrets or exercise.checks_only:
+                builder = ByPoints(loaded, exercise, recorder, own_seed, simple)
+                if exercise.metric:
+                    plan = builder.metric(is_shown, public_seed)
+                elif name in secrets:
+                    plan = builder.one_answer(is_shown, known)
+                else:
+                    plan = builder.checks_alone()
+                if scored:
+                    drop_scored_cases(plan.checks, [], scored, exercise, set())
+                return plan
+            exercise = with_steps(exercise, recorder.function)
+            vet(exercise, recorder, known)
+            checks = CheckBuilder(loaded, exercise, recorder, own_seed, simple).build()
+            if scored:
+                calls = [each.call for each in recorder.recorded]
+                in_kit = edge_calls(exercise.inputs, public_seed)
+                drop_scored_cases(checks, calls, scored, exercise, in_kit)
+            plan = _plan(exercise, recorder, checks, own_seed)
+            if not is_shown:
+                known = [made for made in known if made.minor or is_rare(made, recorder, plan)]
+            plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)
+            return plan
+
+    def draw_both(name: str) -> ExerciseDraws:
+        scored = draw(name, root, loaded.public, None)
+        if loaded.public or not feedback:
+            return ExerciseDraws(name, scored, None)
+        # A reference that fails a check on a rare draw should not stop a course that grades well.
+        with suppress(AuthorError):
+            return ExerciseDraws(name, scored, draw(name, derive_seed(root, 1), True, scored))
+        return ExerciseDraws(name, scored, draw(name, derive_seed(root, 2), True, scored))
+
+    all_known = loaded.mistakes  # loaded once, before the work is spread
+    names = list(loaded.assignment.exercises)
+    draws = sorted(spread(draw_both, names), key=lambda each: names.index(each.name))
+    unscored = {each.name: each.unscored for each in draws if each.unscored}
+    return {each.name: each.scored for each in draws}, unscored
+
+
+def _plan(
+    exercise: Exercise, recorder: Recorder, checks: list[AnyCheck], seed: int
+) -> ExercisePlan:
+    used = {place for check in checks for case in check.cases for place in case.calls}
+    # Ordinary calls go first: a crash or an endless loop at an edge then spares their results.
+    long = long_calls(checks)  # last, as they may take all the time that is left
+    order = sorted(used, key=lambda n: (not recorder.recorded[n].ordinary, n in long, n))
+    new_place = {old: new for new, old in enumerate(order)}
+    for check in checks:
+        for case in check.cases:
+            case.calls = [new_place[old] for old in case.calls]
+    batch = [recorder.recorded[old] for old in order]
+    calls = [each.call for each in batch]
+    ordinary = sum(each.ordinary for each in batch)
+    expected = outputs_of(*(each.result for each in batch))
+    vet_results(exercise, calls, OutputReader(expected), ordinary, recorder.may_be_nan)
+    return ExercisePlan(
+        tuple(dict.fromkeys([exercise.name, *recorder.targets])),
+        recorder.parameters,
+        encode(recorder.defaults),
+        derive_seed(seed, "globals") % 2**31 + 1,
+        calls,
+        [each.sizes for each in batch],
+        ordinary,
+        expected,
+        checks,
+        draw_probes(exercise.inputs, recorder, seed),
+        [],
+        _part_names(exercise, recorder),
+        calling=recorder.calling,
+    )
+
+
+def _part_names(exercise: Exercise, recorder: Recorder) -> list[str]:
+    if exercise.changes:
+        return ["result", *exercise.changes]
+    return result_names(recorder.reference)[: -1 if exercise.returns_cache else None]

@@ -1,0 +1,60 @@
+"""Works out from the reference what arguments a case holds, and how they are passed."""
+
+import inspect
+from inspect import Parameter
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from grader.data.values.arguments import Step
+from grader.data.values.calling import Calling
+from grader.exercises.cases.seeded import draw_cases
+from grader.exercises.course.exercise import Exercise, Function
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+
+
+class Signature(NamedTuple):
+    parameters: list[str]
+    defaults: list[Any]  # of the last parameters
+    calling: Calling
+
+
+def signature_of(loaded: LoadedAssignment, exercise: Exercise, reference: Function) -> Signature:
+    listed, keywords = _positional(reference), _keyword_only(exercise, reference)
+    named = tuple((place, each.name) for place, each in enumerate(keywords, len(listed)))
+    listed += keywords
+    own = cache_at = 0
+    if exercise.cache_from:
+        if not listed or keywords:
+            raise TypeError(f"{exercise.name} must take its cache and the rest by position")
+        own, names = len(listed) - 1, [each.name for each in listed]
+        cache_at = names.index("cache") if "cache" in names else own
+        del listed[cache_at]
+        listed += _positional(loaded.reference(exercise.cache_from, exercise.origin))
+    names = [each.name for each in listed]
+    optional = takewhile(lambda each: each.default is not each.empty, reversed(listed))
+    defaults = [each.default for each in optional][: len(listed) - own][::-1]
+    if isinstance(reference, type) and (exercise.changes or exercise.cache_from):
+        raise TypeError(f"{exercise.name} is a class; name an attribute in a step to judge it")
+    for name in (*exercise.changes, *exercise.may_change):
+        if name not in names and not isinstance(reference, type):
+            raise ValueError(f"{exercise.name} has no argument {name}; it has {', '.join(names)}")
+    changes = tuple(map(names.index, exercise.changes))
+    cache = exercise.returns_cache, exercise.cache_from, own, cache_at
+    calling = Calling(named, changes, *cache, inspect.isgeneratorfunction(reference))
+    return Signature(names, defaults, calling)
+
+
+def _positional(function: Function) -> list[Parameter]:
+    listed = inspect.signature(function).parameters.values()
+    return list(takewhile(lambda each: each.kind <= each.POSITIONAL_OR_KEYWORD, listed))
+
+
+def _keyword_only(exercise: Exercise, reference: Function) -> list[Parameter]:
+    """Those for which the inputs give a value, after the positional ones."""
+    listed = inspect.signature(reference).parameters.values()
+    keywords = [each for each in listed if each.kind is each.KEYWORD_ONLY]
+    if not keywords or any(p.kind is p.VAR_POSITIONAL for p in listed):
+        return []
+    args = draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
+    given = sum(not isinstance(arg, Step) for arg in args) - bool(exercise.metric)
+    return keywords[: max(given - len(_positional(reference)), 0)]

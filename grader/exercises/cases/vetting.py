@@ -1,0 +1,116 @@
+"""Catches authors' slips that would otherwise go unseen, or be blamed on the wrong line."""
+
+import inspect
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from grader.data.libraries.forbidden import resolve
+from grader.data.values.arguments import Step, decode, encode, invoke, mutable_part
+from grader.data.values.calling import Calling
+from grader.data.values.compare import FLOOR, agrees, exact_parts, largest, leaves
+from grader.data.values.outputs import Other, OutputReader, as_result, outputs_of
+from grader.data.values.show import kind_of
+from grader.errors import AuthorError
+from grader.exercises.cases.recorder import Recorder
+from grader.exercises.cases.seeded import draw_cases
+from grader.exercises.checks.conduct import name_of
+from grader.exercises.course.exercise import Exercise, Function, origin_of
+from grader.exercises.course.mistakes import Mistake
+from grader.text import one_line
+
+
+def vet_declaration(exercise: Exercise, secrets: Collection[str]) -> None:
+    """`secrets` are the exercises that have one answer."""
+    name, checks = exercise.name, [check.name for check in exercise.checks]
+    for forbidden in exercise.forbid:
+        resolve(forbidden)
+    if twice := next((check for check in checks if checks.count(check) > 1), None):
+        raise ValueError(f"{name} has two checks named {twice}; rename one")
+    if not exercise.checks_only and any(check.points is not None for check in exercise.checks):
+        raise ValueError(f"checks have points only in an exercise without inputs, unlike {name}")
+    if secret := next((other for other in exercise.uses if other in secrets), None):
+        raise ValueError(
+            f"{name} uses {secret}, which takes no arguments, so answering a call would give its "
+            "answer away. Take it out of uses="
+        )
+
+
+def vet(exercise: Exercise, recorder: Recorder, mistakes: Sequence[Mistake]) -> None:
+    first, again = (draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args for _ in range(2))
+    if encode(first) != encode(again):
+        raise ValueError("the inputs differ for the same seed; take all randomness from `d`")
+    if problem := _misfit(recorder.reference, first, recorder.calling):
+        raise TypeError(
+            f"the inputs must be a tuple of the arguments of {exercise.name}: {problem}"
+        )
+    for made in mistakes:
+        if problem := _misfit(made.function, first, recorder.calling):
+            origin = origin_of(made.function)
+            raise AuthorError(
+                f"{origin}: {made.name} must take what {exercise.name} does: {problem}"
+            )
+    given = decode(encode(first))
+    result = invoke(recorder.function, given)
+    for place, pair in enumerate(zip(given, first)):
+        name = name_of(pair[0], place, recorder.parameters)
+        now, before = (as_result(mutable_part(each)) for each in pair)
+        if name not in free_arguments(exercise, recorder) and not agrees(now, before, strict=True):
+            raise AuthorError(
+                f"{origin_of(recorder.reference)}: {exercise.name} changes its arguments. If it "
+                f'should, give it changes=["{name}"] or may_change=["{name}"].'
+            )
+    repeated = outputs_of(invoke(recorder.function, decode(encode(first)))) == outputs_of(result)
+    if not (repeated or exercise.validator):
+        raise ValueError(f"{exercise.name} gives other results each time; pass it d.rng()")
+
+
+def free_arguments(exercise: Exercise, recorder: Recorder) -> tuple[str, ...]:
+    """Those that an answer may write to. What goes into a cache is the student's own."""
+    cached = recorder.parameters[recorder.calling.own :] if exercise.cache_from else []
+    return *exercise.changes, *exercise.may_change, *cached
+
+
+def vet_kind(exercise: Exercise, results: Sequence[Any]) -> None:
+    parts = [part for result in results for _, part in exact_parts(result)]
+    odd = next((part.description for part in parts if isinstance(part, Other)), None)
+    if not (any(part is not None for part in parts) or any(any(leaves(each)) for each in results)):
+        odd = kind_of(results[0])
+    if odd:
+        verbs = ("be", "is") if exercise.is_value else ("return", "returns")
+        raise TypeError(
+            f"{exercise.name} must {verbs[0]} real numbers or strings, but {verbs[1]} {odd}"
+        )
+
+
+def vet_results(
+    exercise: Exercise, calls: list[bytes], results: OutputReader, ordinary: int, nan: bool
+) -> None:
+    """Refuses results that no answer could match, or that wrong answers would.
+
+    The first `ordinary` calls are those on ordinary inputs. With `nan`, that is a fit result.
+    """
+    if exercise.validator:
+        return
+    name = exercise.name
+    if not nan and (with_nan := results.owners[np.isnan(results.data)]).size:
+        inputs = one_line(repr(decode(calls[with_nan[0]])))[:200]
+        raise ValueError(f"{name} returns nan for {inputs}; narrow its inputs, or use d.assume")
+    usual = results.data[: results.offsets[ordinary]]
+    top = largest(usual)
+    if 0 < top < 100 * FLOOR * exercise.tolerance:
+        raise ValueError(f"{name} returns at most {top:.1g}, too near 0 to check; scale its inputs")
+    if top * exercise.tolerance >= 1 and top < 2**50 and np.all(usual == np.round(usual)):
+        raise ValueError(f"{name} returns whole numbers up to {top:.1g}; give it tolerance=1e-15")
+
+
+def _misfit(function: Function, args: list[Any], calling: Calling) -> str | None:
+    plain = [arg for arg in args if not isinstance(arg, Step)]
+    bind = inspect.signature(function).bind
+    try:
+        replace(calling, returns_cache=False).wrap(bind, lambda _: lambda *_: (0, 0))(*plain)
+    except TypeError as error:
+        return str(error)
+    return None

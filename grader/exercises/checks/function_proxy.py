@@ -1,0 +1,142 @@
+"""The `f` that an author's check calls, and handles to objects that stay in the worker."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from grader.data.values.arguments import Address, Operation, encode
+
+
+class FunctionProxy:
+    """`answer` makes one encoded call, on a student's code or on the reference.
+
+    `name` is given for an exercise whose own name, if it is one at all, is not its first target.
+    """
+
+    def __init__(
+        self,
+        parameters: Sequence[str],
+        defaults: Sequence[Any],
+        answer: Callable[[bytes], Any],
+        changes: Sequence[int] = (),
+        name: str = "",
+    ) -> None:
+        self._parameters, self._defaults = parameters, defaults
+        self._answer = answer
+        self._changes, self._name = changes, name
+        self.last_call: bytes | None = None  # the last plain call, to show
+        self.last_result: Any = None
+        self.curve: list[float] | None = None
+        self.targets: list[str] = []  # the other names that the check asked for
+        self.operations = 0
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        """Calls the exercise, and returns its result as data."""
+        if self._name:
+            return self.value(self.keep(*args, **keywords))
+        positional = self._positional(list(args), keywords)
+        if any(isinstance(arg, Handle) for arg in positional):
+            return self.value(self.keep(*positional))
+        self.last_call = encode(positional)
+        self.last_result = self._answer(self.last_call)
+        if not self._changes:
+            return self.last_result
+        for place, value in zip(self._changes, self.last_result[1:]):
+            _overwrite(positional[place] if place < len(positional) else None, value)
+        return self.last_result[0]
+
+    def keep(self, *args: Any, **keywords: Any) -> "Handle":
+        """Calls the exercise, and leaves its result in the worker."""
+        if self._name:
+            return self.named(self._name)(*args, **keywords)
+        return Handle(self, Address(""))(*self._positional(list(args), keywords))
+
+    def named(self, target: str) -> "Handle":
+        """Any other function, class or value of the answer: `name` or `module:name`."""
+        self.targets.append(target)
+        return Handle(self, Address(target))
+
+    def value(self, handle: "Handle") -> Any:
+        """The object's present value, as data."""
+        return self.perform("get", _addresses(handle))
+
+    def items(self, handle: "Handle") -> Any:
+        """What a generator, or anything else in a `for` loop, gives first, as data."""
+        return self.perform("list", _addresses(handle))
+
+    def plot(self, losses: Iterable[float]) -> None:
+        """Shows this curve beside the reference's if the check then fails."""
+        self.curve = [float(loss) for loss in losses]
+
+    def perform(self, action: Any, address: Address, /, *args: Any, **keywords: Any) -> Any:
+        self.operations += 1
+        self.last_call = None
+        arguments = _addresses(list(args)), _addresses(keywords)
+        return self._answer(encode(Operation(action, address, *arguments, self.operations)))
+
+    def _positional(self, args: list[Any], keywords: dict[str, Any]) -> list[Any]:
+        """Students rename parameters, so arguments are passed by position."""
+        while keywords:
+            from_end = len(self._parameters) - len(args)
+            if from_end > 0 and self._parameters[len(args)] in keywords:
+                args.append(keywords.pop(self._parameters[len(args)]))
+            elif 0 < from_end <= len(self._defaults):
+                args.append(self._defaults[-from_end])
+            else:
+                raise TypeError(f"the arguments do not fit ({', '.join(self._parameters)})")
+        return args
+
+
+class Handle:
+    """Stands for an object in the worker. Calls, attributes and items give further handles."""
+
+    __iter__ = None  # or unpacking one would ask for items without end
+
+    def __init__(self, proxy: FunctionProxy, address: Address) -> None:
+        vars(self).update(_proxy=proxy, _address=address)
+
+    def __call__(self, /, *args: Any, **keywords: Any) -> "Handle":
+        proxy = vars(self)["_proxy"]
+        proxy.perform("call", _addresses(self), *args, **keywords)
+        return Handle(proxy, Address(proxy.operations))
+
+    def __getattr__(self, name: str) -> "Handle":
+        if name.startswith("__"):  # numpy and copy probe for such names
+            raise AttributeError(name)
+        return _part(self, False, name)
+
+    def __getitem__(self, key: Any) -> "Handle":
+        return _part(self, True, key)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        vars(self)["_proxy"].perform("set", _addresses(_part(self, False, name)), value)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        vars(self)["_proxy"].perform("set", _addresses(_part(self, True, key)), value)
+
+
+def _overwrite(argument: Any, value: Any) -> None:
+    """Changes the check's own argument as the call changed the worker's copy."""
+    if isinstance(argument, dict):
+        for key in argument.keys() - value.keys():
+            del argument[key]
+        for key, item in value.items():
+            is_count = type(argument.get(key)) is int and np.ndim(item) == 0 and item % 1 == 0
+            argument[key] = int(item) if is_count else item
+    elif isinstance(argument, np.ndarray | list):
+        argument[:] = value
+
+
+def _part(handle: Handle, is_item: bool, key: Any) -> Handle:
+    proxy, address = vars(handle)["_proxy"], vars(handle)["_address"]
+    return Handle(proxy, Address(address.root, (*address.path, (is_item, key))))
+
+
+def _addresses(value: Any) -> Any:
+    """The value, with each handle's address in its place."""
+    if isinstance(value, Handle):
+        return vars(value)["_address"]
+    if type(value) in (list, tuple):
+        return type(value)(map(_addresses, value))
+    return {k: _addresses(item) for k, item in value.items()} if type(value) is dict else value

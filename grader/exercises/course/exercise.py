@@ -1,0 +1,248 @@
+"""An exercise as its author declares it: inputs, points and checks. It holds no reference."""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from grader.data.results.model import Kind
+from grader.data.values.compare import TOLERANCE, closeness
+from grader.exercises.course.draw import Draw, Mode
+
+Inputs = Callable[[Draw], Any]
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Check:
+    """`function` takes the student's function and as many of the inputs as it names."""
+
+    function: Function
+    kind: Kind
+    inputs: Inputs
+    cases: int
+    mode: Mode
+    arity: int
+    tolerance: float = TOLERANCE  # for `close`
+    points: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def title(self) -> str:
+        return " ".join((self.function.__doc__ or self.name.replace("_", " ")).split())
+
+    @property
+    def is_public(self) -> bool:
+        return self.function.__module__.endswith(".checks")
+
+    def run(self, subject: Function, inputs: Sequence[Any]) -> None:
+        with closeness(self.tolerance):
+            returned = self.function(subject, *inputs[: self.arity])
+        if returned is not None:
+            raise TypeError(f"{self.name} returns a value, which is ignored; use assert or close")
+
+
+@dataclass(frozen=True)
+class Example:
+    args: tuple[Any, ...]
+    gives: Any
+    tolerance: float
+    origin: str
+
+
+@dataclass(frozen=True)
+class Gradient:
+    of: str | Function | None
+    wrt: str | Sequence[str] | None
+    at: Function | None
+    upstream: str | None
+    part: int | None
+    origin: str
+
+
+@dataclass
+class Metric:
+    """`curve` gives the share of the marks at some values of `score`, and is linear between."""
+
+    score: Function
+    curve: Mapping[float, float]
+    held_out: Inputs | None = None  # what grading uses in place of the exercise's inputs
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.curve, Mapping):
+            raise TypeError("curve is a dict from scores to shares, as in {0.5: 0, 0.9: 1}")
+        self.curve = dict(sorted(self.curve.items()))
+        shares = list(self.curve.values())
+        if not all(map(math.isfinite, self.curve)) or {*shares[:1], *shares[-1:]} != {0, 1}:
+            raise ValueError("curve must run from a share of 0 to 1, as in {0.5: 0, 0.9: 1}")
+        if shares not in (sorted(shares), sorted(shares, reverse=True)):
+            raise ValueError("the shares of curve must only rise, or only fall")
+
+    @property
+    def name(self) -> str:
+        name = getattr(self.score, "__name__", "").removesuffix("_score")
+        return name.replace("_", " ") if name.isidentifier() else "score"
+
+    @property
+    def goal(self) -> str:
+        best = [value for value, share in self.curve.items() if share == 1]
+        rising = self.curve[max(self.curve)] == 1
+        limit = f"{best[0]:g} or more" if rising else f"{best[-1]:g} or less"
+        return f"Full marks need {limit}."
+
+    def share(self, value: float) -> float:
+        # Rounded, so that a mean which misses a point of the curve by its last digit reaches it.
+        share = np.interp(value, list(self.curve), list(self.curve.values()))
+        return 0.0 if math.isnan(value) else round(float(share), 9)
+
+
+@dataclass
+class Exercise:
+    name: str
+    inputs: Inputs
+    points: float
+    hint: str | Sequence[str] = ""
+    uses: tuple[str, ...] = ()
+    tolerance: float = TOLERANCE
+    large: int = 1000
+    origin: str = ""
+    examples: list[Example] = field(default_factory=list)
+    gradients: list[Gradient] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    validator: Check | None = None
+    must_vectorise: bool = False
+    changes: tuple[str, ...] = ()
+    may_change: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
+    usual_tolerance: float = TOLERANCE  # the assignment's default, which `close` has too
+    cache_from: str = ""
+    returns_cache: bool = False
+    checks_only: bool = False  # it has no inputs function, and so no automatic checks
+    is_value: bool = False
+    options: tuple[Any, ...] = ()
+    metric: Metric | None = None
+    pairs: list[tuple[str, str]] = field(default_factory=list)  # of `uses`, that share a cache
+
+    def __post_init__(self) -> None:
+        for name in ("points", "tolerance", "large"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise ValueError(f"{name} must be a number of 0 or more, not {getattr(self, name)}")
+        steps = [self.hint] if isinstance(self.hint, str) else self.hint
+        self.hints = tuple(filter(None, steps))  # from gentle to direct
+        self.first_hint = self.hints[0] if self.hints else ""
+
+    def with_partners(self, answered: tuple[str, ...]) -> tuple[str, ...]:
+        """A forward and a backward pass are answered together, as one reads the other's cache."""
+        names = dict.fromkeys(answered)
+        for pair in self.pairs * 2:  # twice, as a forward pass may have several backward passes
+            names |= dict.fromkeys(pair if names.keys() & pair else ())
+        return tuple(names)
+
+    def held_out(self, data: Inputs) -> Inputs:
+        """In hidden.py: gives a metric the data on which it is graded."""
+        if not self.metric:
+            raise ValueError(f"{self.name} is not a metric")
+        self.metric.held_out = data
+        return data
+
+    def example(self, *args: Any, gives: Any, tol: float = TOLERANCE) -> None:
+        """A worked value. Lists become arrays of the type that the inputs have."""
+        if not 0 <= tol < math.inf:
+            raise ValueError(f"tol must be a number of 0 or more, not {tol}")
+        self.examples.append(Example(args, gives, tol, caller()))
+
+    def gradient(
+        self,
+        of: str | Function | None = None,
+        *,
+        wrt: str | Sequence[str] | None = None,
+        at: Function | None = None,
+        upstream: str | None = None,
+        part: int | None = None,
+    ) -> None:
+        """Checks the result against central differences of the reference named `of`.
+
+        Without `of`, the exercise returns `(loss, gradient)`. `wrt` names the arguments of `of`
+        that vary, by default its first. `upstream` names the argument that weighs its output.
+        `at` maps this exercise's arguments to those of `of`, where their names do not.
+        `part` is the gradient's place in a longer result.
+        """
+        self.gradients.append(Gradient(of, wrt, at, upstream, part, caller()))
+
+    def vectorised(self) -> None:
+        """Requires that a large input runs hardly more steps of Python than a small one."""
+        self.must_vectorise = True
+
+    def accepts(self, function: Function) -> Function:
+        """For answers that are not unique: `function(result, *inputs)` replaces the comparison."""
+        self.validator = self._check(function, "reference", None, 0, "ordinary")
+        return function
+
+    def property(self, function: Function | None = None, **options: Any) -> Function:
+        """An invariant, on dense inputs and on inputs from Hypothesis."""
+        return self._declare("property", function, **options)
+
+    def sanity(self, function: Function | None = None, **options: Any) -> Function:
+        """A known value or behaviour."""
+        return self._declare("sanity", function, **options)
+
+    def edge(self, function: Function | None = None, **options: Any) -> Function:
+        """Behaviour on unusual inputs. Failing only these costs little."""
+        return self._declare("edge", function, **options)
+
+    def _declare(
+        self,
+        kind: Kind,
+        function: Function | None,
+        inputs: Inputs | None = None,
+        cases: int = 4,
+        mode: Mode = "ordinary",
+        points: float | None = None,
+    ) -> Function:
+        if points is not None and not 0 <= points < math.inf:
+            raise ValueError(f"points must be a number of 0 or more, not {points}")
+
+        def add(function: Function) -> Function:
+            check = self._check(function, kind, inputs, cases, mode)
+            self.checks.append(replace(check, points=points))
+            return function
+
+        return add(function) if function else add
+
+    def _check(
+        self, function: Function, kind: Kind, inputs: Inputs | None, cases: int, mode: Mode
+    ) -> Check:
+        code = function.__code__
+        arity = 99 if code.co_flags & inspect.CO_VARARGS else code.co_argcount - 1
+        if arity < 0:
+            raise TypeError(f"{function.__name__} must take the function to check first")
+        if arity and cases and not inputs and (self.is_value or self.metric or self.checks_only):
+            raise TypeError(f"{function.__name__} takes inputs, so give it inputs=")
+        return Check(
+            function, kind, inputs or self.inputs, cases, mode, arity, self.usual_tolerance
+        )
+
+
+def no_inputs(d: Draw) -> tuple[()]:
+    return ()
+
+
+def caller() -> str:
+    """The author's line that made the declaration."""
+    frame = inspect.currentframe()
+    assert frame and frame.f_back and frame.f_back.f_back
+    return f"{frame.f_back.f_back.f_code.co_filename}, line {frame.f_back.f_back.f_lineno}"
+
+
+def origin_of(function: Function) -> str:
+    """For a class, the place of its first method."""
+    parts = vars(function).values() if isinstance(function, type) else [function]
+    codes = (part.__code__ for part in parts if hasattr(part, "__code__"))
+    return next((f"{c.co_filename}, line {c.co_firstlineno}" for c in codes), function.__name__)

@@ -1,0 +1,30 @@
+"""Adds to a result what the text of the student's file shows."""
+
+from grader.data.results.model import ExerciseResult, Status
+from grader.worker.protocol.messages import CodeOutline
+
+
+def add_remarks(result: ExerciseResult, outline: CodeOutline, notes: list[str]) -> None:
+    """What is not the cause of the lost marks for certain goes into the submission's `notes`."""
+    if result.status in (Status.PASSED, Status.GRADER_FAULT):
+        return
+    last = outline.excerpt.start if outline.excerpt else None
+    if not outline.stub:
+        result.code = outline.excerpt
+    if outline.misplaced and result.status is Status.NOT_STARTED:
+        kind, result.location = outline.misplaced
+        result.message = (
+            f"Your answer is in a {kind} cell, so it is never defined. "
+            "Move it to an ordinary code cell."
+        )
+    elif outline.replaced and outline.stub:
+        result.location = last
+        result.message = (
+            f"This empty stub comes after your answer ({outline.replaced}), and so replaces it. "
+            "Delete the stub."
+        )
+    elif outline.replaced:
+        notes.append(
+            f"A later definition of {result.name} ({last}) replaces your earlier one "
+            f"({outline.replaced}). Only the last one is graded."
+        )

@@ -1,0 +1,163 @@
+"""Another function, axis or argument."""
+
+import ast
+from collections import defaultdict
+
+from grader.feedback.repair.definition import Part
+from grader.feedback.repair.edits.edit import (
+    NP,
+    REDUCTIONS,
+    Context,
+    Kind,
+    Rewrites,
+    is_method,
+    name_called,
+    subject,
+)
+from grader.feedback.repair.edits.tokens import exchanged, products
+
+_FAMILIES = (
+    "sum mean, amax argmax, amin argmin, "
+    "sum prod, sum max, sum cumsum, mean median, max min, amax amin, max argmax, "
+    "min argmin, argmax argmin, maximum minimum, max maximum, min minimum, var std, mean var, "
+    "sin cos tan tanh, floor ceil round, zeros ones empty, zeros_like ones_like empty_like, "
+    "eye ones zeros, any all, log log2 log10, log log1p, log exp, exp expm1, sqrt square, "
+    "abs sign, abs square, sqrt abs, dot outer multiply, matmul multiply, hstack vstack "
+    "column_stack, stack concatenate column_stack array, split array_split, sort argsort, "
+    "append extend, append add, pop remove, index count, sorted list tuple, int round float, "
+    "rand randn, random standard_normal, uniform normal, inv pinv, lgamma gamma, "
+    "add subtract, multiply divide, logical_and logical_or, asarray array"
+)
+_RELATED: dict[str, list[str]] = defaultdict(list)
+for _family in map(str.split, _FAMILIES.split(", ")):
+    for _name in _family:
+        _RELATED[_name] += [other for other in _family if other != _name]
+_TAKE_AN_AXIS = {"concatenate", "stack", "delete", "append", "insert", "cumsum", "sort", "argsort"}
+_GENERATOR_METHODS = {"rand": "random", "randn": "standard_normal", "randint": "integers"}
+# What differs from these functions only near 0.
+_EXACTLY = {"isclose": "{} == {}", "copysign": f"{{}} * {NP}.sign({{}})"}
+_MAKERS = {"zeros_like", "ones_like", "empty_like", "full_like", "zeros", "array", "asarray"}
+
+
+def functions(part: Part, context: Context) -> Rewrites:
+    node, name = part.node, name_called(part.node)
+    if isinstance(node, ast.Attribute) and part.kind == "function" and part.is_value:
+        yield 1, Kind.FUNCTION, f"{part.text}()"
+    if not isinstance(node, ast.Call) or not name:
+        return
+    function, inner = context.code[node.func], subject(part, context.code)
+    owner = function.text.removesuffix(name)
+    for other in _RELATED.get(name, ()):
+        cost = 1.05 if other == _RELATED[name][0] else 1.8
+        yield cost, Kind.FUNCTION, part.but(function, owner + other)
+        if not owner and context.uses_arrays:
+            yield cost + 0.1, Kind.FUNCTION, part.but(function, f"{NP}.{other}")
+    if context.uses_arrays and owner in ("", "math.") and name != "len":
+        yield 2.2, Kind.FUNCTION, part.but(function, f"{NP}.{name}")
+    for other in context.functions if name in context.functions else ():
+        if other != name and other != getattr(part.line.function, "name", ""):
+            yield 1.9, Kind.FUNCTION, part.but(function, other)
+    arguments = ", ".join(context.code[each].text for each in node.args)
+    if name in part.scope or context.symptom == "form" and isinstance(node.func, ast.Subscript):
+        yield 1.5, Kind.BRACKETS, f"{function.text}[{arguments or ':'}]"
+    if inner and is_method(part, context.code) and inner.kind == "sequence":
+        yield (
+            2.2,
+            Kind.FUNCTION,
+            f"{inner.atom}.append({context.code[node.args[-1]].text if node.args else ''})",
+        )
+    if name in ("list", "tuple") and inner and context.symptom == "form":
+        yield 1.7, Kind.BRACKETS, f"[{inner.text}]"
+    if name == "reshape" and inner and inner.shape == part.shape[::-1]:
+        yield 1.3, Kind.SHAPE, f"{inner.atom}.T"
+    if name in ("round", "rint") and inner and context.uses_arrays:  # halves go up
+        yield 1.8, Kind.FUNCTION, f"{NP}.floor({inner.atom} + 0.5)"
+    if name in _EXACTLY and len(node.args) > 1:
+        operands = (context.code[each].atom for each in node.args[:2])
+        yield 1.6, Kind.FUNCTION, _EXACTLY[name].format(*operands)
+    if name == "set" and inner:
+        yield 1.7, Kind.FUNCTION, f"dict.fromkeys({inner.text})"
+    if name == "mean" and inner and part.kind == "float":
+        for size in context.sizes(part.line):
+            yield 1.75, Kind.FUNCTION, f"{part.but(function, owner + 'sum')} / {size}"
+    if inner and name in ("var", "std"):
+        yield 2.4, Kind.FUNCTION, f"({inner.atom} ** 2).mean()"
+    if inner and name == "norm":
+        yield 2.2, Kind.FUNCTION, f"abs({inner.text}).max()"
+        yield 1.6, Kind.STEP, f"{part.text} ** 2"
+        yield 2.2, Kind.FUNCTION, f"abs({inner.text}).sum()"
+    if name in ("dot", "matmul") and inner and node.args:
+        other_operand = context.code[node.args[-1]]
+        yield 1.5, Kind.OPERATOR, f"{inner.atom} * {other_operand.atom}"
+        yield 1.3, Kind.ORDER, f"{other_operand.atom} @ {inner.atom}"
+        yield from products(inner, other_operand)
+
+
+def arguments(part: Part, context: Context) -> Rewrites:
+    node, name, code = part.node, name_called(part.node), context.code
+    if not isinstance(node, ast.Call) or any(k.arg is None for k in node.keywords):
+        return
+    if any(isinstance(each, ast.GeneratorExp) for each in node.args):
+        return
+    function = code[node.func].text
+    given = [code[each].text for each in node.args]
+    named = {str(each.arg): code[each.value].text for each in node.keywords}
+
+    def call(args: list[str] = given, function: str = function, **changes: object) -> str:
+        keywords = [f"{k}={v}" for k, v in (named | changes).items() if v is not None]
+        return f"{function}({', '.join(args + keywords)})"
+
+    for at, first in enumerate(node.args):
+        for second in node.args[at + 1 : at + 3]:
+            yield 1.35, Kind.ORDER, exchanged(part, code[first], code[second])
+        if len(given) > 1:
+            yield 2.1, Kind.ARGUMENTS, call(given[:at] + given[at + 1 :])
+    for keyword in named:
+        kind = Kind.AXIS if keyword in ("axis", "keepdims") else Kind.ARGUMENTS
+        yield 1.15, kind, call(**{keyword: None})  # type: ignore[arg-type]
+    inner = subject(part, code)
+    if (name in REDUCTIONS and inner and len(inner.shape) > 1) or name in _TAKE_AN_AXIS:
+        before_axis = (not is_method(part, code)) + (name == "norm")
+        args = given if name in _TAKE_AN_AXIS else given[:before_axis]
+        reducer = f"{NP}.{name}" if function == name else function
+        for axis in (1, 0, None, *[2] * bool(inner and len(inner.shape) > 2)):
+            yield 1.1, Kind.AXIS, call(args, reducer, axis=axis, keepdims=None)
+            if name not in _TAKE_AN_AXIS and axis is not None:
+                yield 1.15, Kind.AXIS, call(args, reducer, axis=axis, keepdims=True)
+    if name in _MAKERS:
+        yield 1.9, Kind.TYPE, call(dtype="float")
+    if name in ("var", "std"):
+        yield 1.9, Kind.ARGUMENTS, call(ddof=1)
+    if name == "where" and len(given) == 3 and isinstance(node.args[0], ast.Compare):
+        tested = code[node.args[0].left].text
+        for value in node.args[1:]:
+            yield 2, Kind.CONDITION, f"{code[value].atom} * {NP}.sign({tested})"
+    if name == "choice":
+        yield 1.5, Kind.ARGUMENTS, call(replace=False)
+    if ".random." in f".{function}":  # a global or a new generator, where one is given
+        method, as_shape = _GENERATOR_METHODS.get(name, name), name in ("rand", "randn")
+        args = [f"({', '.join(given)},)"] if as_shape and given else given
+        for generator, _ in context.variables(part, "other"):
+            own = generator if name == "default_rng" else call(args, f"{generator}.{method}")
+            yield 1.9 + context.rarity(generator), Kind.FUNCTION, own
+    if name == "norm":
+        yield from ((1.9, Kind.ARGUMENTS, call(ord=order)) for order in (1, f"{NP}.inf"))
+    if name in ("range", "arange") and given:
+        start, stop, *step = ["0"] * (len(given) == 1) + given
+        yield 1.3, Kind.INDEX, call([start, f"({stop}) + 1", *step])
+        yield 1.6, Kind.INDEX, call([f"{start} + 1", stop, *step])
+        yield 1.6, Kind.INDEX, call([f"{start} + 1", f"({stop}) + 1", *step])
+        yield 1.6, Kind.INDEX, call([f"{start} - 1", f"({stop}) - 1", *step])
+        for size in (*context.sizes(part.line), *context.settings(part.line)):
+            yield 2.3, Kind.INDEX, call([start, size, *step])
+            yield 2.8, Kind.INDEX, call([size, stop, *step])
+    if name in context.functions:
+        missing = [each for each in context.parameters(part.line) if each not in part.text]
+        yield (
+            1.6,
+            Kind.ARGUMENTS,
+            call(given + [each for each in missing if each in context.unused]),
+        )
+        for each in missing:
+            yield 2.2 + context.rarity(each), Kind.ARGUMENTS, call([*given, each])
+            yield 2.3 + context.rarity(each), Kind.ARGUMENTS, call(**{each: each})  # type: ignore[arg-type]

@@ -1,0 +1,136 @@
+"""An operation that is dropped, or done earlier or later: in effect, other brackets."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.feedback.repair.definition import Definition, Part
+from grader.feedback.repair.edits.edit import NP, NUMERIC, Context, Edit, Kind, is_operand, subject
+
+_FURTHEST = 12  # places that one operation may move to, in each direction
+
+
+def dropped(part: Part, context: Context) -> Iterator[Edit]:
+    for inner in _operands(part, context.code):
+        kind, cost = Kind.EXTRA, 1.65
+        if isinstance(part.node, ast.UnaryOp):
+            kind, cost = Kind.SIGN if isinstance(part.node.op, ast.USub) else Kind.CONDITION, 1
+        elif isinstance(part.node, ast.BinOp):
+            other = next(child for child in part.children if child is not inner)
+            cost = 1.2 if isinstance(other.node, ast.Constant) else 1.65 if other.shape == () else 2
+            if isinstance(part.node.op, ast.Sub) and inner is part.children[1]:
+                yield _edit(2, kind, part, f"-{inner.atom}")
+        yield _edit(cost, kind, part, inner.atom)
+        for deeper in _operands(inner, context.code) if part.kind in NUMERIC else ():
+            if (
+                part.seen and part.seen.is_like(deeper.seen) and deeper.children
+            ):  # two operations at once
+                yield _edit(2.6, Kind.EXTRA, part, deeper.atom)
+
+
+def moved(part: Part, context: Context, far: bool) -> Iterator[Edit]:
+    """`far` gives the moves past more than one operation, and no others."""
+    for inner in _operands(part, context.code) if part.kind != "other" else ():
+        if inner.kind not in (*NUMERIC, "unknown"):
+            continue
+        below = [each for each in inner.descendants() if _takes_it(each, context.uses_arrays)][
+            :_FURTHEST
+        ]
+        for target in below:
+            if far != (target.parent is inner or target is subject(inner, context.code)):
+                text = inner.but(target, _applied(part, inner, target))
+                yield _edit(3 if far else 1.6, Kind.BRACKETS, part, text)
+        for target in [each for each in part.ancestors() if _takes_it(each)][:_FURTHEST]:
+            if far != (target is part.parent or part is subject(target, context.code)):
+                text = part.but(inner, f"({target.but(part, inner.atom)})")
+                yield _edit(3 if far else 1.6, Kind.BRACKETS, target, text)
+        if far and is_operand(part, ast.Add, ast.Sub, ast.Mult, ast.Div) and part.parent:
+            for sibling in part.parent.children:
+                if sibling is not part:  # as from `lam * a + b` to `a + lam * b`
+                    splices = (
+                        (*part.span, inner.atom),
+                        (*sibling.span, f"({part.but(inner, sibling.atom)})"),
+                    )
+                    yield Edit(
+                        3, Kind.BRACKETS, tuple(sorted(splices)), (part.parent.span,), part.hole
+                    )
+
+
+def moved_between_lines(part: Part, context: Context) -> Iterator[Edit]:
+    """An operation on a variable goes to the line that works the variable out, or comes from it."""
+    value = context.values.get(part.text) if part.is_value else None
+    if not value or value.kind not in NUMERIC:
+        return
+
+    def move(operation: Part, inner: Part, target: Part) -> Edit:
+        splices = (*operation.span, inner.atom), (*target.span, _applied(operation, inner, target))
+        return Edit(3, Kind.POSITION, tuple(sorted(splices)), (operation.span,))
+
+    above = [each for each in part.ancestors() if _takes_it(each)][:2]
+    below = [each for each in value.descendants() if _takes_it(each, True)][:4]
+    for operation, inner in zip(above, (part, *above)):
+        if inner in _operands(operation, context.code):
+            yield from (move(operation, inner, target) for target in (value, *below))
+    for inner in _operands(value, context.code):
+        if inner.shape == value.shape or not isinstance(value.node, ast.BinOp):
+            yield from (move(value, inner, target) for target in above)
+
+
+def exchanged_variables(part: Part, context: Context) -> Iterator[Edit]:
+    """Two names of one statement, or a name and the `1 - name` beside it, trade places."""
+    if part.parent or not part.hole:
+        return
+    names = [each for each in part.descendants() if isinstance(each.node, ast.Name) and each.seen]
+    distinct = {each.text: each.seen for each in names if each.kind in NUMERIC}
+    for first, seen in distinct.items():
+        for second in distinct:
+            if first < second and seen and seen.is_like(distinct[second]):
+                other = {first: second, second: first}
+                places = sorted(
+                    (each.span, other[each.text]) for each in names if each.text in other
+                )
+                splices = tuple((*span, text) for span, text in places)
+                yield Edit(2.2, Kind.ORDER, splices, (part.span,), part.hole)
+        uses = sorted(each.span for each in names if each.text == first)
+        if len(uses) > 1 and seen and seen.kind == "float":
+            splices = tuple((*span, f"(1 - {first})") for span in uses)
+            yield Edit(2, Kind.FACTOR, splices, (part.span,), part.hole)
+
+
+def renamed(context: Context) -> Iterator[Edit]:
+    """A name that nothing defines, put right wherever it stands."""
+    line = context.failing_line
+    for part in line.parts if line and line.scope else ():
+        if isinstance(part.node, ast.Name) and part.is_value and not part.seen:
+            uses = sorted(each.span for each in context.code.parts if each.text == part.text)
+            for name in part.scope if len(uses) > 1 and part.text not in part.scope else ():
+                yield Edit(1.7, Kind.VALUE, tuple((*span, name) for span in uses), tuple(uses))
+
+
+def _operands(part: Part, code: Definition) -> list[Part]:
+    """What it could be replaced by, if its own operation were left out."""
+    match part.node:
+        case ast.BinOp() | ast.UnaryOp():
+            return part.children
+        case ast.Call() if (inner := subject(part, code)) and inner.is_value:
+            numbers = [code[each] for each in part.node.args[1:2] if code[each].kind in NUMERIC]
+            return [inner, *(each for each in numbers if each is not inner)]
+        case ast.Attribute(_, "T") | ast.Subscript(ctx=ast.Load()) | ast.List([_], ast.Load()):
+            return [] if part.children[0].kind == "other" else part.children[:1]
+        case ast.IfExp():
+            return part.children[1:]
+    return []
+
+
+def _takes_it(part: Part, even_a_list: bool = False) -> bool:
+    is_list = even_a_list and part.kind == "sequence" and not isinstance(part.node, ast.Tuple)
+    return part.is_value and (part.kind in (*NUMERIC, "unknown") or is_list)
+
+
+def _applied(operation: Part, operand: Part, target: Part) -> str:
+    """The operation, done to the target in the place of its operand."""
+    text = f"{NP}.array({target.text})" if target.kind == "sequence" else target.atom
+    return f"({operation.but(operand, text)})"
+
+
+def _edit(cost: float, kind: Kind, part: Part, text: str) -> Edit:
+    return Edit(cost, kind, ((*part.span, f"({text})"),), (part.span,), part.hole)

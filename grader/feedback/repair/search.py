@@ -1,0 +1,319 @@
+"""Tries edits, the likeliest first, and searches on from those that bring the results nearer."""
+
+import ast
+import builtins
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from grader.data.source.compiling import BAD_CODE
+from grader.data.values.outputs import Floats
+from grader.feedback.repair import screen as s
+from grader.feedback.repair.blame import Doubts, blame, doubt_at
+from grader.feedback.repair.definition import Definition
+from grader.feedback.repair.draft import Draft
+from grader.feedback.repair.edits.amounts import suspect_terms
+from grader.feedback.repair.edits.catalogue import TIERS
+from grader.feedback.repair.edits.edit import Context, Edit, Gap, Kind, Symptom
+from grader.feedback.repair.pairs import Pairs
+from grader.feedback.repair.runner import Candidate, Proof, Runner
+from grader.feedback.repair.screen import Probe, Screen
+
+MOST_EDITS = 3
+_LEAST_BATCH, _FIRST_BATCH, _LARGEST_BATCH = 12, 20, 80
+_AHEAD = 0.2  # how much dearer than the next tier an edit may be, to fill a batch
+_FOLLOWED = 3  # edits of one batch that the search goes on from
+# With arrays, a second and a third edit beyond this handicap mostly make up for the one before.
+_FARTHEST = 2.6, 1.6
+_PAIR, _PAIR_SHARE = 1.4, 0.55  # a pair of edits ranks as this, plus that share of their ranks
+_LINES = 20_000  # for one call of the student's own code
+_BATCH_LINES = 150_000
+_DRAFT_WORK, _EDIT_WORK = 3000, 5
+
+# Such an edit can change one part of a result, though its line serves others too.
+_NOT_LOCAL = {Kind.AFTER, Kind.COPY, Kind.POSITION, Kind.INDENT, Kind.ORDER}
+_REWRITING = 2.0  # to drop a term and write it anew elsewhere is no small change
+_IF_SCALED = {
+    Kind.FACTOR: -0.35,
+    Kind.NEGATION: -0.2,
+    Kind.EXTRA: -0.4,
+    Kind.TERM: 1,
+    Kind.STEP: 0.7,
+    Kind.POSITION: 0.5,
+    Kind.INDEX: 0.5,
+}
+
+
+class _Tier(NamedTuple):
+    """Edits of one definition, which are made once the search has come to their cost."""
+
+    cost: float
+    make: Callable[[Context], list[Edit]]
+    context: Context
+    doubt: float
+    spans: Doubts
+
+
+@dataclass
+class _Branch:
+    """A draft, and its edits that are still to be tried."""
+
+    draft: Draft
+    handicap: float  # added to the cost of its edits
+    codes: list[Definition] = field(default_factory=list)
+    waiting: list[Candidate] = field(default_factory=list)  # the likeliest last
+    unmade: list[_Tier] = field(default_factory=list)  # likewise
+    probe: Probe | None = None  # the call to mend; None if every probe is right already
+    scores: dict[Probe, float] = field(default_factory=dict)
+    nearness: float = s.RIGHT  # on `probe`, finely scored
+    priors: Mapping[Kind, float] = field(default_factory=dict)
+    followed: list[float] = field(default_factory=list)  # the doubt of each edit followed
+    pairs: Pairs | None = None
+    lines: int = 0
+    batch: int = _FIRST_BATCH
+
+    def waiting_at(self, place: int) -> float:
+        """The rank of the first edit in line, or of the second, and so on."""
+        return self.waiting[-place][0] if place <= len(self.waiting) else np.inf
+
+    @property
+    def least_unmade(self) -> float:
+        return self.unmade[-1].cost if self.unmade else np.inf
+
+
+class Search:
+    def __init__(self, runner: Runner, screen: Screen, shown: Proof, name: str) -> None:
+        screen.add_failures(shown.failures, shown.differing)
+        self._failed = {failure.check.name for failure in shown.failures}
+        self._runner, self._screen, self._name = runner, screen, name
+        self._queue: list[tuple[float, int, _Branch | Draft]] = []
+        self._turns = count()
+        self._lines = 0  # for one call of the unedited code
+        self._followed: set[bytes] = set()
+        self._proved: set[bytes] = set()
+
+    def run(self, draft: Draft) -> Draft | None:
+        """The first draft that passes every check."""
+        self._schedule(0, _Branch(draft, 0))
+        while self._queue and self._runner.left > 0:
+            branch = heapq.heappop(self._queue)[2]
+            if isinstance(branch, Draft):
+                if self._is_repair(branch):
+                    return branch
+                continue
+            if not branch.codes:
+                self._survey(branch)
+            elif branch.unmade and branch.least_unmade <= branch.waiting_at(_LEAST_BATCH):
+                self._gather(branch)
+            elif repair := self._try_some(branch):
+                return repair
+            cost = min(branch.waiting_at(1), branch.least_unmade)
+            if cost < np.inf:
+                self._schedule(cost, branch)
+        return None
+
+    def _schedule(self, cost: float, branch: _Branch) -> None:
+        heapq.heappush(self._queue, (branch.handicap + cost, next(self._turns), branch))
+
+    def _is_repair(self, draft: Draft) -> bool:
+        scores = self._runner.score(draft.patch, self._screen.probes, self._lines).scores
+        return scores.min() == s.RIGHT and self._runner.prove(draft).passes
+
+    def _survey(self, branch: _Branch) -> None:
+        """Picks the call to mend, and learns what the code's variables hold in it."""
+        draft, probes = branch.draft, list(self._screen.probes)
+        self._runner.left -= _DRAFT_WORK
+        try:
+            codes = [Definition(n, *each) for n, each in enumerate(zip(draft.places, draft.texts))]
+        except BAD_CODE:
+            return
+        branch.lines = _LINES * any(code.may_loop for code in codes)
+        symptom: Symptom = "unknown"
+        wrong: list[str] = []
+        gaps: list[Gap] = []
+        if probes:
+            scores, results, reply = self._runner.score(draft.patch, probes, branch.lines)
+            branch.scores = dict(zip(probes, scores[0].tolist()))
+            branch.probe = next((p for p in probes if branch.scores[p] < s.CHANGES_ARGUMENTS), None)
+            branch.probe = branch.probe or next(
+                (p for p in probes if branch.scores[p] < s.RIGHT), None
+            )
+            if branch.lines:
+                ended = [lines for lines in reply.steps if 0 <= lines < _LINES]
+                branch.lines = 3 * max(ended, default=100) + 100
+            if branch.probe:
+                symptom = _symptom(branch.probe, branch.scores[branch.probe])
+                wrong = branch.probe.wrong_paths(results[probes.index(branch.probe)])
+            patch = tuple((code.place, code.surveyed_text()) for code in codes)
+            probe = branch.probe or probes[0]
+            scores, results, surveyed = self._runner.score(patch, [probe], branch.lines)
+            branch.nearness = scores[0, 0]
+            if branch.probe and symptom == "values":
+                gaps = probe.gaps(results.numbers(0))
+                branch.priors = _IF_SCALED if probe.is_scaled(results.numbers(0)) else {}
+                if gaps and not draft.edits:
+                    branch.pairs = Pairs(draft, results.numbers(0), probe.expected)
+                    self._lines = branch.lines
+            for code in codes if surveyed.survey else ():
+                code.learn(surveyed.survey)  # type: ignore[arg-type]
+        for line in (line for code in codes for line in code.lines if not branch.probe):
+            line.scope = line.scope or {}  # any line may be at fault
+        parts = [part for code in codes for part in code.parts]
+        called = (p.node.func for p in parts if isinstance(p.node, ast.Call))
+        names = (each.id for each in called if isinstance(each, ast.Name))
+        functions = [name for name in dict.fromkeys(names) if not hasattr(builtins, name)]
+        scopes = (line.scope or {} for code in codes for line in code.lines)
+        kinds = {seen.kind for scope in scopes for seen in scope.values()}
+        self._runner.uses_arrays = not kinds.isdisjoint(("array", "float"))
+        # An exercise's own default is at fault only if every call that fails leaves it out.
+        defaults = all(p.uses_defaults for p, score in branch.scores.items() if score < s.RIGHT)
+        for code, doubt, spans in blame(codes, self._name, wrong):
+            uses_defaults = defaults or code.name != self._name
+            context = Context(
+                code, symptom, self._runner.uses_arrays, functions, uses_defaults, gaps
+            )
+            if terms := suspect_terms(context):
+                doubt, spans = 0, spans + terms
+            branch.unmade += (_Tier(at + doubt, make, context, doubt, spans) for at, make in TIERS)
+        branch.codes = codes
+        branch.unmade.sort(key=lambda tier: -tier.cost)
+
+    def _gather(self, branch: _Branch) -> None:
+        _, make, context, doubt, spans = branch.unmade.pop()
+        made = {edit.kind for _, edit in branch.draft.edits}
+        priors = defaultdict(float, branch.priors)
+        priors[Kind.TERM] += _REWRITING * (Kind.EXTRA in made)
+        priors[Kind.EXTRA] += _REWRITING * (Kind.TERM in made)
+        code, failing = context.code, context.failing_line
+        slowness = min(len(code.parts) / 300, 0.5)  # of compiling it anew
+        first, last = failing.span if failing and not failing.blocks else (0, 0)
+        by_place: dict[int, tuple[float, float]] = {}
+        cheapest: dict[object, Candidate] = {}
+        for edit in make(context):
+            cost, kind, splices, focus, hole = edit
+            if (at := focus[0][0]) not in by_place:
+                # Among equals the later place wins, as an earlier value has more uses to upset.
+                place = doubt - 0.03 * at / len(code.text) - 0.3 * (first <= at < last)
+                by_place[at] = place, place + doubt_at(at, spans)
+            rank = cost + priors[kind] + by_place[at][kind not in _NOT_LOCAL]
+            rank += 0 if hole else slowness
+            if splices not in cheapest or rank < cheapest[splices][0]:
+                cheapest[splices] = rank, code.number, edit
+        self._runner.left -= _EDIT_WORK * len(cheapest)
+        branch.waiting += reversed(cheapest.values())
+        branch.waiting.sort(key=itemgetter(0), reverse=True)
+
+    def _try_some(self, branch: _Branch) -> Draft | None:
+        size = min(branch.batch, 1 + _BATCH_LINES // (branch.lines + 1))
+        batch = branch.waiting[: -size - 1 : -1]
+        batch = [each for each in batch if each[0] < branch.least_unmade + _AHEAD]
+        del branch.waiting[-len(batch) :]
+        branch.batch = min(branch.batch + _FIRST_BATCH, _LARGEST_BATCH)
+        probes = [*branch.scores]
+        if not probes:
+            return self._first_proved(branch, batch)
+        probe = branch.probe or probes[0]
+        scores, results = self._screened(branch, batch, [probe])
+        hopeful = [batch[row] for row in np.flatnonzero(scores[:, 0] >= s.CHANGES_ARGUMENTS)]
+        leads = list(self._nearer(branch, batch, scores[:, 0], results))
+        for rank, draft in branch.pairs.add(batch, results) if branch.pairs else ():
+            heapq.heappush(self._queue, (_PAIR + _PAIR_SHARE * rank, next(self._turns), draft))
+        if hopeful:
+            everything = [*self._screen.probes]
+            scores, outcomes = self._screened(branch, hopeful, everything)
+            passing = []
+            for candidate, row, outcome in zip(hopeful, scores, outcomes):
+                # Many edits give one degenerate result that a validator accepts. One proof will do.
+                if row.min() == s.RIGHT and not (probe.is_loose and outcome in self._proved):
+                    passing.append(candidate)
+                    self._proved.add(outcome)
+            if repair := self._first_proved(branch, passing):
+                return repair
+            now = scores[:, [everything.index(each) for each in probes]]
+            before = np.array([*branch.scores.values()])
+            for candidate, row in zip(hopeful, now):
+                was_right, is_right = before >= s.CHANGES_ARGUMENTS, row >= s.CHANGES_ARGUMENTS
+                if (
+                    row.min() < s.RIGHT
+                    and is_right.sum() >= was_right.sum()
+                    and row.sum() > before.sum()
+                ):
+                    lost = (was_right & ~is_right).any()
+                    leads.append(
+                        (0.4 + 1.2 * lost + 1.2 * (1 - is_right.mean()), candidate, row.tobytes())
+                    )
+        for doubt, candidate, outcome in sorted(leads, key=lambda x: x[0] + x[1][0] / 4)[
+            :_FOLLOWED
+        ]:
+            self._follow(branch, candidate, doubt, outcome)
+        return None
+
+    def _nearer(
+        self, branch: _Branch, batch: list[Candidate], scores: Floats, results: list[bytes]
+    ) -> Iterator[tuple[float, Candidate, bytes]]:
+        """Edits that leave the probe wrong and may yet be half of a repair, each with its doubt."""
+        before, step = branch.nearness, branch.probe.step if branch.probe else 1
+        for row in np.flatnonzero((scores >= s.SHAPED) & (scores < s.CHANGES_ARGUMENTS)).tolist():
+            score, candidate = scores[row], batch[row]
+            gain = (score - before) / step
+            if before < s.SHAPED:
+                yield 1.5 - 2 * (score - s.SHAPED), candidate, results[row]
+            elif gain > 0.2:
+                yield max(1.1 - 1.2 * gain, 0), candidate, results[row]
+            elif gain > 1e-9 and candidate[0] < 2.7:
+                yield 2.1 - 8 * gain, candidate, results[row]
+            elif gain and candidate[0] < 1.7 and not self._runner.uses_arrays:
+                yield 2.4, candidate, results[row]
+        # Of the wrong form still, but it runs further, or more of its parts have the right one.
+        for row in np.flatnonzero((scores > before) & (scores < s.SHAPED)).tolist():
+            doubt = 1.2 if scores[row] > s.MISSHAPEN else 2.4 if scores[row] == s.MISSHAPEN else 1.8
+            yield doubt, batch[row], results[row] or scores[row].tobytes()
+
+    def _first_proved(self, branch: _Branch, candidates: list[Candidate]) -> Draft | None:
+        while candidates and self._runner.left > 0:
+            candidate, *candidates = candidates
+            draft = branch.draft.edited(*candidate[1:])
+            proof = self._runner.prove(draft)
+            if proof.passes:
+                return draft
+            known = [*self._screen.probes]
+            self._screen.add_failures(proof.failures, proof.differing)
+            if branch.probe:
+                harms = any(each.check.name not in self._failed for each in proof.failures)
+                doubt = 2 if harms and branch.probe.is_loose else 0.5
+                self._follow(branch, candidate, doubt, repr(sorted(proof.differing)).encode())
+            if candidates and (new := [p for p in self._screen.probes if p not in known]):
+                scores, _ = self._screened(branch, candidates, new)
+                candidates = [each for each, row in zip(candidates, scores) if row.min() == s.RIGHT]
+        return None
+
+    def _follow(self, branch: _Branch, candidate: Candidate, doubt: float, outcome: bytes) -> None:
+        """Of edits with one outcome, only the first is followed."""
+        if self._runner.uses_arrays and candidate[2].kind is Kind.EXTRA and not candidate[2].hole:
+            doubt += 0.6  # what comes after a dropped statement tends to write it anew
+        if len(branch.draft.edits) + 1 < MOST_EDITS and outcome not in self._followed:
+            self._followed.add(outcome)
+            rivals = sum(other < doubt + 0.2 for other in branch.followed)
+            branch.followed.append(doubt)
+            handicap = branch.handicap + doubt + candidate[0] / 4 + 0.25 * rivals
+            if not self._runner.uses_arrays or handicap < _FARTHEST[len(branch.draft.edits)]:
+                self._schedule(1, _Branch(branch.draft.edited(*candidate[1:]), handicap))
+
+    def _screened(
+        self, branch: _Branch, batch: list[Candidate], probes: list[Probe]
+    ) -> tuple[Floats, list[bytes]]:
+        return self._runner.screen(branch.draft, branch.codes, batch, probes, branch.lines)
+
+
+def _symptom(probe: Probe, score: float) -> Symptom:
+    if score == s.CHANGES_ARGUMENTS:
+        return "changed"
+    if not probe.is_ordinary:
+        return "edge"
+    return "form" if score < s.SHAPED else "values"

@@ -1,0 +1,118 @@
+"""Turns a proved repair into lines for the student, and a diff for the instructor."""
+
+import ast
+import difflib
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from grader.data.results.model import Suspect
+from grader.data.source.blocks import Block
+from grader.exercises.course.layout import digest
+from grader.feedback.repair.definition import Definition, Span
+from grader.feedback.repair.draft import Draft
+from grader.feedback.repair.edits.edit import Kind
+from grader.text import printable
+from grader.worker.protocol.trials import NUMPY, Place
+
+_LONGEST = 300  # characters of a line
+
+
+def suspects_of(original: Draft, repair: Draft, blocks: Mapping[str, Block]) -> list[Suspect]:
+    """One for each line. The first of each definition carries that definition's diff."""
+    found: dict[tuple[int, int], tuple[Span, dict[str, None]]] = {}
+    for step, (number, edit) in enumerate(repair.edits):
+        for focus in edit.focus:
+            start, end = repair.original_span(step, focus)
+            row = original.texts[number].count("\n", 0, start)
+            (first, last), changes = found.get((number, row), ((start, end), {}))
+            span = min(first, start), max(last, end)
+            found[number, row] = span, changes | {edit.kind.value: None}
+    # A sign can be mended wherever the value passes, so beside a surer line it is left out.
+    signs = [at for at, (_, changes) in found.items() if [*changes] == [Kind.NEGATION.value]]
+    for number, row in signs:
+        is_returned = original.texts[number].split("\n")[row].lstrip().startswith("return")
+        if not is_returned and any(at[0] == number and at not in signs for at in found):
+            del found[number, row]
+    suspects, with_diff = [], set()
+    for (number, row), (span, changes) in sorted(found.items()):
+        place, text = original.places[number], original.texts[number]
+        diff = "" if number in with_diff else _diff(text, repair.texts[number])
+        with_diff.add(number)
+        suspects.append(_suspect(blocks[place[0]], place, text, row, span, " ".join(changes), diff))
+    return suspects
+
+
+def repair_key(original: Draft, repair: Draft) -> str:
+    """Equal where the same symbols go and come, whatever the variables are called."""
+    parts = sorted(edit.kind.name for _, edit in repair.edits)
+    for before, after in zip(original.texts, repair.texts):
+        if before != after:
+            old, new = _symbols(before, after), _symbols(after, before)
+            changes = difflib.SequenceMatcher(None, old, new, False).get_opcodes()
+            parts += [f"{old[a:b]} {new[c:d]}" for tag, a, b, c, d in changes if tag != "equal"]
+    return digest([part.encode(errors="replace") for part in parts])[:12]
+
+
+def _symbols(text: str, other: str) -> list[str]:
+    """Of the lines that `other` lacks, without brackets and with one name for all variables."""
+    assigned = re.findall(r"(?m)^[ \t]*(?:for )?([\w, ]+?) *(?:=|in )", text)
+    local, shared = set(re.findall(r"\w+", " ".join(assigned))), set(other.split("\n"))
+    changed = "\n".join(row.partition("#")[0] for row in text.split("\n") if row not in shared)
+    words = re.findall(r"[\d.]*\d\b|\w+|[^\w\s().,]", changed.replace(NUMPY, "np"))
+    return ["_" if word in local else word for word in words]
+
+
+def _suspect(
+    block: Block, place: Place, text: str, row: int, span: Span, change: str, diff: str
+) -> Suspect:
+    code = Definition(0, place, text)
+    around = [
+        ln.function.name for ln in code.lines if ln.function and ln.span[0] <= span[0] < ln.span[1]
+    ]
+    location = block.locate(place[1] + row, around[-1] if around else "")
+    own, row_start = text.split("\n")[row], code.row_start(span[0])
+    whole = block.original.split("\n")[place[1] + row - 1]
+    # A notebook's indent or prompt may have been taken off.
+    shift = len(whole) - len(own) - row_start
+    cuts = (span[0] + shift, min(span[1] + shift, len(whole))) if whole.endswith(own) else (0, 0)
+    start, end = (len(printable(whole[: min(cut, _LONGEST)])) for cut in cuts)
+    shown = printable(whole[:_LONGEST])
+    return Suspect(
+        location.file,
+        location.line,
+        location.cell,
+        shown,
+        location.function,
+        start,
+        end,
+        change,
+        diff,
+    )
+
+
+def _diff(before: str, after: str) -> str:
+    old = before.splitlines()
+    new = _tidied(after, set(old)).replace(NUMPY, "np").splitlines()
+    rows = [row for row in difflib.unified_diff(old, new, n=0, lineterm="") if row[0] in "+-"]
+    return printable("\n".join(f"{row[0]} {row[1:][:_LONGEST]}" for row in rows[2:]))
+
+
+def _tidied(text: str, unchanged: set[str]) -> str:
+    """Without the needless brackets that edits put around everything."""
+    opened, pairs = [], []
+    for row in re.finditer(r".+", text):
+        for bracket in () if row[0] in unchanged else re.finditer(r"[()]", row[0]):
+            if bracket[0] == "(":
+                opened.append(row.start() + bracket.start())
+            elif opened:
+                pairs.append((opened.pop(), row.start() + bracket.start()))
+    meaning = ast.dump(ast.parse(text))
+    for first, last in pairs[:20]:
+        if text[first - 1].isalnum() or text[first - 1] in "_]":
+            continue
+        marked = f"{text[:first]}\0{text[first + 1 : last]}\0{text[last + 1 :]}"
+        with suppress(SyntaxError):
+            if ast.dump(ast.parse(marked.replace("\0", ""))) == meaning:
+                text = marked
+    return text.replace("\0", "")

@@ -1,1 +1,0 @@
-"""Reaches the verdict, in the grader's own process, from the data that workers return."""

@@ -1,0 +1,1 @@
+"""Runs a released assignment away from the instructor: for a student, or on a hosted platform."""

@@ -1,0 +1,126 @@
+"""Marks whole submissions, one at a time, with one launcher."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from grader import __version__
+from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
+from grader.data.source.code import Code
+from grader.exercises.cases.plan import Plan
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.exercises.course.notebook_tests import NotebookAssignment
+from grader.exercises.runs.answer_key import AnswerKey
+from grader.feedback.lines import LineFinder
+from grader.feedback.outcome import Shrink, unmarked
+from grader.marking.submission_run import Rules, SubmissionRun
+from grader.submissions.submission import Submission
+from grader.worker.isolation.launcher import Launcher
+from grader.worker.isolation.orders import Setup
+from grader.worker.isolation.reference_proxy import ReferenceProxy
+from grader.worker.isolation.verify import set_up_verified
+from grader.worker.isolation.worker_client import WorkerClient
+
+_VERSIONS = {"lossgrade": __version__, "python": sys.version.split()[0], "numpy": np.__version__}
+
+
+class Judge:
+    """For hosted platforms: `memory` lowers the assignment's limit, in MiB, and `patience` caps
+    the real seconds spent on one exercise, retries and follow-through included.
+    `on_sleep` is called while a student's code sleeps.
+    """
+
+    def __init__(
+        self,
+        loaded: LoadedAssignment,
+        plan: Plan,
+        launcher: Launcher,
+        *,
+        sandbox: bool = True,
+        memory: int | None = None,
+        patience: float = math.inf,
+        shrink: Shrink = "none",
+        lines: bool = True,
+        on_sleep: Callable[[], None] = lambda: None,
+    ) -> None:
+        assignment = loaded.assignment
+        self._allowed = assignment.allowed
+        self._launcher, self._lines, self._on_sleep = launcher, lines, on_sleep
+        self._limits = replace(
+            assignment.limits, memory=min(assignment.limits.memory, memory or 1 << 30)
+        )
+        self._keys = {
+            name: AnswerKey(
+                assignment.exercises[name], plan.exercises[name], points, plan.unscored.get(name)
+            )
+            for name, points in assignment.points.items()
+        }
+        data = str(loaded.folders.data) if loaded.folders.data else None
+        folders = loaded.folders
+        setup = Setup(
+            sandbox,
+            assignment.allowed,
+            self._limits.memory,
+            data,
+            imitate=loaded.public,
+            forbidden=assignment.forbidden,
+            secret=() if loaded.public else (str(folders.public), str(folders.private)),
+        )
+        code = None if loaded.public else loaded.reference_code
+        # One for scored runs and one for feedback, so that nothing passes between them this way.
+        self._references = {
+            scored: ReferenceProxy(launcher, setup, code, self._limits)
+            for scored in (True, False)
+            if code
+        }
+        self._rules = Rules(list(self._keys), code is not None, patience, shrink)
+        self._notebook = None
+        if isinstance(assignment, NotebookAssignment):
+            from grader.marking.notebook_run import NotebookRun
+
+            self._notebook = NotebookRun(assignment, launcher, setup, self._limits, patience)
+        set_up_verified(launcher, setup)
+
+    def mark(
+        self, identity: Identity, submission: Submission, only: Sequence[str] = ()
+    ) -> SubmissionResult:
+        """Always gives a result. `only` names the exercises to mark, by default all."""
+        keys = [self._keys[name] for name in only or self._keys]
+        notes = list(submission.notes)
+        if submission.code is None:
+            results = [unmarked(key, Status.NOT_STARTED, "") for key in keys]
+        elif self._notebook and keys:
+            results = self._notebook.mark(submission.code, keys)
+        else:
+            results = self._mark_code(submission.code, keys, notes)
+        return SubmissionResult(
+            identity.student,
+            round(math.fsum(result.score for result in results), 2),
+            round(math.fsum(key.points for key in keys), 2),
+            results,
+            identity,
+            submission.code.main.path if submission.code else "",
+            submission.problem,
+            notes,
+            _VERSIONS,
+        )
+
+    def _mark_code(
+        self, code: Code, keys: list[AnswerKey], notes: list[str]
+    ) -> list[ExerciseResult]:
+        def new_client(scored: bool) -> WorkerClient:
+            reference = self._references.get(scored)
+            return WorkerClient(
+                self._launcher, code, self._allowed, self._limits, reference, self._on_sleep
+            )
+
+        try:
+            with np.errstate(all="ignore"):
+                finder = LineFinder(code) if self._lines else None
+                return SubmissionRun(new_client, self._rules).mark(keys, notes, finder)
+        finally:
+            for reference in self._references.values():
+                reference.close()

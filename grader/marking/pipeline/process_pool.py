@@ -1,0 +1,198 @@
+"""Spreads work over the cores. Each process of the pool is a fork of this one."""
+
+import os
+import signal
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import msgpack
+
+from grader.data.libraries.preload import survives_fork
+from grader.errors import GraderFault, UsageError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
+# Reading, storing and publishing are quicker several at a time, while the caches are warm.
+_LARGEST_CHUNK = 8
+_CHUNK_SECONDS = 0.5  # after which a process hands back what it has not begun
+_MOST_WAITING = 8  # processes that may wait beside those that use the cores
+_MOST_KILLED = 3
+
+_member: "_Member | None" = None  # set in a process of a pool
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def in_parallel(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    *,
+    processes: int,
+    kind: type[Result],
+    tidy: Callable[[], None] = lambda: None,
+) -> Generator[Result, None, None]:
+    """Yields results as they finish. Closing the iterator ends each process, after `tidy`."""
+    tasks = iter(tasks)
+    first = list(islice(tasks, processes if CAN_FORK and survives_fork() else 1))
+    if len(first) < 2:
+        yield from map(work, chain(first, tasks))
+        return
+    with closing(_Pool(work, tidy, len(first), kind)) as pool:
+        yield from pool.run(chain(first, tasks))
+
+
+def free_the_core() -> None:
+    """Says that the present task is only waiting, so that another may start beside it."""
+    if _member:
+        _member.free_the_core()
+
+
+class _Pool:
+    def __init__(
+        self, work: Callable[[Any], Any], tidy: Callable[[], None], size: int, kind: Any
+    ) -> None:
+        self._work, self._tidy, self._size = work, tidy, size
+        # A reply holds results, or the place of a task that waits, or a user's error.
+        self._decode = msgpack.Decoder(list[kind] | int | str).decode
+        self._processes: dict[Connection, BaseProcess] = {}
+        self._chunks: dict[Connection, list[Any]] = {}  # the tasks of each busy process
+        self._waiting: set[Connection] = set()
+        self._backlog: deque[Any] = deque()
+        self._killed = 0
+
+    def run(self, tasks: Iterator[Any]) -> Iterator[Any]:
+        from multiprocessing.connection import wait
+
+        results: list[Any] = []
+        shares = 2 * self._size  # chunks shrink towards the end, so that all finish together
+        while True:
+            backlog = self._backlog
+            backlog.extend(islice(tasks, max(0, shares * _LARGEST_CHUNK - len(backlog))))
+            allowed = self._size + min(len(self._waiting), _MOST_WAITING)
+            while backlog and len(self._chunks) < allowed:
+                self._send([backlog.popleft() for _ in range(len(backlog) // shares or 1)])
+            yield from results
+            if not self._chunks:
+                return
+            ready: Any = wait(self._chunks)[0]
+            results = self._receive(ready)
+
+    def close(self) -> None:
+        for pipe, process in self._processes.items():
+            if pipe in self._chunks:
+                process.terminate()
+            pipe.close()  # surer than a signal, whose exception is lost during a collection
+        for process in self._processes.values():
+            process.join()
+
+    def _send(self, chunk: list[Any]) -> None:
+        idle = (pipe for pipe in self._processes if pipe not in self._chunks)
+        pipe = next(idle, None) or self._start_process()
+        self._chunks[pipe] = chunk
+        with suppress(ConnectionError):  # a process that has gone is noticed when no reply comes
+            pipe.send(chunk)
+
+    def _receive(self, pipe: "Connection") -> list[Any]:
+        chunk = self._chunks[pipe]
+        try:
+            reply: list[Any] | int | str = self._decode(pipe.recv_bytes())
+        except (EOFError, OSError) as error:
+            self._killed += 1
+            if self._killed >= _MOST_KILLED:
+                message = "Grading processes keep being killed. Run again to continue."
+                raise GraderFault(message) from error
+            self._processes.pop(pipe).join()
+            pipe.close()
+            reply = []
+        if isinstance(reply, str):
+            raise UsageError(reply)
+        kept = reply + 1 if isinstance(reply, int) else len(reply)
+        self._backlog.extendleft(reversed(chunk[kept:]))
+        del chunk[kept:]
+        if isinstance(reply, int):
+            self._waiting.add(pipe)
+            return []
+        del self._chunks[pipe]
+        self._waiting.discard(pipe)
+        return reply
+
+    def _start_process(self) -> "Connection":
+        import multiprocessing
+
+        context = multiprocessing.get_context("fork")
+        ours, theirs = context.Pipe()
+        member = _Member(self._work, self._tidy, theirs)
+        process = context.Process(target=member.serve, args=[[ours, *self._processes]])
+        with theirs:
+            process.start()
+        self._processes[ours] = process
+        return ours
+
+
+class _Member:
+    """The other end: one process of the pool."""
+
+    def __init__(
+        self, work: Callable[[Any], Any], tidy: Callable[[], None], pipe: "Connection"
+    ) -> None:
+        self._work, self._tidy, self._pipe = work, tidy, pipe
+        self._results: list[Any] = []
+        self._has_waited = False
+
+    def serve(self, parents_ends: list["Connection"]) -> None:
+        from grader.worker.isolation.syscalls import die_with_parent
+
+        global _member
+        _member = self
+        for inherited in parents_ends:
+            inherited.close()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, _exit_once)
+        die_with_parent(signal.SIGTERM)
+        try:
+            while True:
+                self._do(self._pipe.recv())
+        except UsageError as error:
+            with suppress(ConnectionError):
+                self._pipe.send_bytes(msgpack.encode(str(error)))
+        except (EOFError, ConnectionError):
+            pass
+        finally:
+            signal.signal(signal.SIGTERM, _ignore)
+            self._tidy()
+
+    def free_the_core(self) -> None:
+        if not self._has_waited:
+            self._has_waited = True
+            self._pipe.send_bytes(msgpack.encode(len(self._results)))
+
+    def _do(self, chunk: list[Any]) -> None:
+        self._results, self._has_waited = [], False
+        due = time.monotonic() + _CHUNK_SECONDS
+        for task in chunk:
+            self._results.append(self._work(task))
+            if self._has_waited or time.monotonic() > due:
+                break
+        self._pipe.send_bytes(msgpack.encode(self._results))
+
+
+def _exit_once(*_: object) -> None:
+    signal.signal(signal.SIGTERM, _ignore)
+    sys.exit()
+
+
+def _ignore(*_: object) -> None:
+    """Not SIG_IGN, under which Python prints an error for a signal that has just arrived."""

@@ -1,0 +1,181 @@
+"""Writes the zip: one file for each student, from the results and the gradebook as they are now."""
+
+import io
+import re
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from grader.data.results.attempt import Attempt
+from grader.data.results.feedback import for_student
+from grader.data.results.mark import AWAITING, Mark
+from grader.data.results.model import Feedback, SubmissionResult
+from grader.data.results.outline import Outline
+from grader.data.results.store import Store
+from grader.errors import UsageError
+from grader.files import write_atomically
+from grader.gradebook.book import Gradebook, some_of
+from grader.reports.html.student import has_page, page_name, student_page
+from grader.reports.plain import counted
+from grader.reports.publish import feedback_level
+from grader.reports.returning import destinations, notebook, script
+from grader.reports.returning.sections import letter
+from grader.submissions import names
+
+_SIGNATURE = b"lossgrade feedback"
+_OTHERS = "send-by-hand"
+_NEXT = {
+    "canvas": 'In Canvas, open the assignment and choose "Re-Upload Submissions".',
+    "moodle": 'In Moodle, upload the marks first, then choose "Upload multiple feedback files in '
+    'a zip".',
+    "brightspace": 'In Brightspace, choose "Add Feedback Files", then publish the drafts.',
+    "": "Send each student their own page.",
+}
+
+
+def write_returns(
+    folder: Path, out: Path, level: Feedback | None, warn: Callable[[str], None]
+) -> str:
+    """Returns what was written and what to do with it."""
+    _refuse_to_overwrite(out)
+    buffer = io.BytesIO()
+    with Store.read(folder) as store, zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = _SIGNATURE
+        book = Gradebook.of(store)
+        marks = list(filter(has_page, book.marks(store.summaries())))
+        if not marks:
+            raise UsageError(f"{folder} holds no results. Grade the submissions into it first.")
+        files = _Files(store, level or feedback_level(store))
+        platform = _platform_of(marks, store, warn)
+        notes = defaultdict(list)
+        for mark in marks:
+            student = mark.identity.student
+            result = store.get(student)
+            if not (made := files.for_platform(platform, mark, result)):
+                made = f"{_OTHERS}/" * bool(platform) + page_name(student), files.page(mark, result)
+                if platform:
+                    cause = (
+                        f"{platform.title()} cannot take these, so their pages are in {_OTHERS}/"
+                    )
+                    notes[cause].append(student)
+            archive.writestr(*made)
+            if mark.score is None and not (mark.excused or mark.missing):
+                cause = f"are {AWAITING}" if mark.awaiting else "have no mark"
+                notes[f"These {cause}, and their feedback says so"].append(student)
+        cautions = (store.get_note("cautions") or b"").decode().splitlines()
+    for warning in [*cautions, *book.warnings]:
+        warn(warning)
+    for cause, students in notes.items():
+        warn(f"{cause}: {some_of(students, 50)}.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(out, buffer.getvalue())
+    return (
+        f"feedback for {counted(len(marks), 'student')}, at level {files.level}. {_NEXT[platform]}"
+    )
+
+
+@dataclass(frozen=True)
+class _Files:
+    store: Store
+    level: Feedback
+
+    def for_platform(
+        self, platform: str, mark: Mark, result: SubmissionResult | None
+    ) -> tuple[str, bytes] | None:
+        """The name and the content of a file that the platform will give to this student."""
+        who = result.identity if result else mark.identity
+        if who.platform != platform or not platform:
+            return None
+        attempt = self.store.attempt(who.student) or Attempt()
+        if platform == "canvas":
+            return self._for_canvas(mark, result, attempt) if result else None
+        if platform == "moodle":
+            folder = destinations.moodle_folder(who)
+        else:
+            folder = destinations.brightspace_folder(attempt.download_names)
+        return (f"{folder}/feedback.html", self.page(mark, result)) if folder else None
+
+    def page(self, mark: Mark, result: SubmissionResult | None) -> bytes:
+        return student_page(
+            result and for_student(result, self.level),
+            mark,
+            assignment=self.store.assignment,
+            title=self._outline.title,
+            simulated=self._outline.simulated,
+        ).encode()
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return self.store.outline()
+
+    def _for_canvas(
+        self, mark: Mark, result: SubmissionResult, attempt: Attempt
+    ) -> tuple[str, bytes] | None:
+        """The file that was graded if it can be, and else any other that can hold feedback."""
+        uploads = destinations.canvas_uploads(result.identity, attempt.download_names)
+        graded = result.file.partition("/")[0]
+        for upload in sorted(uploads, key=lambda upload: upload.file != graded):
+            suffix = names.suffix(upload.file)
+            if suffix == ".zip":
+                content = self._zip(mark, result, attempt)
+            elif upload.file == result.file or suffix in (*names.CODE, ".txt"):
+                content = self._annotated(upload.file, mark, result, attempt)
+            elif suffix in (".html", ".htm"):
+                content = self.page(mark, result)
+            else:
+                continue
+            return f"{upload.prefix}feedback{suffix * suffix[1:].isalnum()}", content
+        return None
+
+    def _zip(self, mark: Mark, result: SubmissionResult, attempt: Attempt) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("feedback.html", self.page(mark, result))
+            if attempt.file(result.file):
+                content = self._annotated(result.file, mark, result, attempt)
+                archive.writestr(re.split(r"[/\\]", result.file)[-1], content)
+        return buffer.getvalue()
+
+    def _annotated(
+        self, path: str, mark: Mark, result: SubmissionResult, attempt: Attempt
+    ) -> bytes:
+        content = self.store.content(file) if (file := attempt.file(path)) else b""
+        # What it holds decides, as in grading, unless Jupyter is what will have to open it.
+        is_json = re.match(rb'[^\w#\'"]{0,99}\{[\s\0]*"', content)
+        is_notebook = is_json or names.suffix(path) == ".ipynb"
+        code = self.store.code(result.student)
+        told = letter(result, mark, attempt, code, self._outline.title, self.level)
+        return (notebook.annotated if is_notebook else script.annotated)(content, path, told)
+
+
+def _platform_of(marks: list[Mark], store: Store, warn: Callable[[str], None]) -> str:
+    """That of most students, if it takes a zip. Empty for a zip of pages."""
+    submitted = [mark.identity for mark in marks if not mark.missing]
+    counts = Counter(who.platform for who in submitted if who.platform and who.platform in _NEXT)
+    platform = max(counts, key=counts.__getitem__, default="")
+    needs_names = platform in ("canvas", "brightspace")
+    if needs_names and not any(store.attempt(who.student) for who in submitted):
+        warn(
+            "An earlier version graded this folder, and did not keep the names that "
+            f"{platform.title()} needs. For a zip to upload, run `grade run` on the download "
+            "again with the same --out."
+        )
+        return ""
+    return platform
+
+
+def _refuse_to_overwrite(out: Path) -> None:
+    """The download is a zip too, and may be the only copy of the class's work."""
+    if names.suffix(out.name) != ".zip":
+        raise UsageError(f"--out names a zip file, such as feedback.zip, not {out}.")
+    if out.exists():
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(out) as archive:
+            if archive.comment == _SIGNATURE:
+                return
+        raise UsageError(
+            f"{out} exists, and `grade return` did not write it. Choose another --out."
+        )

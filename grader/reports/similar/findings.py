@@ -1,0 +1,143 @@
+"""Compares the students of a results folder with each other, and with the bundled answers."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.data.results.model import Identity
+from grader.data.results.store import Store
+from grader.data.source.code import Code
+from grader.errors import UsageError
+from grader.exercises.course.answer_spec import AnswerSpec
+from grader.exercises.course.layout import Course
+from grader.gradebook.book import some_of
+from grader.reports.similar.bundled import COPIED, bundled_answers
+from grader.reports.similar.features import (
+    MISTAKE,
+    MOST_CHARACTERS,
+    OTHER,
+    SHAPE,
+    Feature,
+    features_of,
+    is_cut,
+    size_of,
+)
+from grader.reports.similar.pairs import Comparison, Pair
+from grader.submissions.files import read_file
+
+_BUNDLED = "\0"  # starts a bundled answer's name among the students' ids, where none can have it
+
+
+class BundledCopy(NamedTuple):
+    student: str
+    answer: str  # the file's path in the bundled course
+    share: float  # of that file's code
+    shared: frozenset[Feature]
+
+
+@dataclass(frozen=True)
+class Findings:
+    exercises: frozenset[str]
+    students: dict[str, Identity]  # those who were compared
+    code: dict[str, Code]
+    answers: dict[str, Code]
+    starter: list[Code]
+    threshold: float
+    pairs: list[Pair]
+    bundled: list[BundledCopy]
+    notices: list[str]
+
+
+def find_copies(store: Store) -> Findings:
+    # An exercise named as `Model.fit` or `layers.relu` is in the definition of one of those names.
+    exercises = frozenset(part for name in store.outline().exercises for part in name.split("."))
+    starter = _starter_code(store, exercises)
+    given = {feature for code in starter for feature, _ in features_of(code, exercises)}
+
+    def own_features(code: Code) -> set[Feature]:
+        return {feature for feature, _ in features_of(code, exercises)} - given
+
+    students, codes, work, not_kept = {}, {}, {}, []
+    for result in store.results():
+        if code := store.code(result.student):
+            students[result.student], codes[result.student] = result.identity, code
+            work[result.student] = own_features(code) | {
+                Feature(e.name, MISTAKE, key)
+                for e in result.exercises
+                if (key := e.behaviour or e.mistake)
+            }
+        elif not result.problem:
+            not_kept.append(result.student)
+    if not_kept and not work:
+        raise UsageError(
+            f"{store.folder} does not hold the students' code, as an earlier lossgrade wrote it. "
+            "Run `grade run` on the download again, with this folder as --out."
+        )
+
+    answers = bundled_answers(store.assignment, exercises)
+    public = {name: own_features(code) for name, code in answers.items()}
+    # As classmates, the bundled answers also reveal a copy of only some of their exercises.
+    comparison = Comparison(work | {_BUNDLED + name: each for name, each in public.items()})
+    pairs = comparison.likely_copies()
+    partly = {p.students[1] for p in pairs if p.students[0].startswith(_BUNDLED)}
+    bundled = _bundled_copies(work, public, partly)
+    # Two copies of a public answer say nothing about each other, unless they changed it alike.
+    copied = {copy.student: copy.answer for copy in bundled}
+    pairs = [
+        pair
+        for pair in pairs
+        for a, b in [pair.students]
+        if a in work
+        if not (a in copied and copied[a] == copied.get(b))
+        or any(match.others == 0 and match.part in exercises for match in pair.matches)
+    ]
+
+    notices = []
+    if not_kept:
+        notices.append(f"Grade these again, as their code was not kept: {some_of(not_kept)}.")
+    if cut := [student for student, code in codes.items() if is_cut(code)]:
+        limit = f"{MOST_CHARACTERS:,} characters"
+        notices.append(f"Only the first {limit} of these were compared: {some_of(cut)}.")
+    if not starter:
+        notices.append("The course's starter code was not found, so it may count as shared.")
+    return Findings(
+        exercises, students, codes, answers, starter, comparison.threshold, pairs, bundled, notices
+    )
+
+
+def _starter_code(store: Store, exercises: Collection[str]) -> list[Code]:
+    """The scripts and notebooks that the course gives to everyone. They are read, not run."""
+    root = store.get_note("course")
+    try:
+        course = Course.find(Path(os.fsdecode(root))) if root else Course.bundled()
+        folder = course.folders(store.assignment).public
+    except UsageError:
+        return []
+    spec = AnswerSpec(store.assignment, tuple(exercises))
+    paths = [path for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".ipynb")]
+    read = (read_file(path, spec).code for path in paths if path.name != "checks.py")
+    return [code for code in read if code]
+
+
+def _bundled_copies(
+    work: Mapping[str, set[Feature]], public: Mapping[str, set[Feature]], partly: Collection[str]
+) -> list[BundledCopy]:
+    """Not weighed by rarity, which would clear a class where many copy the same file."""
+    shapes = {
+        name: {f: size_of(f.key) for f in features if f.kind == SHAPE and f.part != OTHER}
+        for name, features in public.items()
+    }
+    copies = []
+    for student, own in work.items():
+        shares = {
+            name: sum(size for f, size in sizes.items() if f in own) / sum(sizes.values())
+            for name, sizes in shapes.items()
+            if sizes
+        }
+        name = max(shares, key=shares.__getitem__, default="")
+        if name and (shares[name] >= COPIED or student in partly):
+            share = round(shares[name], 2)
+            copies.append(BundledCopy(student, name, share, frozenset(own & public[name])))
+    return sorted(copies, key=lambda copy: (-copy.share, copy.student))

@@ -1,0 +1,79 @@
+"""Blackboard: `<title>_<username>_attempt_<time>_<file name>`, with a receipt for each attempt.
+
+The word `attempt` follows the site's language.
+"""
+
+import os
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+from grader.data.results.model import Identity
+from grader.submissions.limits import Budget, Unreadable
+from grader.submissions.platforms.download import Download, Student, as_handed_in, latest, split
+from grader.submissions.tree import File, Node, nfc
+from grader.text import decode
+
+_NAME = re.compile(r"(.+?)_([^_0-9]+)_([0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(.+))", re.S)
+_RECEIPT = re.compile(r"[^:：\n]*[:：](.*)[(（]([^()（）\n]+)[)）]")
+
+
+class Name(NamedTuple):
+    head: str  # title and username, either of which may hold underscores
+    word: str
+    time: str
+    file: str  # empty for a receipt
+
+
+def parse(text: str) -> Name | None:
+    if not (match := _NAME.fullmatch(text)):
+        return None
+    try:
+        time = datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*match[3].split("-")))
+    except ValueError:
+        return None
+    return Name(match[1], match[2], time.isoformat(), match[4] or "")
+
+
+def read(nodes: list[Node]) -> Download | None:
+    words = _words_for_attempt(split(nodes, parse)[0])
+    found, rest = split(nodes, lambda text: n if (n := parse(text)) and n.word in words else None)
+    attempts: dict[str, dict[str, list[Node]]] = {}
+    people: dict[str, tuple[str, str]] = {}
+    for name, node in found:
+        files = attempts.setdefault(name.head, {}).setdefault(name.time, [])
+        if name.file:
+            files.append(as_handed_in(node, name.file))
+        elif name.head not in people and (person := _from_receipt(node, name.head)):
+            people[name.head] = person
+    titles = [head.removesuffix(user) for head, (user, _) in people.items()]
+    shared = os.path.commonprefix(titles or list(attempts))
+    title = shared[: shared.rfind("_") + 1]
+    students = []
+    for head, own in attempts.items():
+        user, person_name = people.get(head, (head.removeprefix(title) or head, ""))
+        time, folder, notes = latest(own)
+        identity = Identity(user, person_name, platform="blackboard", submitted_at=time)
+        students.append(Student(identity, folder, notes))
+    return Download("Blackboard", students, rest) if students else None
+
+
+def _words_for_attempt(found: list[tuple[Name, Node]]) -> set[str]:
+    """In `hw_1_mina_<time>_softmax.py` a student stands in that place, and must not be dropped."""
+    words = {"attempt"}
+    for name, node in found:
+        if name.word not in words and not name.file and _from_receipt(node, name.head):
+            words.add(name.word)
+    heads, used = {name.head for name, _ in found}, {name.word for name, _ in found}
+    shared_title = "_" in os.path.commonprefix(list(heads))
+    return words | used if len(heads) > 1 == len(used) and shared_title else words
+
+
+def _from_receipt(node: Node, head: str) -> tuple[str, str] | None:
+    """The username and name in a first line such as `Name: Mina Okoro (mokoro)`."""
+    try:
+        text = decode(node.read(Budget())) if isinstance(node, File) else ""
+    except Unreadable:
+        return None
+    match = _RECEIPT.match(nfc(text[:500]))
+    return (match[2], match[1].strip()) if match and head.endswith(f"_{match[2]}") else None

@@ -1,0 +1,37 @@
+"""Moodle: `<name>_<participant id>_assignsubmission_<plugin>`, as a folder or a prefix."""
+
+import re
+from typing import NamedTuple
+
+from grader.data.results.model import Identity
+from grader.submissions.platforms.download import Download, Student, as_handed_in, gather, split
+from grader.submissions.tree import Node
+
+_NAME = re.compile(r"(.+?)(?:_([0-9]*))?_assignsubmission_[a-z]+(?:_(.*))?", re.S)
+
+
+class Name(NamedTuple):
+    name: str
+    participant: str  # empty for the default group
+    file: str
+
+
+def parse(text: str) -> Name | None:
+    match = _NAME.fullmatch(text)
+    return Name(*match.groups("")) if match else None
+
+
+def read(nodes: list[Node]) -> Download | None:
+    found, rest = split(nodes, parse)
+    files: dict[tuple[str, str], list[tuple[Name, Node]]] = {}
+    for name, node in found:
+        files.setdefault((name.participant, name.name), []).append((name, node))
+    students = [
+        Student(
+            Identity(participant or name, name, platform="moodle"),
+            gather([as_handed_in(node, parsed.file) for parsed, node in own]),
+            entries=tuple(node.name for _, node in own),
+        )
+        for (participant, name), own in files.items()
+    ]
+    return Download("Moodle", students, rest) if students else None

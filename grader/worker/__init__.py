@@ -1,0 +1,1 @@
+"""Both sides of the trust boundary, and the messages that cross it."""
