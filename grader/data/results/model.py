@@ -111,6 +111,7 @@ class ExerciseResult(Struct, omit_defaults=True):
     code: Excerpt | None = None
     suspects: list[Suspect] = []  # at most MAX_SUSPECTS
     repair: str | None = None  # equal for failures with the same repair; for instructors only
+    held: str = ""  # why a person must look before `score` counts; for instructors only
 
     @property
     def first_failure(self) -> CheckResult | None:
