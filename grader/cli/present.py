@@ -59,6 +59,11 @@ def present(
         f" ({', '.join(change.exercises) or 'other weights'})"
         for change in sorted(graded.changes, key=lambda change: change.student)
     )
+    _say_some(
+        f"Held: {mark.identity.student} has no mark until you look at {', '.join(mark.held)}."
+        for mark in graded.marks
+        if mark.held
+    )
     if graded.reused:
         _say(f"Kept the results of {counted(graded.reused, 'unchanged submission')}.")
     if request.out:

@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from grader.data.results.decisions import (
     EVERYONE,
+    Acceptance,
     Adjustment,
     HandMark,
     Item,
@@ -14,6 +15,7 @@ from grader.data.results.decisions import (
 )
 from grader.data.results.journal import Journal
 from grader.data.results.outline import Outline
+from grader.data.results.summary import Summary
 
 _Kind = TypeVar("_Kind")
 
@@ -72,6 +74,12 @@ class HandMarking:
         """Of those to exercises, only the ones that the assignment still has."""
         made = self._all(Adjustment, "adjustment", student)
         return [each for each in made if not each.exercise or each.exercise in self.outline.points]
+
+    def unaccepted(self, summary: Summary) -> list[str]:
+        """The held exercises whose score nobody has accepted for this work and this evidence."""
+        student = summary.identity.student
+        given = (Acceptance(student, n, summary.attempt, why) for n, why in summary.held.items())
+        return [each.exercise for each in given if self.journal.value(each.key) != each]
 
     def in_conflict(self, student: str) -> bool:
         """Whether merged copies disagree about something that this student's score rests on."""

@@ -29,8 +29,16 @@ def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandM
 
     faults = summary.faults if summary else ()
     given: dict[str, float | None] = dict.fromkeys(points)
+    held = []
     if summary:
-        given |= {n: s for n, s in summary.exercises.items() if n in points and n not in faults}
+        fresh = {e.exercise for e in made if e.decides and e.attempt in ("", summary.attempt)}
+        held = [n for n in hand.unaccepted(summary) if n in points and not fresh & {n, TOTAL}]
+        attention += [
+            f"{name} has no score until you look at it in `grade review`. {summary.held[name]}"
+            for name in held
+        ]
+        known = points.keys() - {*faults, *held}
+        given |= {name: score for name, score in summary.exercises.items() if name in known}
         for name in outline.questions:
             share = hand.share(hand.mark(student, name))
             given[name] = None if share is None else round(share * points[name], 2)
@@ -70,7 +78,7 @@ def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandM
     attempt = summary.attempt if summary else ""
     return Mark(
         member.identity,
-        None if awaiting else score,
+        None if awaiting or held else score,
         most,
         summary.score if summary and not faults else None,
         scores,
@@ -85,7 +93,8 @@ def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandM
             LineComment(each.location, each.text, each.attempt != attempt)
             for each in hand.line_remarks(student)
         ),
-        so_far=score if awaiting else None,
+        so_far=score if awaiting or held else None,
+        held=tuple(held),
     )
 
 

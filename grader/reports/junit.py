@@ -14,7 +14,7 @@ from grader.text import one_line, printable
 def write_junit(
     path: Path, assignment: str, results: Iterable[SubmissionResult], marks: Iterable[Mark] = ()
 ) -> None:
-    """A question that is awaiting marking in `marks` is a skipped test."""
+    """What is awaiting marking in `marks` is a skipped test."""
     awaiting = {mark.identity.student: mark.awaiting for mark in marks}
     suites = b"".join(
         tostring(_suite(assignment, result, awaiting.get(result.student, ())), "utf-8")
@@ -27,8 +27,9 @@ def write_junit(
 
 def _suite(assignment: str, result: SubmissionResult, awaiting: Sequence[str]) -> Element:
     name = printable(f"{assignment}.{result.student}")
-    suite = Element("testsuite", name=name, tests=str(len(result.exercises) + len(awaiting)))
-    for exercise in result.exercises:
+    graded = [exercise for exercise in result.exercises if exercise.name not in awaiting]
+    suite = Element("testsuite", name=name, tests=str(len(graded) + len(awaiting)))
+    for exercise in graded:
         case = SubElement(suite, "testcase", classname=name, name=exercise.name)
         case.set("file", one_line(result.file))
         if exercise.status is not Status.PASSED:

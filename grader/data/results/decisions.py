@@ -100,4 +100,17 @@ class Adjustment(_Decision, frozen=True, tag="adjustment"):
         return "adjustment", self.student, self.exercise, *slot
 
 
-Decision = Item | Start | HandMark | Remark | LineRemark | Adjustment
+class Acceptance(_Decision, frozen=True, tag="acceptance"):
+    """Lets the checks' score count for an exercise that was held for a person."""
+
+    student: str
+    exercise: str
+    attempt: str  # `Attempt.digest` of what the marker saw
+    evidence: str  # `ExerciseResult.held`, as the marker saw it
+
+    @property
+    def key(self) -> Key:
+        return "acceptance", self.student, self.exercise
+
+
+Decision = Item | Start | HandMark | Remark | LineRemark | Adjustment | Acceptance

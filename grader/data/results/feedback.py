@@ -13,7 +13,7 @@ def for_student(result: SubmissionResult, level: Feedback) -> SubmissionResult:
 def _reduced(exercise: ExerciseResult, level: Feedback) -> ExerciseResult:
     suspects = [replace(suspect, diff="") for suspect in exercise.suspects]
     if level == "all":
-        return replace(exercise, suspects=suspects, repair=None)
+        return replace(exercise, suspects=suspects, repair=None, held="")
     # Prints and error messages go too: student code could copy hidden inputs into them.
     explained = level == "diagnosis"
     return ExerciseResult(

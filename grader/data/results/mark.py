@@ -46,11 +46,12 @@ class Mark(Struct, frozen=True):
     questions: tuple[QuestionMark, ...] = ()
     comments: tuple[LineComment, ...] = ()
     so_far: float | None = None  # while questions await marking: the points of all the rest
+    held: tuple[str, ...] = ()  # the exercises whose score counts only once a person has looked
 
     @property
     def awaiting(self) -> tuple[str, ...]:
-        """The questions that must be marked before there is a score."""
-        return tuple(question.name for question in self.questions if question.awaiting)
+        """The exercises and questions that a person must mark before there is a score."""
+        return (*self.held, *(question.name for question in self.questions if question.awaiting))
 
     @property
     def status(self) -> str:

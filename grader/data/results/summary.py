@@ -16,6 +16,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     kept: bool = False  # the grader failed on a later run, so this earlier result stands
     attempt: str = ""  # `Attempt.digest`; empty where the files were not kept
     answers: dict[str, str] = {}  # `Answer.digest`, by question
+    held: dict[str, str] = {}  # `ExerciseResult.held`, by exercise
 
     @property
     def faulted(self) -> bool:
@@ -39,6 +40,7 @@ def summarise(result: SubmissionResult) -> Summary:
         {e.name: e.score for e in result.exercises},
         tuple(e.name for e in result.exercises if e.status is Status.GRADER_FAULT),
         result.problem,
+        held={e.name: e.held for e in result.exercises if e.held},
     )
 
 

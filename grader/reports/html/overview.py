@@ -95,7 +95,7 @@ class ClassPage:
                 reasons = ["On the roster, with no submission."]
             if not problems and _is_near_zero(mark):
                 reasons.append(_NEAR_ZERO)
-            if mark.awaiting:
+            if any(question.awaiting for question in mark.questions):
                 reasons.append("Has answers that await marking. Mark them in `grade review`.")
             for reason in dict.fromkeys(reasons):
                 students[reason].append(mark.identity.student)

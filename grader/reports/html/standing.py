@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from grader.data.results.mark import Mark, QuestionMark, RubricLine
+from grader.data.results.mark import AWAITING, Mark, QuestionMark, RubricLine
 from grader.data.results.model import ExerciseResult, Status, SubmissionResult
 
 _ROUNDING = 1e-6
@@ -35,6 +35,8 @@ def verdict(exercise: ExerciseResult, mark: Mark | None) -> tuple[str, str]:
     status = exercise.status
     if mark and exercise.name in mark.excused_exercises:
         return "excused", "excused"
+    if mark and exercise.name in mark.held:
+        return "excused", AWAITING
     score = mark.exercises.get(exercise.name) if mark else None
     if mark is None or score is None or abs(score - exercise.score) < _ROUNDING:
         return status.value, status.label

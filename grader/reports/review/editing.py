@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from grader.data.results.decisions import (
     EVERYONE,
+    Acceptance,
     Adjustment,
     AdjustmentKind,
     Decision,
@@ -135,6 +136,12 @@ class Editor:
                     "add to it, or remove it first."
                 )
         self._save(each)
+
+    def accept(self, student: Student, exercise: str, attempt: str) -> None:
+        held = student.summary.held if student.summary else {}
+        if exercise not in held or attempt != _attempt(student):
+            raise UsageError("A new run has changed this submission. Reload the page to see it.")
+        self._save([Acceptance(student.id, exercise, attempt, held[exercise])])
 
     def take_back(self, change_id: str) -> None:
         """Removes the adjustment or comment that a change made."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from grader.data.results.decisions import (
+    Acceptance,
     Adjustment,
     Decision,
     HandMark,
@@ -39,6 +40,8 @@ def describe(hand: HandMarking, made: Decision, removed: bool = False) -> str:
             return f"{made.question}: rubric item “{made.text}” {said}"
         case Start():
             return f"{made.question}: items count from {'full marks' if made.from_full else '0'}"
+        case Acceptance():
+            return f"{made.exercise}: the checks' score is accepted"
         case Adjustment():
             return ("Removed: " if removed else "") + _adjustment(hand, made)
 

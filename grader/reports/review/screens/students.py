@@ -126,6 +126,13 @@ def confirm(handle: str) -> ResponseReturnValue:
     return back()
 
 
+@blueprint.post("/student/<handle>/accept")
+def accept(handle: str) -> ResponseReturnValue:
+    who = context().snapshot.student(handle)
+    context().editor.accept(who, request.form["exercise"], request.form["attempt"])
+    return back()
+
+
 def _file(attempt: Attempt, index: int) -> KeptFile:
     if not 0 <= index < len(attempt.files):
         raise UsageError("The submission has no such file.")
