@@ -11,6 +11,7 @@ from grader.data.results.model import Identity
 from grader.data.results.outline import Outline
 from grader.data.results.store import Store
 from grader.data.results.summary import Summary
+from grader.data.tables.table import encoding_notice, saved_copies
 from grader.gradebook import folder as files
 from grader.gradebook.by_hand import HandMarking
 from grader.gradebook.deadline import read_deadline, read_extensions
@@ -19,7 +20,6 @@ from grader.gradebook.lateness import Lateness, lateness
 from grader.gradebook.overrides import read_overrides
 from grader.gradebook.roster import read_class_list, read_roster
 from grader.gradebook.scoring import mark_of, settled_questions
-from grader.gradebook.table import encoding_notice, saved_copies
 from grader.text import one_line
 
 

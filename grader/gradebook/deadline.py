@@ -6,8 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.gradebook.overrides import COMMENT_HEADINGS, STUDENT_HEADINGS, student_in
-from grader.gradebook.table import (
+from grader.data.tables.table import (
     Place,
     parse_number,
     read_any_copy,
@@ -15,7 +14,8 @@ from grader.gradebook.table import (
     read_text,
     squash,
 )
-from grader.gradebook.times import parse_time, parse_zone
+from grader.data.tables.times import parse_time, parse_zone
+from grader.gradebook.overrides import COMMENT_HEADINGS, STUDENT_HEADINGS, student_in
 
 _ZONES = ("time_zone", "download_time_zone")
 _NUMBERS = ("percent_per_day", "max_percent", "grace_minutes", "marked_late_percent")

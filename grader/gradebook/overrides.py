@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.data.results.outline import Outline
+from grader.data.tables.table import Place, parse_number, read_records, squash
 from grader.gradebook.people import parse_id
 from grader.gradebook.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS
-from grader.gradebook.table import Place, parse_number, read_records, squash
 from grader.text import one_line
 
 STUDENT_HEADINGS = ("student", *ID_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS)

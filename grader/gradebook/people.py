@@ -9,7 +9,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from grader.data.results.model import Identity
-from grader.gradebook.table import Place, squash
+from grader.data.tables.table import Place, squash
 
 # These number their users themselves, so such an id may equal someone else's student number.
 _OWN_NUMBERING = ("canvas", "moodle", "brightspace")

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.gradebook import sheets, workbook
-from grader.gradebook.people import Person, parse_id
-from grader.gradebook.table import (
+from grader.data.tables import workbook
+from grader.data.tables.table import (
     Place,
     Row,
     Table,
@@ -18,6 +17,8 @@ from grader.gradebook.table import (
     read_table,
     squash,
 )
+from grader.gradebook import sheets
+from grader.gradebook.people import Person, parse_id
 
 ID_HEADINGS = (
     *("student id", "student number", "student no", "sid", "id number", "sis user id", "학번"),

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from grader.gradebook.table import Row, Table, parse_number, squash
+from grader.data.tables.table import Row, Table, parse_number, squash
 
 # "Participant 7312" in any language, but not an id such as stu042.
 PARTICIPANT = re.compile(r"(?![A-Za-z._-]{1,7}\d)\D{2,}(\d+)")

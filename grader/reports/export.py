@@ -8,11 +8,11 @@ from msgspec import Struct
 from grader.data.results import database, journal
 from grader.data.results.mark import AWAITING, Mark
 from grader.data.results.store import Store
+from grader.data.tables.table import encoding_notice
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, OVERRIDES, ROSTER
 from grader.gradebook.roster import read_roster
-from grader.gradebook.table import encoding_notice
 from grader.reports.course_csv import write_course_csv
 from grader.reports.history_csv import write_history_csv
 from grader.reports.lms import stale

@@ -6,16 +6,16 @@ from msgspec.structs import replace
 
 from grader.data.source.code import Code, Source
 from grader.data.source.progress import progress
+from grader.data.uploads import names, tree
+from grader.data.uploads.limits import Budget, Refused, Unreadable
+from grader.data.uploads.tree import File, Node
 from grader.exercises.course.answer_spec import AnswerSpec
-from grader.submissions import names, tree
 from grader.submissions.companions import imported_paths
 from grader.submissions.contents import read_cells
-from grader.submissions.limits import Budget, Refused, Unreadable
 from grader.submissions.packages import is_part_of
 from grader.submissions.platforms.recognise import recognise
 from grader.submissions.search import Candidate, Search, parts_of
 from grader.submissions.submission import Submission
-from grader.submissions.tree import File, Node
 from grader.text import one_line
 
 

@@ -11,9 +11,9 @@ from contextlib import suppress
 
 from grader.data.source.code import Cell, Code, Source
 from grader.data.source.modules import Modules
-from grader.submissions import limits, names
-from grader.submissions.limits import Budget, Refused, Unreadable
-from grader.submissions.tree import File, Folder
+from grader.data.uploads import limits, names
+from grader.data.uploads.limits import Budget, Refused, Unreadable
+from grader.data.uploads.tree import File, Folder
 
 _MODULE = re.compile(r"\.(py(\.txt)?|ipynb)\Z", re.IGNORECASE)  # `%run` takes a notebook
 _WORD = re.compile(r"\w+")

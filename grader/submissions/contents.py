@@ -10,9 +10,10 @@ import msgspec
 
 from grader.data.source.code import Cell
 from grader.data.source.set_up_cell import without_payload
-from grader.submissions import limits, names, text_notebooks
-from grader.submissions.limits import Budget, Unreadable
-from grader.submissions.tree import File
+from grader.data.uploads import limits, names
+from grader.data.uploads.limits import Budget, Unreadable
+from grader.data.uploads.tree import File
+from grader.submissions import text_notebooks
 from grader.text import decode_source
 
 _NOT_CODE = {

@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from grader.submissions import limits
+from grader.data.uploads import limits
+from grader.data.uploads.limits import Budget, Refused, Unreadable
+from grader.data.uploads.tree import File
 from grader.submissions.contents import read_cells
-from grader.submissions.limits import Budget, Refused, Unreadable
-from grader.submissions.tree import File
 from grader.text import decode
 
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from pathlib import Path
 
+from grader.data.uploads import names
+from grader.data.uploads.tree import Node
 from grader.errors import UsageError
-from grader.submissions import names
 from grader.submissions.layout import Layout, layout_of
 from grader.submissions.platforms import canvas
 from grader.submissions.platforms.recognise import recognise
-from grader.submissions.tree import Node
 from grader.text import one_line
 
 

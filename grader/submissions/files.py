@@ -4,15 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from grader.data.source.code import Code, Source
+from grader.data.uploads.limits import Budget, Refused, Unreadable
+from grader.data.uploads.tree import Disk, File, Folder
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import AnswerSpec
 from grader.submissions.answer import refusal, submission_of
 from grader.submissions.companions import files_in, with_companions
 from grader.submissions.contents import read_cells
-from grader.submissions.limits import Budget, Refused, Unreadable
 from grader.submissions.packages import Match, match, read_package
 from grader.submissions.submission import Submission
-from grader.submissions.tree import Disk, File, Folder
 from grader.text import one_line
 
 

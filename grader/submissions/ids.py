@@ -5,7 +5,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from grader.submissions.names import fold
+from grader.data.uploads.names import fold
 from grader.submissions.platforms.download import Student
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from grader.submissions import limits, names, tree
-from grader.submissions.limits import Budget, Refused, Unreadable
-from grader.submissions.tree import File, Folder, Node
+from grader.data.uploads import limits, names, tree
+from grader.data.uploads.limits import Budget, Refused, Unreadable
+from grader.data.uploads.tree import File, Folder, Node
 from grader.submissions.zips import open_zip
 from grader.text import one_line
 

@@ -6,18 +6,18 @@ from itertools import islice, takewhile
 from typing import Literal
 
 from grader.data.results.model import Identity
+from grader.data.uploads import limits, names, tree
+from grader.data.uploads.limits import Budget, Refused, Unreadable
+from grader.data.uploads.tree import File, Folder, Node
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import AnswerSpec
-from grader.submissions import limits, names, tree
 from grader.submissions.answer import best_of
 from grader.submissions.companions import files_in, imported_paths, with_companions
 from grader.submissions.contents import read_cells
-from grader.submissions.limits import Budget, Refused, Unreadable
 from grader.submissions.packages import is_part_of
 from grader.submissions.platforms.download import Download, Student
 from grader.submissions.platforms.recognise import recognise
 from grader.submissions.search import Search
-from grader.submissions.tree import File, Folder, Node
 from grader.submissions.zips import open_zip
 from grader.text import one_line
 

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from grader.data.source.code import Cell, Code, Package, Source
 from grader.data.source.progress import progress
+from grader.data.uploads import names
+from grader.data.uploads.limits import Refused, Unreadable
+from grader.data.uploads.tree import File
 from grader.exercises.course.answer_spec import AnswerSpec
-from grader.submissions import names
 from grader.submissions.companions import with_companions
-from grader.submissions.limits import Refused, Unreadable
-from grader.submissions.tree import File
 
 _CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?\Z", re.IGNORECASE)
 _MOST_COPIES = 20  # of one file; each is parsed

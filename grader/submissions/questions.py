@@ -13,8 +13,8 @@ from msgspec.json import encode
 
 from grader.data.results.attempt import Answer, Passage, digest_of
 from grader.data.results.outline import Question
+from grader.data.uploads import names
 from grader.exercises.course.notebook_starter import WRITE_HERE
-from grader.submissions import names
 from grader.submissions.document import ShownCell, read_document
 from grader.submissions.keeping import ATTACHMENTS
 

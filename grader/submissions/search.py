@@ -6,13 +6,13 @@ from functools import cache, cached_property, partial
 
 from grader.data.source.code import Code, Source
 from grader.data.source.progress import progress
+from grader.data.uploads import limits, names, tree
+from grader.data.uploads.limits import Budget, Refused, Unreadable
+from grader.data.uploads.tree import File, Folder, Node
 from grader.exercises.course.answer_spec import AnswerSpec
-from grader.submissions import limits, names, tree
 from grader.submissions.companions import with_companions
 from grader.submissions.contents import read_cells
-from grader.submissions.limits import Budget, Refused, Unreadable
 from grader.submissions.packages import read_package
-from grader.submissions.tree import File, Folder, Node
 from grader.submissions.zips import open_zip
 
 Trail = tuple[Folder, ...]  # from the submission's root down to a folder

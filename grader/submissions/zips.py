@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from grader.submissions import limits, names, tree
-from grader.submissions.limits import Budget, Unreadable
-from grader.submissions.tree import File, Folder, Node
+from grader.data.uploads import limits, names, tree
+from grader.data.uploads.limits import Budget, Unreadable
+from grader.data.uploads.tree import File, Folder, Node
 
 _ENCRYPTED, _UTF8 = 0x1, 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)

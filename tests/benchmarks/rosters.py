@@ -5,7 +5,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from grader.gradebook.table import encoding_notice
+from grader.data.tables.table import encoding_notice
 from grader.text import decode
 
 # For each language: the encoding in which its Windows saves a CSV file, and parts of names.

@@ -1,9 +1,9 @@
 import pytest
 
 from grader.data.results.summary import summarise
+from grader.data.tables.table import MAX_BYTES
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.table import MAX_BYTES
 from tests.gradebook import sheets
 from tests.results.samples import POINTS, result
 

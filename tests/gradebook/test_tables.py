@@ -6,11 +6,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from grader.data.tables import workbook
+from grader.data.tables.table import Place, encoding_notice
+from grader.data.tables.times import parse_time
 from grader.errors import UsageError
-from grader.gradebook import workbook
 from grader.gradebook.roster import read_class_list, read_roster, roster_as_csv
-from grader.gradebook.table import Place, encoding_notice
-from grader.gradebook.times import parse_time
 from grader.text import decode
 from tests.gradebook import sheets
 from tests.results.samples import result

@@ -10,12 +10,12 @@ from nbformat import v4
 
 from grader.authoring.importing.importer import import_notebook
 from grader.data.results.model import Identity
+from grader.data.uploads.tree import File
 from grader.exercises.cases.cache import plan_for
 from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.marking.pipeline.marking import Job, RetryingJudge, Task
 from grader.submissions.answer import read_submission
-from grader.submissions.tree import File
 from tests.support.grading import write
 
 

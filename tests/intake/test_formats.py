@@ -5,7 +5,7 @@ import nbformat
 import pytest
 
 from grader.data.source.code import Cell
-from grader.submissions import limits
+from grader.data.uploads import limits
 from grader.text import decode
 from tests.benchmarks.rosters import NAMES, rosters
 from tests.intake.downloads import write

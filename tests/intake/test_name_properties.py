@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.data.results.model import Identity
-from grader.submissions import ids, names
+from grader.data.uploads import names
+from grader.submissions import ids
 from grader.submissions.platforms import blackboard, brightspace, canvas, moodle
 from grader.submissions.platforms.download import Student, gather
 from tests.intake import downloads

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from grader.submissions import limits
+from grader.data.uploads import limits
 from tests.intake.downloads import notebook, write, zipped
 from tests.intake.samples import STUB, WORK, read, submit, text_of
 

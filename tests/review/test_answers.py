@@ -3,11 +3,11 @@
 import pytest
 
 from grader.data.results.outline import Question
+from grader.data.uploads.tree import File, Folder
 from grader.reports.markup import markdown
 from grader.submissions import keeping
 from grader.submissions.document import read_document
 from grader.submissions.questions import find_answers
-from grader.submissions.tree import File, Folder
 from tests.intake.downloads import zipped
 from tests.review.sample import PDF, PLOT, PROOF, WHY, answered, notebook_of
 

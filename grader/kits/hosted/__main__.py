@@ -10,12 +10,12 @@ from pathlib import Path
 
 from grader.data.results.feedback import for_student
 from grader.data.results.model import Identity
+from grader.data.uploads.tree import Disk
 from grader.files import write_atomically
 from grader.kits.hosted import budget, formats
 from grader.kits.student.kit import Kit
 from grader.marking.judge import Judge
 from grader.submissions.answer import read_submission
-from grader.submissions.tree import Disk
 from grader.worker.isolation.launcher import start_launcher
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.data.results.feedback import for_student
 from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.data.source.code import Code
+from grader.data.uploads.tree import Disk, Node
 from grader.errors import UsageError
 from grader.exercises.cases.cache import plan_for
 from grader.exercises.course.layout import Course
@@ -23,7 +24,6 @@ from grader.marking.judge import Judge
 from grader.submissions.answer import read_submission
 from grader.submissions.files import read_file
 from grader.submissions.submission import Submission
-from grader.submissions.tree import Disk, Node
 from grader.worker.isolation.launcher import Launcher
 
 _YOU = Identity("you")

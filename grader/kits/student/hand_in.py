@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from grader.data.results.model import Status, SubmissionResult
 from grader.data.source.code import Code
+from grader.data.uploads.names import KIT_FILES
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import STARTER_FILE
 from grader.files import write_atomically
@@ -18,7 +19,6 @@ from grader.kits.student.checker import Checker, hand_in_name
 from grader.kits.student.kit import CASES, MANIFEST, VERSIONS
 from grader.submissions.companions import imported_paths
 from grader.submissions.keeping import read_files
-from grader.submissions.names import KIT_FILES
 from grader.submissions.questions import find_answers
 from grader.submissions.submission import Submission
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from grader.data.tables.table import Table, parse_number, squash
 from grader.errors import UsageError
-from grader.gradebook.table import Table, parse_number, squash
 
 
 class Column(Struct, frozen=True):

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.data.results.mark import AWAITING, Mark
+from grader.data.tables.table import Row, parse_number
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.people import Directory, Evidence, Person
 from grader.gradebook.roster import read_roster
-from grader.gradebook.table import Row, parse_number
 from grader.reports.lms.columns import choose
 from grader.reports.lms.platforms import Platform, SheetFormat
 from grader.reports.lms.upload import BY_NAME, Upload, scaled

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from grader.data.tables.table import Row, squash
 from grader.gradebook import sheets
 from grader.gradebook.roster import Roster
-from grader.gradebook.table import Row, squash
 from grader.reports.lms.columns import Column, maximum
 
 

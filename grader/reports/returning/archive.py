@@ -16,6 +16,7 @@ from grader.data.results.mark import AWAITING, Mark
 from grader.data.results.model import Feedback, SubmissionResult
 from grader.data.results.outline import Outline
 from grader.data.results.store import Store
+from grader.data.uploads import names
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.gradebook.book import Gradebook, some_of
@@ -24,7 +25,6 @@ from grader.reports.plain import counted
 from grader.reports.publish import feedback_level
 from grader.reports.returning import destinations, notebook, script
 from grader.reports.returning.sections import letter
-from grader.submissions import names
 
 _SIGNATURE = b"lossgrade feedback"
 _OTHERS = "send-by-hand"

@@ -7,10 +7,10 @@ from flask import g, url_for
 
 from grader.data.results.attempt import Attempt
 from grader.data.results.store import Store
+from grader.data.uploads import names
 from grader.reports.review.documents import Documents
 from grader.reports.review.editing import Editor
 from grader.reports.review.folder import Snapshot, Student
-from grader.submissions import names
 
 
 @dataclass

@@ -14,8 +14,8 @@ from pygments.lexers.python import PythonLexer
 
 from grader.data.results.attempt import Attempt, KeptFile, Passage
 from grader.data.results.store import Store
+from grader.data.uploads import names
 from grader.reports import markup
-from grader.submissions import names
 from grader.submissions.document import ShownCell, read_document
 from grader.text import printable
 

@@ -21,8 +21,8 @@ from grader.data.results.decisions import (
 )
 from grader.data.results.outline import Question
 from grader.data.source.code import Location
+from grader.data.tables.table import parse_number
 from grader.errors import UsageError
-from grader.gradebook.table import parse_number
 from grader.reports.plain import number
 from grader.reports.review.answers import digest_of_answer
 from grader.reports.review.folder import Snapshot, Student

@@ -9,9 +9,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from grader.data.results.model import Identity
-from grader.submissions.limits import Budget, Unreadable
+from grader.data.uploads.limits import Budget, Unreadable
+from grader.data.uploads.tree import File, Node, nfc
 from grader.submissions.platforms.download import Download, Student, as_handed_in, latest, split
-from grader.submissions.tree import File, Node, nfc
 from grader.text import decode
 
 _NAME = re.compile(r"(.+?)_([^_0-9]+)_([0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(.+))", re.S)

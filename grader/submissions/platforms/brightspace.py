@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from grader.data.results.model import Identity
+from grader.data.uploads.tree import Node
 from grader.submissions.platforms.download import (
     Download,
     Student,
@@ -14,7 +15,6 @@ from grader.submissions.platforms.download import (
     latest,
     split,
 )
-from grader.submissions.tree import Node
 
 _IDS = re.compile(r"([0-9]+)-[0-9]+")
 _TIME = re.compile(

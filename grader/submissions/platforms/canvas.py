@@ -6,8 +6,8 @@ from statistics import median
 from typing import NamedTuple
 
 from grader.data.results.model import Identity
+from grader.data.uploads.tree import File, Node, is_code, may_hold_code
 from grader.submissions.platforms.download import Download, Student, as_handed_in, gather, split
-from grader.submissions.tree import File, Node, is_code, may_hold_code
 
 _USER = r"(?P<user>[1-9][0-9]{0,19})"
 _UPLOAD = r"(?P<attachment>[1-9][0-9]{0,19})_(?P<file>.+)"

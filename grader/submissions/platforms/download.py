@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from grader.data.results.model import Identity
-from grader.submissions.limits import Unreadable
-from grader.submissions.tree import Folder, Node, may_hold_code
+from grader.data.uploads.limits import Unreadable
+from grader.data.uploads.tree import Folder, Node, may_hold_code
 
 Parsed = TypeVar("Parsed")
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.data.results.model import Identity
+from grader.data.uploads.limits import Budget, Unreadable
+from grader.data.uploads.tree import File, Node, nfc
 from grader.errors import UsageError
-from grader.submissions.limits import Budget, Unreadable
 from grader.submissions.platforms.download import Download, Student, gather
-from grader.submissions.tree import File, Node, nfc
 from grader.text import decode, one_line
 
 METADATA = "submission_metadata.yml"

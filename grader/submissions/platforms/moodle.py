@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from grader.data.results.model import Identity
+from grader.data.uploads.tree import Node
 from grader.submissions.platforms.download import Download, Student, as_handed_in, gather, split
-from grader.submissions.tree import Node
 
 _NAME = re.compile(r"(.+?)(?:_([0-9]*))?_assignsubmission_[a-z]+(?:_(.*))?", re.S)
 

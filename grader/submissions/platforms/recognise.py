@@ -1,8 +1,8 @@
 """Tries each platform on a folder's entries, the least mistakable first."""
 
+from grader.data.uploads.tree import Node
 from grader.submissions.platforms import blackboard, brightspace, canvas, gradescope, moodle
 from grader.submissions.platforms.download import Download
-from grader.submissions.tree import Node
 
 _READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
 

@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 from grader.data.results.attempt import Attempt, KeptFile
 from grader.data.results.feedback import for_student
 from grader.data.source.code import Location
+from grader.data.tables.table import squash
 from grader.errors import UsageError
-from grader.gradebook.table import squash
 from grader.reports.html.student import student_page
 from grader.reports.publish import feedback_level
 from grader.reports.review.context import context

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from grader.data.tables import workbook
 from grader.errors import UsageError
-from grader.gradebook import workbook
 from grader.text import decode, one_line
 
 MAX_BYTES = 50_000_000

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from grader.submissions import limits, names
-from grader.submissions.limits import Budget, Refused, Unreadable
+from grader.data.uploads import limits, names
+from grader.data.uploads.limits import Budget, Refused, Unreadable
 from grader.text import decode
 
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import datetime, timedelta, timezone, tzinfo
 
-from grader.gradebook.table import Place
+from grader.data.tables.table import Place
 
 # What dateutil misreads or refuses, and the same in a form that it reads rightly.
 _SPELLINGS = (

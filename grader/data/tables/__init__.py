@@ -1,0 +1,1 @@
+"""Tables and dates, as people, spreadsheets and course sites write them."""

@@ -1,0 +1,1 @@
+"""The files that students hand in: their names, their folders and their limits."""
