@@ -1,3 +1,4 @@
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from contextlib import suppress
 from decimal import Decimal
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec import msgpack
 
+from grader.data.values import changes
 from grader.data.values.arguments import Formula, decode, decode_untrusted, encode
 from grader.data.values.compare import Mismatch, agrees, compare
 from grader.data.values.outputs import Malformed, OutputReader, Outputs, as_result, outputs_of
@@ -37,6 +39,65 @@ def nested(leaves):
 @given(nested(numeric | st.none() | st.text(max_size=3)))
 def test_arguments_arrive_as_they_were_sent(value):
     assert repr(decode(encode(value))) == repr(value)
+
+
+hashable = (
+    st.integers()
+    | st.sampled_from([2**63, -(2**63), 10**30])
+    | st.fractions()
+    | st.decimals(allow_nan=False)
+    | st.complex_numbers(allow_nan=False)
+    | st.dates()
+    | st.times()
+    | st.datetimes()
+    | st.timedeltas()
+)
+
+
+@seeded
+@given(nested(hashable | st.sets(hashable, max_size=3) | st.dictionaries(hashable, hashable)))
+def test_exact_types_survive_in_data_from_a_student(value):
+    back = decode_untrusted(encode(value))
+    assert back == value and encode(back) == encode(value)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        namedtuple("Fit", "w b")(np.ones(2), 3),
+        Counter("abb"),
+        OrderedDict(b=1, a=2),
+        defaultdict(list, {(1, 2): [3]}),
+        deque([1, 2], 5),
+        {np.int64(3): range(4)},
+        np.array([1, "a", None], dtype=object),
+        np.array(["", "ab"]),
+        np.str_("a"),
+        np.array(["2020-01-02"], "datetime64[D]"),
+        np.ones((1, 2)).view(np.matrix),
+    ],
+    ids=repr,
+)
+def test_rarer_types_arrive_as_they_were_sent(value):
+    assert repr(decode_untrusted(encode(value))) == repr(value)
+
+
+def test_what_a_call_did_to_its_arguments_is_copied_back():
+    frame = pytest.importorskip("pandas").DataFrame({"a": [1.0, np.nan]})
+
+    def call(seen, queue, counts, table, weights):
+        seen.add(2)
+        queue.append(weights)
+        counts["a"] += 1
+        table.loc[1, "a"] = 2.0
+        weights += 1
+
+    ours = [{1}, deque([0]), Counter("a"), frame, np.zeros(2)]
+    theirs = decode(encode(ours))
+    watch = changes.Watch(theirs)
+    call(*theirs)
+    changes.apply(decode(encode(watch.changes())), ours)
+    assert repr(ours) == repr(theirs) and ours[1][1] is ours[4]
 
 
 def test_each_decoding_is_a_fresh_writable_copy():

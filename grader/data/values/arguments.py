@@ -1,4 +1,4 @@
-"""Encodes arguments. Decoding is what makes each call's fresh, writable copy."""
+"""Encodes values with their exact types. Decoding makes each call's fresh, writable copy."""
 
 import copy
 import random
@@ -18,12 +18,12 @@ from grader.data.libraries.parameters import Parameters
 from grader.data.libraries.tensors import is_plain_tensor
 from grader.data.libraries.torch_objects import Driver, role_of
 from grader.data.values.adapters import ADAPTERS, adapter_for, as_array, is_tensor
+from grader.data.values.kinds import KINDS, kind_name
 
 _ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP, _ADAPTED, _ADDRESS, _OPERATION = range(9)
-_PARAMETERS, _TENSOR = 20, 21
-_PLAIN = {type(None), bool, int, float, str, bytes}
+_PARAMETERS, _TENSOR, _KIND = 20, 21, 22
+_PLAIN = {type(None), bool, float, str, bytes}
 _MOST_YIELDED = 2000
-_NUMPY = (np.ndarray, np.generic)
 
 
 class Formula:
@@ -154,6 +154,7 @@ def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
 
 
 def encode(value: Any) -> bytes:
+    """Raises `TypeError` for what is not data. A subclass of a container becomes its base."""
     return msgpack.encode(_pack(value))
 
 
@@ -173,37 +174,47 @@ def _compiled(text: str) -> CodeType:
 
 
 def _pack(value: Any) -> Any:
-    if type(value) in _PLAIN:
+    kind = type(value)
+    if kind in _PLAIN or (kind is int and abs(value) < 1 << 63):
         return value
-    if isinstance(value, _NUMPY):
-        if value.dtype.kind not in "biufcU":
-            raise TypeError(f"an array of {value.dtype} cannot be passed")
+    if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in "biufc":
         fields = msgpack.encode((value.dtype.str, value.shape, value.tobytes()))
-        return msgpack.Ext(_ARRAY if isinstance(value, np.ndarray) else _SCALAR, fields)
-    if isinstance(value, list):
+        return msgpack.Ext(_ARRAY if kind is np.ndarray else _SCALAR, fields)
+    if kind is list:
         return [_pack(item) for item in value]
-    if type(value) is Parameters:
-        return msgpack.Ext(_PARAMETERS, encode([dict(value), value.sample]))
-    if isinstance(value, dict):
-        return {key: _pack(item) for key, item in value.items()}
-    if isinstance(value, tuple):
+    if kind is tuple:
         return msgpack.Ext(_TUPLE, encode(list(value)))
+    if kind is dict and all(type(key) is str for key in value):
+        return {key: _pack(item) for key, item in value.items()}
+    if is_plain_tensor(value):
+        return msgpack.Ext(_TENSOR, _pack(as_array(value)).data)
+    code, parts = _parts(value)
+    return _pack(parts) if code is None else msgpack.Ext(code, encode(parts))
+
+
+def _parts(value: Any) -> tuple[int | None, Any]:
+    """The code of a rarer type, and what to encode for it."""
+    if type(value) is Parameters:
+        return _PARAMETERS, [dict(value), value.sample]
     if isinstance(value, Formula):
-        return msgpack.Ext(_FORMULA, encode([value.text, value.values]))
+        return _FORMULA, [value.text, value.values]
     if isinstance(value, Step):
-        return msgpack.Ext(_STEP, encode([value.name, *value.args]))
+        return _STEP, [value.name, *value.args]
     if isinstance(value, np.random.Generator):
         bits: Any = value.bit_generator
         state = bits.state["state"]
-        numbers = (bits.seed_seq.entropy, state["state"], state["inc"])
-        return msgpack.Ext(_GENERATOR, encode([str(number) for number in numbers]))
+        return _GENERATOR, [bits.seed_seq.entropy, state["state"], state["inc"]]
     if isinstance(value, Address | Operation):
-        code = _ADDRESS if isinstance(value, Address) else _OPERATION
-        return msgpack.Ext(code, encode(list(vars(value).values())))
-    if is_plain_tensor(value):
-        return msgpack.Ext(_TENSOR, _pack(as_array(value)).data)
+        return _ADDRESS if isinstance(value, Address) else _OPERATION, list(vars(value).values())
+    if name := kind_name(value):
+        return _KIND, [name, *KINDS[name][0](value)]
     if adapter := adapter_for(value):
-        return msgpack.Ext(_ADAPTED, encode([adapter.name, adapter.pack(value)]))
+        return _ADAPTED, [adapter.name, adapter.pack(value)]
+    if isinstance(value, np.ndarray):
+        return None, np.asarray(value)
+    for base in (list, tuple, dict):
+        if isinstance(value, base):
+            return None, base(value)
     raise TypeError(f"a {type(value).__name__} cannot be passed; for a function, use formula()")
 
 
@@ -216,11 +227,14 @@ def _unpack_data(code: int, data: memoryview) -> Any:
         return import_module("torch").from_numpy(_unpack_data(_ARRAY, data))
     if code == _TUPLE:
         return tuple(_WARY.decode(data))
+    if code == _KIND:
+        name, *parts = _WARY.decode(data)
+        return KINDS[name][1](*parts)
     if code == _ADAPTED:
         name, packed = _WARY.decode(data)
         return ADAPTERS[name].unpack(packed)
     if code == _GENERATOR:
-        entropy, state, increment = map(int, _WARY.decode(data))
+        entropy, state, increment = _WARY.decode(data)
         bits = np.random.PCG64(entropy)
         bits.state = {**bits.state, "state": {"state": state, "inc": increment}}
         return np.random.Generator(bits)
@@ -236,6 +250,9 @@ def _unpack(code: int, data: memoryview) -> Any:
         return torch.from_numpy(np.ndarray(shape, dtype, raw).copy())
     if code == _TUPLE:
         return tuple(_TRUSTING.decode(data))
+    if code == _KIND:
+        name, *parts = _TRUSTING.decode(data)
+        return KINDS[name][1](*parts)
     if code == _FORMULA:
         text, values = _TRUSTING.decode(data)
         return Formula(text, **values)

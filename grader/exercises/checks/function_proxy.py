@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.data.values.arguments import Address, Operation, encode
+from grader.data.values.changes import overwrite
 
 
 class FunctionProxy:
@@ -43,7 +44,8 @@ class FunctionProxy:
         if not self._changes:
             return self.last_result
         for place, value in zip(self._changes, self.last_result[1:]):
-            _overwrite(positional[place] if place < len(positional) else None, value)
+            if place < len(positional) and isinstance(positional[place], dict | list | np.ndarray):
+                overwrite(positional[place], _with_counts(value, positional[place]))
         return self.last_result[0]
 
     def keep(self, *args: Any, **keywords: Any) -> "Handle":
@@ -116,16 +118,13 @@ class Handle:
         vars(self)["_proxy"].perform("set", _addresses(_part(self, True, key)), value)
 
 
-def _overwrite(argument: Any, value: Any) -> None:
-    """Changes the check's own argument as the call changed the worker's copy."""
-    if isinstance(argument, dict):
-        for key in argument.keys() - value.keys():
-            del argument[key]
-        for key, item in value.items():
-            is_count = type(argument.get(key)) is int and np.ndim(item) == 0 and item % 1 == 0
-            argument[key] = int(item) if is_count else item
-    elif isinstance(argument, np.ndarray | list):
-        argument[:] = value
+def _with_counts(value: Any, before: Any) -> Any:
+    """A result holds floats alone, so this turns a dict's counts back into integers."""
+    if not isinstance(before, dict):
+        return value
+    counts = [key for key in value if type(before.get(key)) is int and not np.ndim(value[key])]
+    kept = {key: None for key in before if key in value}  # in the order that the check knows
+    return kept | value | {key: int(value[key]) for key in counts if value[key] % 1 == 0}
 
 
 def _part(handle: Handle, is_item: bool, key: Any) -> Handle:

@@ -3,8 +3,6 @@
 Only the listed types are rebuilt, never a subclass, so no method of a student's comes along.
 """
 
-import collections
-import datetime
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -12,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from grader.data.values.adapters import ADAPTERS, adapter_for
+from grader.data.values.kinds import KINDS, Recipe, kind_name
 
 _PLAIN = (type(None), bool, float, str, bytes)
 _MOST_BYTES = 12 << 20  # of one array or table
 _MOST_DEPTH = 60
-Kind = tuple[Callable[[Any], Any], Callable[..., Any]]  # to simpler parts, and back from them
 
 
 def pack(value: Any, other: Callable[[Any], Any], depth: int = 0) -> Any:
@@ -71,10 +69,8 @@ def _name_of(value: Any) -> str | None:
         return name if size <= _MOST_BYTES else None
     if name in _KINDS:
         return name
-    if isinstance(value, tuple) and hasattr(kind, "_fields"):
-        return "named tuple"
-    if isinstance(value, np.generic | np.dtype):
-        return "scalar" if isinstance(value, np.generic) else "dtype"
+    if known := kind_name(value):
+        return known
     if name.startswith("pandas.") and isinstance(value, _pandas().Index):
         return "index"
     if name.startswith("pandas.") and isinstance(value, _pandas().api.extensions.ExtensionArray):
@@ -86,22 +82,6 @@ def _name_of(value: Any) -> str | None:
 
 def _pandas() -> Any:
     return import_module("pandas")
-
-
-def _dtype_parts(dtype: Any) -> Any:
-    return dtype.descr if dtype.names else dtype.str
-
-
-def _array_parts(value: Any) -> tuple[Any, ...]:
-    array = np.asarray(value)
-    items = array.ravel().tolist() if array.dtype.hasobject else array.tobytes()
-    return _dtype_parts(array.dtype), array.shape, items
-
-
-def _array(dtype: Any, shape: tuple[int, ...], items: Any) -> Any:
-    if type(items) is bytes and items:
-        return np.frombuffer(items, dtype).reshape(shape).copy()  # which refuses dtype=object
-    return np.fromiter(items, dtype, len(items)).reshape(shape)
 
 
 def _values(column: Any) -> Any:
@@ -144,64 +124,8 @@ def _column_type(name: str, categories: Any, ordered: bool) -> Any:
     )
 
 
-def _named_tuple(name: str, fields: Any, *items: Any) -> Any:
-    return collections.namedtuple(name, fields, rename=True)(*items)
-
-
-def _collection(kind: Callable[[Any], Any]) -> Kind:
-    return iter, lambda *items: kind(items)
-
-
-def _mapping(kind: Callable[[Any], Any]) -> Kind:
-    return (lambda value: (list(value), list(value.values()))), lambda k, v: kind(dict(zip(k, v)))
-
-
-def _from_text(module: str, name: str) -> Kind:
-    return (lambda value: [str(value)]), lambda text: getattr(import_module(module), name)(text)
-
-
-def _fields(build: Callable[..., Any], *names: str) -> Kind:
-    return (lambda value: [getattr(value, name) for name in names]), build
-
-
-def _iso(kind: Any) -> Kind:
-    return (lambda value: [value.isoformat()]), kind.fromisoformat
-
-
-def _default_dict(factory: str, items: dict[Any, Any]) -> Any:
-    known = {kind.__name__: kind for kind in (int, float, str, list, set, dict)}
-    return collections.defaultdict(known.get(factory), items)
-
-
-_KINDS: dict[str, Kind] = {
-    **{f"builtins.{kind.__name__}": _collection(kind) for kind in (list, tuple, set, frozenset)},
-    "builtins.dict": _mapping(dict),
-    "builtins.int": (lambda value: [hex(value)], lambda text: int(text, 16)),
-    "builtins.complex": _fields(complex, "real", "imag"),
-    "builtins.range": _fields(range, "start", "stop", "step"),
-    "builtins.slice": _fields(slice, "start", "stop", "step"),
-    "builtins.ellipsis": _fields(lambda: ...),
-    "builtins.dict_keys": (iter, lambda *keys: dict.fromkeys(keys).keys()),
-    "builtins.dict_values": (iter, lambda *items: dict(enumerate(items)).values()),
-    "builtins.dict_items": (iter, lambda *pairs: dict(pairs).items()),
-    "collections.deque": (lambda value: (list(value), value.maxlen), collections.deque),
-    "collections.Counter": _mapping(collections.Counter),
-    "collections.OrderedDict": _mapping(collections.OrderedDict),
-    "collections.defaultdict": (
-        lambda value: (getattr(value.default_factory, "__name__", ""), dict(value)),
-        _default_dict,
-    ),
-    "named tuple": (lambda value: (type(value).__name__, value._fields, *value), _named_tuple),
-    "fractions.Fraction": _from_text("fractions", "Fraction"),
-    "decimal.Decimal": _from_text("decimal", "Decimal"),
-    "datetime.date": _iso(datetime.date),
-    "datetime.time": _iso(datetime.time),
-    "datetime.datetime": _iso(datetime.datetime),
-    "datetime.timedelta": _fields(datetime.timedelta, "days", "seconds", "microseconds"),
-    "numpy.ndarray": (_array_parts, _array),
-    "numpy.matrix": (_array_parts, lambda *parts: _array(*parts).view(np.matrix)),
-    "scalar": (_array_parts, lambda *parts: _array(*parts)[()]),
-    "dtype": (lambda dtype: [_dtype_parts(dtype)], np.dtype),
+_KINDS: dict[str, Recipe] = {
+    **KINDS,
     "pandas.Series": (lambda value: (_values(value), value.index, value.name), _series),
     "pandas.DataFrame": (
         lambda value: (value.index, value.columns, *(_values(c) for _, c in value.items())),
@@ -213,14 +137,6 @@ _KINDS: dict[str, Kind] = {
         lambda kind: (str(kind), getattr(kind, "categories", None), getattr(kind, "ordered", 0)),
         _column_type,
     ),
-    "pandas.NAType": _fields(lambda: _pandas().NA),
-    "pandas.NaTType": _fields(lambda: _pandas().NaT),
-    "pandas.Timestamp": _from_text("pandas", "Timestamp"),
-    "pandas.Timedelta": _from_text("pandas", "Timedelta"),
-    "pandas.Interval": _fields(
-        lambda *parts: _pandas().Interval(*parts), "left", "right", "closed"
-    ),
-    "pandas.Period": (lambda value: (str(value), value.freqstr), lambda *p: _pandas().Period(*p)),
     "adapted": (
         lambda value: [(each.name, each.pack(value)) for each in [adapter_for(value)] if each],
         lambda pair: ADAPTERS[pair[0]].unpack(pair[1]),
