@@ -1,9 +1,12 @@
 """Applies the instructor's files to raw results, on output only."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
+from grader.data.results import database
 from grader.data.results.decisions import EVERYONE
 from grader.data.results.journal import Journal
 from grader.data.results.mark import Mark
@@ -18,8 +21,11 @@ from grader.gradebook.deadline import read_deadline, read_extensions
 from grader.gradebook.enrolment import Enrolment, Member
 from grader.gradebook.lateness import Lateness, lateness
 from grader.gradebook.overrides import read_overrides
+from grader.gradebook.people import Directory
 from grader.gradebook.roster import read_class_list, read_roster
 from grader.gradebook.scoring import mark_of, settled_questions
+from grader.gradebook.term.allowance import Allowance, days_spent, with_standing
+from grader.gradebook.term.settings import Term
 from grader.text import one_line
 
 
@@ -30,18 +36,25 @@ class Gradebook:
         outline: Outline | Mapping[str, float],
         roster: Path | None = None,
         journal: Journal | None = None,
+        allowance: Allowance | None = None,
     ) -> None:
         """Reads and validates the files, and writes nothing. The points may stand for `outline`."""
         if not isinstance(outline, Outline):
             outline = Outline("", dict(outline))
         self._points = outline.points
         self.by_hand = HandMarking(outline, journal or Journal.of(folder))
-        self._deadline = read_deadline(folder / files.DEADLINE)
         self._overrides, unused = read_overrides(folder / files.OVERRIDES, outline)
-        self._enrolment = Enrolment(
-            read_roster(roster).people if roster else read_class_list(folder / files.ROSTER),
-            [*self._overrides, *read_extensions(folder / files.EXTENSIONS, self._deadline)],
-        )
+        people = read_roster(roster).people if roster else read_class_list(folder / files.ROSTER)
+        self._allowance = allowance = allowance or _allowance_for(folder)
+        if allowance:
+            term, name = allowance.term, allowance.name
+            self._deadline, extensions = term.deadlines[name], term.extensions[name]
+            directory = term.students.joined_with(people)
+        else:
+            self._deadline, extensions = read_deadline(folder / files.DEADLINE), []
+            directory = Directory(people)
+        own = read_extensions(folder / files.EXTENSIONS, self._deadline)
+        self._enrolment = Enrolment(directory, [*self._overrides, *extensions, *own])
         self._expected: dict[Identity, Member] = {}
         tables = [folder / name for name in (files.OVERRIDES, files.EXTENSIONS, files.ROSTER)]
         read = [copy for path in tables for copy in (path, *saved_copies(path)) if copy.is_file()]
@@ -83,17 +96,17 @@ class Gradebook:
     def mark(self, summary: Summary) -> Mark:
         who = summary.identity
         member = self._expected.get(who) or self._enrolment.alone(who)
-        return mark_of(member, summary, self._lateness(member), self.by_hand)
+        return self._mark(member, summary)[0]
 
     def marks(self, summaries: Iterable[Summary]) -> list[Mark]:
         """The class by id, with the roster's missing students."""
         submitted = list(summaries)
         members, missing, warnings = self._enrolment.whole([s.identity for s in submitted])
-        marks = [mark_of(member, None, Lateness(), self.by_hand) for member in missing]
+        marks = [self._mark(member, None)[0] for member in missing]
         concerned = defaultdict(list)
         for member, summary in zip(members, submitted):
-            late = self._lateness(member)
-            marks.append(mark_of(member, summary, late, self.by_hand))
+            mark, late = self._mark(member, summary)
+            marks.append(mark)
             if late.warning:
                 concerned[late.warning].append(member.identity.student)
         warnings += [f"{warning}: {some_of(ids)}." for warning, ids in concerned.items()]
@@ -107,6 +120,8 @@ class Gradebook:
         if conflicts := len(self.by_hand.journal.conflicts):
             warnings.append(f"Merged copies disagree in {conflicts} places. See `grade review`.")
         self.warnings = [one_line(warning) for warning in self._notices + warnings]
+        if allowance := self._allowance:
+            marks = [mark for mark in marks if allowance.includes(mark)]
         return sorted(marks, key=lambda mark: mark.identity.student)
 
     def settled(self, summaries: Iterable[Summary]) -> Iterator[tuple[str, str]]:
@@ -115,8 +130,43 @@ class Gradebook:
             for question in settled_questions(member, self.by_hand):
                 yield member.identity.student, question
 
-    def _lateness(self, member: Member) -> Lateness:
-        return lateness(member.identity, self._deadline, member.extension)
+    def _mark(self, member: Member, summary: Summary | None) -> tuple[Mark, Lateness]:
+        if self._allowance:
+            late, standing = self._allowance.lateness(member, summary is not None)
+            return with_standing(mark_of(member, summary, late, self.by_hand), standing), late
+        rule = self._deadline
+        late = lateness(member.identity, rule, member.extension) if summary else Lateness()
+        return mark_of(member, summary, late, self.by_hand), late
+
+
+class MarkedAssignment(NamedTuple):
+    allowance: Allowance
+    marks: list[Mark]
+    warnings: list[str]
+
+
+def marked_assignments(term: Term, before: str = "") -> dict[str, MarkedAssignment]:
+    """In the order of their deadlines. An assignment with no results yet has no marks."""
+    marked, spent = {}, Counter[int]()
+    for name in takewhile(lambda name: name != before, term.deadlines):
+        allowance = Allowance(term, name, spent)
+        marked[name] = MarkedAssignment(allowance, [], [])
+        if (term.root / name / database.NAME).exists():
+            with Store.read(term.root / name) as store:
+                book = Gradebook(store.folder, store.outline(), allowance=allowance)
+                marks = book.marks(store.summaries())
+                cautions = (store.get_note("cautions") or b"").decode().splitlines()
+            marked[name] = MarkedAssignment(allowance, marks, cautions + book.warnings)
+            spent = spent + days_spent(marks)
+    return marked
+
+
+def _allowance_for(folder: Path) -> Allowance | None:
+    if not (found := Term.around(folder)):
+        return None
+    term, name = found
+    earlier = marked_assignments(term, before=name) if term.gives_late_days else {}
+    return Allowance(term, name, days_spent(m for each in earlier.values() for m in each.marks))
 
 
 def some_of(students: Sequence[str], shown: int = 10) -> str:

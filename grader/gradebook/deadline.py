@@ -1,6 +1,7 @@
 """deadline.txt and extensions.csv: when the work was due, and what lateness costs."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from pathlib import Path
 
@@ -47,16 +48,23 @@ class Extension(Struct, frozen=True):
     submitted: datetime | None  # replaces the download's time
 
 
-def read_deadline(path: Path) -> Deadline:
-    settings = {name: (value, place) for place, (name, value) in read_any_copy(path, _settings)}
+def read_deadline(
+    path: Path | None, of_term: Mapping[str, tuple[str, Place]] | None = None
+) -> Deadline:
+    """The file's settings replace those `of_term`, but the two must agree on the due date."""
+    entries, of_term = read_any_copy(path, _settings) if path else [], of_term or {}
+    own = {name: (value, place) for place, (name, value) in entries}
+    settings = {**of_term, **own}
     zones = {name: parse_zone(*settings[name]) for name in _ZONES if name in settings}
     numbers = {name: _number(name, *settings[name]) for name in _NUMBERS if name in settings}
     day_first = _day_first(*settings["date_order"]) if "date_order" in settings else None
     due = None
     if "due" in settings:
         due = parse_time(*settings["due"], zones.get("time_zone"), day_first)
-    elif "percent_per_day" in settings:
-        raise settings["percent_per_day"][1].error("percent_per_day needs a due date. Set due.")
+        if "due" in own and "due" in of_term and due != read_deadline(None, of_term).due:
+            raise own["due"][1].error("term.toml gives another due date. Keep one of the two.")
+    elif "percent_per_day" in own:
+        raise own["percent_per_day"][1].error("percent_per_day needs a due date. Set due.")
     return Deadline(
         due,
         zones.get("time_zone", due.tzinfo if due else None),
@@ -70,16 +78,31 @@ def read_deadline(path: Path) -> Deadline:
 
 
 def read_extensions(path: Path, rule: Deadline) -> list[Extension]:
-    extensions = []
-    for place, record in read_records(path, _HEADINGS, optional=["submitted", "comment"]):
-        student, due, submitted = student_in(record, place), record["due"], record["submitted"]
-        if not due and not submitted:
-            raise place.error("the due date is missing. Write a date, or the word waived.")
-        waived = due.casefold() == "waived"
-        until = _time(due, place, rule) if due and not waived else None
-        handed_in = _time(submitted, place, rule) if submitted else None
-        extensions.append(Extension(place, student, until, waived, handed_in))
+    records = read_records(path, _HEADINGS, optional=["submitted", "comment"])
+    return [_extension(place, record, rule) for place, record in records]
+
+
+def read_term_extensions(path: Path, rules: Mapping[str, Deadline]) -> dict[str, list[Extension]]:
+    """By assignment."""
+    names = {squash(name): name for name in rules}
+    extensions: dict[str, list[Extension]] = {name: [] for name in rules}
+    headings = {**_HEADINGS, "assignment": ("assignment",)}
+    for place, record in read_records(path, headings, optional=["submitted", "comment"]):
+        given = record["assignment"]
+        if not (name := given if given in rules else names.get(squash(given))):
+            raise place.error(f"the assignment must be one of {', '.join(rules)}, not {given!r}.")
+        extensions[name].append(_extension(place, record, rules[name]))
     return extensions
+
+
+def _extension(place: Place, record: Mapping[str, str], rule: Deadline) -> Extension:
+    student, due, submitted = student_in(record, place), record["due"], record["submitted"]
+    if not due and not submitted:
+        raise place.error("the due date is missing. Write a date, or the word waived.")
+    waived = due.casefold() == "waived"
+    until = _time(due, place, rule) if due and not waived else None
+    handed_in = _time(submitted, place, rule) if submitted else None
+    return Extension(place, student, until, waived, handed_in)
 
 
 def _time(text: str, place: Place, rule: Deadline) -> datetime:

@@ -22,11 +22,12 @@ class Member(Struct):
     extension: Extension | None = None
     attention: list[str] = []
     matched_by_name: bool = False
+    seats: list[int] = []  # their positions on the roster; a group has several
 
 
 class Enrolment:
-    def __init__(self, roster: Sequence[Person], entries: Sequence[Override | Extension]) -> None:
-        self._roster = Directory(roster)
+    def __init__(self, roster: Directory, entries: Sequence[Override | Extension]) -> None:
+        self._roster = roster
         self._entries = entries
         self._named = Directory([Person((entry.student,)) for entry in entries])
         # Rows that contradict each other are refused now, before anything is graded.
@@ -53,7 +54,7 @@ class Enrolment:
                     student += f" (roster entry {row + 1})"
                 taken.add(student)
                 who = Identity(student, platform=person.platform if person.number else "")
-                missing.append(Member(_joined(who, person), person))
+                missing.append(Member(_joined(who, person), person, seats=[row]))
         owners = self._hand_out(members + missing)
         for index, entry in enumerate(self._entries):
             if len(found := owners.get(index, [])) != 1:
@@ -68,6 +69,9 @@ class Enrolment:
         members = [Member(who, Person.of(who)) for who in identities]
         listed = self._roster.people
         pairing = Pairing([m.person for m in members], self._roster)
+        for seat, claimants in pairing.claims.items():
+            for index in claimants:
+                members[index].seats.append(seat)
         for index, member in enumerate(members if listed else ()):
             doubt = ""
             if (row := pairing.row.get(index)) is not None:
@@ -119,7 +123,9 @@ def _give(member: Member, entry: Override | Extension) -> None:
     if isinstance(entry, Extension):
         earlier, member.extension = member.extension, entry
         if earlier and replace(earlier, place=entry.place, student=entry.student) != entry:
-            raise entry.place.error(f"line {earlier.place.line} has the same student. Keep one.")
+            path, line = earlier.place.path, f"line {earlier.place.line}"
+            where = line if path == entry.place.path else f"{path}, {line},"
+            raise entry.place.error(f"{where} has the same student. Keep one.")
         return
     for other in member.overrides:
         if replace(other, place=entry.place, student=entry.student) == entry:

@@ -14,22 +14,32 @@ class Lateness(Struct, frozen=True):
     account: str = ""  # for the student
     attention: str = ""
     warning: str = ""  # said once for the class, with the students whom it concerns
+    days: int = 0
+    free_days: int = 0  # those of `days` that the term's late days pay for
 
 
-def lateness(who: Identity, rule: Deadline, extension: Extension | None) -> Lateness:
+def own_due(rule: Deadline, extension: Extension | None) -> datetime | None:
+    if extension and extension.waived:
+        return None
+    return max(filter(None, (rule.due, extension.due if extension else None)), default=None)
+
+
+def lateness(
+    who: Identity, rule: Deadline, extension: Extension | None, free: int = 0, moved: bool = False
+) -> Lateness:
+    """`free` late days may be spent. `moved` means that `rule` is not the class's own."""
     if extension and extension.waived:
         return Lateness(account="The deadline was waived")
-    extended = extension.due if extension else None
-    due = max(filter(None, (rule.due, extended)), default=None)
+    due = own_due(rule, extension)
     submitted = extension.submitted if extension else None
     if not submitted and who.submitted_at:
         from dateutil.parser import isoparse
 
         submitted = isoparse(who.submitted_at)
     if due and submitted:
-        return _by_time(submitted, due, rule)
+        return _by_time(submitted, due, rule, free)
     if who.late:
-        return _by_marker(rule, extended is not None)
+        return _by_marker(rule, bool(free or moved or (extension and extension.due)))
     if due and who.platform != "canvas":  # Canvas marks every late submission
         return Lateness(
             warning="No late rule was applied where the download gives no time "
@@ -38,7 +48,7 @@ def lateness(who: Identity, rule: Deadline, extension: Extension | None) -> Late
     return Lateness()
 
 
-def _by_time(submitted: datetime, due: datetime, rule: Deadline) -> Lateness:
+def _by_time(submitted: datetime, due: datetime, rule: Deadline, free: int) -> Lateness:
     zone, warning = rule.time_zone or due.tzinfo, ""
     if submitted.tzinfo is None:
         submitted = submitted.replace(tzinfo=rule.download_time_zone or zone)
@@ -52,19 +62,22 @@ def _by_time(submitted: datetime, due: datetime, rule: Deadline) -> Lateness:
         return Lateness(warning=warning)
     # Within one zone this counts by the wall clock, so summer time moves no day's end.
     days = max(1, math.ceil((submitted - due) / timedelta(days=1)))
-    return Lateness(
-        min(days * rule.percent_per_day, rule.max_percent),
+    spent = min(days, free)
+    account = (
         f"{days} day{'s' * (days > 1)} late (due {due:%Y-%m-%d %H:%M %Z}, "
-        f"submitted {submitted:%Y-%m-%d %H:%M})",
-        warning=warning,
+        f"submitted {submitted:%Y-%m-%d %H:%M})"
     )
+    if spent:
+        account += f", with {spent} free late day{'s' * (spent > 1)} used"
+    percent = min((days - spent) * rule.percent_per_day, rule.max_percent)
+    return Lateness(percent, account, "", warning, days, spent)
 
 
 def _by_marker(rule: Deadline, extended: bool) -> Lateness:
     if extended:
         return Lateness(
-            attention="Marked late, with an extension but no time to hold against it. No penalty "
-            "was applied. Add the time under submitted in extensions.csv."
+            attention="Marked late, with an extension or late days but no time to hold against "
+            "them. No penalty was applied. Add the time under submitted in extensions.csv."
         )
     if rule.marked_late_percent is None:
         return Lateness(

@@ -9,8 +9,8 @@ from grader.data.results.mark import AWAITING, Mark
 from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.people import Directory, Evidence, Person
+from grader.gradebook.term.scheme import Scheme
 from grader.reports.spreadsheet import Cell, write_csv
-from grader.reports.term import Scheme
 
 Assignments = Mapping[str, Sequence[Mark]]
 
@@ -33,7 +33,7 @@ def write_course_csv(path: Path, assignments: Assignments, scheme: Scheme | None
         if scheme:
             shares = {title: (scores.get(title) or 0) / (most[title] or 1) for title in counted}
             percent, dropped = scheme.percent(shares)
-            end = [percent, ", ".join(dropped)]
+            end = [percent and round(percent, 2), ", ".join(dropped)]
         pending = [
             mark
             for title, mark in marks.items()

@@ -13,6 +13,7 @@ from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, OVERRIDES, ROSTER
 from grader.gradebook.roster import read_roster
+from grader.gradebook.term.scheme import Scheme
 from grader.reports.course_csv import write_course_csv
 from grader.reports.history_csv import write_history_csv
 from grader.reports.lms import stale
@@ -21,7 +22,6 @@ from grader.reports.lms.fresh import from_marks
 from grader.reports.lms.platforms import PLATFORMS, Platform
 from grader.reports.lms.upload import Upload
 from grader.reports.spreadsheet import write_csv
-from grader.reports.term import Scheme
 
 _SOURCES = (ROSTER, OVERRIDES, EXTENSIONS, DEADLINE, database.NAME, journal.NAME)
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from grader.cli.export import export
 from grader.data.results.store import Store
 from grader.errors import UsageError
-from grader.reports.term import Scheme
+from grader.gradebook.term.scheme import Scheme
 from tests.results.samples import FAULT, result
 
 # The second exercise's points; the first gives 40.

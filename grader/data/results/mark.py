@@ -1,5 +1,7 @@
 """A student's standing once the gradebook's rules are applied to the raw result."""
 
+from datetime import datetime
+
 from msgspec import Struct
 
 from grader.data.results.model import Identity
@@ -31,6 +33,16 @@ class LineComment(Struct, frozen=True):
     outdated: bool = False  # the student has handed in other files since, so the line may differ
 
 
+class InTerm(Struct, frozen=True):
+    """How one piece of work stands in its term."""
+
+    seats: tuple[int, ...]  # the positions on the term's roster of those whose work it is
+    free_until: datetime | None  # with extensions and late days; None where there is no deadline
+    days_late: int
+    days_spent: int  # of the free late days
+    days_left: int | None  # after this assignment; None where the term gives none
+
+
 class Mark(Struct, frozen=True):
     identity: Identity  # with the roster's name and email where the download has none
     score: float | None  # None where there is no mark: missing, excused, awaiting or a grader fault
@@ -47,6 +59,11 @@ class Mark(Struct, frozen=True):
     comments: tuple[LineComment, ...] = ()
     so_far: float | None = None  # while questions await marking: the points of all the rest
     held: tuple[str, ...] = ()  # the exercises whose score counts only once a person has looked
+    in_term: InTerm | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return self.score is not None or self.excused
 
     @property
     def awaiting(self) -> tuple[str, ...]:

@@ -31,5 +31,5 @@ class Scheme(Struct, frozen=True):
             earned = sum(self.weights[title] * shares[title] for title in kept)
             mean = earned / sum(self.weights[title] for title in kept)
             if mean <= best:
-                return round(100 * best, 2), [title for title in counted if title in dropped]
+                return 100 * best, [title for title in counted if title in dropped]
             best, dropped = mean, trial

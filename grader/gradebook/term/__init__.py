@@ -1,0 +1,1 @@
+"""A term: one roster, calendar and grading scheme for the results folders inside it."""
