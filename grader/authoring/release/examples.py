@@ -12,7 +12,7 @@ from grader.data.values.compare import TOLERANCE
 from grader.data.values.literal import NoLiteral, literal
 from grader.exercises.cases.check_builder import typed_like
 from grader.exercises.cases.seeded import draw_cases
-from grader.exercises.cases.signature import signature_of
+from grader.exercises.cases.signature import example_arguments, signature_of
 from grader.exercises.course.exercise import Exercise, Function
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 
@@ -24,15 +24,15 @@ def worked_examples(loaded: LoadedAssignment, exercise: Exercise) -> str:
     texts = []
     for example in exercise.examples:
         with loaded.authors_code(example.origin):
+            reference = loaded.reference(exercise.name, exercise.origin)
+            parameters, defaults, calling = signature_of(loaded, exercise, reference)
             drawn = draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
-            args = typed_like(example.args, drawn)
-        reference = loaded.reference(exercise.name, exercise.origin)
+            args = typed_like(example_arguments(example, parameters, defaults), drawn)
         verb = "gives about" if example.tolerance > TOLERANCE else "gives"
         if steps := [arg for arg in args if isinstance(arg, Step)]:
             first = _call(f"obj = {exercise.name}", reference, args[: -len(steps)])
             texts.append("\n".join([first, *_uses(reference, steps, verb, example.gives)]))
             continue
-        calling = signature_of(loaded, exercise, reference).calling
         call = _call(exercise.name, reference, args)
         if calling.forward or calling.keywords:
             call = calling.as_code(exercise.name, list(map(_code, args)))

@@ -50,7 +50,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
 
 class Outline(Struct, frozen=True):
     title: str
-    points: dict[str, float]  # the share of 100 of each exercise and question, in order
+    points: dict[str, float]  # the points of each exercise and question, in order
     questions: dict[str, Question] = {}
     feedback: Feedback | None = None  # None in a folder from before outlines were kept
     simulated: bool = False

@@ -27,6 +27,7 @@ from grader.exercises.cases.float32 import allow_for_rounding
 from grader.exercises.cases.plan import AnyCheck
 from grader.exercises.cases.result_form import result_form
 from grader.exercises.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
+from grader.exercises.cases.signature import example_arguments
 from grader.exercises.cases.torch_steps import WithSteps, gradient_checks
 from grader.exercises.cases.vetting import free_arguments, vet_kind
 from grader.exercises.checks.authored import Replayed
@@ -209,7 +210,8 @@ class CheckBuilder(Builder):
 
     def _example(self, example: Example, number: int) -> AnyCheck:
         with self.loaded.authors_code(example.origin):
-            typed = typed_like(example.args, self._dense[0].args)
+            args = example_arguments(example, self.recorder.parameters, self.recorder.defaults)
+            typed = typed_like(args, self._dense[0].args)
             case = self.recorder.call(Drawn(typed, {}), False)
             result = self.recorder.recorded[-1].result
             gives = as_result(example.gives)
@@ -297,7 +299,7 @@ def typed_like(args: Sequence[Any], drawn: Sequence[Any]) -> list[Any]:
 
 def _typed(value: Any, like: Any) -> Any:
     """An example's argument, in the type that drawn inputs have."""
-    if isinstance(like, np.ndarray):
+    if isinstance(like, np.ndarray) and value is not None:
         return np.asarray(value, dtype=like.dtype)
     if isinstance(like, dict):
         return {key: _typed(item, like.get(key)) for key, item in value.items()}

@@ -125,6 +125,7 @@ def _plan(
         [],
         _part_names(exercise, recorder),
         calling=recorder.calling,
+        note=exercise.kit_note,
     )
 
 

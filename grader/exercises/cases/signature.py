@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from grader.data.values.arguments import Step
 from grader.data.values.calling import Calling
 from grader.exercises.cases.seeded import draw_cases
-from grader.exercises.course.exercise import Exercise, Function
+from grader.exercises.course.exercise import Example, Exercise, Function
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 
 
@@ -42,6 +42,19 @@ def signature_of(loaded: LoadedAssignment, exercise: Exercise, reference: Functi
     cache = exercise.returns_cache, exercise.cache_from, own, cache_at
     calling = Calling(named, changes, *cache, inspect.isgeneratorfunction(reference))
     return Signature(names, defaults, calling)
+
+
+def example_arguments(example: Example, parameters: list[str], defaults: list[Any]) -> list[Any]:
+    """In the order of the parameters, with the defaults of those that its keywords pass over."""
+    args = [arg for arg in example.args if not isinstance(arg, Step)]
+    steps, rest = example.args[len(args) :], parameters[len(args) :]
+    if unknown := [name for name in example.keywords if name not in rest]:
+        raise TypeError(f"{unknown[0]} is given twice, or is not one of {', '.join(parameters)}")
+    values = dict(zip(parameters[::-1], defaults[::-1])) | example.keywords
+    if missing := [name for name in rest if name not in values]:
+        raise TypeError(f"the example gives no value for {missing[0]}")
+    last = max((rest.index(name) + 1 for name in example.keywords), default=0)
+    return [*args, *(values[name] for name in rest[:last]), *steps]
 
 
 def _positional(function: Function) -> list[Parameter]:

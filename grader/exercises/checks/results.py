@@ -21,5 +21,6 @@ class Validation(OneCall):
     """The author's `accepts` function takes the result."""
 
     def verify(self, key: Expectations, call: bytes, result: Any, expected: Any) -> None:
-        assert key.exercise.validator
-        key.exercise.validator.run(conform(result, expected), key.arguments(call))
+        result = conform(result, expected)
+        if key.exercise.validator:  # A kit lacks one that is in hidden.py.
+            key.exercise.validator.run(result, key.arguments(call))

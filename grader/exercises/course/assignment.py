@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from inspect import cleandoc
+from inspect import cleandoc, signature
 from typing import Any, get_args
 
 from msgspec.structs import replace
@@ -13,17 +13,20 @@ from grader.data.values.compare import FLOAT32_TOLERANCE, TOLERANCE
 from grader.exercises.course.exercise import Exercise, Function, Inputs, Metric, caller, no_inputs
 from grader.limits import Limits
 
-TOTAL = 100.0
 _DEFAULT = Limits()
 
 
 class Assignment:
-    """`number` orders the course. `allow` names packages that answers may use beside numpy."""
+    """`number` orders the course. `allow` names packages that answers may use beside numpy.
+
+    The points are scaled to add up to `total`. With None, they count as they are written.
+    """
 
     def __init__(
         self,
         title: str,
         *,
+        total: float | None = 100,
         number: int = 0,
         allow: Sequence[str] = (),
         cpu: float | None = None,
@@ -41,7 +44,9 @@ class Assignment:
             cpu = _DEFAULT.cpu * (15 if "jax" in tops else 1)
         if min(cpu, wall or 1, memory) <= 0:
             raise ValueError("limits must be positive")
-        self.title = title
+        if total is not None and not 0 < total < math.inf:
+            raise ValueError(f"total must be a number above 0, or None, not {total}")
+        self.title, self.total = title, total
         self.number = number
         self.limits = Limits(cpu, wall or max(_DEFAULT.wall, 2 * cpu), memory, output)
         self._declared: dict[str, Exercise] = {}
@@ -66,7 +71,7 @@ class Assignment:
     ) -> Exercise:
         """Declares the reference called `name` as an exercise.
 
-        `points` are weights, scaled to a total of 100; 0 drops the exercise. `uses` names earlier
+        `points` are scaled to the assignment's total; 0 drops the exercise. `uses` names earlier
         exercises that an answer may call without paying twice for a slip in them. `large` is the
         number of elements in the largest case. An answer must change the arguments in `changes`,
         and is free to change those in `may_change`. A backward pass gets its cache from the
@@ -78,6 +83,11 @@ class Assignment:
         lists = {"uses": uses, "changes": changes, "may_change": may_change, "skip": skip}
         for option, value in (*lists.items(), ("forbid", forbid)):
             _require_list(option, value)
+        if inputs is not None and not (callable(inputs) and _takes_one_argument(inputs)):
+            raise TypeError(
+                "after the name, give the inputs function itself, without calling it. It takes "
+                "one argument, as in `def inputs(d):`"
+            )
         if not inputs and (changes or may_change or cache_from or skip):
             raise ValueError(f"{name} has no inputs, and so no automatic checks to adjust")
         if forward := self._declared.get(cache_from):
@@ -200,13 +210,13 @@ class Assignment:
 
     @property
     def shares(self) -> dict[str, float]:
-        """Each exercise's and question's share of 100, in hundredths that add up exactly."""
+        """Each exercise's and question's share of the total, in hundredths that add up exactly."""
         total = sum(self._weights.values())
         shares, weight, given = {}, 0.0, 0.0
         for name, points in self._weights.items():
             if points:
                 weight += points
-                shares[name] = round(TOTAL * weight / total - given, 2)
+                shares[name] = round((self.total or total) * weight / total - given, 2)
                 given += shares[name]
         return shares
 
@@ -235,6 +245,8 @@ class Assignment:
         return exercise
 
     def _weigh(self, name: str, points: float) -> None:
+        if not isinstance(name, str):
+            raise TypeError('give the name first and in quotes, as in exercise("huber", inputs)')
         if name in self._weights:
             raise ValueError(f"{name} is declared twice")
         if not math.isfinite(points):
@@ -242,6 +254,13 @@ class Assignment:
         if points < 0:
             raise ValueError("points cannot be negative")
         self._weights[name] = points
+
+
+def _takes_one_argument(function: Function) -> bool:
+    try:
+        return bool(signature(function).bind(None))
+    except TypeError:
+        return False
 
 
 def _require_list(option: str, value: Sequence[Any]) -> None:

@@ -1,6 +1,7 @@
 """The `d` that an inputs function draws from. One description serves every kind of case."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from grader.data.values.outputs import Floats
 
 Item = TypeVar("Item")
+Axes = int | str | Sequence[int | str]  # lengths and names, one by one or as a tuple
 
 # ordinary  dense, distinct values and axes of at least 2
 # large     the same, with long axes
@@ -22,6 +24,7 @@ Item = TypeVar("Item")
 # simple    small, exact values chosen by Hypothesis
 Mode = Literal["ordinary", "large", "long", "axes", "thin", "ties", "bounds", "extreme", "simple"]
 
+_NAMES = re.compile(r"\(?[\w, ]*\)?")
 _GRID = np.array([0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 3.0, -3.0])
 _ALL_ZERO = {1: 1, 3: 2, 4: 3}  # in these cases of `ties`, which array alone is all 0
 # In this last case of `ties`, arrays open with zeros and go on as ordinary ones. Code that takes
@@ -55,7 +58,17 @@ class Draw:
         self._arrays_seen = 0
 
     def size(self, name: str, least: int = 1, most: int | None = None) -> int:
-        """An axis length. Feedback calls it by `name`."""
+        """An axis length, the same each time that `name` is used. Feedback calls it by that."""
+        if not isinstance(name, str):
+            raise TypeError('d.size takes the name of an axis, as in d.size("N", least=2, most=5)')
+        if most is not None and most < least:
+            raise ValueError(f"{name} cannot be at least {least} and at most {most}")
+        if name not in self.sizes:
+            return self._new_size(name, least, most)
+        self.assume(least <= self.sizes[name] <= (most or math.inf))
+        return self.sizes[name]
+
+    def _new_size(self, name: str, least: int, most: int | None) -> int:
         low = max(least, 4 if self._leading else 2)
         if self.mode == "large":
             size = max(low, self._length + len(self.sizes))
@@ -78,31 +91,44 @@ class Draw:
         elif self.mode == "axes":
             count, self.special = (1, 3)[self._index % 2], True
         most = 4 if count == 3 else None
-        return tuple(self.size(f"the length of axis {axis}", most=most) for axis in range(count))
+        return tuple(self._new_size(f"the length of axis {n}", 1, most) for n in range(count))
 
-    def floats(self, *shape: int, scale: float = 1.0, extreme: float | None = None) -> Floats:
+    def floats(self, *axes: Axes, scale: float = 1.0, extreme: float | None = None) -> Floats:
         """Values around 0. With `extreme`, edge cases reach that magnitude."""
+        shape = self._lengths(axes)
         if self._coarse:
             exact_scale = 2.0 ** round(math.log2(scale))
             return np.asarray(exact_scale * _GRID[self._picks(len(_GRID), shape)])
         values = self._led(self._values.normal(0, scale, shape))
         return self._extreme(values, extreme) if extreme and self.extreme else values
 
-    def uniform(self, *shape: int, low: float = 0.0, high: float = 1.0) -> Floats:
+    def uniform(self, *axes: Axes, low: float = 0.0, high: float = 1.0) -> Floats:
         """Values from `low` to `high`. Edge cases include both ends."""
+        shape = self._lengths(axes)
         if self._coarse:
             shares = np.array([0, 1, 0.5, 0.25, 0.75])[self._picks(5, shape)]
         else:
             shares = self._led(self._values.random(shape))
         return np.asarray(low + (high - low) * shares)
 
-    def integers(self, *shape: int, below: int) -> NDArray[np.int64]:
+    def integers(self, *axes: Axes, below: int | str) -> NDArray[np.int64]:
         """Labels or counts, from 0 up to but not including `below`."""
+        shape, (below,) = self._lengths(axes), self._lengths([below])
         picks = self._picks(below, shape) if self._coarse else None
         return np.asarray(self._values.integers(below, size=shape) if picks is None else picks)
 
-    def probabilities(self, *shape: int, zeros: bool = True) -> Floats:
+    def mask(self, *axes: Axes, empty: bool = False) -> NDArray[np.bool_]:
+        """True and False. Unless `empty`, each row along the last axis holds a True."""
+        mask = self.integers(*axes, below=2).astype(bool)
+        if not empty:
+            rows = mask.reshape(-1, *mask.shape[-1:] or [1])
+            places = self._values.integers(rows.shape[1], size=(len(rows),))
+            rows[np.arange(len(rows)), places] |= ~rows.any(axis=1)
+        return mask
+
+    def probabilities(self, *axes: Axes, zeros: bool = True) -> Floats:
         """Distributions along the last axis. Edge cases hold tiny values and, with `zeros`, 0."""
+        shape = self._lengths(axes)
         if self._coarse:
             weights = np.array([1.0, 0.0 if zeros else 1.0, 2.0, 4.0])[self._picks(4, shape)]
             weights[..., 0] += weights.sum(axis=-1) == 0
@@ -117,6 +143,7 @@ class Draw:
 
     def number(self, low: float, high: float, edges: Sequence[float] = ()) -> float:
         """A hyperparameter, spread over its orders of magnitude. `edges` are tried one by one."""
+        _require_range(low, high)
         if (edge := self._edge(edges)) is not None:
             return float(edge)
         if self._coarse:
@@ -129,6 +156,7 @@ class Draw:
 
     def integer(self, low: int, high: int, edges: Sequence[int] = ()) -> int:
         """A whole hyperparameter from `low` to `high`, both included."""
+        _require_range(low, high)
         edge = self._edge(edges)
         return low + int(self._numbers.integers(high - low + 1)) if edge is None else edge
 
@@ -149,6 +177,24 @@ class Draw:
         """True in the cases that should reach the limits that the contract states."""
         self.special |= self.mode == "extreme"
         return self.mode == "extreme"
+
+    def _lengths(self, axes: Sequence[Any]) -> tuple[int, ...]:
+        lengths: list[int] = []
+        for axis in axes:
+            if isinstance(axis, int | np.integer) and axis >= 0:
+                lengths.append(int(axis))
+            elif isinstance(axis, tuple | list):
+                lengths += self._lengths(axis)
+            elif isinstance(axis, str) and _NAMES.fullmatch(axis):
+                names = re.findall(r"\w+", axis)
+                lengths += (int(name) if name.isdecimal() else self.size(name) for name in names)
+            else:
+                what = "an array" if np.ndim(axis) else repr(axis)
+                raise TypeError(
+                    f'{what} is not the length or name of an axis. Give a shape, as in ("N", 3) '
+                    "or x.shape, and give all else by keyword, as in low=0.5"
+                )
+        return tuple(lengths)
 
     def _edge(self, edges: Sequence[Item]) -> Item | None:
         position = self._index - self._edges_seen
@@ -191,3 +237,8 @@ class Draw:
             signs * limit,
         )
         return np.asarray(patterns[self._index % len(patterns)])
+
+
+def _require_range(low: float, high: float) -> None:
+    if low > high:
+        raise ValueError(f"the range from {low} to {high} is empty. Give its lower end first")

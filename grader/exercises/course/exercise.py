@@ -54,6 +54,7 @@ class Example:
     gives: Any
     tolerance: float
     origin: str
+    keywords: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ class Exercise:
     gradients: list[Gradient] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     validator: Check | None = None
+    kit_note: str = ""  # for a student whose answer passes checks that prove little
     must_vectorise: bool = False
     changes: tuple[str, ...] = ()
     may_change: tuple[str, ...] = ()
@@ -132,8 +134,8 @@ class Exercise:
 
     def __post_init__(self) -> None:
         for name in ("points", "tolerance", "large"):
-            if not 0 <= getattr(self, name) < math.inf:
-                raise ValueError(f"{name} must be a number of 0 or more, not {getattr(self, name)}")
+            if isinstance(value := getattr(self, name), str) or not 0 <= value < math.inf:
+                raise ValueError(f"{name} must be a number of 0 or more, not {value!r}")
         steps = [self.hint] if isinstance(self.hint, str) else self.hint
         self.hints = tuple(filter(None, steps))  # from gentle to direct
         self.first_hint = self.hints[0] if self.hints else ""
@@ -152,11 +154,12 @@ class Exercise:
         self.metric.held_out = data
         return data
 
-    def example(self, *args: Any, gives: Any, tol: float = TOLERANCE) -> None:
+    def example(self, *args: Any, gives: Any, tol: float = TOLERANCE, **named: Any) -> "Exercise":
         """A worked value. Lists become arrays of the type that the inputs have."""
         if not 0 <= tol < math.inf:
             raise ValueError(f"tol must be a number of 0 or more, not {tol}")
-        self.examples.append(Example(args, gives, tol, caller()))
+        self.examples.append(Example(args, gives, tol, caller(), named))
+        return self
 
     def gradient(
         self,
@@ -166,7 +169,7 @@ class Exercise:
         at: Function | None = None,
         upstream: str | None = None,
         part: int | None = None,
-    ) -> None:
+    ) -> "Exercise":
         """Checks the result against central differences of the reference named `of`.
 
         Without `of`, the exercise returns `(loss, gradient)`. `wrt` names the arguments of `of`
@@ -175,10 +178,12 @@ class Exercise:
         `part` is the gradient's place in a longer result.
         """
         self.gradients.append(Gradient(of, wrt, at, upstream, part, caller()))
+        return self
 
-    def vectorised(self) -> None:
+    def vectorised(self) -> "Exercise":
         """Requires that a large input runs hardly more steps of Python than a small one."""
         self.must_vectorise = True
+        return self
 
     def accepts(self, function: Function) -> Function:
         """For answers that are not unique: `function(result, *inputs)` replaces the comparison."""

@@ -3,7 +3,6 @@
 import builtins
 import os
 import sys
-import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
@@ -29,6 +28,7 @@ from grader.exercises.course.layout import Folders
 from grader.exercises.course.mistakes import Mistake, mistakes_in
 from grader.exercises.course.notebook_starter import NotebookStarter
 from grader.exercises.course.notebook_tests import NotebookAssignment
+from grader.exercises.course.slips import describe_slip, did_you_mean
 from grader.exercises.course.starter import Starter
 
 if TYPE_CHECKING:
@@ -56,6 +56,10 @@ class LoadedAssignment:
             self.assignment: Assignment = found.pop()
             if not self.public and self._path("hidden"):
                 self._module("hidden")
+        if self.public and (hidden := self._path("hidden")) and b"accepts" in hidden.read_bytes():
+            for name, graded in LoadedAssignment(folders).assignment.exercises.items():
+                if graded.validator and not (graded.validator.is_public or graded.is_value):
+                    self._hide_validator(name)
         if not self.assignment.shares:
             raise AuthorError(f"{self._path('checks')}: declare an exercise with points above 0.")
 
@@ -77,7 +81,11 @@ class LoadedAssignment:
     def reference(self, name: str, origin: str) -> Function:
         function: Function | None = getattr(self._module("reference"), name, None)
         if function is None or not callable(function):
-            raise AuthorError(f"{origin}: {self._require('reference')} does not define {name}.")
+            path, near = (
+                self._require("reference"),
+                did_you_mean(name, dir(self._package.reference)),
+            )
+            raise AuthorError(f"{origin}: {path} does not define {name}.{near}")
         return function
 
     def find(self, target: str) -> Any:
@@ -153,20 +161,20 @@ class LoadedAssignment:
         except Exception as error:
             if program and (cause := program.explain(error)):
                 raise AuthorError(cause) from error
-            place = self._place(error) or origin or self.folders.public
-            if isinstance(error, AssertionError):
-                raise AuthorError(f"{place}: the reference fails this. {error}") from error
-            raise AuthorError(f"{place}: {type(error).__name__}: {error}") from error
+            raise AuthorError(describe_slip(error, self.folders, origin)) from error
         finally:
             if previous:
                 os.chdir(previous)
 
-    def _place(self, error: Exception) -> str | None:
-        roots = (self.folders.public, self.folders.private)
-        for frame in reversed(traceback.extract_tb(error.__traceback__)):
-            if Path(frame.filename).parent in roots:
-                return f"{frame.filename}, line {frame.lineno}"
-        return None
+    def _hide_validator(self, name: str) -> None:
+        """A kit then judges by the public `accepts`, or else by the result's shape alone."""
+
+        def form(result: Any) -> None:
+            """Has the right shape. Grading checks whether the values are right."""
+
+        if (exercise := self.assignment.exercises.get(name)) and not exercise.validator:
+            exercise.accepts(form)
+            exercise.kit_note = "Only shapes are checked here. Grading checks the values."
 
     def _path(self, module: str) -> Path | None:
         roots = (self.folders.private, self.folders.public)

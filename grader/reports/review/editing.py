@@ -121,7 +121,8 @@ class Editor:
         if kind == "set" and not 0 <= share <= 1:
             raise UsageError(f"Give a score from 0 to {number(most)}. For more, give extra credit.")
         if kind == "extra" and not 0 < share * most <= sum(worth.values()):
-            raise UsageError("Give extra credit of more than 0 points, and at most 100.")
+            total = number(sum(worth.values()))
+            raise UsageError(f"Give extra credit of more than 0 points, and at most {total}.")
         if kind == "add" and not 0 < abs(share) <= 1:
             raise UsageError(f"Give more than 0 points, and at most {number(most)}.")
         made = Adjustment(
