@@ -44,23 +44,23 @@ def suspects_of(original: Draft, repair: Draft, blocks: Mapping[str, Block]) -> 
 
 
 def repair_key(original: Draft, repair: Draft) -> str:
-    """Equal where the same symbols go and come, whatever the variables are called."""
-    parts = sorted(edit.kind.name for _, edit in repair.edits)
+    """Equal where the same whole lines go and come, whatever the variables are called."""
+    parts = []
     for before, after in zip(original.texts, repair.texts):
         if before != after:
-            old, new = _symbols(before, after), _symbols(after, before)
-            changes = difflib.SequenceMatcher(None, old, new, False).get_opcodes()
-            parts += [f"{old[a:b]} {new[c:d]}" for tag, a, b, c, d in changes if tag != "equal"]
+            assigned = re.findall(r"(?m)^[ \t]*(?:for )?([\w, ]+?) *(?:=|in )", before)
+            named = " ".join([*re.findall(r"def \w+\(([^)]*)", before), *assigned])
+            variables = list(dict.fromkeys(re.findall(r"\w+", named)))
+            parts += [_symbols(before, after, variables), _symbols(after, before, variables)]
     return digest([part.encode(errors="replace") for part in parts])[:12]
 
 
-def _symbols(text: str, other: str) -> list[str]:
-    """Of the lines that `other` lacks, without brackets and with one name for all variables."""
-    assigned = re.findall(r"(?m)^[ \t]*(?:for )?([\w, ]+?) *(?:=|in )", text)
-    local, shared = set(re.findall(r"\w+", " ".join(assigned))), set(other.split("\n"))
+def _symbols(text: str, other: str, variables: list[str]) -> str:
+    """The lines that `other` lacks, without comments and with a number for each variable."""
+    shared = set(other.split("\n"))
     changed = "\n".join(row.partition("#")[0] for row in text.split("\n") if row not in shared)
-    words = re.findall(r"[\d.]*\d\b|\w+|[^\w\s().,]", changed.replace(NUMPY, "np"))
-    return ["_" if word in local else word for word in words]
+    words = re.findall(r"\w+|\S", changed.replace(NUMPY, "np"))
+    return " ".join(f"${variables.index(w)}" if w in variables else w for w in words)
 
 
 def _suspect(
