@@ -24,7 +24,7 @@ from grader.kits.hosted.__main__ import main as hosted
 from grader.kits.student.kit import Manifest
 from grader.submissions.files import read_file
 from tests.support import grading
-from tests.support.grading import write
+from tests.support.grading import edit, write
 
 CHECKS = """
 from grader.author import Assignment
@@ -200,6 +200,7 @@ def test_a_reference_that_the_sandbox_stops_is_refused_with_the_cause(tmp_path):
 def package(tmp_path_factory):
     course = Course(write(tmp_path_factory.mktemp("package"), {"course.toml": "seed = 3"}))
     add_assignment(course, "hw", "package")
+    edit(course.root / "assignments/hw/checks.py", "total=None", "total=100")
     return course
 
 

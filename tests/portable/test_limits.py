@@ -20,7 +20,7 @@ def first(tmp_path_factory):
     course = tmp_path_factory.mktemp("limits") / "course"
     for line in (["init", course, "--empty"], ["new", "first", "--course", course]):
         assert CliRunner().invoke(main, list(map(str, line))).exit_code == 0
-    edit(course / "assignments/first/checks.py", '("first")', '("first", wall=0.5, memory=60)')
+    edit(course / "assignments/first/checks.py", '("first"', '("first", wall=0.5, memory=60')
     return replace(Grader("first", course).job, sandbox=False, lines=False)
 
 
