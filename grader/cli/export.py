@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from grader.errors import UsageError
+from grader.platforms import SITES
 from grader.text import one_line
 
-_PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -24,11 +24,14 @@ def _weights(
     return weights
 
 
-@click.command(short_help="Write marks for a course site, or across assignments.")
+@click.command(
+    short_help="Write marks for a course site, or across assignments.",
+    epilog=f"The course sites are {', '.join(SITES)}.",
+)
 @click.argument(
     "kind",
     metavar="FORMAT",
-    type=click.Choice([*_PLATFORMS, "csv", "history"], case_sensitive=False),
+    type=click.Choice([*SITES, "csv", "history"], case_sensitive=False),
 )
 @click.argument(
     "folders", metavar="FOLDER...", nargs=-1, required=True, type=click.Path(path_type=Path)
@@ -70,18 +73,16 @@ def export(
 
     \b
     FORMAT is one of:
-      canvas               an import file, from --sheet if one is given
-      brightspace          an import file, from --sheet or --points
-      moodle, blackboard   an import file, from --sheet
-      csv                  one table across several folders
-      history              the scores that regrades replaced
+      a course site   an import file, most often filled in from --sheet
+      csv             one table across several folders
+      history         the scores that regrades replaced
     """
     from grader.reports.export import Export
 
     if kind != "csv" and len(folders) > 1:
         raise UsageError(f"{kind} takes one folder. Export each in turn, or use csv.")
-    if kind not in _PLATFORMS and (sheet or column or points is not None):
-        raise UsageError(f"--sheet, --column and --points are for {', '.join(_PLATFORMS)}.")
+    if kind not in SITES and (sheet or column or points is not None):
+        raise UsageError(f"--sheet, --column and --points are for {', '.join(SITES)}.")
     if kind != "csv" and (weights or drop_lowest or never_drop):
         raise UsageError("--weight, --drop-lowest and --never-drop are for csv.")
     if never_drop and not drop_lowest:
@@ -89,10 +90,10 @@ def export(
     if points is not None and not 0 < points < math.inf:
         raise UsageError("--points must be a number above 0.")
     if out is None:
-        name = f"{kind}-import.csv" if kind in _PLATFORMS else f"{kind}.csv"
+        name = f"{kind}-import.csv" if kind in SITES else f"{kind}.csv"
         out = Path("all-assignments.csv") if kind == "csv" else folders[0] / name
     job = Export(folders, out, warn, sheet)
-    if kind in _PLATFORMS:
+    if kind in SITES:
         content = job.upload(kind, column, points)
     elif kind == "csv":
         content = job.course(weights, drop_lowest, never_drop)

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 def return_feedback(folder: Path, out: Path | None, feedback: "Feedback | None") -> None:
     """Write a zip with one file of feedback for each student in FOLDER, the --out folder of a run.
 
-    Canvas, Moodle and Brightspace take the zip as it is. For Canvas, each file is the student's
-    own notebook or script with the feedback in it. For the others it is a page.
+    Most course sites take the zip as it is. Each file is a page or, where the site needs that, the
+    student's own notebook or script with the feedback in it.
     """
     from grader.reports.returning.archive import write_returns
 

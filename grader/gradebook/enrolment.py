@@ -85,6 +85,8 @@ class Enrolment:
                 doubt = f"May be {rows} on the roster. Add this submission's id to the right row."
             elif index not in pairing.evidence:
                 doubt = "Is not on the roster."
+            if time := _listed_time(member, pairing.evidence.get(index), listed):
+                member.identity = replace(member.identity, submitted_at=time)
             if doubt:
                 member.attention.append(doubt)
                 warnings.append(f"{member.identity.student}: {doubt}")
@@ -107,6 +109,13 @@ class Enrolment:
                 for member in owners[index]:
                     member.attention.append(f"{entry.place} may be about this student. Use the id.")
         return owners
+
+
+def _listed_time(member: Member, evidence: Evidence | None, listed: Sequence[Person]) -> str:
+    """A sheet that is matched by name or email may be another assignment's, with other times."""
+    times = {listed[seat].submitted_at for seat in member.seats}
+    sure = evidence in (Evidence.NUMBER, Evidence.GROUP) and member.person.renumbered
+    return times.pop() if sure and len(times) == 1 and not member.identity.submitted_at else ""
 
 
 def _joined(who: Identity, listed: Person) -> Identity:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from grader.data.results.model import Identity
 from grader.gradebook.deadline import Deadline, Extension
+from grader.platforms.known import platform_of
 
 
 class Lateness(Struct, frozen=True):
@@ -40,7 +41,7 @@ def lateness(
         return _by_time(submitted, due, rule, free)
     if who.late:
         return _by_marker(rule, bool(free or moved or (extension and extension.due)))
-    if due and who.platform != "canvas":  # Canvas marks every late submission
+    if due and not platform_of(who.platform).marks_late:
         return Lateness(
             warning="No late rule was applied where the download gives no time "
             "(add one under submitted in extensions.csv)"

@@ -24,13 +24,13 @@ class Pairing:
             unnamed = replace(students[student], name="")
             if Evidence.GROUP not in found[student].values():
                 found[student] = directory.rows_of(unnamed) or found[student]
-        # Moodle numbers each assignment afresh. Within one, another number is another student.
+        # Within one assignment's numbering, another number is another student.
         one_numbering = one_numbering or any(
-            person.platform == "moodle" and Evidence.NUMBER in rows.values()
+            person.renumbered and Evidence.NUMBER in rows.values()
             for person, rows in zip(students, found)
         )
         for student, (person, rows) in enumerate(zip(students, found)):
-            if one_numbering and person.platform == "moodle" and person.number:
+            if one_numbering and person.renumbered and person.number:
                 rows = {
                     row: evidence
                     for row, evidence in rows.items()
@@ -61,7 +61,7 @@ class Pairing:
 
 
 def _anonymous(students: Sequence[Person]) -> list[int]:
-    """Under anonymous marking, Moodle calls everyone "Participant" in the site's language."""
-    numbered = [i for i, each in enumerate(students) if each.platform == "moodle" and each.number]
+    """Under anonymous marking, a download calls everyone "Participant" in some language."""
+    numbered = [i for i, each in enumerate(students) if each.renumbered and each.number]
     names = {own_names(students[i])[-1] for i in numbered}
     return numbered if len(numbered) > 1 == len(names) else []

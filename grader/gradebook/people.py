@@ -10,9 +10,7 @@ from msgspec import Struct
 
 from grader.data.results.model import Identity
 from grader.data.tables.table import Place, squash
-
-# These number their users themselves, so such an id may equal someone else's student number.
-_OWN_NUMBERING = ("canvas", "moodle", "brightspace")
+from grader.platforms.known import platform_of
 
 
 class Person(Struct, frozen=True):
@@ -21,19 +19,24 @@ class Person(Struct, frozen=True):
     platform: str = ""
     number: str = ""  # the platform's own
     group: str = ""
-    anonymous_as: str = ""  # a Moodle worksheet's word for "Participant"
+    anonymous_as: str = ""  # a sheet's word for "Participant"
+    submitted_at: str = ""  # where the sheet is for one assignment, and says so
 
     @classmethod
     def of(cls, who: Identity) -> "Person":
         ids = tuple(filter(None, (who.student, *who.aliases, who.email)))
-        # Canvas's anonymous ids have letters, and are no logins.
-        if who.platform == "canvas" or who.platform in _OWN_NUMBERING and who.student.isdigit():
+        if platform_of(who.platform).is_own_number(who.student):
             return cls(ids[1:], who.name, who.platform, who.student, who.group)
         return cls(ids, who.name, group=who.group)
 
     @property
     def label(self) -> str:
         return self.number or next(iter(self.ids), self.name)
+
+    @property
+    def renumbered(self) -> bool:
+        """Whether the platform's numbers hold for one assignment only."""
+        return platform_of(self.platform).renumbers
 
     @property
     def email(self) -> str:
@@ -88,7 +91,7 @@ class Directory:
         names = _spellings(person)
         if person.number:
             for hit in under("number", person.platform + person.number, Evidence.NUMBER):
-                if person.platform != "moodle" or self._is_participant(person, self.people[hit[1]]):
+                if not person.renumbered or self._is_participant(person, self.people[hit[1]]):
                     yield hit
             for hit in under("id", person.number, Evidence.ID):
                 row = self.people[hit[1]]
@@ -106,7 +109,7 @@ class Directory:
         yield from under("group", squash(person.group or person.name), Evidence.GROUP)
 
     def _is_participant(self, person: Person, row: Person) -> bool:
-        """Moodle numbers groups and participants separately, and a download does not say which."""
+        """A number may be a group's or a participant's, and a download does not say which."""
         if ("group", squash(person.name)) in self._index:
             return bool(row.name) and _may_be_named(row, person)
         anonymous = squash(own_names(person)[-1]) == squash(row.anonymous_as)
@@ -147,14 +150,12 @@ def _may_be_named(row: Person, person: Person) -> bool:
 
 
 def own_names(person: Person) -> list[str]:
-    """Older Moodle folders put a group's name and a hyphen first. Either name may hold hyphens."""
-    parts = person.name.split("-")[-10:] if person.platform == "moodle" else []
-    return [person.name, *("-".join(parts[i:]) for i in range(1, len(parts)))]
+    return platform_of(person.platform).own_names(person.name)
 
 
 def _distinct(a: Person, b: Person) -> bool:
     """Whether two namesakes have ids of one kind, which would have matched for one student."""
-    if a.platform == b.platform == "canvas":
+    if a.platform == b.platform and a.number and b.number and not a.renumbered:
         return True
     return not _kinds(a).isdisjoint(_kinds(b))
 

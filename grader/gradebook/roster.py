@@ -17,8 +17,8 @@ from grader.data.tables.table import (
     read_table,
     squash,
 )
-from grader.gradebook import sheets
 from grader.gradebook.people import Person, parse_id
+from grader.platforms.known import PLATFORMS, recognise_sheet
 
 ID_HEADINGS = (
     *("student id", "student number", "student no", "sid", "id number", "sis user id", "학번"),
@@ -44,7 +44,8 @@ def read_roster(path: Path) -> Roster:
     rows, other_rows = list(table.rows), []
     while len(rows) > 1 and _is_summary(rows[-1]):
         other_rows.append(rows.pop())
-    if sheets.is_moodle(Table(table.header, rows)) and sheets.is_units(rows[0], table.header):
+    body = Table(table.header, rows)
+    for _ in range(max(each.rows_above_students(body) for each in PLATFORMS.values())):
         other_rows.append(rows.pop(0))
     columns = _Columns(Table(table.header, rows))
     found: dict[Person, Row] = {}
@@ -90,14 +91,13 @@ def _has(table: Table, *names: str) -> bool:
 
 def _is_header(table: Table) -> bool:
     headings = (*ID_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS, *_LAST, "student")
-    return _has(table, *headings) or sheets.is_moodle(table) or sheets.is_blackboard(table)
+    return _has(table, *headings) or any(each.is_sheet(table) for each in PLATFORMS.values())
 
 
 class _Columns:
     def __init__(self, table: Table) -> None:
-        self.canvas, self.participant = sheets.is_canvas(table), sheets.participant_column(table)
-        brightspace = _has(table, "org defined id", "end-of-line indicator")
-        self.platform = "brightspace" if brightspace else ""
+        self.platform, placed = recognise_sheet(table)
+        self.placed = placed
         self.width = len(table.header.cells)
         self.ids = table.columns((*ID_HEADINGS, *EMAIL_HEADINGS))
         self.group = table.column(*_GROUP)
@@ -108,14 +108,10 @@ class _Columns:
                 self.name = [student]
             else:
                 self.ids.insert(0, student)
-        self.number = table.column("id")
-        if self.canvas:
-            self.ids = [column for column in self.ids if column != self.number]
-        placed = sheets.positions(table)
         if self.name == [None]:
             self.name = [*placed.name]
-        if self.participant is not None:  # that column may be headed ID
-            self.ids = [column for column in self.ids if column != self.participant] + placed.ids
+        if placed.number is not None:  # that column may be headed ID
+            self.ids = [column for column in self.ids if column != placed.number] + placed.ids
             self.group = placed.group if self.group is None else self.group
         elif not table.columns(ID_HEADINGS) or self.name == placed.name:
             self.ids = placed.ids + self.ids
@@ -127,11 +123,12 @@ class _Columns:
             )
         ids = tuple(dict.fromkeys(filter(None, (parse_id(row[i], row.place) for i in self.ids))))
         name = " ".join(" ".join(row[i] for i in self.name).split())
-        if self.canvas:  # rows without an ID hold points possible and posting policies
-            number = parse_id(row[self.number], row.place)
-            real = number and not sheets.is_canvas_test_student(name, ids)
-            return Person(ids, name, "canvas", number) if real else None
-        if participant := sheets.PARTICIPANT.fullmatch(row[self.participant]):
-            word = participant[0].removesuffix(participant[1])
-            return Person(ids, name, "moodle", participant[1], row[self.group], word)
-        return Person(ids, name, self.platform, group=row[self.group]) if ids or name else None
+        listed = self.platform.listed(row, self.placed, name, ids)
+        if listed is None or not (listed.number or ids or name):
+            return None
+        number = parse_id(listed.number, row.place)
+        typed_in = self.placed.number is not None and not number
+        site = "" if typed_in else self.platform.key
+        return Person(
+            ids, name, site, number, row[self.group], listed.anonymous_as, listed.submitted_at
+        )

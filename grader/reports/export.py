@@ -1,6 +1,7 @@
 """Writes an export from stored results and the gradebook's files as they are now."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,14 +14,15 @@ from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, OVERRIDES, ROSTER
 from grader.gradebook.roster import read_roster
+from grader.gradebook.sent import record_sent
 from grader.gradebook.term.scheme import Scheme
+from grader.platforms.known import PLATFORMS
+from grader.platforms.platform import Platform
 from grader.reports.course_csv import write_course_csv
 from grader.reports.history_csv import write_history_csv
 from grader.reports.lms import stale
 from grader.reports.lms.filled import fill_in
 from grader.reports.lms.fresh import from_marks
-from grader.reports.lms.platforms import PLATFORMS, Platform
-from grader.reports.lms.upload import Upload
 from grader.reports.spreadsheet import write_csv
 
 _SOURCES = (ROSTER, OVERRIDES, EXTENSIONS, DEADLINE, database.NAME, journal.NAME)
@@ -61,8 +63,9 @@ class Export(Struct, frozen=True):
     def upload(self, kind: str, column: str | None, points: float | None) -> str:
         platform, sheet, roster = PLATFORMS[kind], self.sheet, self.folders[0] / ROSTER
         assignment, marks = self._marked(self.folders[0])
-        if sheet is None and roster.exists() and platform.layout(read_roster(roster)).grades:
-            sheet = roster
+        if sheet is None and roster.exists():
+            listed = read_roster(roster)
+            sheet = roster if platform.layout(listed.table, listed.other_rows).grades else None
         if self.sheet and (notice := encoding_notice(self.sheet)):
             self.warn(notice)
         if sheet:
@@ -73,24 +76,29 @@ class Export(Struct, frozen=True):
             self.warn(warning)
         if not upload.count:
             raise UsageError(f"There is no mark to export. {_remedy(platform, marks)}")
-        if kind == "moodle":
-            self._refuse_a_stale_worksheet(upload)
+        earlier = self.folders[0] / f".{kind}-exports.json"
+        if platform.skips_changed_rows:
+            self._refuse_a_stale_worksheet(platform, stale.regraded(earlier, upload))
         write_csv(self.out, upload.rows, bom=platform.bom, quote_all=platform.quote_all)
-        if kind == "moodle":
-            stale.record(self.folders[0], upload)
+        with suppress(OSError):  # a folder that cannot be written to can still be exported
+            if platform.skips_changed_rows:
+                stale.record(earlier, upload)
+            record_sent(
+                self.folders[0], "uploaded", [*upload.marks, *(m for m in marks if m.excused)]
+            )
         return (
             f"{upload.count} grade{'s' * (upload.count > 1)} out of {upload.maximum:g} "
             f"in the column {upload.column!r}"
         )
 
-    def _refuse_a_stale_worksheet(self, upload: Upload) -> None:
+    def _refuse_a_stale_worksheet(self, platform: Platform, rows: list[str]) -> None:
         """One that is named may be fresh: it reads the same if nothing was uploaded."""
-        if not (rows := stale.regraded(self.folders[0], upload)):
+        if not rows:
             return
         message = (
             f"This worksheet was exported before, with other grades for {some_of(rows)}. "
-            "If you uploaded that file, Moodle will skip these rows. Download the worksheet "
-            "again, and give it as --sheet."
+            f"If you uploaded that file, {platform.name} will skip these rows. Download the "
+            "worksheet again, and give it as --sheet."
         )
         if not self.sheet:
             raise UsageError(message)
@@ -113,12 +121,7 @@ def _remedy(platform: Platform, marks: Sequence[Mark]) -> str:
     given = [mark.identity for mark in marks if mark.score is not None]
     if not given and any(mark.awaiting for mark in marks):
         return f"The answers are {AWAITING}. Mark them with `grade review`."
-    if given and all(who.platform == "canvas" and not who.student.isdigit() for who in given):
-        return (
-            "Canvas imports no marks by anonymous ids. End anonymous grading, then download the "
-            "submissions again. Or give `grade run` a roster that has each id beside a login."
-        )
-    return f"Give --sheet {platform.download}, from the course and assignment that were graded."
+    return platform.why_nothing_matches(given)
 
 
 def _scheme(

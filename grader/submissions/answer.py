@@ -10,10 +10,10 @@ from grader.data.uploads import names, tree
 from grader.data.uploads.limits import Budget, Refused, Unreadable
 from grader.data.uploads.tree import File, Node
 from grader.exercises.course.answer_spec import AnswerSpec
+from grader.platforms.known import platform_of, recognise
 from grader.submissions.companions import imported_paths
 from grader.submissions.contents import read_cells
 from grader.submissions.packages import is_part_of
-from grader.submissions.platforms.recognise import recognise
 from grader.submissions.search import Candidate, Search, parts_of
 from grader.submissions.submission import Submission
 from grader.text import one_line
@@ -126,8 +126,9 @@ def _refuse_a_whole_class(best: Candidate) -> None:
         if not download or any(node.name == name for node in download.rest):
             continue
         if len(students := download.students) > 1:
+            site = platform_of(download.platform).name
             raise Refused(
-                f"This is a {download.platform} download with {len(students):,} students, not one"
+                f"This is a {site} download with {len(students):,} students, not one"
                 " submission. Name it as a path of its own, without --single."
             )
 

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from grader.data.results.model import Identity
 from grader.errors import UsageError
-from grader.submissions.platforms.download import Student, has_code
+from grader.platforms.download import Student, has_code
+from grader.platforms.known import platform_of
 from grader.text import one_line
 
 
@@ -25,8 +26,9 @@ def latest_of(downloads: Mapping[str, list[Student]]) -> list[Student]:
     for path, students in downloads.items():
         for student in students:
             who = student.identity
-            # Moodle numbers groups and participants separately.
-            key = who.platform, who.student, who.name if who.platform == "moodle" else ""
+            # A group may have the same number as a student.
+            name = who.name if platform_of(who.platform).renumbers else ""
+            key = who.platform, who.student, name
             other, place = seen.setdefault(key, (path, len(kept)))
             if other == path or not who.platform:
                 kept.append(student)

@@ -12,6 +12,7 @@ from grader.data.uploads.limits import Unreadable
 from grader.data.uploads.tree import Disk, Node, holds_results
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import AnswerSpec
+from grader.platforms.download import Student, has_code
 from grader.submissions.answer import read_submission, refusal
 from grader.submissions.attempts import latest_of
 from grader.submissions.entry_paths import downloads_among
@@ -19,7 +20,6 @@ from grader.submissions.files import read_file
 from grader.submissions.ids import make_unique
 from grader.submissions.keeping import read_files
 from grader.submissions.layout import Layout, Mode, Reader
-from grader.submissions.platforms.download import Student, has_code
 from grader.submissions.submission import Entry, Intake, Submission
 from grader.text import one_line
 

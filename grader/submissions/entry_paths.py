@@ -5,10 +5,8 @@ from pathlib import Path
 
 from grader.data.uploads import names
 from grader.data.uploads.tree import Node
-from grader.errors import UsageError
+from grader.platforms.known import platform_of, recognise
 from grader.submissions.layout import Layout, layout_of
-from grader.submissions.platforms import canvas
-from grader.submissions.platforms.recognise import recognise
 from grader.text import one_line
 
 
@@ -23,16 +21,9 @@ def downloads_among(roots: dict[Path, Node]) -> tuple[dict[Path, Layout], dict[P
             continue
         others = set(download.rest)
         own = [node for node in paths if node not in others]
-        if download.platform == "Canvas" and not canvas.is_unmistakable(own):
+        first = one_line(str(paths[own[0]]))
+        if not platform_of(download.platform).owns_paths(download, own, first):
             continue
-        if download.platform == "Blackboard" and not all(
-            s.identity.name for s in download.students
-        ):
-            message = (
-                f"{paths[own[0]]} is from Blackboard, where a receipt tells whose it is."
-                " Give the attempt's .txt file too, or the whole download."
-            )
-            raise UsageError(one_line(message))
         paperwork = [node for node in download.rest if names.is_paperwork(node.name)]
         downloads[paths[own[0]]] = layout_of(download, paperwork)
         for node in (*own, *paperwork):

@@ -6,7 +6,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from grader.data.uploads.names import fold
-from grader.submissions.platforms.download import Student
+from grader.platforms.download import Student
 
 
 def make_unique(students: list[Student]) -> dict[str, list[str]]:

@@ -11,12 +11,12 @@ from grader.data.uploads.limits import Budget, Refused, Unreadable
 from grader.data.uploads.tree import File, Folder, Node
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import AnswerSpec
+from grader.platforms.download import Download, Student
+from grader.platforms.known import platform_of, recognise
 from grader.submissions.answer import best_of
 from grader.submissions.companions import files_in, imported_paths, with_companions
 from grader.submissions.contents import read_cells
 from grader.submissions.packages import is_part_of
-from grader.submissions.platforms.download import Download, Student
-from grader.submissions.platforms.recognise import recognise
 from grader.submissions.search import Search
 from grader.submissions.zips import open_zip
 from grader.text import one_line
@@ -39,7 +39,7 @@ def id_of(node: Node) -> str:
 
 def layout_of(download: Download, beside: list[Node]) -> Layout:
     plain = _class_of(beside)
-    kind = f"a {download.platform} download"
+    kind = f"a {platform_of(download.platform).name} download"
     return Layout(download.students + plain.students, kind, plain.skipped)
 
 

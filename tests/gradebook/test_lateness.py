@@ -115,3 +115,50 @@ def test_the_template_works_once_its_settings_are_switched_on(graded, tmp_path):
 def test_what_is_unclear_is_refused(graded, files, message):
     with pytest.raises(UsageError, match=message):
         graded(result("a"), **{"deadline": RULE, **files})
+
+
+ENGLISH = (
+    "Identifier,Full name,Status,Group,Grade,Maximum grade,Grade can be changed,"
+    "Last modified (submission),Last modified (grade)"
+)
+FRENCH = "Identifiant,Nom complet,Statut,Groupe,Note,Note maximale,Modifiable,Remis,Noté"
+
+
+def worksheet(header, time):
+    rows = [("5,Ada Sample", time), ("6,Bo Sample", time), ("7,Cy Sample", "-")]
+    graded_at = '"Friday, 1 May 2026, 9:00 AM"'
+    return header + "".join(
+        f'\nParticipant {who},Submitted,{"Blue" if at == "-" else "Red"},,20,Yes,"{at}",{graded_at}'
+        for who, at in rows
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "time", "score"),
+    [
+        (ENGLISH, "Friday, 6 March 2026, 11:59 PM", 100),
+        (ENGLISH, "Saturday, 7 March 2026, 12:00 AM", 90),
+        (ENGLISH, "2026-03-08 10:00", 80),
+        (FRENCH, "mardi 10 mars 2026, 08:15", 60),
+        (FRENCH, "mardi 3 février 2026, 08:15", 100),
+        (FRENCH, "2026年 03月 8日(日曜日) 10:00", 80),
+        (FRENCH, "martedì, 13 gennaio 2026, 08:15", None),
+        (FRENCH, "tiistai 3. marraskuuta 2026, 08.15", None),
+        (FRENCH, "8 March 2026, 6:19 μμ", None),
+        (ENGLISH, "03/09/2026 10:00", None),
+    ],
+)
+def test_a_worksheet_gives_the_times_that_it_states_clearly(graded, header, time, score):
+    for student, name in ("5", "Ada Sample"), ("44", "Red"):
+        work = result(student, name=name, platform="moodle")
+        marks, warnings = graded(work, deadline=RULE, roster=worksheet(header, time))
+        assert marks[student].score == (score or 100)
+        assert any("No late rule was applied" in each for each in warnings) == (score is None)
+
+
+def test_another_assignments_worksheet_gives_no_times(graded):
+    work = result("905", name="Ada Sample", platform="moodle")
+    roster = worksheet(ENGLISH, "Monday, 9 March 2026, 1:00 PM")
+    marks, warnings = graded(work, deadline=RULE, roster=roster)
+    assert marks["905"].score == 100
+    assert "No late rule was applied" in warnings[-1]

@@ -5,9 +5,11 @@ from hypothesis import strategies as st
 
 from grader.data.results.model import Identity
 from grader.data.uploads import names
+from grader.platforms import blackboard, brightspace
+from grader.platforms.canvas import download as canvas
+from grader.platforms.download import Student, gather
+from grader.platforms.moodle import download as moodle
 from grader.submissions import ids
-from grader.submissions.platforms import blackboard, brightspace, canvas, moodle
-from grader.submissions.platforms.download import Student, gather
 from tests.intake import downloads
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from grader.errors import UsageError
-from grader.submissions.platforms.brightspace import parse_time
+from grader.platforms.times import parse_time
 from tests.intake.downloads import PLATFORMS, download, entries, notebook, write, zipped
 from tests.intake.samples import HALF, KIT, WORK, listed, read, text_of
 

@@ -22,9 +22,9 @@ from grader.data.results.store import Store
 from grader.data.source.code import Location
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
+from grader.platforms import canvas
 from grader.reports import github
 from grader.reports.junit import write_junit
-from grader.reports.returning.destinations import canvas_uploads
 from tests.intake.downloads import entries, notebook, zipped
 from tests.results.samples import result
 from tests.support.grading import REFERENCE, copy_of_softmax, grade
@@ -177,8 +177,10 @@ def test_ci_reports_say_what_is_awaiting_marking(folder, monkeypatch):
 
 def test_canvas_takes_no_zip_for_a_quiz_or_a_text():
     names = ["lind_bo7_question_1_9001_a.py", "lindbo_7_text.html"]
-    assert canvas_uploads(Identity("7"), names) == []
-    assert canvas_uploads(Identity("7"), ["12_7_9001_a.py"]) == [("a.py", "group12_7_9001_")]
+    assert canvas.PLATFORM.destinations(Identity("7"), names) == []
+    assert canvas.PLATFORM.destinations(Identity("7"), ["12_7_9001_a.py"]) == [
+        ("a.py", "group12_7_9001_")
+    ]
 
 
 def test_moodle_and_brightspace_get_a_page_in_each_students_folder(graded_once, tmp_path):

@@ -130,7 +130,7 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     student: str  # the platform's id where there is one, else the entry's name; unique in a class
     name: str = ""
     email: str = ""
-    platform: str = ""  # canvas, moodle, blackboard, brightspace, gradescope or empty
+    platform: str = ""  # the name of a module in `grader.platforms`, or empty
     aliases: tuple[str, ...] = ()  # other ids that the download gives, such as a username
     group: str = ""
     submitted_at: str = ""  # ISO 8601, with an offset only where the platform gives one

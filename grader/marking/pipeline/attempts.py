@@ -12,6 +12,7 @@ from grader.data.results.outline import Outline
 from grader.data.results.store import Store
 from grader.data.results.summary import Summary
 from grader.gradebook.book import some_of
+from grader.platforms.known import platform_of
 from grader.submissions.attempts import time_apart
 from grader.submissions.questions import find_answers
 from grader.submissions.submission import Entry, Submission
@@ -99,7 +100,7 @@ class Attempts:
     def _stays(self, entry: Entry, attempt: Attempt, stored: Summary) -> bool:
         """Whether the stored attempt still counts. Also notes whom to name afterwards."""
         who, later = entry.identity, time_apart(entry.identity, stored.identity)
-        if later and who.platform == "gradescope":  # its students choose the attempt that counts
+        if later and platform_of(who.platform).students_choose:
             return False
         if attempt.digest == stored.attempt and not later:
             return False

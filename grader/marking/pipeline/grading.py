@@ -103,7 +103,7 @@ def grade_class(
         folder = request.out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         refuse_a_folder_in_use(folder)
         store = stack.enter_context(Store.open(folder, loaded.name))
-        if regrade.only_looks_like_canvas(intake, store):
+        if regrade.only_looks_like_a_download(intake, store):
             intake = read(mode="single")
         regrade.refuse_an_unnamed_file(intake, store, request.paths[0])
         seed, feedback = _settle(request, course, store)

@@ -7,14 +7,16 @@ from grader.data.results.mark import Mark
 from grader.data.results.store import Store
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
+from grader.platforms.known import platform_of
 from grader.submissions.submission import Intake
 from grader.text import one_line
 
 
-def only_looks_like_canvas(intake: Intake, store: Store) -> bool:
-    """A lone `cs_231_9001_ann.py` is user 231's only in a folder of results from Canvas."""
-    looks = intake.single and intake.entries[0].identity.platform == "canvas"
-    return looks and all(each.identity.platform != "canvas" for each in store.summaries())
+def only_looks_like_a_download(intake: Intake, store: Store) -> bool:
+    """A lone `cs_231_9001_ann.py` is user 231's only in a folder of results from that site."""
+    site = intake.entries[0].identity.platform if intake.single else ""
+    mistakable = platform_of(site).mistakable
+    return mistakable and all(each.identity.platform != site for each in store.summaries())
 
 
 def refuse_an_unnamed_file(intake: Intake, store: Store, path: Path) -> None:

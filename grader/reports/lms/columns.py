@@ -1,23 +1,10 @@
-"""The grade columns of a downloaded sheet, and the choice of one to fill in."""
+"""Chooses the column of a downloaded sheet to fill in."""
 
-import re
 from collections.abc import Sequence
 
-from msgspec import Struct
-
-from grader.data.tables.table import Table, parse_number, squash
+from grader.data.tables.table import Table, squash
 from grader.errors import UsageError
-
-
-class Column(Struct, frozen=True):
-    index: int
-    title: str
-    maximum: float | None
-
-
-def maximum(text: str) -> float | None:
-    """None where the text gives none, or where 1,000 might be a thousand or one."""
-    return None if re.fullmatch(r"\d+,\d{3}", text) else parse_number(text) or None
+from grader.platforms.platform import Column
 
 
 def choose(columns: Sequence[Column], sheet: Table, wanted: str | None, assignment: str) -> Column:

@@ -11,8 +11,8 @@ from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.people import Directory, Evidence, Person
 from grader.gradebook.roster import read_roster
+from grader.platforms.platform import Platform, SheetFormat
 from grader.reports.lms.columns import choose
-from grader.reports.lms.platforms import Platform, SheetFormat
 from grader.reports.lms.upload import BY_NAME, Upload, scaled
 from grader.reports.spreadsheet import Cell, Verbatim
 
@@ -26,13 +26,13 @@ def fill_in(
     points: float | None,
 ) -> Upload:
     sheet = read_roster(path)
-    layout = platform.layout(sheet)
+    layout = platform.layout(sheet.table, sheet.other_rows)
     if not layout.grades:
         raise UsageError(
-            f"{path} has no {platform.name} grade column. Give --sheet {platform.download}, "
+            f"{path} has no {platform.name} grade column. Give --sheet {platform.sheet}, "
             "with its headings unchanged."
         )
-    own = platform.name == "Moodle"  # a worksheet is for one assignment
+    own = platform.one_assignment
     column = layout.grades[0] if own else choose(layout.grades, sheet.table, wanted, assignment)
     heading, most = sheet.table.header[column.index], points or column.maximum
     if most is None:
@@ -68,8 +68,9 @@ def fill_in(
             notes["Left out, as the sheet has them excused"].append(str(listed))
         else:
             grade, student = grades.popitem()
-            if own and grade > (limit := column.maximum or most):
-                notes["Lowered to the maximum, as Moodle skips a higher grade"].append(str(listed))
+            if platform.skips_extra_credit and grade > (limit := column.maximum or most):
+                cause = f"Lowered to the maximum, as {platform.name} skips a higher grade"
+                notes[cause].append(str(listed))
                 grade = limit
             if parse_number(old) not in (None, grade):
                 notes["Replaces a different grade"].append(f"{listed} {old} to {grade:g}")
@@ -78,6 +79,7 @@ def fill_in(
                 for i in order
             ]
             upload.rows.append(cells + list(layout.last or ())[1:])
+            upload.marks += (marks[s] for s in claims)
             upload.count += 1
     upload.warnings = [f"{cause}: {some_of(who, 50)}." for cause, who in notes.items()]
     return upload

@@ -1,9 +1,8 @@
-"""Notices a Moodle worksheet that is filled in twice.
+"""Notices a sheet that is filled in twice.
 
-Moodle skips a row if its grade was changed after the date in that row, as an upload changes it.
+Some sites skip a row if its grade was changed after the date in that row, as an upload changes it.
 """
 
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -12,22 +11,20 @@ import msgspec
 from grader.files import write_atomically
 from grader.reports.lms.upload import Upload
 
-_RECORD = ".moodle-exports.json"
 _Grades = dict[str, set[float]]  # all that were exported, by the digest of the rest of the row
 
 
-def regraded(folder: Path, upload: Upload) -> list[str]:
+def regraded(path: Path, upload: Upload) -> list[str]:
     """The participants whose row, as it stands, was exported before with another grade."""
-    before = _read(folder)
+    before = _read(path)
     return [who for who, key, grade in _rows(upload) if before.get(key, set()) - {grade}]
 
 
-def record(folder: Path, upload: Upload) -> None:
-    grades = _read(folder)
+def record(path: Path, upload: Upload) -> None:
+    grades = _read(path)
     for _, key, grade in _rows(upload):
         grades.setdefault(key, set()).add(grade)
-    with suppress(OSError):  # a folder that cannot be written to can still be exported
-        write_atomically(folder / _RECORD, msgspec.json.encode(grades))
+    write_atomically(path, msgspec.json.encode(grades))
 
 
 def _rows(upload: Upload) -> list[tuple[str, str, float]]:
@@ -39,8 +36,8 @@ def _rows(upload: Upload) -> list[tuple[str, str, float]]:
     return rows
 
 
-def _read(folder: Path) -> _Grades:
+def _read(path: Path) -> _Grades:
     try:
-        return msgspec.json.decode((folder / _RECORD).read_bytes(), type=_Grades)
+        return msgspec.json.decode(path.read_bytes(), type=_Grades)
     except (OSError, msgspec.DecodeError):
         return {}

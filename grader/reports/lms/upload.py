@@ -13,6 +13,7 @@ class Upload(Struct):
     column: str
     maximum: float
     count: int = 0  # of grades
+    marks: list[Mark] = []  # those that the grades come from
     warnings: list[str] = []
 
 

@@ -20,21 +20,17 @@ from grader.data.uploads import names
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.gradebook.book import Gradebook, some_of
+from grader.gradebook.sent import record_sent
+from grader.platforms.known import platform_of
+from grader.platforms.platform import Platform
 from grader.reports.html.student import has_page, page_name, student_page
 from grader.reports.plain import counted
 from grader.reports.publish import feedback_level
-from grader.reports.returning import destinations, notebook, script
+from grader.reports.returning import notebook, script
 from grader.reports.returning.sections import letter
 
 _SIGNATURE = b"lossgrade feedback"
 _OTHERS = "send-by-hand"
-_NEXT = {
-    "canvas": 'In Canvas, open the assignment and choose "Re-Upload Submissions".',
-    "moodle": 'In Moodle, upload the marks first, then choose "Upload multiple feedback files in '
-    'a zip".',
-    "brightspace": 'In Brightspace, choose "Add Feedback Files", then publish the drafts.',
-    "": "Send each student their own page.",
-}
 
 
 def write_returns(
@@ -56,11 +52,12 @@ def write_returns(
             student = mark.identity.student
             result = store.get(student)
             if not (made := files.for_platform(platform, mark, result)):
-                made = f"{_OTHERS}/" * bool(platform) + page_name(student), files.page(mark, result)
-                if platform:
-                    cause = (
-                        f"{platform.title()} cannot take these, so their pages are in {_OTHERS}/"
-                    )
+                made = (
+                    f"{_OTHERS}/" * bool(platform.key) + page_name(student),
+                    files.page(mark, result),
+                )
+                if platform.key:
+                    cause = f"{platform.name} cannot take these, so their pages are in {_OTHERS}/"
                     notes[cause].append(student)
             archive.writestr(*made)
             if mark.score is None and not (mark.excused or mark.missing):
@@ -73,9 +70,10 @@ def write_returns(
         warn(f"{cause}: {some_of(students, 50)}.")
     out.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(out, buffer.getvalue())
-    return (
-        f"feedback for {counted(len(marks), 'student')}, at level {files.level}. {_NEXT[platform]}"
-    )
+    with suppress(OSError):  # feedback can be written from a folder that cannot be written to
+        record_sent(folder, "returned", marks)
+    then = platform.upload_feedback or "Send each student their own page."
+    return f"feedback for {counted(len(marks), 'student')}, at level {files.level}. {then}"
 
 
 @dataclass(frozen=True)
@@ -84,20 +82,21 @@ class _Files:
     level: Feedback
 
     def for_platform(
-        self, platform: str, mark: Mark, result: SubmissionResult | None
+        self, platform: Platform, mark: Mark, result: SubmissionResult | None
     ) -> tuple[str, bytes] | None:
         """The name and the content of a file that the platform will give to this student."""
         who = result.identity if result else mark.identity
-        if who.platform != platform or not platform:
+        if who.platform != platform.key:
             return None
         attempt = self.store.attempt(who.student) or Attempt()
-        if platform == "canvas":
-            return self._for_canvas(mark, result, attempt) if result else None
-        if platform == "moodle":
-            folder = destinations.moodle_folder(who)
-        else:
-            folder = destinations.brightspace_folder(attempt.download_names)
-        return (f"{folder}/feedback.html", self.page(mark, result)) if folder else None
+        graded = result.file.partition("/")[0] if result else ""
+        places = platform.destinations(who, attempt.download_names)
+        # The file that was graded if it can be, and else any other that can hold feedback.
+        for file, prefix in sorted(places, key=lambda place: place.file != graded):
+            if (content := self._like(file, mark, result, attempt)) is not None:
+                suffix = names.suffix(file)
+                return f"{prefix}feedback{suffix if suffix[1:].isalnum() else ''}", content
+        return None
 
     def page(self, mark: Mark, result: SubmissionResult | None) -> bytes:
         return student_page(
@@ -112,24 +111,16 @@ class _Files:
     def _outline(self) -> Outline:
         return self.store.outline()
 
-    def _for_canvas(
-        self, mark: Mark, result: SubmissionResult, attempt: Attempt
-    ) -> tuple[str, bytes] | None:
-        """The file that was graded if it can be, and else any other that can hold feedback."""
-        uploads = destinations.canvas_uploads(result.identity, attempt.download_names)
-        graded = result.file.partition("/")[0]
-        for upload in sorted(uploads, key=lambda upload: upload.file != graded):
-            suffix = names.suffix(upload.file)
-            if suffix == ".zip":
-                content = self._zip(mark, result, attempt)
-            elif upload.file == result.file or suffix in (*names.CODE, ".txt"):
-                content = self._annotated(upload.file, mark, result, attempt)
-            elif suffix in (".html", ".htm"):
-                content = self.page(mark, result)
-            else:
-                continue
-            return f"{upload.prefix}feedback{suffix * suffix[1:].isalnum()}", content
-        return None
+    def _like(
+        self, file: str, mark: Mark, result: SubmissionResult | None, attempt: Attempt
+    ) -> bytes | None:
+        """The feedback in the type of `file`, if that type can hold it."""
+        suffix = names.suffix(file)
+        if result and suffix == ".zip":
+            return self._zip(mark, result, attempt)
+        if result and (file == result.file or suffix in (*names.CODE, ".txt")):
+            return self._annotated(file, mark, result, attempt)
+        return self.page(mark, result) if suffix in (".html", ".htm") else None
 
     def _zip(self, mark: Mark, result: SubmissionResult, attempt: Attempt) -> bytes:
         buffer = io.BytesIO()
@@ -152,19 +143,19 @@ class _Files:
         return (notebook.annotated if is_notebook else script.annotated)(content, path, told)
 
 
-def _platform_of(marks: list[Mark], store: Store, warn: Callable[[str], None]) -> str:
-    """That of most students, if it takes a zip. Empty for a zip of pages."""
+def _platform_of(marks: list[Mark], store: Store, warn: Callable[[str], None]) -> Platform:
+    """That of most students, if it takes a zip. For a zip of pages, one without a key."""
     submitted = [mark.identity for mark in marks if not mark.missing]
-    counts = Counter(who.platform for who in submitted if who.platform and who.platform in _NEXT)
-    platform = max(counts, key=counts.__getitem__, default="")
-    needs_names = platform in ("canvas", "brightspace")
-    if needs_names and not any(store.attempt(who.student) for who in submitted):
+    counts = Counter(platform_of(who.platform) for who in submitted)
+    taking = (platform for platform, _ in counts.most_common() if platform.upload_feedback)
+    platform = next(taking, platform_of(""))
+    if platform.needs_entries and not any(store.attempt(who.student) for who in submitted):
         warn(
             "An earlier version graded this folder, and did not keep the names that "
-            f"{platform.title()} needs. For a zip to upload, run `grade run` on the download "
+            f"{platform.name} needs. For a zip to upload, run `grade run` on the download "
             "again with the same --out."
         )
-        return ""
+        return platform_of("")
     return platform
 
 

@@ -1,11 +1,11 @@
-"""Moodle: `<name>_<participant id>_assignsubmission_<plugin>`, as a folder or a prefix."""
+"""The download: `<name>_<participant id>_assignsubmission_<plugin>`, as a folder or a prefix."""
 
 import re
 from typing import NamedTuple
 
 from grader.data.results.model import Identity
 from grader.data.uploads.tree import Node
-from grader.submissions.platforms.download import Download, Student, as_handed_in, gather, split
+from grader.platforms.download import Download, Student, as_handed_in, gather, split
 
 _NAME = re.compile(r"(.+?)(?:_([0-9]*))?_assignsubmission_[a-z]+(?:_(.*))?", re.S)
 
@@ -34,4 +34,4 @@ def read(nodes: list[Node]) -> Download | None:
         )
         for (participant, name), own in files.items()
     ]
-    return Download("Moodle", students, rest) if students else None
+    return Download("moodle", students, rest) if students else None

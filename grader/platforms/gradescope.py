@@ -8,26 +8,31 @@ from grader.data.results.model import Identity
 from grader.data.uploads.limits import Budget, Unreadable
 from grader.data.uploads.tree import File, Node, nfc
 from grader.errors import UsageError
-from grader.submissions.platforms.download import Download, Student, gather
+from grader.platforms.download import Download, Student, gather
+from grader.platforms.platform import Platform
 from grader.text import decode, one_line
 
 METADATA = "submission_metadata.yml"
 _Record = dict[tuple[str, ...], str]  # a submission's values by their path of keys
 
 
-def read(nodes: list[Node]) -> Download | None:
-    metadata = next((n for n in nodes if n.name == METADATA and isinstance(n, File)), None)
-    if metadata is None:
-        return None
-    records = _records(metadata)
-    by_name = {node.name: node for node in nodes}
-    students = []
-    for key, record in records.items():
-        problem = None if key in by_name else f"The export lists {key} but does not hold it."
-        files = by_name.get(key) or gather([])
-        students += [Student(who, files, problem=problem) for who in _identities(key, record)]
-    rest = [node for node in nodes if node is not metadata and node.name not in records]
-    return Download("Gradescope", students, rest)
+class Gradescope(Platform):
+    key, name = "gradescope", "Gradescope"
+    students_choose = True
+
+    def read(self, nodes: list[Node]) -> Download | None:
+        metadata = next((n for n in nodes if n.name == METADATA and isinstance(n, File)), None)
+        if metadata is None:
+            return None
+        records = _records(metadata)
+        by_name = {node.name: node for node in nodes}
+        students = []
+        for key, record in records.items():
+            problem = None if key in by_name else f"The export lists {key} but does not hold it."
+            files = by_name.get(key) or gather([])
+            students += [Student(who, files, problem=problem) for who in _identities(key, record)]
+        rest = [node for node in nodes if node is not metadata and node.name not in records]
+        return Download(self.key, students, rest)
 
 
 def _identities(key: str, record: _Record) -> Iterator[Identity]:
@@ -99,3 +104,6 @@ def _scalars(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
                 yield tuple(map(str, path)), value
         if path:
             path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
+
+
+PLATFORM = Gradescope()

@@ -1,4 +1,4 @@
-"""Canvas: `<name>[_LATE]_<user id>_<attachment id>_<file name>`, flat."""
+"""The download: `<name>[_LATE]_<user id>_<attachment id>_<file name>`, flat."""
 
 import re
 from math import log
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.data.results.model import Identity
 from grader.data.uploads.tree import File, Node, is_code, may_hold_code
-from grader.submissions.platforms.download import Download, Student, as_handed_in, gather, split
+from grader.platforms.download import Download, Student, as_handed_in, gather, split
 
 _USER = r"(?P<user>[1-9][0-9]{0,19})"
 _UPLOAD = r"(?P<attachment>[1-9][0-9]{0,19})_(?P<file>.+)"
@@ -66,7 +66,7 @@ def read(nodes: list[Node]) -> Download | None:
         )
         for (user, name), own in files.items()
     ]
-    return Download("Canvas", students, rest)
+    return Download("canvas", students, rest)
 
 
 def as_numbered_group(name: Name) -> Name | None:

@@ -24,7 +24,7 @@ class Student:
 
 @dataclass
 class Download:
-    platform: str
+    platform: str  # its key
     students: list[Student]
     rest: list[Node]  # what does not follow the platform's pattern
 

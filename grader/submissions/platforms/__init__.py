@@ -1,1 +1,0 @@
-"""The bulk downloads of course platforms, each recognised by the names in it."""
