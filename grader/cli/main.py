@@ -15,6 +15,7 @@ from grader.cli import (
     audit,
     authoring,
     check,
+    demo,
     doctor,
     export,
     importing,
@@ -25,6 +26,7 @@ from grader.cli import (
     run,
     self_study,
     similar,
+    term,
 )
 from grader.data.libraries.preload import SETTINGS
 from grader.errors import GraderFault, UsageError
@@ -116,9 +118,10 @@ for command in (
     returning.return_feedback,
     review.review,
     run.run,
-    run.demo,
+    demo.demo,
     self_study.start,
     self_study.solution,
     similar.similar,
+    term.term,
 ):
     main.add_command(command)

@@ -1,4 +1,4 @@
-"""`grade run` and `grade demo`."""
+"""`grade run`."""
 
 import signal
 import sys
@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from grader.cli import options
-from grader.errors import UsageError
 
 
 @click.command()
@@ -43,45 +42,12 @@ def run(
     **fields: Any,
 ) -> None:
     """Grade files, folders, zips or a course site's download."""
-    _grade(
+    grade_and_present(
         {**fields, "mode": mode or "auto", "sandbox": not no_sandbox}, as_json, fail_under, junit
     )
 
 
-@click.command()
-@click.option("--out", type=Path, default="demo", show_default=True, metavar="DIR")
-@click.option("--assignment", metavar="NAME", help="Default: the course's first.")
-@click.option(
-    "--students", type=click.IntRange(1, 100_000), default=12, show_default=True, metavar="N"
-)
-@options.course
-@options.no_sandbox
-def demo(
-    out: Path, assignment: str | None, students: int, course_dir: Path | None, no_sandbox: bool
-) -> None:
-    """Write a simulated class from the known mistakes, and grade it."""
-    from grader.authoring.audit.simulate import write_class
-    from grader.exercises.course.layout import Course
-    from grader.exercises.course.loaded_assignment import LoadedAssignment
-
-    course = Course.find(course_dir)
-    choices = [
-        LoadedAssignment(course.folders(name))
-        for name in ([assignment] if assignment else course.names)
-    ]
-    if not choices:
-        raise UsageError("This course has no assignments yet. Add one with `grade new NAME`.")
-    if (out / "results.db").exists() and not (out / "submissions").is_dir():
-        raise UsageError(f"{out} holds a real class's results. Choose another --out.")
-    loaded = min(choices, key=lambda each: each.assignment.number)
-    write_class(loaded, out / "submissions", students)
-    click.echo(f"Wrote a simulated class to {out / 'submissions'}.", err=True)
-    fields = {"assignment": loaded.name, "paths": (out / "submissions",), "out": out}
-    sandbox = not no_sandbox and sys.platform == "linux"  # the code is the course's own
-    _grade({**fields, "course_dir": course_dir, "sandbox": sandbox, "simulated": True})
-
-
-def _grade(
+def grade_and_present(
     fields: dict[str, Any],
     as_json: bool = False,
     fail_under: float | None = None,

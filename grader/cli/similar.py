@@ -13,7 +13,14 @@ _MOST_LISTED = 20
 @click.command(short_help="List likely copies, for a person to judge.")
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON. Write no page.")
-def similar(folder: Path, as_json: bool) -> None:
+@click.option(
+    "--earlier",
+    multiple=True,
+    type=Path,
+    metavar="FOLDER",
+    help="Results of an earlier year, to compare with too. Default: the term's earlier terms.",
+)
+def similar(folder: Path, as_json: bool, earlier: tuple[Path, ...]) -> None:
     """List likely copies in FOLDER, the --out folder of a run, and show them side by side.
 
     It compares the students with each other, and with the answers that come with lossgrade.
@@ -21,13 +28,17 @@ def similar(folder: Path, as_json: bool) -> None:
     """
     from grader.data.results.store import Store
     from grader.files import write_atomically
+    from grader.gradebook.term.settings import Term
     from grader.reports.html.similar import similar_page
     from grader.reports.plain import counted
     from grader.reports.similar import summary as report
     from grader.reports.similar.findings import find_copies
 
+    if not earlier and (found := Term.around(folder)):
+        earlier = found[0].earlier_results(found[1])
+    others = list(dict.fromkeys(each for each in earlier if each.resolve() != folder.resolve()))
     with Store.read(folder) as store:
-        findings, name, outline = find_copies(store), store.assignment, store.outline()
+        findings, name, outline = find_copies(store, others), store.assignment, store.outline()
     if as_json:
         click.echo(report.as_json(findings))
         return

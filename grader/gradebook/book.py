@@ -140,24 +140,23 @@ class Gradebook:
 
 
 class MarkedAssignment(NamedTuple):
-    allowance: Allowance
     marks: list[Mark]
     warnings: list[str]
 
 
 def marked_assignments(term: Term, before: str = "") -> dict[str, MarkedAssignment]:
-    """In the order of their deadlines. An assignment with no results yet has no marks."""
+    """In the order of their deadlines. Where there are no results yet, everyone is missing."""
     marked, spent = {}, Counter[int]()
     for name in takewhile(lambda name: name != before, term.deadlines):
-        allowance = Allowance(term, name, spent)
-        marked[name] = MarkedAssignment(allowance, [], [])
-        if (term.root / name / database.NAME).exists():
-            with Store.read(term.root / name) as store:
-                book = Gradebook(store.folder, store.outline(), allowance=allowance)
-                marks = book.marks(store.summaries())
+        folder, outline, summaries, cautions = term.root / name, Outline(name, {}), [], []
+        if (folder / database.NAME).exists():
+            with Store.read(folder) as store:
+                outline, summaries = store.outline(), list(store.summaries())
                 cautions = (store.get_note("cautions") or b"").decode().splitlines()
-            marked[name] = MarkedAssignment(allowance, marks, cautions + book.warnings)
-            spent = spent + days_spent(marks)
+        book = Gradebook(folder, outline, allowance=Allowance(term, name, spent))
+        marks = book.marks(summaries)
+        marked[name] = MarkedAssignment(marks, cautions + book.warnings)
+        spent = spent + days_spent(marks)
     return marked
 
 

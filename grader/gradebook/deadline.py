@@ -52,8 +52,7 @@ def read_deadline(
     path: Path | None, of_term: Mapping[str, tuple[str, Place]] | None = None
 ) -> Deadline:
     """The file's settings replace those `of_term`, but the two must agree on the due date."""
-    entries, of_term = read_any_copy(path, _settings) if path else [], of_term or {}
-    own = {name: (value, place) for place, (name, value) in entries}
+    own, of_term = read_settings(path) if path else {}, of_term or {}
     settings = {**of_term, **own}
     zones = {name: parse_zone(*settings[name]) for name in _ZONES if name in settings}
     numbers = {name: _number(name, *settings[name]) for name in _NUMBERS if name in settings}
@@ -75,6 +74,10 @@ def read_deadline(
         numbers.get("marked_late_percent"),
         day_first,
     )
+
+
+def read_settings(path: Path) -> dict[str, tuple[str, Place]]:
+    return {name: (value, place) for place, (name, value) in read_any_copy(path, _settings)}
 
 
 def read_extensions(path: Path, rule: Deadline) -> list[Extension]:

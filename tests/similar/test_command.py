@@ -110,3 +110,16 @@ def test_a_folder_that_kept_no_code_says_what_to_do(tmp_path):
         store.put(SubmissionResult("s1", 0, 100, [], Identity("s1")), "")
     outcome = run(tmp_path)
     assert outcome.exit_code == 2 and "on the download again" in outcome.stderr
+
+
+def test_a_copy_of_an_earlier_years_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    twins = {"s03": CLASS["s03"], "a": CLASS["s17"], "b": CLASS["s17"]}
+    write_folder(tmp_path / "old/softmax", "softmax", EXERCISES, twins, None)
+    this_year = dict([*CLASS.items()][4:16]) | {"x": disguised(CLASS["s03"])}
+    write_folder(tmp_path / "new/softmax", "softmax", EXERCISES, this_year, None)
+    (tmp_path / "new/term.toml").write_text('earlier = ["../old"]\n[assignments.softmax]')
+    pairs = json.loads(run("new/softmax", "--json").stdout)["pairs"]
+    assert [pair["students"] for pair in pairs] == [["old/softmax/s03", "x"]]
+    run("new/softmax")
+    assert "old/softmax/reports/s03.html" in (tmp_path / "new/softmax/similar.html").read_text()

@@ -16,7 +16,7 @@ class RubricLine(Struct, frozen=True):
 
 
 class QuestionMark(Struct, frozen=True):
-    """A question marked by hand. Points are shares of 100, as for exercises."""
+    """A question marked by hand. Its points are on the same scale as the exercises'."""
 
     name: str
     score: float | None  # after adjustments; None where it awaits marking or is excused

@@ -37,10 +37,9 @@ class Allowance:
         extra = max((notes[seat].extra_days for seat in member.seats), default=0)
         if extra and rule.due:
             rule = replace(rule, due=rule.due + timedelta(days=extra))
-        budgets = {seat: self._budget(seat) for seat in member.seats}
+        budgets = {seat: self.term.late_days(seat) for seat in member.seats}
         left = min((days - self.spent[seat] for seat, days in budgets.items()), default=0)
         most = self.term.late_days_at_most(self.name)
-        left = max(left, 0)
         free = left if most is None else min(left, most)
         late = Lateness()
         if submitted:
@@ -53,10 +52,6 @@ class Allowance:
             late.free_days,
             left - late.free_days if any(budgets.values()) else None,
         )
-
-    def _budget(self, seat: int) -> int:
-        own = self.term.students.notes[seat].late_days
-        return self.term.settings.late_days if own is None else own
 
 
 def with_standing(mark: Mark, standing: InTerm) -> Mark:

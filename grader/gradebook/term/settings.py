@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from grader.data.results import database
 from grader.data.tables.table import Place, read_text
 from grader.errors import UsageError
 from grader.gradebook.deadline import Deadline, Extension, read_deadline, read_term_extensions
@@ -51,6 +52,7 @@ class TermAssignment(LateRule, kw_only=True):
 class OutsideColumn(Struct, forbid_unknown_fields=True):
     file: str
     out_of: Annotated[float, Meta(gt=0, le=1e9)]
+    extra_credit: _Amount = 0  # how far a score may go over `out_of`
     heading: str = ""
     category: str = ""
     weight: _Amount = 1
@@ -74,6 +76,7 @@ class TermSettings(LateRule, kw_only=True):
     course: str = ""  # paths are relative to the term's folder
     earlier: list[str] = []  # the folders of earlier terms
     late_days: _Count = 0
+    simulated: bool = False
     behind_below: _Amount = 60
     site: SiteAddress | None = None
     categories: dict[str, Category] = {}
@@ -161,6 +164,17 @@ class Term:
     @property
     def gives_late_days(self) -> bool:
         return bool(self.settings.late_days) or any(n.late_days for n in self.students.notes)
+
+    def earlier_results(self, name: str) -> tuple[Path, ...]:
+        """The results folders of this assignment in those earlier terms that had it."""
+        roots = [Path(os.path.relpath(self.root / each)) for each in self.settings.earlier]
+        if gone := [root for root in roots if not root.is_dir()]:
+            raise UsageError(f"{gone[0]} does not exist. Mend `earlier` in {self.root / TERM}.")
+        return tuple(root / name for root in roots if (root / name / database.NAME).exists())
+
+    def late_days(self, seat: int) -> int:
+        own = self.students.notes[seat].late_days
+        return self.settings.late_days if own is None else own
 
     def late_days_at_most(self, name: str) -> int | None:
         given = self.settings.given() | self.settings.assignments[name].given()

@@ -41,9 +41,15 @@ def similar_page(findings: Findings, *, assignment: str, title: str, simulated: 
         simulated=simulated,
         findings=findings,
         reasons=reasons,
-        link=lambda student: f"reports/{quote(page_name(student))}#class",
+        link=partial(_link, findings),
         listings=partial(_listings, exercises=sorted(findings.exercises), given=given),
     )
+
+
+def _link(findings: Findings, student: str) -> str:
+    folder, student = findings.earlier.get(student, (None, student))
+    start = f"{folder.resolve().as_uri()}/" if folder else ""
+    return f"{start}reports/{quote(page_name(student))}#class"
 
 
 def _listings(

@@ -1,12 +1,12 @@
 """Compares the students of a results folder with each other, and with the bundled answers."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.data.results.model import Identity
+from grader.data.results.model import Identity, SubmissionResult
 from grader.data.results.store import Store
 from grader.data.source.code import Code
 from grader.errors import UsageError
@@ -48,9 +48,11 @@ class Findings:
     pairs: list[Pair]
     bundled: list[BundledCopy]
     notices: list[str]
+    earlier: dict[str, tuple[Path, str]]  # the folder and the id there, of other years' students
 
 
-def find_copies(store: Store) -> Findings:
+def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
+    """`earlier` has the results folders of other years. They are not compared with each other."""
     # An exercise named as `Model.fit` or `layers.relu` is in the definition of one of those names.
     exercises = frozenset(part for name in store.outline().exercises for part in name.split("."))
     starter = _starter_code(store, exercises)
@@ -60,16 +62,19 @@ def find_copies(store: Store) -> Findings:
         return {feature for feature, _ in features_of(code, exercises)} - given
 
     students, codes, work, not_kept = {}, {}, {}, []
-    for result in store.results():
-        if code := store.code(result.student):
-            students[result.student], codes[result.student] = result.identity, code
-            work[result.student] = own_features(code) | {
+    others = {}
+    for student, folder, result, code in _submissions(store, earlier):
+        if folder != store.folder:
+            others[student] = folder, result.student
+        if code:
+            students[student], codes[student] = result.identity, code
+            work[student] = own_features(code) | {
                 Feature(e.name, MISTAKE, key)
                 for e in result.exercises
                 if (key := e.behaviour or e.mistake)
             }
         elif not result.problem:
-            not_kept.append(result.student)
+            not_kept.append(student)
     if not_kept and not work:
         raise UsageError(
             f"{store.folder} does not hold the students' code, as an earlier lossgrade wrote it. "
@@ -82,14 +87,14 @@ def find_copies(store: Store) -> Findings:
     comparison = Comparison(work | {_BUNDLED + name: each for name, each in public.items()})
     pairs = comparison.likely_copies()
     partly = {p.students[1] for p in pairs if p.students[0].startswith(_BUNDLED)}
-    bundled = _bundled_copies(work, public, partly)
+    bundled = _bundled_copies({s: work[s] for s in work.keys() - others}, public, partly)
     # Two copies of a public answer say nothing about each other, unless they changed it alike.
     copied = {copy.student: copy.answer for copy in bundled}
     pairs = [
         pair
         for pair in pairs
         for a, b in [pair.students]
-        if a in work
+        if a in work and not (a in others and b in others)
         if not (a in copied and copied[a] == copied.get(b))
         or any(match.others == 0 and match.part in exercises for match in pair.matches)
     ]
@@ -103,8 +108,30 @@ def find_copies(store: Store) -> Findings:
     if not starter:
         notices.append("The course's starter code was not found, so it may count as shared.")
     return Findings(
-        exercises, students, codes, answers, starter, comparison.threshold, pairs, bundled, notices
+        exercises,
+        students,
+        codes,
+        answers,
+        starter,
+        comparison.threshold,
+        pairs,
+        bundled,
+        notices,
+        others,
     )
+
+
+def _submissions(
+    store: Store, earlier: Sequence[Path]
+) -> Iterator[tuple[str, Path, SubmissionResult, Code | None]]:
+    """Another year's student is named with their folder, since ids may be used again."""
+    for result in store.results():
+        yield result.student, store.folder, result, store.code(result.student)
+    for folder in earlier:
+        with Store.read(folder) as other:
+            for result in other.results():
+                name = f"{folder.as_posix()}/{result.student}"
+                yield name, folder, result, other.code(result.student)
 
 
 def _starter_code(store: Store, exercises: Collection[str]) -> list[Code]:

@@ -1,0 +1,126 @@
+"""What each student has for one assignment or outside column. Nothing unclear counts as 0."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import Enum
+
+from msgspec import Struct
+
+from grader.data.results.mark import AWAITING, Mark
+from grader.data.tables.table import Row, parse_number
+from grader.errors import UsageError
+from grader.gradebook.pairing import Pairing
+from grader.gradebook.roster import read_roster
+from grader.gradebook.term.settings import OutsideColumn, Term
+
+_SCORE_HEADINGS = ("score", "points", "mark", "marks", "grade", "total", "total score")
+
+
+class EntryState(Enum):
+    SCORED = "scored"
+    MISSING = "missing"
+    EXCUSED = "excused"
+    TO_COME = "to come"
+    AWAITING = AWAITING
+    UNCLEAR = "unclear"
+
+
+class TermEntry(Struct, frozen=True):
+    state: EntryState
+    score: float = 0
+    out_of: float = 0
+    notes: tuple[str, ...] = ()
+    student: str = ""  # the id under which the results folder has this work
+
+    @property
+    def counts(self) -> bool:
+        return self.state in (EntryState.SCORED, EntryState.MISSING)
+
+    @property
+    def is_open(self) -> bool:
+        return not self.counts and self.state is not EntryState.EXCUSED
+
+    @property
+    def share(self) -> float:
+        return self.score / self.out_of if self.out_of else 0
+
+
+_TO_COME = TermEntry(EntryState.TO_COME)
+_NOT_EXPECTED = TermEntry(EntryState.EXCUSED, notes=("It was due before the student joined.",))
+
+
+def assignment_entries(term: Term, marks: Sequence[Mark], now: datetime) -> list[TermEntry]:
+    """By seat."""
+    own: list[list[Mark]] = [[] for _ in term.students.people]
+    strays = []
+    for mark in marks:
+        seats = mark.in_term.seats if mark.in_term else ()
+        for seat in seats:
+            own[seat].append(mark)
+        if not seats:
+            strays.append(mark.identity.student)
+    is_graded = not all(mark.missing for mark in marks)
+    return [_of_marks(each, strays, is_graded, now) for each in own]
+
+
+def _of_marks(marks: list[Mark], strays: list[str], is_graded: bool, now: datetime) -> TermEntry:
+    if not marks:
+        return _NOT_EXPECTED
+    if len(marks) > 1:
+        ids = " and ".join(mark.identity.student for mark in marks)
+        return _unclear(f"Has work as {ids}. Take one out with `grade remove`.")
+    mark, student = marks[0], marks[0].identity.student
+    if mark.excused:
+        return TermEntry(EntryState.EXCUSED, notes=mark.adjustments)
+    if mark.score is not None:
+        return TermEntry(EntryState.SCORED, mark.score, mark.max_score, mark.adjustments, student)
+    if not mark.missing:
+        state = EntryState.AWAITING if mark.awaiting else EntryState.UNCLEAR
+        return TermEntry(state, notes=mark.attention, student=student)
+    until = mark.in_term.free_until if mark.in_term else None
+    if not is_graded or (until and now < until):
+        return _TO_COME
+    if strays:
+        return _unclear(f"Is missing, but the work of {strays[0]} matches nobody on the roster.")
+    return TermEntry(EntryState.MISSING, 0, mark.max_score)
+
+
+def column_entries(term: Term, name: str, warnings: list[str]) -> list[TermEntry]:
+    """By seat. A file that is not there yet is still to come."""
+    column, people = term.settings.columns[name], term.students.people
+    path = term.root / column.file
+    if not path.exists():
+        return [_TO_COME] * len(people)
+    sheet = read_roster(path)
+    headings = [column.heading] if column.heading else [name, *_SCORE_HEADINGS]
+    if len(found := set(sheet.table.columns(headings))) != 1:
+        known = ", ".join(filter(None, sheet.table.header.cells))
+        raise UsageError(f"Set `heading` of columns.{name} to one column of {path}: {known}.")
+    (position,), rows = found, sheet.table.rows
+    pairing = Pairing(sheet.people, term.students.directory)
+    warnings += [
+        f"{rows[index].place}: {person} matches no one student on the roster."
+        for index, person in enumerate(sheet.people)
+        if index not in pairing.evidence
+    ]
+    claims = ([rows[index] for index in pairing.claims.get(s, ())] for s in range(len(people)))
+    return [_of_rows(own, position, column) for own in claims]
+
+
+def _of_rows(rows: Sequence[Row], position: int, column: OutsideColumn) -> TermEntry:
+    if len({row[position] for row in rows}) > 1:
+        raise rows[1].place.error(f"line {rows[0].place.line} has the same student. Keep one.")
+    if not rows or not (text := rows[0][position]):
+        return _unclear(f"Has no score in {column.file}. Write 0 or excused there.")
+    if text.casefold() in ("excused", "ex"):
+        return TermEntry(EntryState.EXCUSED)
+    score, most = parse_number(text.removesuffix("%")), column.out_of + column.extra_credit
+    if score is not None and text.endswith("%"):
+        score *= column.out_of / 100
+    if score is None or score > most + 1e-9:
+        raise rows[0].place.error(f"{text!r} is not a score. Write 0 to {most:g}, or excused.")
+    return TermEntry(EntryState.SCORED, score, column.out_of)
+
+
+def _unclear(cause: str) -> TermEntry:
+    return TermEntry(EntryState.UNCLEAR, notes=(cause,))
