@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
+from grader.data.source.notebooks import read_notebook
 from grader.data.uploads import limits
 from grader.data.uploads.limits import Budget, Refused, Unreadable
 from grader.data.uploads.tree import File
 from grader.submissions.contents import read_cells
-from grader.text import decode
 
 
 class ShownCell(msgspec.Struct, frozen=True):
@@ -29,20 +29,16 @@ class _Output(msgspec.Struct):
 
 class _Cell(msgspec.Struct):
     cell_type: str
-    source: str | list[str] | None = None
+    source: str
     outputs: list[_Output] | None = None
     attachments: dict[str, dict[str, Any]] | None = None
 
 
-class _Notebook(msgspec.Struct):
-    cells: list[_Cell]
-
-
 def read_document(path: str, content: bytes) -> list[ShownCell]:
-    """Empty for a file that is neither. Only notebooks in today's JSON format have outputs."""
+    """Empty for a file that is neither. Only Jupyter's own format has outputs."""
     if b"{" in content[:200] and sum(map(content.count, b"{[,")) <= limits.JSON_VALUES:
-        with suppress(ValueError, msgspec.DecodeError, RecursionError):
-            cells = _notebook(content).cells[: limits.CELLS]
+        with suppress(ValueError, msgspec.ValidationError):
+            cells = msgspec.convert(read_notebook(content)["cells"][: limits.CELLS], list[_Cell])
             return [_shown(cell, number) for number, cell in enumerate(cells, 1)]
     try:
         file = File(path.rpartition("/")[2], lambda budget: content)
@@ -56,25 +52,13 @@ def _joined(text: object) -> str:
     return "".join(map(str, text)) if isinstance(text, list) else str(text or "")
 
 
-def _notebook(content: bytes) -> _Notebook:
-    try:
-        return msgspec.json.decode(content, type=_Notebook)
-    except (ValueError, msgspec.DecodeError):
-        import json  # slower, but takes the NaN and lone surrogates that Jupyter writes
-
-        loose = json.loads(decode(content), strict=False, parse_constant=str)
-        clean = json.dumps(loose, ensure_ascii=False).encode(errors="replace")
-        return msgspec.json.decode(clean, type=_Notebook)
-
-
 def _shown(cell: _Cell, number: int) -> ShownCell:
     outputs = [
         _texts(each.data or {"text/plain": each.text or f"{each.ename}: {each.evalue}"})
         for each in cell.outputs or ()
     ]
-    text = _joined(cell.source).replace("\r\n", "\n").replace("\r", "\n")
     attachments = {name: _texts(data) for name, data in (cell.attachments or {}).items()}
-    return ShownCell(number, cell.cell_type, text, outputs, attachments)
+    return ShownCell(number, cell.cell_type, cell.source, outputs, attachments)
 
 
 def _texts(data: dict[str, Any]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from grader.data.source.blocks import python_in
 from grader.data.source.code import Cell
 
 # As Jupytext, MyST, Quarto, R Markdown, Pandoc and marimo label a block of Python.
@@ -15,8 +16,6 @@ _NOT_RUN = re.compile(
 )
 _MYST_OPTIONS = re.compile(r"\A(---\n(.*\n)*?---\n|(:[\w-]+:.*\n)+)")
 _REGION = re.compile(r"^<!-- *#(end)?(?:region|markdown|md|raw)\b", re.M)
-_CELL_MAGIC = re.compile(r"\A\s*%%(\w+).*")
-_PYTHON_MAGICS = ("time", "capture", "prun", "writefile")
 
 _MARIMO_APP = re.compile(r"^app = marimo\.App\(", re.M)
 _MARIMO_PART = re.compile(r"^(?=@app\.|with app\.setup|app\._unparsable_cell|if __name__)", re.M)
@@ -49,17 +48,11 @@ def script_in_markdown(text: str) -> str:
 
 def _python(label: str, code: str) -> list[str]:
     """The lines of a block that a notebook would run as Python."""
-    magic = _CELL_MAGIC.match(code := _blanked(_MYST_OPTIONS, code))
+    code = _MYST_OPTIONS.sub(lambda options: "\n" * options[0].count("\n"), code)
     options = [label, *re.findall(r"(?m)^#\|.*", code)]
     if any(_NOT_RUN.search(option[:500]) for option in options):
         return []
-    if magic and magic[1] not in _PYTHON_MAGICS:
-        return []
-    return _blanked(_CELL_MAGIC, code).removesuffix("\n").split("\n")
-
-
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda match: "\n" * match[0].count("\n"), text, count=1)
+    return python_in(code).removesuffix("\n").split("\n")
 
 
 class _MarimoCell(NamedTuple):

@@ -11,7 +11,7 @@ from grader.data.source.code import Source
 from grader.data.source.modules import Modules
 from grader.data.source.set_up_cell import SET_UP
 from grader.errors import AuthorError
-from grader.exercises.course.answer_files import read_notebook
+from grader.exercises.course.answer_files import authors_notebook
 from grader.exercises.course.answer_spec import STARTER_FILE
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.starter import Starter
@@ -61,7 +61,7 @@ def given_files(loaded: LoadedAssignment) -> dict[str, bytes]:
 
 def _blank_notebook(path: Path, stub: Source) -> _Json:
     """Outputs, the state of widgets and a solution's pictures would all show answers."""
-    book = read_notebook(path)
+    book = authors_notebook(path)
     book.setdefault("metadata", {}).pop("widgets", None)
     for cell, blank in zip(book["cells"], stub.cells):
         cell["source"] = blank.text

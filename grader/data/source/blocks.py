@@ -75,6 +75,12 @@ def blocks_of(source: Source) -> Iterator[Block]:
             yield _cell_block(block)
 
 
+def python_in(cell: str) -> str:
+    """What a cell's own magic leaves to run as Python, with every line in its place."""
+    block = _cell_block(Block(cell, cell, "", None))
+    return "" if block.ignored else "\n" * block.offset + block.text
+
+
 def _cell_block(block: Block) -> Block:
     while magic := _CELL_MAGIC.match(block.text):
         name, words = magic[2], magic[3].split()

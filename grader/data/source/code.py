@@ -7,12 +7,13 @@ from msgspec import Meta, Struct
 _Short = Annotated[str, Meta(max_length=20_000)]  # a worker could forge a far longer one
 
 
-class Cell(Struct, frozen=True):
+class Cell(Struct, frozen=True, omit_defaults=True):
     """A notebook's cell, or the whole of a script. Lines end in a bare newline."""
 
     text: str
     number: int | None = None  # from 1, counting every cell of the notebook; None in a script
     kind: str = "code"  # or "markdown" or "raw", which never run
+    grade_id: str = ""  # nbgrader's name for it
 
 
 class Source(Struct, frozen=True):

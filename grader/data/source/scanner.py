@@ -38,6 +38,15 @@ def scan(text: str, start: int) -> tuple[str, int]:
     return "".join(parts), position
 
 
+def without_magics(text: str) -> str:
+    """As Python, with every line in its place."""
+    parts, position = [], 0
+    while position < len(text):
+        python, position = scan(text, position)
+        parts.append(python)
+    return "".join(parts)
+
+
 def is_lone_string(text: str) -> bool:
     return bool(_LONE_STRING.match(text))
 

@@ -1,15 +1,14 @@
 """A right answer as its author keeps it: a script, a notebook or a folder. Nothing runs here."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
-from typing import Any
 
 from grader.data.source.code import Cell, Code, Package, Source
 from grader.data.source.modules import Module, Modules
+from grader.data.source.notebooks import Json, grade_id, read_notebook
 from grader.errors import AuthorError
 from grader.exercises.course.layout import is_litter
 from grader.exercises.course.markers import has_markers
@@ -101,17 +100,11 @@ class AnswerFiles:
         return homes
 
 
-def read_notebook(path: Path) -> dict[str, Any]:
-    """Each cell's source becomes one string."""
+def authors_notebook(path: Path) -> Json:
     try:
-        notebook: dict[str, Any] = json.loads(path.read_bytes())
-        for cell in notebook["cells"]:
-            cell["source"] = "".join(cell["source"]).replace("\r\n", "\n")
-            cell["cell_type"] = str(cell["cell_type"])
-    except (ValueError, KeyError, TypeError) as error:
-        message = f"{path} is not a notebook of format 4 ({error}). Save it again in Jupyter."
-        raise AuthorError(message) from error
-    return notebook
+        return read_notebook(path.read_bytes())
+    except ValueError as error:
+        raise AuthorError(f"{path} is not a notebook ({error}). Save it in Jupyter.") from error
 
 
 def _is_marked(source: Source) -> bool:
@@ -120,8 +113,8 @@ def _is_marked(source: Source) -> bool:
 
 def _cells(path: Path) -> tuple[Cell, ...]:
     if path.suffix == ".ipynb":
-        cells = enumerate(read_notebook(path)["cells"], 1)
-        return tuple(Cell(cell["source"], number, cell["cell_type"]) for number, cell in cells)
+        cells = enumerate(authors_notebook(path)["cells"], 1)
+        return tuple(Cell(c["source"], n, c["cell_type"], grade_id(c)) for n, c in cells)
     try:
         return (Cell(decode_source(path.read_bytes())),)
     except (SyntaxError, UnicodeError) as error:

@@ -1,14 +1,12 @@
 """What a student's own code mentions, read without running it."""
 
 import ast
-import re
 import warnings
 from collections.abc import Iterator
 
 from grader.data.source.code import Cell, Code, Source
+from grader.data.source.scanner import without_magics
 from grader.submissions.companions import imported_paths
-
-_MAGIC = re.compile(r"^([ \t]*)[%!][%\w].*", re.MULTILINE)
 
 
 def parse(text: str, python: tuple[int, int] | None = None) -> ast.Module:
@@ -18,7 +16,7 @@ def parse(text: str, python: tuple[int, int] | None = None) -> ast.Module:
         try:
             return ast.parse(text, feature_version=python)
         except SyntaxError:
-            return ast.parse(_MAGIC.sub(r"\1pass", text), feature_version=python)
+            return ast.parse(without_magics(text), feature_version=python)
 
 
 def parsed_cells(code: Code) -> Iterator[tuple[Source, Cell, ast.Module]]:

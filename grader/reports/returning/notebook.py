@@ -1,20 +1,16 @@
 """A student's notebook with a feedback cell at the top, and one below each cell that has any."""
 
 import json
-import warnings
 from collections import defaultdict
-from contextlib import suppress
 from importlib import import_module
-from typing import Any
 
 from grader.data.results.outline import Question
+from grader.data.source.notebooks import Json, read_notebook
 from grader.reports import markdown
 from grader.reports.returning.sections import Letter, Section
-from grader.text import decode
 
 _TAG = "lossgrade-feedback"
 _NUMBERING = "*Cells are counted as you handed them in, without the feedback.*"
-_Json = dict[str, Any]
 
 
 def annotated(content: bytes, path: str, letter: Letter) -> bytes:
@@ -39,28 +35,22 @@ def annotated(content: bytes, path: str, letter: Letter) -> bytes:
     return f"{text}\n".encode(errors="backslashreplace")
 
 
-def _read(content: bytes) -> tuple[list[_Json], _Json]:
+def _read(content: bytes) -> tuple[list[Json], Json]:
     """The cells and metadata, in the current format. A damaged notebook has none."""
-    nbformat: Any = import_module("nbformat")  # slow to import, and untyped
     try:
-        book = json.loads(decode(content), strict=False, parse_constant=lambda name: None)
-        if "worksheets" in book:
-            sheets = [sheet["cells"] for sheet in book["worksheets"]]
-            book["cells"] = [cell for sheet in sheets for cell in sheet]
-            with suppress(Exception), warnings.catch_warnings(record=True):
-                book = nbformat.reads(json.dumps({**book, "nbformat": 3}), as_version=4)
+        book = read_notebook(content)
         cells = [_valid(cell, number) for number, cell in enumerate(book["cells"], 1)]
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except (ValueError, TypeError, RecursionError):
         return [], {}
-    metadata = book.get("metadata")
+    metadata = book.get("metadata", {})
     return cells, metadata if _is_valid(_book([], metadata)) else {}
 
 
-def _valid(cell: _Json, number: int) -> _Json:
+def _valid(cell: Json, number: int) -> Json:
     """With as much of the student's cell as the format allows."""
-    kind = cell.get("cell_type") if cell.get("cell_type") in ("code", "raw") else "markdown"
-    source = "".join(cell.get("source") or cell.get("input") or "")
-    bare: _Json = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": source}
+    kind = cell["cell_type"] if cell["cell_type"] in ("code", "raw") else "markdown"
+    bare: Json = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}}
+    bare["source"] = cell["source"]
     if kind == "code":
         bare |= {"execution_count": None, "outputs": []}
     if _is_valid(_book([whole := bare | cell], {})):
@@ -68,21 +58,21 @@ def _valid(cell: _Json, number: int) -> _Json:
     return bare | {k: v for k, v in cell.items() if _is_valid(_book([bare | {k: v}], {}))}
 
 
-def _is_valid(book: _Json) -> bool:
+def _is_valid(book: Json) -> bool:
     return not next(import_module("nbformat.validator").iter_validate(book), None)
 
 
-def _book(cells: list[_Json], metadata: object) -> _Json:
+def _book(cells: list[Json], metadata: object) -> Json:
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _cell_of(section: Section, path: str, cells: list[_Json]) -> int:
+def _cell_of(section: Section, path: str, cells: list[Json]) -> int:
     """The cell that it follows, or 0 for the top."""
     number = next((p.cell for p in section.places if p.file == path and p.cell), 0)
     if number > len(cells):
         return 0
     # Before a question's closing line, feedback would become part of the answer.
-    following = "".join(cells[number]["source"]) if 0 < number < len(cells) else ""
+    following = cells[number]["source"] if 0 < number < len(cells) else ""
     closing = section.question and Question(section.question).closing in following
     return number + bool(closing)
 
@@ -91,7 +81,7 @@ def _markdown(section: Section, prefix: str) -> str:
     return f"{prefix} {markdown.text(section.heading)}\n\n{markdown.facts(section.facts)}".strip()
 
 
-def _feedback(text: str) -> _Json:
+def _feedback(text: str) -> Json:
     """As a quotation, which sets it apart from the student's own text."""
     quoted = [f"> {line}\n" for line in text.split("\n")]
     return {"cell_type": "markdown", "id": _TAG, "metadata": {"tags": [_TAG]}, "source": quoted}
