@@ -104,6 +104,7 @@ relu_grad = assignment.exercise(
     "relu_grad",
     activations_backward,
     points=10,
+    kinks=True,
     uses=["relu"],
     hint=[
         "Where would a small change in x change the output? What happens to dout there, and elsewhere?",
@@ -130,6 +131,7 @@ two_layer_loss = assignment.exercise(
     "two_layer_loss",
     network,
     points=50,
+    kinks=True,
     uses=["affine", "affine_grad", "relu", "relu_grad"],
     hint=[
         "Follow the handout's five steps in order. It gives the numbers that you should get after each one.",

@@ -279,6 +279,7 @@ l2_norm_penalty_grad = assignment.exercise(
     "l2_norm_penalty_grad",
     penalised,
     points=5,
+    kinks=True,
     uses=["l2_norm_penalty"],
     hint=[
         "Use the chain rule: the root is the outer function, and the sum of squares is the inner one.",

@@ -269,6 +269,7 @@ categorical_nll = assignment.exercise(
     "categorical_nll",
     categorical,
     points=5,
+    nonfinite=True,
     uses=["log_likelihood"],
     hint=[
         "Only one probability in each row matters. Pick it out before you take a logarithm.",
@@ -445,6 +446,7 @@ kl_divergence = assignment.exercise(
     "kl_divergence",
     two_distributions,
     points=6,
+    nonfinite=True,
     uses=["log_likelihood", "entropy"],
     hint=[
         "A zero in q and a zero in p mean different things. Which one may you leave out?",

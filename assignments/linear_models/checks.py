@@ -211,6 +211,7 @@ lasso_loss_grad = assignment.exercise(
     "lasso_loss_grad",
     penalised,
     points=5,
+    kinks=True,
     uses=["ridge_loss_grad", "lasso_loss"],
     hint=[
         "Only the penalty's part differs from ridge_loss_grad.",
@@ -246,6 +247,7 @@ elastic_net_loss_grad = assignment.exercise(
     "elastic_net_loss_grad",
     mixed,
     points=5,
+    kinks=True,
     uses=["ridge_loss_grad", "lasso_loss_grad", "elastic_net_loss"],
     hint=[
         "You have differentiated both penalties already. Each keeps its share of the mix.",

@@ -364,6 +364,7 @@ minibatches = assignment.exercise(
     "minibatches",
     epoch,
     points=8,
+    integers=True,
     hint=[
         "Shuffle all the indices once, with rng, and only then cut. A slice may run past the end.",
         "rng.permutation gives the shuffled indices. A batch starts at every multiple of batch_size that is below n.",
@@ -447,6 +448,7 @@ early_stopping = assignment.exercise(
     "early_stopping",
     validation_curve,
     points=9,
+    ties=True,
     hint=[
         "Go through the handout's table by hand. What do you need to remember from one epoch to the next?",
         "Walk through the epochs and remember the best so far. How long ago was it?",

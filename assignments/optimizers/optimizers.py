@@ -269,6 +269,8 @@ def minibatches(n: int, batch_size: int, rng: np.random.Generator) -> list[np.nd
     Shuffle in any way that makes every split equally likely; the order within a batch does not
     matter. All randomness comes from rng, a numpy Generator, so the same generator state gives
     the same batches.
+
+    Return integers, not floats.
     """
     raise NotImplementedError
 

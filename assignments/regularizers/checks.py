@@ -139,6 +139,7 @@ l1_penalty_grad = assignment.exercise(
     "l1_penalty_grad",
     penalised,
     points=4,
+    kinks=True,
     uses=["l1_penalty"],
     hint=[
         "Draw |w|. What is its slope to the left of 0, and to the right?",
@@ -171,6 +172,7 @@ elastic_net_penalty_grad = assignment.exercise(
     "elastic_net_penalty_grad",
     mixed,
     points=5,
+    kinks=True,
     uses=["l1_penalty_grad", "l2_penalty_grad", "elastic_net_penalty"],
     hint=[
         "The gradient of a weighted sum is the same weighted sum of the gradients.",

@@ -141,6 +141,8 @@ predict = assignment.exercise(
     "predict",
     scores,
     points=5,
+    ties=True,
+    integers=True,
     uses=["softmax"],
     hint=[
         "You want the place of the largest score, not its value. Along which axis do classes lie?",
@@ -174,6 +176,7 @@ cross_entropy = assignment.exercise(
     "cross_entropy",
     distributions,
     points=10,
+    nonfinite=True,
     hint=[
         "Do one row by hand. You sum over the classes, and then take the mean over the rows.",
         "In floating point, 0 * log(0) is nan. Can you leave those terms out before multiplying?",

@@ -55,6 +55,8 @@ def predict(scores: np.ndarray) -> np.ndarray:
 
     scores: (N, C). Returns (N,).
 
+    Return integers, not floats.
+
     Example:
         predict(scores=np.array([[1.0, 3.0, 2.0], [5.0, 0.0, 4.0]]))
         # gives [1, 0]

@@ -1,4 +1,4 @@
-"""At a kink, any slope is right unless the docstring names one."""
+"""At a kink, any slope is right unless the author declares one."""
 
 from tests.judge.forms import failing, opened
 
@@ -6,10 +6,10 @@ REFERENCE = '''
     def relu(x):
         return np.maximum(x, 0)
     def unsaid(dout, x):
-        """The backward pass of relu. 0 <= i < N."""
+        """The backward pass of relu. Any subgradient is accepted at 0."""
         return dout * (x > 0)
     def said(dout, x):
-        """The backward pass of relu, whose slope at 0 is 0."""
+        """0에서의 기울기는 0입니다."""
         return dout * (x > 0)
     def square(x):
         return x**2
@@ -21,7 +21,8 @@ CHECKS = """
         N = d.size("N")
         return d.floats(N), d.floats(N)
     for name, of in (("unsaid", "relu"), ("said", "relu"), ("smooth", "square")):
-        assignment.exercise(name, inputs, large=50).gradient(of=of, upstream="dout", wrt="x")
+        exercise = assignment.exercise(name, inputs, large=50, kinks=name == "said")
+        exercise.gradient(of=of, upstream="dout", wrt="x")
 """
 
 

@@ -5,6 +5,8 @@ import copy
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from grader.data.source.rewriting import definitions_reached
+
 _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Add: [ast.Sub],
     ast.Sub: [ast.Add],
@@ -48,8 +50,9 @@ class Mutant:
 def mutants_of(source: str, exercises: Collection[str]) -> Iterator[Mutant]:
     tree = ast.parse(source)
     definitions = {n.name: n for n in tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+    own_code = {name: definitions_reached(tree, [name], stop_at=exercises) for name in exercises}
     for name, definition in definitions.items():
-        users = tuple(e for e in exercises if name in _own_code(e, definitions, exercises))
+        users = tuple(each for each in exercises if definition in own_code[each])
         original = ast.unparse(definition)
         seen = {original}
         for holder, field, index, node in list(_places(definition)) if users else ():
@@ -62,19 +65,6 @@ def mutants_of(source: str, exercises: Collection[str]) -> Iterator[Mutant]:
                     lines = zip(original.splitlines(), text.splitlines())
                     before, after = next((a.strip(), b.strip()) for a, b in lines if a != b)
                     yield Mutant(name, before, after, users, text)
-
-
-def _own_code(
-    name: str, definitions: dict[str, ast.FunctionDef | ast.ClassDef], exercises: Collection[str]
-) -> set[str]:
-    """An exercise and the helpers that it reaches without passing through another exercise."""
-    found, waiting = set(), [name]
-    while waiting:
-        if (name := waiting.pop()) in definitions and name not in found:
-            found.add(name)
-            named = (node.id for node in ast.walk(definitions[name]) if isinstance(node, ast.Name))
-            waiting += [other for other in named if other not in exercises]
-    return found
 
 
 def _places(holder: ast.AST) -> Iterator[tuple[ast.AST, str, int | None, ast.AST]]:

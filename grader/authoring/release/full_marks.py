@@ -3,6 +3,7 @@
 from contextlib import closing
 from functools import partial
 
+from grader.authoring.release.stubs import require_stated_rules
 from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.errors import AuthorError, GraderFault, UsageError
 from grader.exercises.cases.cache import plan_for
@@ -20,6 +21,10 @@ def require_full_marks(loaded: LoadedAssignment, seed: int, sandbox: bool = True
     )
     if not (plan.exercises and loaded.reference_code):
         return sandbox
+    require_stated_rules(loaded)
+    for name, each in plan.exercises.items():
+        if each.loophole:
+            raise AuthorError(f"{loaded.assignment.exercises[name].origin}: {each.loophole}")
     task = Task(Identity("reference"), Submission(loaded.reference_code))
 
     def mark() -> SubmissionResult:

@@ -108,7 +108,11 @@ class Stubs:
         if node is None or not ast.get_docstring(node):
             origin = exercise.origin
             raise AuthorError(f"{origin}: reference.py must define {name}, with a docstring.")
-        return self._stub(node, "", examples)
+        docstring = ast.get_docstring(node) or ""
+        rules = [rule for rule in exercise.stated_rules() if not _states(docstring, rule)]
+        example = examples and f"Example:\n{textwrap.indent(examples, '    ')}"
+        notes = "\n".join(textwrap.fill(rule, _WIDTH - 4) for rule in rules), example
+        return self._stub(node, "", *notes)
 
     def module(self) -> str:
         parts = [f"{_docstring(self.conventions, '')}\n\n{self.imports}"]
@@ -116,11 +120,9 @@ class Stubs:
             parts.append(self.of(name, worked_examples(self._loaded, exercise)))
         return "\n\n\n".join(parts) + "\n"
 
-    def _stub(self, node: Definition, indent: str, examples: str = "") -> str:
+    def _stub(self, node: Definition, indent: str, *notes: str) -> str:
         inner = indent + "    "
-        text = ast.get_docstring(node)
-        if examples:
-            text = f"{text}\n\nExample:\n{textwrap.indent(examples, '    ')}"
+        text = "\n\n".join(filter(None, [ast.get_docstring(node), *notes]))
         lines = [_docstring(text, inner)] if text else []
         decorators = filter(_SHAPING.match, map(ast.unparse, node.decorator_list))
         head = [f"{indent}@{decorator}" for decorator in decorators]
@@ -180,6 +182,24 @@ class Stubs:
             place = f"{self._loaded.folders.private}/reference.py, line {node.lineno}"
             raise AuthorError(f"{place}: write the default {ast.unparse(node)} as a literal.")
         return ast.unparse(node).replace("e-0", "e-")
+
+
+def require_stated_rules(loaded: LoadedAssignment) -> None:
+    """Starter code is handed out as its author wrote it, so nothing can be added there."""
+    if not loaded.starter:
+        return
+    text = " ".join(cell.text for each in loaded.starter.sources.values() for cell in each.cells)
+    for exercise in loaded.assignment.exercises.values():
+        for rule in (exercise.ties, exercise.kinks):
+            if isinstance(rule, str) and not _states(text, rule):
+                raise AuthorError(
+                    f"{exercise.origin}: students get your own docstring of {exercise.name}, so "
+                    f"add this rule to it: {rule}"
+                )
+
+
+def _states(text: str, rule: str) -> bool:
+    return " ".join(rule.split()) in " ".join(text.split())
 
 
 def _docstring(text: str, indent: str) -> str:

@@ -119,6 +119,27 @@ class Cells(_Pandas):
         return _code(value, write) + ".array"
 
 
+def without_leftover_index(one: Any, two: Any) -> tuple[Any, Any] | None:
+    """Two results, less the index of each table that is numbered 0, 1, 2 in only one of them.
+
+    None if they hold no such table.
+    """
+    if type(one) is type(two) is tuple and len(one) == len(two):
+        parts = list(map(without_leftover_index, one, two))
+        pairs = (part or pair for part, pair in zip(parts, zip(one, two)))
+        return tuple(zip(*pairs)) if any(parts) else None  # type: ignore[return-value]
+    indexes = [each[INDEX] for each in (one, two) if isinstance(each, dict) and INDEX in each]
+    if not all(isinstance(index, np.ndarray) for index in indexes):
+        return None
+    if sum(not np.array_equal(index, np.arange(index.size)) for index in indexes) != 1:
+        return None
+    return _rows(one), _rows(two)
+
+
+def _rows(result: Any) -> Any:
+    return result.get(VALUES, {**result, INDEX: None}) if isinstance(result, dict) else result
+
+
 def _is_plain(index: Any) -> bool:
     return index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index)))
 

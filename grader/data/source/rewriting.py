@@ -1,6 +1,7 @@
 """Makes other programs out of one, whichever files and cells it is in."""
 
 import ast
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
@@ -42,6 +43,27 @@ def as_script(code: Code) -> str:
     ]
     # Statements that share a line share their text.
     return "\n\n\n".join(t for t, before in zip(texts, ["", *texts]) if t and t != before) + "\n"
+
+
+def definitions_reached(
+    script: ast.Module, names: Iterable[str], stop_at: Collection[str] = ()
+) -> list[ast.FunctionDef | ast.ClassDef]:
+    """Those functions and classes, and the ones that they name in turn, in the script's order."""
+    every = {n.name: n for n in script.body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+    found, waiting = set(), list(names)
+    while waiting:
+        if (name := waiting.pop()) in every and name not in found:
+            found.add(name)
+            named = (node.id for node in ast.walk(every[name]) if isinstance(node, ast.Name))
+            waiting += [other for other in named if other not in stop_at]
+    return [node for name, node in every.items() if name in found]
+
+
+def words_in(trees: Iterable[ast.AST]) -> set[str]:
+    """The names and attributes in some code, and texts such as the one in `float("-inf")`."""
+    fields = (vars(node) for tree in trees for node in ast.walk(tree))
+    words = (each.get("id") or each.get("attr") or each.get("value") for each in fields)
+    return {word.lstrip("+-") for word in words if isinstance(word, str)}
 
 
 def _text(statement: Statement, module: Module, modules: Modules) -> str:

@@ -45,6 +45,11 @@ def is_tensor(value: Any) -> bool:
     return isinstance(adapter_for(value), tensors.Tensor | tensors.JaxArray)
 
 
+def is_table(value: Any) -> bool:
+    """Whether it is a data frame or a series."""
+    return isinstance(adapter_for(value), frames.Frame | frames.Series)
+
+
 def as_array(value: Any) -> Any:
     """A tensor as an array of numpy, which may share its memory. Anything else as it is."""
     adapter = adapter_for(value)

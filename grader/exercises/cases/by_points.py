@@ -3,12 +3,15 @@
 These are values, functions of no arguments, metrics, and exercises of authored checks alone.
 """
 
+import ast
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from grader.data.source.rewriting import definitions_reached, words_in
 from grader.data.values.arguments import Step, encode, seed_globals
 from grader.data.values.compare import FLOOR, largest, leaves
 from grader.data.values.outputs import OutputReader, as_result, outputs_of
@@ -110,6 +113,7 @@ class ByPoints(Builder):
             _vet_held_out(exercise, args, labels, public)
         call, seed = encode(args), public_seed if is_shown else self.seed
         plan = self._plan([], {"score": 1.0}, exercise.name, seed)
+        plan.loophole = "" if is_shown else self._look_up(metric.held_out or exercise.inputs)
         seed_globals(plan.seed + 1)  # as for a worker's first call after its batch
         result, labels = predictions_in(self.recorder.result(args), call), np.asarray(labels)
         if not (isinstance(result, np.ndarray | tuple) and len(result)):
@@ -123,6 +127,21 @@ class ByPoints(Builder):
         case = Case([], True, call, outputs_of(labels, result))
         plan.checks = [Scored("score", "Predicts the held-out labels well.", "reference", [case])]
         return plan
+
+    def _look_up(self, data: Inputs) -> str:
+        """What to tell the author, if the data comes from a table that students can load too."""
+        module = "hidden" if data.__module__.endswith(".hidden") else "checks"
+        tree = ast.parse(self.loaded.source(module))
+        constants = [node for node in tree.body if isinstance(node, ast.Assign)]
+        used = words_in([*constants, *definitions_reached(tree, [data.__name__])])
+        for package in {name.partition(".")[0] for name in self.loaded.assignment.allowed}:
+            offered = dir(sys.modules.get(f"{package}.datasets"))
+            if loaders := sorted(name for name in used.intersection(offered) if "load_" in name):
+                return (
+                    f"an answer to {self.exercise.name} could look its labels up with {loaders[0]},"
+                    f" as {package} is allowed. Give it other data in hidden.py, with `held_out`."
+                )
+        return ""
 
     def _verdict(self, answer: Any, expected: OutputReader) -> AnyCheck:
         exercise, cases = self.exercise, [Case([0], True)]

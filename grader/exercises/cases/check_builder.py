@@ -1,8 +1,8 @@
 """Turns an exercise's declarations into checks with cases."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from grader.exercises.cases.float32 import allow_for_rounding
 from grader.exercises.cases.plan import AnyCheck
 from grader.exercises.cases.result_form import result_form
 from grader.exercises.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
+from grader.exercises.cases.settled import Experiments, remarks
 from grader.exercises.cases.signature import example_arguments
 from grader.exercises.cases.torch_steps import WithSteps, gradient_checks
 from grader.exercises.cases.vetting import free_arguments, vet_kind
@@ -38,10 +39,9 @@ from grader.exercises.course.draw import LEADING_ZEROS, Mode
 from grader.exercises.course.exercise import Check, Example, Gradient, Inputs
 
 REFERENCE_CASES = 50
-_SETTLES_KINKS = re.compile(
-    r"sub-?gradient|kink|\bties?\b|(\b(at|is|exactly|equals?)\s+|(?<![<>])=\s*)(0|zero)\b(?!\.\d)",
-    re.IGNORECASE,
-)
+_FEWEST_CASES = 25
+_MOST_ROUNDS = 12  # of drawing again, in place of cases that are not settled
+_MORE_TIES = 4  # rounds
 _ANY_FINITE = 1e6  # a tolerance
 _EDGES: tuple[tuple[Mode, int, str, str], ...] = (
     ("axes", 10, "other_axes", "Right for arrays with one axis or three."),
@@ -77,11 +77,20 @@ class CheckBuilder(Builder):
         # An author's check replaces an automatic edge check of the same name.
         own = {check.name for check in exercise.checks}
         self._skipped = {*exercise.skip, *own.intersection(_AUTOMATIC_EDGES)}
-        self._dense = self._draw("ordinary", REFERENCE_CASES - 1)
+        sample = self._draw("ordinary", REFERENCE_CASES - 1)
+        self._experiments = Experiments(self.loaded, exercise, recorder, sample)
+        self._dense = self._ordinary(sample)
+        if len(self._dense) < _FEWEST_CASES:
+            advice = " ".join(remarks(self.left_out))
+            raise ValueError(f"few inputs of {exercise.name} have one right result. {advice}")
         self._dense_cases = [recorder.call(drawn, True) for drawn in self._dense]
         self._dense_gaps = {_gaps(each.result) for each in recorder.recorded}
         if "reference" not in self._skipped:
             vet_kind(exercise, [each.result for each in recorder.recorded])
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        return dict(self._experiments.left_out)
 
     def build(self) -> list[AnyCheck]:
         exercise = self.exercise
@@ -95,14 +104,14 @@ class CheckBuilder(Builder):
         checks += [self._authored(check) for check in exercise.checks if check.kind != "edge"]
         checks += self._vectorised()
         for mode, count, name, title in _EDGES:
-            if name not in self._skipped and (drawn := self._draw(mode, count)):
+            if name not in self._skipped and (drawn := self._edge(mode, count)):
                 kinks = self._open_kinks(drawn) if mode == "ties" else []
                 if smooth := [each for each in drawn if not any(each is kink for kink in kinks)]:
                     checks.append(self._values(name, title, "edge", smooth))
                 checks += self._finite_at(kinks)
         checks += () if "long_axes" in self._skipped else self._long_axes()
         checks += [self._authored(check) for check in exercise.checks if check.kind == "edge"]
-        checks.append(result_form(self.recorder, self._dense))
+        checks.append(result_form(self.recorder, self._dense, exercise))
         checks += self._arguments_unchanged()
         checks = [c for c in checks if isinstance(c, Replayed) or c.name not in self._skipped]
         checks = allow_for_rounding(checks, exercise, self.recorder)
@@ -114,11 +123,9 @@ class CheckBuilder(Builder):
         return checks
 
     def _open_kinks(self, drawn: list[Drawn]) -> list[Drawn]:
-        """The cases that have no one gradient, unless the docstring says which to take."""
+        """The cases that have no one gradient, unless the author says which to take."""
         exercise, recorder = self.exercise, self.recorder
-        if exercise.validator or not exercise.gradients:
-            return []
-        if _SETTLES_KINKS.search(recorder.reference.__doc__ or ""):
+        if exercise.validator or exercise.kinks or exercise.ties or not exercise.gradients:
             return []
         return [each for each in drawn if gradients.jumps(recorder.result, each.args)]
 
@@ -141,15 +148,40 @@ class CheckBuilder(Builder):
     def _draw(self, mode: Mode, count: int, salt: str = "") -> list[Drawn]:
         return draw_cases(self.exercise.inputs, mode, count, derive_seed(self.seed, mode, salt))
 
-    def _large(self, elements: int) -> Drawn:
-        seed = derive_seed(self.seed, "large")
+    def _ordinary(self, drawn: list[Drawn]) -> list[Drawn]:
+        """As many settled cases, where more rounds of drawing can find them."""
+        more = (self._draw("ordinary", len(drawn), str(n)) for n in range(_MOST_ROUNDS))
+        settled = filter(self._experiments.is_settled, chain(drawn, chain.from_iterable(more)))
+        return sorted(islice(settled, len(drawn)), key=lambda each: each.size)
+
+    def _edge(self, mode: Mode, count: int) -> list[Drawn]:
+        """A rule for equal values shows in few cases, so more of those are drawn."""
+        drawn, exercise = self._draw(mode, count), self.exercise
+        if mode == "ties" and self._experiments.can_jump and not exercise.gradients:
+            more = (each for n in range(_MORE_TIES) for each in self._draw(mode, count - 1, str(n)))
+            seen = {encode(each.args) for each in drawn}
+            new = {encode(each.args): each for each in more if encode(each.args) not in seen}
+            drawn += filter(self._is_on_a_boundary, new.values())
+            drawn.sort(key=lambda each: each.size)
+        return [each for each in drawn if self._experiments.is_settled(each, mode == "ties")]
+
+    def _is_on_a_boundary(self, drawn: Drawn) -> bool:
+        try:
+            self.recorder.result(drawn.args)
+        except Exception:
+            return False
+        return bool(self.exercise.ties) or gradients.jumps(self.recorder.result, drawn.args)
+
+    def _large(self, elements: int, *salt: int) -> Drawn:
+        seed = derive_seed(self.seed, "large", *salt)
         return draw_large(self.exercise.inputs, elements, seed, self.recorder.result)
 
     def _values(self, name: str, title: str, kind: Kind, drawn: list[Drawn]) -> AnyCheck:
         cases = [self.recorder.call(each, kind != "edge") for each in drawn]
         validator, tolerance = self.exercise.validator, self.exercise.tolerance
         if validator is None:
-            return Comparison(name, title, kind, cases, tolerance, FLOOR, self._is_strict(cases))
+            strict = self._is_strict(cases)
+            return Comparison(name, title, kind, cases, tolerance, FLOOR, strict, any_index=True)
         for each in drawn:
             self._validate(each)
         return Validation(name, title, kind, cases)
@@ -165,7 +197,7 @@ class CheckBuilder(Builder):
         exercise, result = self.exercise, self.recorder.result
         seed = derive_seed(self.seed, "long")
         drawn = draw_long(exercise.inputs, exercise.large, seed, result)
-        if fair := [each for each in drawn if self._is_fair(each)]:
+        if fair := [d for d in drawn if self._is_fair(d) and self._experiments.is_settled(d)]:
             yield self._values("long_axes", "Right when one axis is long.", "edge", fair)
 
     def _is_fair(self, drawn: Drawn) -> bool:
@@ -193,20 +225,29 @@ class CheckBuilder(Builder):
         validator = self.exercise.validator
         title = validator.title if validator else "Agrees with the reference on ordinary inputs."
         if "reference" not in self._skipped:
-            large = self._large(self.exercise.large)
-            check = self._values("reference", title, "reference", [large])
+            size = self.exercise.large
+            tries = chain([self._large(size)], (self._large(size // n**2, n) for n in range(1, 6)))
+            large = list(islice(filter(self._experiments.is_settled, tries), 1))
+            check = self._values("reference", title, "reference", large)
             check.cases[:0] = self._dense_cases
             yield check
-        required = len(self.recorder.parameters) - len(self.recorder.defaults)
         if self.recorder.defaults and "default_arguments" not in self._skipped:
-            drawn = [
-                Drawn([a for n, a in enumerate(d.args) if n < required or type(a) is Step], d.sizes)
-                for d in self._draw("ordinary", 4, "bare")
-            ]
-            if isinstance(self.exercise.inputs, WithSteps):
-                drawn = list(map(self.exercise.inputs.refitted, drawn))
+            # Where results jump, a wrong default often gives the right one, so more are drawn.
+            salts = ["bare", "bare 1", "bare 2"][: 3 if self._experiments.can_jump else 1]
+            bare = (self._bare(d) for salt in salts for d in self._draw("ordinary", 4, salt))
+            drawn = sorted(filter(self._experiments.is_settled, bare), key=lambda each: each.size)
             title = "Right when the optional arguments are left out."
             yield self._values("default_arguments", title, "reference", drawn)
+
+    def _bare(self, drawn: Drawn) -> Drawn:
+        """Without its optional arguments."""
+        required, inputs = (
+            len(self.recorder.parameters) - len(self.recorder.defaults),
+            self.exercise.inputs,
+        )
+        args = [arg for n, arg in enumerate(drawn.args) if n < required or type(arg) is Step]
+        bare = Drawn(args, drawn.sizes)
+        return inputs.refitted(bare) if isinstance(inputs, WithSteps) else bare
 
     def _example(self, example: Example, number: int) -> AnyCheck:
         with self.loaded.authors_code(example.origin):

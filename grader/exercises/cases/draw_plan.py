@@ -18,7 +18,7 @@ from grader.exercises.cases.result_names import result_names
 from grader.exercises.cases.seeded import Drawn, derive_seed
 from grader.exercises.cases.torch_steps import with_steps
 from grader.exercises.cases.unscored import drop_scored_cases
-from grader.exercises.cases.vetting import vet, vet_declaration, vet_results
+from grader.exercises.cases.vetting import unvaried, vet, vet_declaration, vet_results
 from grader.exercises.course.exercise import Exercise, Inputs
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.notebook_tests import NotebookAssignment
@@ -68,12 +68,14 @@ def draw_exercises(
                 return plan
             exercise = with_steps(exercise, recorder.function)
             vet(exercise, recorder, known)
-            checks = CheckBuilder(loaded, exercise, recorder, own_seed, simple).build()
+            checker = CheckBuilder(loaded, exercise, recorder, own_seed, simple)
+            checks = checker.build()
             if scored:
                 calls = [each.call for each in recorder.recorded]
                 in_kit = edge_calls(exercise.inputs, public_seed)
                 drop_scored_cases(checks, calls, scored, exercise, in_kit)
             plan = _plan(exercise, recorder, checks, own_seed)
+            plan.left_out, plan.loophole = checker.left_out, unvaried(exercise, recorder)
             if not is_shown:
                 known = [made for made in known if made.minor or is_rare(made, recorder, plan)]
             plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)

@@ -124,7 +124,8 @@ def jumps(call: Callable[[list[Any]], Any], args: list[Any]) -> bool:
 
     try:
         with np.errstate(all="ignore"):
-            return any(change(0.01, n) > max(change(1, n) / 2, 1e-6) for n in range(2))
+            small = ((change(0.01, seed), seed) for seed in range(2))
+            return any(size > 1e-6 and size > change(1, seed) / 2 for size, seed in small)
     except Exception:  # the inputs must be exact, as those that sum to 1 may
         return False
 

@@ -68,6 +68,8 @@ class ExercisePlan(Struct):
     # the exercise is all or nothing.
     points: dict[str, float] | None = None
     note: str = ""  # for a student whose answer passes a kit's checks, which prove little
+    left_out: dict[str, int] = {}  # how many cases were not settled, for each reason
+    loophole: str = ""  # a way to full marks without a right answer, which stops a build
 
     @property
     def by_points(self) -> bool:

@@ -44,9 +44,8 @@ class Recorder:
         self.function = self.calling.wrap(self.reference, loaded.find)  # takes a case's arguments
         self.targets = list(filter(None, [exercise.cache_from]))  # the other names that it needs
         self.recorded: list[Recorded] = []
-        # In a data frame, nan is a missing value. Elsewhere it is a slip of the author's.
-        has_frames = "pandas" in loaded.assignment.packages
-        self.may_be_nan = has_frames and not isinstance(self.reference, type)
+        self.live_calls: list[bytes] = []  # those of checks that are no part of the batch
+        self.may_be_nan = False  # whether a case has shown that nan is asked for
         self._find, self._secrets = loaded.find, secrets
         self._name = exercise.name if exercise.checks_only else ""
         self._records = not exercise.checks_only and exercise.name not in secrets
@@ -92,6 +91,7 @@ class Recorder:
         if not (self._records and named.isdisjoint(self._secrets)):
             return Case([], ordinary, inputs)
         if live or any(isinstance(each.result, Raised) for each in made):
+            self.live_calls += [each.call for each in made]
             writer = OutputWriter()
             for each in made:
                 (writer.add_error if isinstance(each.result, Raised) else writer.add)(each.result)

@@ -1,6 +1,7 @@
 """Works out from the reference what arguments a case holds, and how they are passed."""
 
 import inspect
+import re
 from inspect import Parameter
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -40,7 +41,7 @@ def signature_of(loaded: LoadedAssignment, exercise: Exercise, reference: Functi
             raise ValueError(f"{exercise.name} has no argument {name}; it has {', '.join(names)}")
     changes = tuple(map(names.index, exercise.changes))
     cache = exercise.returns_cache, exercise.cache_from, own, cache_at
-    calling = Calling(named, changes, *cache, inspect.isgeneratorfunction(reference))
+    calling = Calling(named, changes, *cache, _is_iterable(reference))
     return Signature(names, defaults, calling)
 
 
@@ -55,6 +56,13 @@ def example_arguments(example: Example, parameters: list[str], defaults: list[An
         raise TypeError(f"the example gives no value for {missing[0]}")
     last = max((rest.index(name) + 1 for name in example.keywords), default=0)
     return [*args, *(values[name] for name in rest[:last]), *steps]
+
+
+def _is_iterable(reference: Function) -> bool:
+    """Whether it yields, or its signature promises no more than that its result has items."""
+    promised = str(inspect.signature(reference).return_annotation)
+    is_promised = re.match(r"(<class ')?([\w.]+\.)?Itera(ble|tor)\b", promised)
+    return inspect.isgeneratorfunction(reference) or bool(is_promised)
 
 
 def _positional(function: Function) -> list[Parameter]:

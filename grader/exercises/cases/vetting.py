@@ -67,6 +67,39 @@ def vet(exercise: Exercise, recorder: Recorder, mistakes: Sequence[Mistake]) -> 
         raise ValueError(f"{exercise.name} gives other results each time; pass it d.rng()")
 
 
+def unvaried(exercise: Exercise, recorder: Recorder) -> str:
+    """What to tell the author, if an answer could ignore an optional parameter."""
+    reference, given = recorder.reference, set()
+    own = vars(reference) if isinstance(reference, type) else {}
+    listed = {"": inspect.signature(reference).parameters}
+    for call in map(decode, [*(each.call for each in recorder.recorded), *recorder.live_calls]):
+        if not isinstance(call, list):
+            given |= {(owner, name) for owner in ("", *own) for name in call.keywords}
+            continue
+        plain = [arg for arg in call if not isinstance(arg, Step)]
+        passed = [("", *pair) for pair in zip(recorder.parameters, plain)]
+        for step in (s for s in call[len(plain) :] if inspect.isfunction(own.get(s.name))):
+            if step.name not in listed:
+                listed[step.name] = inspect.signature(own[step.name]).parameters
+            passed += [(step.name, *pair) for pair in zip([*listed[step.name]][1:], step.args)]
+        for owner, name, value in passed:
+            default = getattr(listed[owner].get(name), "default", None)
+            if (owner, name) not in given and repr(value) != repr(default):
+                given.add((owner, name))
+    names = [
+        name
+        for owner, parameters in listed.items()
+        for name, each in parameters.items()
+        if each.default is not each.empty and (owner, name) not in given
+    ]
+    if not (names := [name for name in names if name not in exercise.fixed]):
+        return ""
+    return (
+        f"no case of {exercise.name} varies {', '.join(names)}, so an answer could ignore that. "
+        f"Draw other values in the inputs. If it does not matter, give it fixed={names}."
+    )
+
+
 def free_arguments(exercise: Exercise, recorder: Recorder) -> tuple[str, ...]:
     """Those that an answer may write to. What goes into a cache is the student's own."""
     cached = recorder.parameters[recorder.calling.own :] if exercise.cache_from else []

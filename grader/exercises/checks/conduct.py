@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from grader.data.libraries.frames import without_leftover_index
 from grader.data.values.arguments import Step, decode, mutable_part
-from grader.data.values.compare import Failure, Mismatch, compare, conform
+from grader.data.values.compare import Failure, Mismatch, agrees, compare, conform
 from grader.data.values.outputs import as_result
 from grader.exercises.checks.check_plan import Case, CheckPlan, FailedCase, NoResult, RunView
 
@@ -18,6 +19,13 @@ _EXTRA_AXIS = (
 _LOST_AXIS = (
     "Your result lacks an axis of length 1. Look for a `squeeze`, an index that drops an axis, or "
     "a missing `keepdims=True`."
+)
+_RESET_INDEX = (
+    "Your rows still have the index that they had before you sorted or filtered them. Number them "
+    "again with `.reset_index(drop=True)`."
+)
+_KEEP_INDEX = (
+    "Your rows are numbered 0, 1, 2, but should keep their labels. Do not reset the index."
 )
 
 
@@ -58,6 +66,7 @@ class ResultForm(CheckPlan):
     """
 
     may_overwrite: bool  # the reference itself reuses its results
+    has_tables: bool = False  # whose index counts here, and not in the comparisons
     about_results: ClassVar[bool] = False
     earns_credit: ClassVar[bool] = False
 
@@ -77,6 +86,7 @@ class ResultForm(CheckPlan):
             except Mismatch as mismatch:
                 mismatch.cause = _EXTRA_AXIS if _axes(result) > _axes(expected) else _LOST_AXIS
                 yield place, mismatch
+        yield from self._leftover_indexes(run)
         overwritten = None if self.may_overwrite else run.overwritten
         if overwritten is not None and 0 <= overwritten < len(run.results):
             cause = "A later call overwrites your result. Return a new array from each call."
@@ -88,6 +98,17 @@ class ResultForm(CheckPlan):
             if len(given) == len(asked) and (asked & ~given).any():
                 cause = "Your result holds floats where integers are expected. Use `astype(int)`."
                 yield place, Failure("Expected integers, but got floats.", cause)
+
+    def _leftover_indexes(self, run: RunView) -> Iterator[tuple[int, Failure]]:
+        key = run.key
+        compared = range(len(run.results) if self.has_tables else 0)
+        for place in sorted(run.differing.intersection(compared)):
+            result, expected = run.results[place], key.expected[place]
+            rows = without_leftover_index(result, expected)
+            if rows and agrees(*rows, key.exercise.tolerance, strict=True):
+                is_numbered = not without_leftover_index(expected, None)
+                cause = _RESET_INDEX if is_numbered else _KEEP_INDEX
+                yield place, Failure("The values are right, but the index is not.", cause)
 
 
 class Vectorised(CheckPlan):

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from grader.data.values.compare import compare, conform
+from grader.data.libraries.frames import without_leftover_index
+from grader.data.values.compare import Mismatch, agrees, compare, conform
 from grader.exercises.checks.check_plan import Expectations, OneCall
 
 
@@ -12,9 +13,15 @@ class Comparison(OneCall):
     tolerance: float
     floor: float
     strict: bool = False  # see `compare`
+    any_index: bool = False  # a table's leftover index is left to `ResultForm`
 
     def verify(self, key: Expectations, call: bytes, result: Any, expected: Any) -> None:
-        compare(result, expected, self.tolerance, self.floor, self.strict)
+        try:
+            compare(result, expected, self.tolerance, self.floor, self.strict)
+        except Mismatch:
+            rows = without_leftover_index(result, expected) if self.any_index else None
+            if not (rows and agrees(*rows, self.tolerance, self.floor, self.strict)):
+                raise
 
 
 class Validation(OneCall):

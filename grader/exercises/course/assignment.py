@@ -68,6 +68,11 @@ class Assignment:
         cache_from: str = "",
         skip: Sequence[str] = (),
         forbid: Sequence[str] = (),
+        ties: str | bool = False,
+        kinks: str | bool = False,
+        integers: bool = False,
+        nonfinite: bool = False,
+        fixed: Sequence[str] = (),
     ) -> Exercise:
         """Declares the reference called `name` as an exercise.
 
@@ -78,10 +83,14 @@ class Assignment:
         student's own function `cache_from`. `skip` names automatic checks to leave out.
         `forbid` names library functions and classes that an answer may not call.
 
+        `ties` and `kinks` give a rule that answers must follow, as a sentence for the stub.
+        `integers` refuses floats where the reference returns integers. `nonfinite` scores cases
+        whose result is nan or inf. `fixed` names optional parameters that no case need vary.
+
         Without `inputs` there are no automatic checks, and `name` need not be a function.
         """
         lists = {"uses": uses, "changes": changes, "may_change": may_change, "skip": skip}
-        for option, value in (*lists.items(), ("forbid", forbid)):
+        for option, value in (*lists.items(), ("forbid", forbid), ("fixed", fixed)):
             _require_list(option, value)
         if inputs is not None and not (callable(inputs) and _takes_one_argument(inputs)):
             raise TypeError(
@@ -97,7 +106,9 @@ class Assignment:
         exercise.checks_only = inputs is None
         exercise.changes, exercise.may_change = tuple(changes), tuple(may_change)
         exercise.cache_from, exercise.skip = cache_from, tuple(skip)
-        exercise.forbid = tuple(forbid)
+        exercise.forbid, exercise.fixed = tuple(forbid), tuple(fixed)
+        exercise.ties, exercise.kinks = ties or False, kinks or False
+        exercise.integers, exercise.nonfinite = integers, nonfinite
         return self._add(exercise, uses)
 
     def value(

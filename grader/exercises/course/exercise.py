@@ -123,6 +123,12 @@ class Exercise:
     may_change: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
+    # Each rule is a sentence for the stub, or True where the docstring states it.
+    ties: str | bool = False
+    kinks: str | bool = False
+    integers: bool = False
+    nonfinite: bool = False
+    fixed: tuple[str, ...] = ()
     usual_tolerance: float = TOLERANCE  # the assignment's default, which `close` has too
     cache_from: str = ""
     returns_cache: bool = False
@@ -139,6 +145,11 @@ class Exercise:
         steps = [self.hint] if isinstance(self.hint, str) else self.hint
         self.hints = tuple(filter(None, steps))  # from gentle to direct
         self.first_hint = self.hints[0] if self.hints else ""
+
+    def stated_rules(self) -> list[str]:
+        """What the stub must tell students."""
+        integers = self.integers and "Return integers, not floats."
+        return [rule for rule in (self.ties, self.kinks, integers) if isinstance(rule, str)]
 
     def with_partners(self, answered: tuple[str, ...]) -> tuple[str, ...]:
         """A forward and a backward pass are answered together, as one reads the other's cache."""

@@ -1,0 +1,220 @@
+"""Runs the reference as another right answer might: with other rounding, or other winners of ties.
+
+Its definitions are compiled again, so that a `Variant` sees each step in which answers may differ.
+"""
+
+import ast
+import math
+import random
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from types import ModuleType
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.data.values.adapters import adapter_for, is_tensor
+from grader.data.values.arguments import as_numpy, typed_as
+
+# none      the reference as it is
+# rounding  every inexact number is off by a few units in its last place
+# order     another of several equal candidates wins
+# stable    the first of them wins, also where numpy's sort does not promise that
+# infinite  a huge constant, such as -1e9 in a mask, is infinite
+Change = Literal["none", "rounding", "order", "stable", "infinite"]
+
+HOOK = "_lossgrade_variant"
+_ULPS = 16
+_HUGE = 1e9
+_SUMS = {"sum", "mean", "average", "std", "var", "cumsum", "dot", "matmul", "einsum", "norm"}
+_PLACES = {"argmax", "argmin", "nanargmax", "nanargmin", "argsort", "argpartition"}
+_VALUES_AND_PLACES = {"topk", "sort", "max", "min"}  # of PyTorch
+_LABELS = {"idxmax", "idxmin", "sort_values", "nlargest", "nsmallest"}  # of pandas
+_ITEMS = {"sorted", "sort", "max", "min", "most_common", "mode", "value_counts"}
+PICKS = _PLACES | _VALUES_AND_PLACES | _LABELS | _ITEMS
+
+
+class Variant:
+    """Trials come in pairs, in which the second moves every number the other way."""
+
+    def __init__(self) -> None:
+        self.start("none", 0)
+
+    def start(self, change: Change, trial: int) -> None:
+        self._change, self._trial = change, trial
+        self._size = _ULPS * (-1) ** trial
+        seed = trial // 2 if change == "rounding" else trial
+        self._arrays, self._numbers = np.random.default_rng(seed), random.Random(seed)
+
+    def given(self, value: Any) -> Any:
+        """An input or a constant. Those that are equal stay equal."""
+        if self._change == "infinite" and type(value) is float and abs(value) >= _HUGE:
+            return value * math.inf
+        return self._moved(value, lambda digits: np.sin(digits * 1e5 * (self._trial // 2 + 1)))
+
+    def computed(self, value: Any) -> Any:
+        if self._change == "rounding" and isinstance(value, float):  # loops make this common
+            if (math.frexp(value)[0] * 2**26).is_integer() or value.is_integer():
+                return value
+            return value * (1 + self._size * 2**-52 * self._numbers.uniform(-1, 1))
+        return self._moved(value, lambda digits: self._arrays.uniform(-1, 1, digits.shape))
+
+    def beats(self, outcome: Any, one: Any, other: Any) -> Any:
+        """The comparison of a candidate with the best so far."""
+        with suppress(TypeError, ValueError):
+            if self._change == "order" and math.isclose(one, other, abs_tol=1e-9):
+                return not self._trial or (self._trial > 1 and self._numbers.random() < 0.5)
+        return outcome
+
+    def pick(self, name: str, owner: Any, /, *args: Any, **keywords: Any) -> Any:
+        """A call that sorts or selects. `owner` is the function, its module or its object."""
+        is_function = getattr(owner, "__name__", "") == name
+        is_method = not (is_function or isinstance(owner, ModuleType))
+        function = owner if is_function else getattr(owner, name)
+        if self._change == "stable" and name == "argsort":
+            keywords |= {} if any(map(is_tensor, (owner, *args))) else {"kind": "stable"}
+        if self._change != "order" or not (is_method or args):
+            return function(*args, **keywords)
+        if is_method:
+            return self._picked(name, lambda it: getattr(it, name)(*args, **keywords), owner)
+        if name == "sort" and not is_tensor(args[0]):  # numpy's, which gives values alone
+            return function(*args, **keywords)
+        at = int(name in _LABELS)  # as in heapq.nlargest(k, items)
+        if name in ("sorted", "max", "min") and is_function and "key" not in keywords:
+            # Of pairs such as (distance, label), the second only happens to break ties.
+            keywords["key"] = _first_if_real
+        return self._picked(
+            name, lambda it: function(*args[:at], it, *args[at + 1 :], **keywords), args[at]
+        )
+
+    def _picked(self, name: str, call: Callable[[Any], Any], items: Any) -> Any:
+        if name in _PLACES:
+            return call(self._ranks(items))
+        if is_tensor(items) or isinstance(items, np.ndarray | np.generic | int | float):
+            result = call(items)
+            if isinstance(result, tuple) and hasattr(result, "indices"):
+                return type(result)((result[0], call(self._ranks(items))[1]))
+            return result
+        if hasattr(items, "ngroup") or adapter_for(items):
+            return self._picked_rows(name, call, items)
+        listed = list(items)
+        listed = [listed[place] for place in self._order(len(listed))]
+        if isinstance(items, Counter):
+            return call(Counter({key: items[key] for key in listed}))
+        if name == "sort":
+            items[:] = listed
+        return call(items if name == "sort" else listed)
+
+    def _picked_rows(self, name: str, call: Callable[[Any], Any], table: Any) -> Any:
+        if name in _LABELS and hasattr(table, "iloc"):
+            return call(table.iloc[self._order(len(table))])
+        result = call(table)
+        if name in ("idxmax", "idxmin"):  # of groups
+            order = self._order(len(table.obj))
+            result[:] = call(table.obj.iloc[order].groupby(table.ngroup().values[order])).values
+        elif name == "mode":
+            result[:] = result.values[self._order(len(result))]
+        elif name == "value_counts" and result.is_monotonic_decreasing:
+            return result.iloc[np.argsort(self._ranks(-result.values))]
+        return result
+
+    def _order(self, count: int) -> Any:
+        if self._trial < 2:
+            return np.arange(count)[:: 1 if self._trial else -1]
+        return self._arrays.permutation(count)
+
+    def _ranks(self, keys: Any) -> Any:
+        """Keys in the same order, of which no two are equal."""
+        array = np.asarray(as_numpy(keys))
+        if array.dtype.kind == "b":  # the idiom for finding the first True
+            return keys
+        ranks = np.unique(array, return_inverse=True)[1].ravel() * array.size
+        ranks = (ranks + self._order(array.size)).reshape(array.shape)
+        return keys.new_tensor(ranks, dtype=keys.long().dtype) if hasattr(keys, "long") else ranks
+
+    def _moved(self, value: Any, noise: Callable[[Any], Any]) -> Any:
+        if self._change != "rounding" or not (isinstance(value, float) or hasattr(value, "dtype")):
+            return value
+        with suppress(Exception):  # such as a value that JAX is tracing
+            array = np.asarray(as_numpy(value))
+            if array.dtype.kind == "f":
+                digits, kind = np.frexp(array)[0], np.finfo(array.dtype)
+                # A number with few digits comes out the same in any order of working.
+                inexact = (digits * 2.0 ** (kind.nmant // 2) % 1 > 0) & (array % 1 > 0)
+                factor = (1 + self._size * kind.eps * noise(digits) * inexact).astype(array.dtype)
+                factor = typed_as(factor, value) if is_tensor(value) else factor
+                return value * (float(factor) if type(value) is float else factor)
+        return value
+
+
+def _first_if_real(item: Any) -> Any:
+    return item[0] if isinstance(item, tuple) and item and isinstance(item[0], float) else item
+
+
+class Hooks(ast.NodeTransformer):
+    """Puts the calls of a `Variant` into a definition. `changes` are those that can affect it."""
+
+    def __init__(self, has_tensors: bool) -> None:
+        self.changes: set[Change] = set()
+        self._has_tensors = has_tensors
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        return _hook("computed", [self.generic_visit(node)])
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        if type(node.value) is not float:
+            return node
+        if node.value >= _HUGE:
+            self.changes.add("infinite")
+        return _hook("given", [node])
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        name = getattr(node.func, "attr", getattr(node.func, "id", ""))
+        owner = node.func.value if isinstance(node.func, ast.Attribute) else node.func
+        if name in _SUMS:
+            return _hook("computed", [node])
+        of_values = name in ("max", "min") and owner is not node.func and not self._has_tensors
+        of_several = name in ("max", "min") and owner is node.func and len(node.args) > 1
+        if name not in PICKS or of_values or of_several or ast.unparse(owner) == "self":
+            return node
+        self.changes |= {"order", "stable"} if name == "argsort" else {"order"}
+        return _hook("pick", [ast.Constant(name), owner, *node.args], node.keywords)
+
+    def visit_If(self, node: ast.If) -> ast.AST:
+        is_several = isinstance(node.test, ast.BoolOp)
+        tests = node.test.values if isinstance(node.test, ast.BoolOp) else [node.test]
+        contests = [_is_contest(test, node.body) for test in tests]
+        self.generic_visit(node)
+        for place, test in enumerate(tests):
+            if contests[place] and isinstance(test, ast.Compare):
+                self.changes.add("order")
+                tests[place] = _hook("beats", [test, test.left, test.comparators[0]])
+        node.test = node.test if is_several else tests[0]
+        return node
+
+
+def _is_contest(test: ast.expr, body: list[ast.stmt]) -> bool:
+    """Whether the body keeps one side of the test as the other, as in `if a > best: best = a`."""
+    if not (isinstance(test, ast.Compare) and len(test.ops) == 1):
+        return False
+    if not isinstance(test.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+        return False
+    sides = test.left, test.comparators[0]
+    return any(
+        ast.unparse(new) in _parts(each.value) and _parts(best) & _parts(*each.targets) - {"self"}
+        for each in body
+        if isinstance(each, ast.Assign)
+        for new, best in (sides, sides[::-1])
+    )
+
+
+def _parts(*nodes: ast.expr) -> set[str]:
+    inner = (each for node in nodes for each in ast.walk(node))
+    return {ast.unparse(each) for each in inner if isinstance(each, ast.expr)}
+
+
+def _hook(name: str, args: Sequence[Any], keywords: Sequence[ast.keyword] = ()) -> ast.Call:
+    method = ast.Attribute(ast.Name(HOOK, ast.Load()), name, ast.Load())
+    return ast.Call(method, list(args), list(keywords))
