@@ -9,12 +9,14 @@ from grader.exercises.course.chance import likely
 from grader.exercises.course.draw import Draw
 from grader.exercises.course.mistakes import mistake
 from grader.exercises.course.notebook_tests import NotebookAssignment
+from grader.exercises.course.pytest_suite import Pytest
 
 __all__ = [
     "Assignment",
     "Draw",
     "Failure",
     "NotebookAssignment",
+    "Pytest",
     "close",
     "formula",
     "likely",

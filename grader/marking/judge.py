@@ -13,6 +13,7 @@ from grader.data.source.code import Code
 from grader.exercises.cases.plan import Plan
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.notebook_tests import NotebookAssignment
+from grader.exercises.course.suite import TestGroup
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.feedback.lines import LineFinder
 from grader.feedback.outcome import Shrink, unmarked
@@ -58,7 +59,8 @@ class Judge:
             )
             for name, points in assignment.points.items()
         }
-        data = str(loaded.folders.data) if loaded.folders.data else None
+        has_calls = any(not isinstance(key.exercise, TestGroup) for key in self._keys.values())
+        data = str(loaded.folders.data) if loaded.folders.data and has_calls else None
         folders = loaded.folders
         setup = Setup(
             sandbox,
@@ -83,6 +85,11 @@ class Judge:
 
             self._notebook = NotebookRun(assignment, launcher, setup, self._limits, patience)
         set_up_verified(launcher, setup)
+        self._suite = None
+        if plan.suite:
+            from grader.marking.suite_marker import SuiteMarker
+
+            self._suite = SuiteMarker(loaded, plan.suite, launcher, setup, self._limits, patience)
 
     def mark(
         self, identity: Identity, submission: Submission, only: Sequence[str] = ()
@@ -95,7 +102,12 @@ class Judge:
         elif self._notebook and keys:
             results = self._notebook.mark(submission.code, keys)
         else:
-            results = self._mark_code(submission.code, keys, notes)
+            tested = [key for key in keys if isinstance(key.exercise, TestGroup)]
+            drawn = [key for key in keys if key not in tested]
+            results = self._mark_code(submission.code, drawn, notes) if drawn or not tested else []
+            if self._suite and tested:
+                results += self._suite.mark(submission.code, tested, every=not only)
+                results.sort(key=lambda result: list(self._keys).index(result.name))
         return SubmissionResult(
             identity.student,
             round(math.fsum(result.score for result in results), 2),

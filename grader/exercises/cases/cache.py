@@ -38,6 +38,10 @@ def plan_for(
     if "jax" in sys.modules:
         speed_up_jax()
     plan = Plan(key, libraries, *draw_exercises(loaded, seed, spread=spread))
+    if loaded.assignment.suite:
+        from grader.exercises.suites.trial import add_suite
+
+        add_suite(plan, loaded, seed)
     with suppress(OSError):  # without a cache, the next run only draws again
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(path, encode_plan(plan), mode=0o600)

@@ -91,7 +91,7 @@ def draw_exercises(
         return ExerciseDraws(name, scored, draw(name, derive_seed(root, 2), True, scored))
 
     all_known = loaded.mistakes  # loaded once, before the work is spread
-    names = list(loaded.assignment.exercises)
+    names = [name for name in loaded.assignment.exercises if name not in loaded.assignment.groups]
     draws = sorted(spread(draw_both, names), key=lambda each: names.index(each.name))
     unscored = {each.name: each.unscored for each in draws if each.unscored}
     return {each.name: each.scored for each in draws}, unscored

@@ -12,6 +12,7 @@ from grader.exercises.checks.authored import Live, Replayed
 from grader.exercises.checks.conduct import ArgumentsUnchanged, ResultForm, Vectorised
 from grader.exercises.checks.metric import Scored
 from grader.exercises.checks.results import Comparison, Validation
+from grader.exercises.suites.plan import SuitePlan
 
 AnyCheck = (
     Comparison
@@ -82,6 +83,7 @@ class Plan(Struct):
     exercises: dict[str, ExercisePlan]
     # A second draw, with no scored case in it: all feedback comes from this. Empty in a kit.
     unscored: dict[str, ExercisePlan] = {}
+    suite: SuitePlan | None = None
 
 
 class ExerciseDraws(NamedTuple):

@@ -11,6 +11,8 @@ from grader.data.libraries.installed import import_name, install_name
 from grader.data.results.outline import AnswerKind, Question
 from grader.data.values.compare import FLOAT32_TOLERANCE, TOLERANCE
 from grader.exercises.course.exercise import Exercise, Function, Inputs, Metric, caller, no_inputs
+from grader.exercises.course.pytest_suite import Pytest
+from grader.exercises.course.suite import DeclaredTest, Suite, TestGroup, is_private
 from grader.limits import Limits
 
 _DEFAULT = Limits()
@@ -33,6 +35,7 @@ class Assignment:
         wall: float | None = None,
         memory: int = _DEFAULT.memory,
         output: int = _DEFAULT.output,
+        suite: Suite | None = None,
     ) -> None:
         if isinstance(allow, str):
             raise TypeError(f"allow takes a list, as in allow=[{allow!r}]")
@@ -49,6 +52,8 @@ class Assignment:
         self.title, self.total = title, total
         self.number = number
         self.limits = Limits(cpu, wall or max(_DEFAULT.wall, 2 * cpu), memory, output)
+        self.suite = suite
+        self.groups: dict[str, TestGroup] = {}  # with those of 0 points, whose tests run too
         self._declared: dict[str, Exercise] = {}
         self._questions: dict[str, Question] = {}
         self._weights: dict[str, float] = {}
@@ -146,6 +151,21 @@ class Assignment:
         """
         exercise = Exercise(name, data, points, hint, origin=caller(), metric=Metric(score, curve))
         return self._add(exercise, uses)
+
+    def tests(
+        self, name: str, *ids: str, points: float = 1, hint: str | Sequence[str] = ""
+    ) -> TestGroup:
+        """Declares an exercise that is marked by tests of the course's own.
+
+        For pytest, an id names a file, a class or a test, as in "test_layers.py::test_relu". The
+        ids share the points equally, and so do the tests under one id.
+        """
+        self._weigh(name, points)
+        self.suite = self.suite or Pytest()
+        group = TestGroup(name, no_inputs, points, hint, origin=caller(), checks_only=True)
+        group.tests = [DeclaredTest(each, 1, is_hidden=is_private(group.origin)) for each in ids]
+        self._declared[name] = self.groups[name] = group
+        return group
 
     def question(
         self,

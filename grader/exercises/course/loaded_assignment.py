@@ -60,12 +60,17 @@ class LoadedAssignment:
             for name, graded in LoadedAssignment(folders).assignment.exercises.items():
                 if graded.validator and not (graded.validator.is_public or graded.is_value):
                     self._hide_validator(name)
+        if self.assignment.suite:
+            self.assignment.suite.name = self.name
         if not self.assignment.shares:
             raise AuthorError(f"{self._path('checks')}: declare an exercise with points above 0.")
 
     @cached_property
     def spec(self) -> AnswerSpec:
         names = self.name, tuple(self.assignment.exercises)
+        suite = self.assignment.suite
+        if self.folders.private and suite and (spec := suite.spec(self)):
+            return spec
         if self.starter:
             code = self.starter.code
             package = code if code.package else None
@@ -105,6 +110,8 @@ class LoadedAssignment:
 
     @property
     def reference_code(self) -> Code | None:
+        if self.assignment.suite:
+            return self.assignment.suite.reference(self)
         return self.reference_files.code if self.reference_files else None
 
     @cached_property
@@ -112,6 +119,8 @@ class LoadedAssignment:
         """None where the stub is made of signatures and docstrings."""
         files = self.reference_files
         kind = NotebookStarter if isinstance(self.assignment, NotebookAssignment) else Starter
+        if files and files.is_handed_out and self.assignment.suite:
+            return self.assignment.suite.starter(files)
         return kind(files) if files and files.is_handed_out else None
 
     @cached_property

@@ -83,7 +83,7 @@ class NotebookAssignment(Assignment):
         # With those of 0 points, since later tests may use what theirs define.
         self.tested: dict[str, TestedExercise] = {}
 
-    def tests(
+    def tests(  # type: ignore[override]
         self, name: str, *, points: float = 1, before: str = "", hint: str | Sequence[str] = ""
     ) -> TestedExercise:
         """Declares an exercise. `before` is the start of the Markdown that follows its tests."""

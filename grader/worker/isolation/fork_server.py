@@ -26,7 +26,7 @@ def main(descriptor: str) -> None:
         with socket.socket(fileno=descriptors[0]) as channel, suppress(EOFError):
             root, setup = msgpack.decode(receive(channel), type=tuple[bytes, Setup])
             with suppress(Exception):
-                import_packages(setup.allowed)
+                import_packages(setup.allowed, setup.runner)
             if not root:  # only a warm-up
                 continue
             if not (pid := os.fork()):

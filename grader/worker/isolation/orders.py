@@ -17,6 +17,7 @@ class Setup(Struct, frozen=True):
     imitate: bool = False  # without the sandbox, still refuse what it would, for a kit
     forbidden: tuple[str, ...] = ()  # functions that some exercise may not call
     secret: tuple[str, ...] = ()  # folders that no allowed package may make readable
+    runner: str = ""  # a module that runs a course's own tests, loaded before any worker starts
 
 
 class Ready(Struct):

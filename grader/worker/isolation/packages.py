@@ -22,13 +22,15 @@ _LINKED_MODULES = ("zlib", "_bz2", "_lzma", "_hashlib", "_decimal", "_uuid")
 
 
 @cache
-def import_packages(allowed: tuple[str, ...]) -> list[Path]:
+def import_packages(allowed: tuple[str, ...], runner: str = "") -> list[Path]:
     """Returns their files, those of what they import, and those of what they require."""
     before = set(sys.modules)
     preload(allowed)
+    if runner:
+        import_module(runner)
     names = {name.partition(".")[0] for name in (*allowed, *(set(sys.modules) - before))}
     paths = set()
-    for name in names - sys.stdlib_module_names:
+    for name in names - sys.stdlib_module_names - {_ENGINE.name}:
         if file := getattr(sys.modules.get(name), "__file__", None):
             path = Path(file).parent if Path(file).stem == "__init__" else Path(file)
             paths |= {path, *path.parent.glob(f"{name}.libs")}

@@ -39,7 +39,7 @@ def main(descriptor: str) -> None:
 
 def _prepare(setup: Setup, scratch: Path) -> str:
     packages.keep_caches_in(scratch)
-    files = packages.import_packages(setup.allowed)
+    files = packages.import_packages(setup.allowed, setup.runner)
     install_guards(setup.forbidden)
     prepare_interpreter()
     if setup.sandbox:

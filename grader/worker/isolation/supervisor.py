@@ -78,13 +78,18 @@ class Supervisor:
     ) -> Reply:
         self._checked = time.monotonic()
         self._send(message)
-        while not isinstance(reply := self._receive(), reply_type):
+        while not isinstance(reply := self.receive(), reply_type):
             if not (meanwhile and isinstance(reply, m.Ask | m.Reached)):
                 self.stop(Status.CRASHED, MALFORMED)
             if answer := meanwhile(reply):
                 self._send(answer)
                 self._answered = True
         return reply
+
+    def send(self, message: m.ToWorker) -> None:
+        """For a worker that was waiting for the grader, which is not held against it."""
+        self._checked, self._answered = time.monotonic(), True
+        self._send(message)
 
     def check_scratch(self) -> None:
         if is_overfull(self._process.scratch):
@@ -109,7 +114,7 @@ class Supervisor:
             except ConnectionError:
                 self._died()
 
-    def _receive(self) -> object:
+    def receive(self) -> object:
         inbox = self._inbox
         while True:
             if len(inbox) >= HEADER.size:

@@ -10,7 +10,8 @@ from contextlib import suppress
 from functools import cache
 
 _ALLOWED = """
-    read write readv writev pread64 pwrite64 recvfrom sendto close dup lseek ftruncate fsync
+    read write readv writev pread64 pwrite64 recvfrom sendto close dup dup2 dup3 lseek
+    ftruncate fsync
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getcwd
     getdents64 unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir chdir symlink symlinkat
     brk mmap munmap mremap mprotect madvise futex set_robust_list rseq

@@ -33,7 +33,7 @@ class Zygote:
         self._control = control
         self._workers: set[int] = set()
         self._null = os.open(os.devnull, os.O_RDWR)
-        packages = import_packages(setup.allowed)
+        packages = import_packages(setup.allowed, setup.runner)
         if setup.sandbox:
             refuse_secrets(packages, setup.secret)
         install_guards(setup.forbidden)

@@ -9,6 +9,7 @@ from grader.data.source.code import Code, Excerpt, Location
 from grader.data.values.calling import Calling
 from grader.data.values.outputs import FEW, Outputs, Raised
 from grader.worker.protocol.session import FromSession, ToSession
+from grader.worker.protocol.suites import FromSuite, ToSuite
 from grader.worker.protocol.trials import Patch, Place, Survey, Trial
 
 _Label = Annotated[str, Meta(max_length=1000)]
@@ -136,5 +137,7 @@ class SandboxChecked(_Message):
     held: dict[str, bool]
 
 
-ToWorker = Open | Run | Locate | Ask | CheckSandbox | ToSession
-FromWorker = Opened | Reached | Ran | Located | Ask | Answer | SandboxChecked | FromSession
+ToWorker = Open | Run | Locate | Ask | CheckSandbox | ToSession | ToSuite
+FromWorker = (
+    Opened | Reached | Ran | Located | Ask | Answer | SandboxChecked | FromSession | FromSuite
+)

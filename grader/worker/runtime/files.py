@@ -20,16 +20,16 @@ def lay_out(code: Code, data: Path | None) -> Path:
     texts = {each.path: "\n".join(cell.text for cell in each.cells) for each in scripts}
     files = {path: text.encode(errors="replace") for path, text in texts.items()} | code.data
     for path, content in files.items():
-        with _unless_misnamed():
-            (_folder_for(root, path) / Path(path).name).write_bytes(content)
-    with _unless_misnamed():
-        os.chdir(_folder_for(root, main_path(code)))
+        with unless_misnamed():
+            (folder_for(root, path) / Path(path).name).write_bytes(content)
+    with unless_misnamed():
+        os.chdir(folder_for(root, main_path(code)))
     if data:
         link(data, Path("data"))
     return root
 
 
-def _folder_for(root: Path, path: str) -> Path:
+def folder_for(root: Path, path: str) -> Path:
     folder = Path(os.path.normpath(root / path)).parent
     if folder.relative_to(root).parts:  # raises ValueError for a path that leads outside
         folder.mkdir(parents=True, exist_ok=True)
@@ -37,7 +37,7 @@ def _folder_for(root: Path, path: str) -> Path:
 
 
 @contextmanager
-def _unless_misnamed() -> Iterator[None]:
+def unless_misnamed() -> Iterator[None]:
     """A zip may hold names that no disk takes. A full disk, though, is the machine's fault."""
     try:
         yield

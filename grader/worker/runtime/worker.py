@@ -23,6 +23,7 @@ from grader.data.values.outputs import Outputs, Raised
 from grader.worker.protocol import messages as m
 from grader.worker.protocol.frames import frame, receive
 from grader.worker.protocol.session import Begin
+from grader.worker.protocol.suites import Job
 from grader.worker.runtime import stand_ins
 from grader.worker.runtime.batch import Batch
 from grader.worker.runtime.clock import use_own_time
@@ -34,6 +35,7 @@ from grader.worker.runtime.program import LoadError, Program
 from grader.worker.runtime.session.start import serve_session
 from grader.worker.runtime.streams import Printed
 from grader.worker.runtime.stuck import places_of
+from grader.worker.runtime.suites.serve import serve_suite
 from grader.worker.runtime.tracing import StepCounter
 from grader.worker.runtime.trials import Editor, editable
 
@@ -73,6 +75,8 @@ class Worker:
                 return None
             if isinstance(request, Begin):
                 return serve_session(self._channel, request, self._data)
+            if isinstance(request, Job):
+                return serve_suite(self._channel, request, self._data)
             self._send(self._handle(request))
 
     def _handle(self, request: m.ToWorker) -> m.FromWorker:

@@ -1,0 +1,183 @@
+"""Test files, which pytest runs beside the student's files.
+
+They stand beside checks.py. Hidden ones are under `solutions/NAME/hidden`, at the same paths, and
+an imported course keeps its solved files under `solutions/NAME/solution`.
+"""
+
+import ast
+import posixpath
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import msgpack
+
+from grader.data.source.code import Cell, Code, Package, Source
+from grader.data.source.rewriting import as_script
+from grader.exercises.course.answer_spec import AnswerSpec
+from grader.exercises.course.layout import Folders
+from grader.exercises.course.suite import DeclaredTest, Suite
+from grader.text import decode_source
+from grader.worker.protocol.suites import PytestScript
+
+if TYPE_CHECKING:
+    from grader.exercises.course.loaded_assignment import LoadedAssignment
+
+HIDDEN, SOLUTION = "hidden", "solution"
+CONFIGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_TEST_FILE = re.compile(r"(test.*|.*_tests?|conftest)\.py")
+
+
+def is_test_file(path: str) -> bool:
+    return bool(_TEST_FILE.fullmatch(posixpath.basename(path)))
+
+
+class Pytest(Suite):
+    """`answers` are the files that students write, and `editable` others that they may change.
+
+    `paths` are folders to import from, `scripts` are files that are one test each, and `without`
+    are tests that do not count. `config` is pytest's own file, and `options` go to pytest.
+    """
+
+    runner = "grader.worker.runtime.suites.pytest_runner"
+    packages = ("pytest",)
+
+    def __init__(
+        self,
+        answers: Sequence[str] = (),
+        *,
+        editable: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        scripts: Sequence[str] = (),
+        without: Sequence[str] = (),
+        config: str = "",
+        options: Sequence[str] = (),
+    ) -> None:
+        if any(isinstance(e, str) for e in (answers, editable, paths, scripts, without, options)):
+            raise TypeError('Pytest takes lists, as in answers=["layers.py"]')
+        self._answers, self._given = tuple(answers), tuple(editable)
+        self._paths, self._scripts = list(paths), list(scripts)
+        self._config, self._options = config, list(options)
+        self.without = tuple(without)
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return self._answers or (f"{self.name}.py",)
+
+    @property
+    def editable(self) -> tuple[str, ...]:  # type: ignore[override]
+        return (*self.answers, *self._given)
+
+    def files(self, folders: Folders, hidden: bool) -> dict[str, Path]:
+        every, found = folders.files(), dict[str, Path]()
+        for root in (f"assignments/{self.name}/", *[f"solutions/{self.name}/{HIDDEN}/"] * hidden):
+            found |= {n.removeprefix(root): p for n, p in every.items() if n.startswith(root)}
+        del found["checks.py"]
+        return found
+
+    def work(self, code: Code) -> dict[str, bytes]:
+        sources = [each for each in (code.main, *code.helpers) if each.path.endswith(".py")]
+        files = code.data | {each.path: _text(each).encode(errors="replace") for each in sources}
+        work = {place: data for path, data in files.items() if (place := self._place(path, code))}
+        if not code.package:  # one file, under any name
+            is_script = code.main.path.endswith(".py")
+            text = _text(code.main) if is_script else as_script(code)
+            work[self.answers[0]] = text.encode(errors="replace")
+        return work
+
+    def is_run(self, path: str, code: Code) -> bool:
+        return bool(self._place(path, code))
+
+    def _place(self, path: str, code: Code) -> str:
+        """Where a student's file goes. Empty for one that pytest would take as the author's."""
+        root = code.package.folder if code.package else posixpath.dirname(code.main.path)
+        path = code.package.moved.get(path, path) if code.package else path
+        place = posixpath.relpath(f"/{path}", f"/{root}")
+        is_theirs = is_test_file(place) or place.startswith((".", *CONFIGS))
+        return "" if is_theirs and place not in self.editable else place
+
+    def script(self, code: Code | None, tests: list[DeclaredTest]) -> bytes:
+        files = list(dict.fromkeys(test.id.partition("::")[0] for test in tests))
+        settings = self._paths, self._config, self._options
+        return msgpack.encode(PytestScript(files, self._scripts, list(self.answers), *settings))
+
+    def selects(self, declared: str, found: str) -> bool:
+        return found == declared or found.startswith((f"{declared}::", f"{declared}["))
+
+    def reference(self, loaded: "LoadedAssignment") -> Code | None:
+        private = loaded.folders.private
+        if not self._answers:
+            return super().reference(loaded)
+        if not (private and (private / SOLUTION).is_dir()):
+            return None
+        return self.code_in(loaded.folders.public, private / SOLUTION)
+
+    def untouched(self, loaded: "LoadedAssignment") -> Code | None:
+        return self.code_in(loaded.folders.public) if self._answers else super().untouched(loaded)
+
+    def spec(self, loaded: "LoadedAssignment") -> AnswerSpec | None:
+        if not (self._answers and (code := self.untouched(loaded)) and code.package):
+            return None
+        starters = {
+            name: text
+            for source in (code.main, *code.helpers)
+            for name, text in definitions(_text(source)).items()
+            if code.package.homes.get(name) == source.path
+        }
+        return AnswerSpec(self.name, tuple(starters), starters, code)
+
+    def code_in(self, public: Path, solved: Path | None = None) -> Code:
+        """The editable files, and any others in `solved`, as a submission."""
+        paths = {name: public / name for name in self.editable if (public / name).is_file()}
+        for path in sorted(solved.rglob("*")) if solved else ():
+            if solved and path.is_file() and "__pycache__" not in path.parts:
+                paths[path.relative_to(solved).as_posix()] = path
+        data = {name: path.read_bytes() for name, path in paths.items()}
+        names = dict.fromkeys([*self.answers, *(name for name in data if name.endswith(".py"))])
+        texts = {name: decode_source(data.pop(name, b"")).replace("\r\n", "\n") for name in names}
+        main, *helpers = (Source(name, (Cell(text),)) for name, text in texts.items())
+        homes = {name: path for path in self.answers for name in definitions(texts[path])}
+        return Code(main, tuple(helpers), data, Package("", self.answers, homes))
+
+    def signs(self, code: Code, files: Mapping[str, Path]) -> list[str]:
+        """Also a change to a given function that the tests judge with."""
+        found, work = super().signs(code, files), self.work(code)
+        for path in self._given:
+            if path in files and path in work and work[path] != (given := files[path].read_bytes()):
+                own = definitions(decode_source(work[path]), ast.dump)
+                tests = b" ".join(p.read_bytes() for n, p in files.items() if is_test_file(n))
+                found += [
+                    f"{name} in {path} was changed, and the tests use it."
+                    for name, tree in definitions(decode_source(given), ast.dump).items()
+                    if own.get(name, tree) != tree and _judges(name, tests.decode(errors="replace"))
+                ]
+        return found
+
+
+def definitions(text: str, write: Callable[[ast.AST], str] | None = None) -> dict[str, str]:
+    """A file's top-level functions and classes, each as it is written or as `write` gives it."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        lines = text.split("\n")
+        return {
+            node.name: write(node)
+            if write
+            else "\n".join(lines[_first_line(node) - 1 : node.end_lineno])
+            for node in ast.parse(text).body
+            if isinstance(node, ast.FunctionDef | ast.ClassDef)
+        }
+    return {}
+
+
+def _first_line(node: ast.FunctionDef | ast.ClassDef) -> int:
+    return min([node.lineno, *(each.lineno for each in node.decorator_list)])
+
+
+def _judges(name: str, tests: str) -> bool:
+    """Whether a test calls it in an assertion, or as a statement of its own."""
+    return bool(re.search(rf"(?m)^\s*(?:(?:self\.)?assert.*\b|[\w.]*\.|){name}\(", tests))
+
+
+def _text(source: Source) -> str:
+    return "\n".join(cell.text for cell in source.cells)

@@ -1,0 +1,1 @@
+"""Runs a course's own tests, inside a worker."""
