@@ -1,10 +1,15 @@
 """`grade list`, `build`, `init` and `new`."""
 
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import options
+
+if TYPE_CHECKING:
+    from grader.exercises.course.layout import Course
 
 # Each is a folder in release/templates/new.
 FORMS = (
@@ -44,13 +49,21 @@ def list_(assignment: str | None, course_dir: Path | None) -> None:
 @options.course
 def build(assignment: str | None, course_dir: Path | None) -> None:
     """Rebuild stubs and notebooks from the references and handouts."""
-    from grader.authoring.release.scaffold import rebuild
     from grader.exercises.course.layout import Course
 
     course = Course.find(course_dir)
     for name in [assignment] if assignment else course.names:
-        for path in rebuild(course, name):
-            click.echo(f"Wrote {path}")
+        _build(course, name)
+
+
+def _build(course: "Course", name: str) -> None:
+    from grader.authoring.release.scaffold import rebuild
+    from grader.authoring.release.summary import summary
+    from grader.exercises.course.loaded_assignment import LoadedAssignment
+
+    for path in rebuild(course, name):
+        click.echo(f"Wrote {path}")
+    click.echo("\n".join(summary(LoadedAssignment(course.folders(name)), course.settings.seed)))
 
 
 @click.command()
@@ -70,16 +83,46 @@ def init(folder: Path, empty: bool) -> None:
 @click.option(
     "--form",
     type=click.Choice(FORMS),
-    default="function",
-    show_default=True,
-    help="The kind of exercise that it shows.",
+    help="Start from a template of this kind of exercise.  [default: function]",
+)
+@click.option(
+    "--from",
+    "reference",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Draft it from the right answers in this .py file, which is run.",
 )
 @options.course
-def new(name: str, form: str, course_dir: Path | None) -> None:
+def new(name: str, form: str | None, reference: Path | None, course_dir: Path | None) -> None:
     """Add a working assignment to a course, ready to edit."""
     from grader.authoring.release.scaffold import add_assignment
     from grader.exercises.course.layout import Course
 
-    for path in add_assignment(Course.find(course_dir), name, form):
+    if reference and form:
+        raise click.UsageError("Give --from or --form, but not both.")
+    if reference:
+        sys.exit(_draft(Course.find(course_dir), name, reference))
+    for path in add_assignment(Course.find(course_dir), name, form or "function"):
         click.echo(f"Wrote {path}")
     click.echo(f"Edit these, then run `grade build {name}` and `grade audit {name}`.")
+
+
+def _draft(course: "Course", name: str, reference: Path) -> int:
+    """Returns 1 if some exercise needs the author's help."""
+    from grader.authoring.drafting.assignment import draft_assignment
+
+    paths, declarations = draft_assignment(course, name, reference)
+    for path in paths:
+        click.echo(f"Wrote {path}")
+    left = [each for each in declarations if each.problem]
+    if len(left) < len(declarations):
+        _build(course, name)
+    for each in declarations:
+        if each.problem:
+            click.secho(f"To do, in {each.name}: {each.problem}", fg="red")
+        for doubt in () if each.problem else each.doubts:
+            click.secho(f"To check, in {each.name}: {doubt}", fg="yellow")
+    click.echo(
+        "Read checks.py: it must draw only inputs that your docstrings allow, such as labels or "
+        f"probabilities. Then run `grade build {name}` and `grade audit {name}`."
+    )
+    return int(bool(left))

@@ -117,3 +117,11 @@ def test_a_private_accepts_function_stays_out_of_the_kit(tmp_path):
     assert not any(b"either_sign" in path.read_bytes() for path in files)
     write(tmp_path, {"kit/p.py": other})
     assert "Grading checks the values" in grade("check", cwd=tmp_path / "kit").stdout
+
+
+def test_build_names_every_file_that_is_left_from_the_template(tmp_path):
+    course = write(tmp_path / "course", {"course.toml": "seed = 5", "assignments/.keep": ""})
+    grade("new", "p", "--course", course)
+    said = grade("build", "--course", course_of(tmp_path), status=2).stderr
+    assert "handout.md, equivalent.toml, hidden.py, mistakes.py" in said
+    assert "_assignment" not in said

@@ -10,7 +10,7 @@ from grader.authoring.release.handout import generated_files
 from grader.authoring.release.packing import require_empty, templates, write_files
 from grader.authoring.release.starter_files import given_files
 from grader.authoring.release.wheel import engine_wheel
-from grader.errors import UsageError
+from grader.errors import AuthorError, UsageError
 from grader.exercises.cases.cache import plan_for
 from grader.exercises.course.layout import INSTALLED_COURSE, Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
@@ -54,19 +54,36 @@ def require_new_name(course: Course, name: str) -> None:
 
 def add_assignment(course: Course, name: str, form: str = "function") -> list[Path]:
     require_new_name(course, name)
-    files = {
-        key.replace("/", f"/{name}/", 1): text
-        for key, text in templates(f"new/{form}", name=name).items()
-    }
+    files = _template(name, form)
     write_files(files, course.root)
     rebuild(course, name)
     return [course.root / key for key in files]
+
+
+def _template(name: str, form: str) -> dict[str, bytes]:
+    files = templates(f"new/{form}", name=name)
+    return {key.replace("/", f"/{name}/", 1): text for key, text in files.items()}
 
 
 def rebuild(course: Course, name: str) -> list[Path]:
     """Draws the cases and grades the reference too, so that an author's error shows now."""
     if course.root == INSTALLED_COURSE.resolve():
         raise UsageError("Name your own course with --course DIR. `grade init DIR` makes one.")
+    try:
+        return _rebuild(course, name)
+    except AuthorError as error:
+        kept = [
+            key.rpartition("/")[2]
+            for key, text in _template(name, "function").items()
+            if (course.root / key).is_file() and (course.root / key).read_bytes() == text
+        ]
+        if not kept or {"checks.py", "reference.py"} & {*kept}:
+            raise
+        advice = f"These files are still the template's, so edit or delete them: {', '.join(kept)}."
+        raise AuthorError(f"{str(error).rstrip('.')}. {advice}") from error
+
+
+def _rebuild(course: Course, name: str) -> list[Path]:
     loaded = LoadedAssignment(course.folders(name))
     plan_for(loaded, course.settings.seed)
     files = {name: text.encode() for name, text in generated_files(loaded).items()}

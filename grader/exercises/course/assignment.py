@@ -71,6 +71,7 @@ class Assignment:
         changes: Sequence[str] = (),
         may_change: Sequence[str] = (),
         cache_from: str = "",
+        cache: bool = False,
         skip: Sequence[str] = (),
         forbid: Sequence[str] = (),
         ties: str | bool = False,
@@ -85,7 +86,8 @@ class Assignment:
         exercises that an answer may call without paying twice for a slip in them. `large` is the
         number of elements in the largest case. An answer must change the arguments in `changes`,
         and is free to change those in `may_change`. A backward pass gets its cache from the
-        student's own function `cache_from`. `skip` names automatic checks to leave out.
+        student's own function `cache_from`. With `cache`, the last result is a cache, which is not
+        compared. `skip` names automatic checks to leave out.
         `forbid` names library functions and classes that an answer may not call.
 
         `ties` and `kinks` give a rule that answers must follow, as a sentence for the stub.
@@ -108,7 +110,7 @@ class Assignment:
             forward.returns_cache, uses = True, [*uses, cache_from]
         tolerance = self._tolerance if tolerance is None else tolerance
         exercise = Exercise(name, inputs or no_inputs, points, hint, (), tolerance, large, caller())
-        exercise.checks_only = inputs is None
+        exercise.checks_only, exercise.returns_cache = inputs is None, cache
         exercise.changes, exercise.may_change = tuple(changes), tuple(may_change)
         exercise.cache_from, exercise.skip = cache_from, tuple(skip)
         exercise.forbid, exercise.fixed = tuple(forbid), tuple(fixed)

@@ -30,12 +30,13 @@ def describe_slip(error: Exception, folders: Folders, origin: str | None) -> str
     cause = _advice(error) or f"{type(error).__name__}: {error}"
     if type(error) in (TypeError, ValueError) and frames[-1][0].is_relative_to(ENGINE):
         cause = _advice(error) or str(error)
+    cause = re.sub(r"\b_assignment\d+\.", "", cause)
     called = [each for each in own if each[0].stem == "reference"]
     if not (origin and called) or called[0][2].f_code.co_name == "<module>":
         return f"{place}: {cause}"
     # The fault may be in the inputs as well as in the reference, so both places are named.
     arrays = called[-1][2].f_locals.items()
-    shapes = [f"{name} has shape {v.shape}" for name, v in arrays if getattr(v, "ndim", 0)]
+    shapes = [f"{name} has shape {tuple(v.shape)}" for name, v in arrays if getattr(v, "ndim", 0)]
     there = f" There, {', '.join(shapes[:6])}." * bool(shapes)
     cause = cause.strip().rstrip(".")
     return f"{origin}: the reference fails on these inputs, at {place}: {cause}.{there}"

@@ -1,0 +1,1 @@
+"""Drafts an assignment from its reference: `grade new NAME --from reference.py`."""

@@ -1,0 +1,254 @@
+"""Drafts each exercise: its inputs, what it changes and calls, and whose gradient it is."""
+
+import ast
+import inspect
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import permutations, product
+from os.path import commonprefix
+from typing import Any
+
+import numpy as np
+
+from grader.authoring.drafting.candidates import Candidates, Recipe
+from grader.authoring.drafting.notation import shapes_in
+from grader.authoring.drafting.reference import REQUIRED, Argument, ReferenceFile
+from grader.authoring.drafting.trials import Trials
+from grader.data.libraries import torch_objects
+from grader.data.values.arguments import Step, decode, encode, mutable_part
+from grader.data.values.calling import Calling
+from grader.data.values.compare import agrees, largest, leaves
+from grader.data.values.outputs import as_result
+from grader.exercises.cases.gradients import numeric_result, numeric_steps
+from grader.exercises.course.exercise import Function, Gradient
+
+_CACHE = "cache"
+
+
+@dataclass
+class Declaration:
+    name: str
+    recipe: Recipe
+    options: dict[str, Any] = field(default_factory=dict)  # of `assignment.exercise`
+    methods: list[str] = field(default_factory=list)  # calls on the exercise, as code
+    doubts: list[str] = field(default_factory=list)  # what the author should check
+    problem: str = ""  # what the author must do before it works
+
+
+class Drafter:
+    def __init__(self, file: ReferenceFile) -> None:
+        self._file = file
+        self.found: dict[str, Any] = {
+            name: getattr(file.module, name)
+            for name, node in file.definitions.items()
+            if ast.get_docstring(node)
+        }
+        self._functions = {n: f for n, f in self.found.items() if not isinstance(f, type)}
+        self._stated = {name: file.arguments(f) for name, f in self._functions.items()}
+        self._settled: dict[tuple[str, ...], dict[str, str]] = {}  # by the names of the arguments
+
+    def draft(self, name: str) -> Declaration:
+        """The first way of calling it that works, or else the likeliest."""
+        failed = []
+        libraries = [each for each in ("torch", "jax") if each in self._file.packages]
+        text = ast.unparse(self._file.definitions[name])
+        order = libraries + ["numpy"] if re.search(r"(?i)tensor|torch|nn\.|jax|jnp", text) else []
+        for library, forward in product(order or ["numpy", *libraries], self._forwards(name)):
+            declaration = self._attempt(name, forward, library)
+            if not declaration.problem:
+                return declaration
+            failed.append(declaration)
+        return failed[0]
+
+    def _forwards(self, name: str) -> list[str]:
+        """The functions whose cache it might take, those with the nearest names first."""
+        if _CACHE not in (each.name for each in self._stated.get(name, ())):
+            return [""]
+        others = [other for other in self._functions if other != name and self._has_cache(other)]
+        return sorted(others, key=lambda each: -len(commonprefix([each, name])))[:3] or [""]
+
+    def _has_cache(self, name: str) -> bool:
+        return bool(
+            re.search(rf"return .*, {_CACHE}s?\)", ast.unparse(self._file.definitions[name]))
+        )
+
+    def _attempt(self, name: str, forward: str, library: str) -> Declaration:
+        calls = self._calls(name, forward)
+        recipe, key = Candidates(calls, library).recipe, tuple(a.name for a in calls[0][1])
+        lent = self._settled.get(key[len(self._stated[name]) - 1 :] if forward else key, {})
+        recipe.chosen |= {n: code for n, code in lent.items() if code in recipe.options.get(n, ())}
+        declaration = Declaration(name, recipe, {"cache_from": forward} if forward else {})
+        trials = Trials(self._file, self._callable(name, forward), recipe)
+        if not (recipe.returned and trials.settle()):
+            declaration.problem = self._advice(name, calls, trials.fault)
+            return declaration
+        if name in self._functions:
+            self._settled[key] = dict(recipe.chosen)
+        self._file.calls.clear()
+        declaration.options |= self._observed(name, calls, trials)
+        called = [n for n, f in self._functions.items() if _code(f) in self._file.calls]
+        declaration.options["uses"] = [each for each in called if each not in (name, forward)]
+        declaration.doubts = list(self._doubts(name, recipe))
+        declaration.options["cache"] = name in self._functions and self._has_cache(name)
+        if forward or torch_objects.role_of(self.found[name]):
+            declaration.methods = ["gradient()"]
+        else:
+            declaration.methods = list(self._gradients(name, trials))
+        return declaration
+
+    def _doubts(self, name: str, recipe: Recipe) -> Iterator[str]:
+        for variable in recipe.guesses():
+            yield f"`{variable} = {recipe.chosen[variable]}` is a guess."
+        if lines := ", ".join(map(str, self._file.unreached(name))):
+            yield f"No input reached these lines of the reference: {lines}."
+
+    def _calls(self, name: str, forward: str) -> list[tuple[str, list[Argument]]]:
+        if name in self._functions:
+            own = [each for each in self._arguments(name) if not forward or each.name != _CACHE]
+            return [("", own + (self._arguments(forward) if forward else []))]
+        cls = self.found[name]
+        methods = [n for n in vars(cls) if inspect.isfunction(getattr(cls, n, None))]
+        steps = {n: n for n in methods if not n.startswith("_") or n == "__call__"}
+        role = torch_objects.role_of(cls)
+        if role:
+            steps = {"apply" if role is torch_objects.Function else "forward": "forward"}
+        start = self._file.arguments(cls.__init__, cls.__doc__)
+        context = f"{cls.__doc__}\n\n{cls.__init__.__doc__ if start else ''}"
+        calls = [
+            (step, self._file.arguments(getattr(cls, method), context))
+            for step, method in steps.items()
+            if hasattr(cls, method)
+        ]
+        # A lone method is called three times, since the object may keep state between calls.
+        return [("", start), *calls * (3 if len(calls) == 1 and not role else 1)]
+
+    def _arguments(self, name: str) -> list[Argument]:
+        """One with no shape takes what another function says of a parameter of that name."""
+        every = [each for listed in self._stated.values() for each in listed]
+        told = {each.name: each.text for each in reversed(every) if shapes_in(each.text)}
+        return [
+            replace(each, text=f"{each.text} {told.get(each.name, '')}")
+            if not shapes_in(each.text)
+            else each
+            for each in self._stated[name]
+        ]
+
+    def _callable(self, name: str, forward: str) -> Function:
+        """As grading will call it."""
+        function = self.found[name]
+        listed = (
+            list(inspect.signature(function).parameters.values()) if name in self._functions else []
+        )
+        named = [each for each in listed if each.kind is not each.VAR_KEYWORD]
+        keywords = tuple((n, p.name) for n, p in enumerate(named) if p.kind is p.KEYWORD_ONLY)
+        if not forward:
+            has_cache = name in self._functions and self._has_cache(name)
+            calling = Calling(keywords, (), has_cache, yields=inspect.isgeneratorfunction(function))
+            return calling.wrap(function, self.found.__getitem__)
+        own, place = len(listed) - 1, [each.name for each in listed].index(_CACHE)
+        backward = Calling((), (), False, forward, own, place).wrap(
+            function, self.found.__getitem__
+        )
+
+        def checked(*args: Any) -> Any:
+            outputs = self.found[forward](*decode(encode(list(args[own:]))))[:-1]
+            if any(np.shape(given) != np.shape(made) for given, made in zip(args[:own], outputs)):
+                raise ValueError(f"its first arguments need the shapes of the results of {forward}")
+            return backward(*args)
+
+        return checked
+
+    def _observed(
+        self, name: str, calls: list[tuple[str, list[Argument]]], trials: Trials
+    ) -> dict[str, Any]:
+        """The options that say which arguments it changes, and which checks do not apply."""
+        listed, changed = calls[0][1], dict[str, None]()
+        names = [each.name for each in listed] + [step for step, _ in calls[1:]]
+        for before in map(trials.arguments, range(6)):
+            result, _ = trials.result(after := decode(encode(before)), copy=False)
+            for parameter, *pair in zip(names, after, before):
+                now, then = (as_result(mutable_part(each)) for each in pair)
+                changed |= {} if agrees(now, then, strict=True) else {parameter: None}
+        skip, optional = trials.failing_edges(), [a for a in listed if a.default is not REQUIRED]
+        for args in map(trials.arguments, range(6) if optional else ()):
+            if not trials.runs(args[: len(listed) - len(optional)] + args[len(listed) :]):
+                skip.append("default_arguments")
+                break
+        chosen = trials.recipe.chosen
+        return {
+            "may_change" if result is not None else "changes": list(changed),
+            "fixed": [a.name for a in optional if chosen.get(a.name) == repr(a.default)],
+            "skip": skip,
+        }
+
+    def _gradients(self, name: str, trials: Trials) -> Iterator[str]:
+        """Each part of its result that central differences of some exercise reproduce."""
+        cases = [(args, trials.result(args)[0]) for args in map(trials.arguments, (2, 3, 4))]
+        whole = cases[0][1]
+        parts = [*range(len(whole))] if type(whole) is tuple and name in self._functions else [None]
+        for part in parts:
+            for options in self._pairings(name, part, cases[0][0]):
+                gradient = replace(Gradient(None, None, None, None, part, ""), **options)
+                with suppress(Exception), self._file.traced():
+                    if all(self._reproduces(name, gradient, *case) for case in cases):
+                        given = (options | {"part": part}).items()
+                        listed = [f"{key}={value!r}" for key, value in given if value is not None]
+                        yield f"gradient({', '.join(listed)})"
+                        break
+
+    def _pairings(self, name: str, part: int | None, args: list[Any]) -> Iterator[dict[str, Any]]:
+        if name not in self._functions:
+            steps = dict.fromkeys(each.name for each in args if isinstance(each, Step))
+            yield from ({"of": one, "upstream": two} for one, two in permutations(steps, 2))
+            return
+        own = [each.name for each in self._stated[name]]
+        for other, listed in self._stated.items():
+            names = [each.name for each in listed]
+            needed = {each.name for each in listed if each.default is REQUIRED}
+            if needed <= {*own} and (other != name or part):
+                upstreams = [None, *(each for each in own if each not in names)]
+                for wrt, upstream in product(names, upstreams):
+                    yield {"of": other if other != name else None, "wrt": wrt, "upstream": upstream}
+
+    def _reproduces(self, name: str, gradient: Gradient, args: list[Any], result: Any) -> bool:
+        if name in self._functions:
+            own = [each.name for each in self._stated[name]]
+            claimed = result if gradient.part is None else result[gradient.part]
+            if np.shape(claimed) != np.shape(args[own.index(str(gradient.wrt))]):
+                return False
+            numeric = numeric_result(
+                gradient, self.found[str(gradient.of or name)], own, args, result
+            )
+        else:
+            numeric = numeric_steps(gradient, self.found[name], args, result)
+        is_zero = not any(largest(array) for _, array in leaves(numeric))
+        return not is_zero and agrees(result, numeric, 1e-5, 1.0)
+
+    def _advice(self, name: str, calls: list[tuple[str, list[Argument]]], fault: str) -> str:
+        every = [each for _, listed in calls for each in listed if each.default is REQUIRED]
+        if not any(listed for _, listed in calls):
+            return "It takes no arguments, so declare it with `lambda d: ()` as its inputs."
+        if name in self._functions and any(each.name == _CACHE for each in every):
+            return (
+                f"No cache that works was found ({fault}). Its forward pass must be in this file "
+                "and return `out, cache`. Name that in cache_from=, and draw this function's other "
+                "arguments and then those of the forward pass."
+            )
+        arrays = (each for each in every if each.types <= {"array", "sequence"} and not each.keys)
+        vague = dict.fromkeys(each.name for each in arrays if not shapes_in(each.text))
+        advice = "Correct the reference, or write inputs that meet its conditions in checks.py."
+        if others := [each.name for each in every if "other" in each.types and not each.keys]:
+            advice = f"Write a value for {', '.join(others)} in checks.py."
+        elif vague:
+            advice = (
+                f"No shape is given for {', '.join(vague)}. For an array, add one to the "
+                f"docstring, as in `{next(iter(vague))}: (N, D)`, and draft again. Otherwise "
+                "write its value in checks.py."
+            )
+        return f"No inputs that work were found. On the likeliest, {fault.rstrip('.')}. {advice}"
+
+
+def _code(function: Function) -> Any:
+    return getattr(inspect.unwrap(function), "__code__", None)
