@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,9 @@ def grade_and_present(
         from grader.marking.pipeline.grading import Request, grade_class
 
         request = Request(**fields)
-        with closing(Progress()) as progress, grade_class(request, launcher, progress) as graded:
+        with closing(Progress()) as progress, ExitStack() as stack:
+            with redirect_stdout(sys.stderr):  # a check may print
+                graded = stack.enter_context(grade_class(request, launcher, progress))
             progress.close()
             status = present(graded, request, as_json, fail_under, junit)
     sys.exit(status)

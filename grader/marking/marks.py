@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from grader.data.values.arguments import decode, parts_of
 from grader.exercises.checks.check_plan import FailedCase
 from grader.exercises.runs.blindness import is_blind, tells_apart
 from grader.exercises.runs.exercise_run import ExerciseRun
@@ -22,7 +23,7 @@ def score_of(run: ExerciseRun) -> float:
         lost = math.fsum(points.get(each.check.name, 0) * (1 - each.share) for each in failures)
         total = math.fsum(points.values())
         share = 1 - lost / total if total else 0
-    elif not any(failure.case.ordinary for failure in failures) or _is_minor(run, failures):
+    elif not _fails_ordinary_case(run, failures) or _is_minor(run, failures):
         passed = 1 - len(failures) / len(checks)
         share = FRAGILE_AT_LEAST + (FRAGILE_AT_MOST - FRAGILE_AT_LEAST) * passed
     else:
@@ -32,6 +33,19 @@ def score_of(run: ExerciseRun) -> float:
         if share and (is_blind(run) or _is_noise(run)):
             share = 0
     return math.floor(100 * run.key.points * share + 1e-6) / 100
+
+
+def _fails_ordinary_case(run: ExerciseRun, failures: list[FailedCase]) -> bool:
+    """An answer for matrices alone fails at an edge, though an author's check passes a vector."""
+    ordinary = [each for each in failures if each.case.ordinary]
+    if any(each.check.name == "other_axes" for each in failures):
+        usual = _axes_in(run.key.calls[0])
+        return any(not each.call or _axes_in(each.call) <= usual for each in ordinary)
+    return bool(ordinary)
+
+
+def _axes_in(call: bytes) -> set[int]:
+    return {len(part.shape) for part in parts_of(decode(call)) if getattr(part, "shape", ())}
 
 
 def _is_minor(run: ExerciseRun, failures: list[FailedCase]) -> bool:

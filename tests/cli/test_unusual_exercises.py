@@ -35,7 +35,7 @@ class Decay:
 CHECKS = """
 from grader.author import Assignment, step
 assignment = odds = Assignment("Odds")
-odds.exercise("pair", lambda d: d.floats(d.size("N")))
+odds.exercise("pair", lambda d: d.floats(d.size("N")), fixed=["scale"])
 odds.exercise("Centre", lambda d: (step("fit", d.floats(4)), step("transform", d.floats(3))))
 odds.exercise("Decay", lambda d: (d.number(0.1, 1), d.number(0.1, 1), step("second")))
 """
@@ -69,7 +69,7 @@ def test_the_stub_runs_and_can_be_filled_in(tmp_path):
 @pytest.mark.parametrize(
     ("result", "message"),
     [
-        ("np.log(x)", "returns nan for"),
+        ("np.log(-x * x - 1)", "is nan or inf"),
         ("x.sum(), x + 1j", "complex128"),
         ("x * np.random.rand()", "other results each time"),
         ("1e-12 * x", "too near 0"),

@@ -15,6 +15,7 @@ SLIPS = {
     "rows in 8 bits": ("softmax", "softmax_loss", "return right(a[0][np.arange(len(a[0])).astype(np.uint8)], a[1])", "long_axes"),
     "choose": ("softmax", "softmax_loss", "np.choose(a[1], a[0].T); return right(*a)", "long_axes"),
     "matrices only": ("regularizers", "l2_penalty", "rows, columns = a[0].shape; return right(*a)", "other_axes"),
+    "random, for matrices only": ("regularizers", "dropout", "rows, columns = a[0].shape; return right(*a)", "other_axes"),
 }  # fmt: skip
 
 

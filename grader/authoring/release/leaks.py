@@ -1,8 +1,12 @@
 """Refuses to publish anything that holds a reference, a hidden check or a mistake's code."""
 
 import ast
+import io
 import re
+import tarfile
+import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from grader.data.source.code import Code, Location, Source
 from grader.data.source.compiling import parse
@@ -10,18 +14,16 @@ from grader.data.source.modules import Modules
 from grader.errors import AuthorError
 from grader.exercises.course.answer_files import AnswerFiles
 from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.exercises.course.starter import Starter
 
+_CODE = (".py", ".ipynb")
 _TELLING = 12  # characters; a shorter body, such as `return x`, gives nothing away
 _COMMENT = re.compile(r"(?<=\S) +#.*|^\s*#(?!.*\breturn\b).*", re.MULTILINE)
 _LAYOUT = re.compile(r"""\\n|[\s()'"\\,#]""")
 
 
 def refuse_leaks(loaded: LoadedAssignment, files: Mapping[str, bytes]) -> None:
-    texts = {
-        name: _essence(data.decode(errors="replace"))
-        for name, data in files.items()
-        if not name.endswith(".whl")
-    }
+    texts = {name: _essence(data.decode(errors="replace")) for name, data in _unpacked(files)}
     for place, function, bodies in _private_code(loaded):
         for name, text in texts.items():
             if any(body in text for body in bodies if len(body) >= _TELLING):
@@ -31,10 +33,38 @@ def refuse_leaks(loaded: LoadedAssignment, files: Mapping[str, bytes]) -> None:
                 )
 
 
+def _unpacked(files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+    """Each file, and the code inside each archive."""
+    for name, data in files.items():
+        if name.endswith(".whl"):
+            continue
+        yield name, data
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(io.BytesIO(data)) as z:
+                code = (inner for inner in z.namelist() if inner.endswith(_CODE))
+                yield from ((f"{name}/{inner}", z.read(inner)) for inner in code)
+        elif name.endswith((".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")):
+            with suppress(tarfile.TarError), tarfile.open(fileobj=io.BytesIO(data)) as tar:
+                for inner in tar:
+                    if inner.name.endswith(_CODE) and (file := tar.extractfile(inner)):
+                        yield f"{name}/{inner.name}", file.read()
+
+
+def _given(starter: Starter) -> list[Source]:
+    """The stubs, without unmarked copies of the answers. Such a copy excuses no leak."""
+    copies = (
+        path
+        for path, stub in starter.sources.items()
+        if stub == starter.reference.sources[path]
+        and {name for _, name, _ in _bodies(stub)} & {*starter.code.starters}
+    )
+    return [starter.sources[path] for path in starter.sources.keys() - {*copies}]
+
+
 def _private_code(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]]]:
     """Its place, its name, and the forms in which it may be written."""
     starter = loaded.starter
-    stubs = starter.sources.values() if starter else ()
+    stubs = _given(starter) if starter else ()
     given = {form for stub in stubs for _, _, forms in _bodies(stub) for form in forms}
     for name, path in loaded.folders.files().items():
         if name.startswith("solutions/") and name.endswith((".py", ".ipynb")):

@@ -16,6 +16,7 @@ SETTINGS = {
     "VECLIB_MAXIMUM_THREADS": "1",  # numpy's BLAS on macOS
     "CUDA_VISIBLE_DEVICES": "",
     "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` then leaves a function as it is
+    "PYTORCH_JIT": "0",  # and so does `torch.jit.script`
     "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=` then needs no process
     "LOKY_MAX_CPU_COUNT": "1",
     "JAX_PLATFORMS": "cpu",

@@ -96,9 +96,15 @@ class Modules:
     def is_installed(self, top: str) -> bool:
         return top in sys.stdlib_module_names or top in self.allowed
 
+    def shadowing(self, top: str) -> Module | None:
+        """A script beside the main file that has the name of a module of the standard library."""
+        module = self.by_key.get(posixpath.join(self.main.folder, top).casefold())
+        is_script = module and not module.is_main and module.path.endswith(f"{top}.py")
+        return module if is_script and top in sys.stdlib_module_names else None
+
     def imported_by(self, statement: Statement) -> list[Module]:
         """The student's modules that its imports may mean, judged by their last names."""
-        own = (parts for parts in statement.imported if not self.is_installed(parts[0]))
+        own = (p for p in statement.imported if not self.is_installed(p[0]) or self.shadowing(p[0]))
         return self.named({part for parts in own for part in parts})
 
     def named(self, stems: Collection[str]) -> list[Module]:

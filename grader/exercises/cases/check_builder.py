@@ -41,7 +41,8 @@ from grader.exercises.course.exercise import Check, Example, Gradient, Inputs
 REFERENCE_CASES = 50
 _FEWEST_CASES = 25
 _MOST_ROUNDS = 12  # of drawing again, in place of cases that are not settled
-_MORE_TIES = 4  # rounds
+_BOUNDARIES = 30
+_MIDDLING_CASES = 12
 _ANY_FINITE = 1e6  # a tolerance
 _EDGES: tuple[tuple[Mode, int, str, str], ...] = (
     ("axes", 10, "other_axes", "Right for arrays with one axis or three."),
@@ -155,22 +156,23 @@ class CheckBuilder(Builder):
         return sorted(islice(settled, len(drawn)), key=lambda each: each.size)
 
     def _edge(self, mode: Mode, count: int) -> list[Drawn]:
-        """A rule for equal values shows in few cases, so more of those are drawn."""
-        drawn, exercise = self._draw(mode, count), self.exercise
-        if mode == "ties" and self._experiments.can_jump and not exercise.gradients:
-            more = (each for n in range(_MORE_TIES) for each in self._draw(mode, count - 1, str(n)))
-            seen = {encode(each.args) for each in drawn}
-            new = {encode(each.args): each for each in more if encode(each.args) not in seen}
-            drawn += filter(self._is_on_a_boundary, new.values())
+        drawn = self._draw(mode, count)
+        if mode == "ties" and self._experiments.can_jump and not self.exercise.gradients:
+            drawn += islice(self._boundaries({encode(each.args) for each in drawn}), _BOUNDARIES)
             drawn.sort(key=lambda each: each.size)
         return [each for each in drawn if self._experiments.is_settled(each, mode == "ties")]
 
-    def _is_on_a_boundary(self, drawn: Drawn) -> bool:
-        try:
-            self.recorder.result(drawn.args)
-        except Exception:
-            return False
-        return bool(self.exercise.ties) or gradients.jumps(self.recorder.result, drawn.args)
+    def _boundaries(self, seen: set[bytes]) -> Iterator[Drawn]:
+        """Settled cases in which equal values matter. Few inputs show a slip such as < for <=."""
+        experiments, found = self._experiments, 0
+        for turn in range(_MOST_ROUNDS // 2):
+            for each in self._draw("ties", _BOUNDARIES, f"more {turn}"):
+                if (call := encode(each.args)) not in seen and experiments.is_on_boundary(each):
+                    seen.add(call)
+                    found += 1
+                    yield each
+            if not (found or self.exercise.ties):
+                return
 
     def _large(self, elements: int, *salt: int) -> Drawn:
         seed = derive_seed(self.seed, "large", *salt)
@@ -178,7 +180,7 @@ class CheckBuilder(Builder):
 
     def _values(self, name: str, title: str, kind: Kind, drawn: list[Drawn]) -> AnyCheck:
         cases = [self.recorder.call(each, kind != "edge") for each in drawn]
-        validator, tolerance = self.exercise.validator, self.exercise.tolerance
+        validator, tolerance = self.exercise.validator, self._experiments.tolerance
         if validator is None:
             strict = self._is_strict(cases)
             return Comparison(name, title, kind, cases, tolerance, FLOOR, strict, any_index=True)
@@ -228,13 +230,18 @@ class CheckBuilder(Builder):
             size = self.exercise.large
             tries = chain([self._large(size)], (self._large(size // n**2, n) for n in range(1, 6)))
             large = list(islice(filter(self._experiments.is_settled, tries), 1))
+            if self._experiments.has_picks:  # a wrong score often picks the same of a few items
+                middling = (self._large(size // 8, 0, n) for n in range(_MIDDLING_CASES))
+                large[:0] = filter(self._experiments.is_settled, middling)
             check = self._values("reference", title, "reference", large)
             check.cases[:0] = self._dense_cases
             yield check
         if self.recorder.defaults and "default_arguments" not in self._skipped:
             # Where results jump, a wrong default often gives the right one, so more are drawn.
             salts = ["bare", "bare 1", "bare 2"][: 3 if self._experiments.can_jump else 1]
-            bare = (self._bare(d) for salt in salts for d in self._draw("ordinary", 4, salt))
+            bare = [self._bare(d) for salt in salts for d in self._draw("ordinary", 4, salt)]
+            if self._experiments.can_jump:
+                bare += [self._bare(self._large(self.exercise.large // 8, 1, n)) for n in range(4)]
             drawn = sorted(filter(self._experiments.is_settled, bare), key=lambda each: each.size)
             title = "Right when the optional arguments are left out."
             yield self._values("default_arguments", title, "reference", drawn)

@@ -15,6 +15,7 @@ from grader.data.values.adapters import is_table, is_tensor
 from grader.data.values.arguments import as_numpy, decode, encode, invoke, parts_of, with_each
 from grader.data.values.compare import FLOAT32_TOLERANCE, agrees, leaves
 from grader.data.values.outputs import as_result
+from grader.exercises.cases.gradients import jumps
 from grader.exercises.cases.recorder import Recorder
 from grader.exercises.cases.seeded import Drawn
 from grader.exercises.cases.variants import HOOK, Change, Hooks, Variant
@@ -35,6 +36,7 @@ _TRIALS: dict[Change, tuple[int, int]] = {
     "rounding": (2, 6),
     "infinite": (1, 1),
 }
+_ROOT_OF_ZERO = (1e-5, 3e-3)  # tolerances, for float64 and float32
 _REASONS = {"order": "ties", "stable": "unstable", "rounding": "rounding", "infinite": "nonfinite"}
 _ADVICE = {
     "ties": 'the order of a tie decides the result. If you have a rule, give it as ties="..."',
@@ -73,17 +75,29 @@ class Experiments:
         hooks = Hooks(any(map(is_tensor, inputs)))
         hooked = [hooks.visit(each) for each in definitions]
         changes = hooks.changes | ({"rounding"} if is_abrupt or hooks.changes else set())
+        self.has_picks = "order" in changes
         changes.discard("order" if exercise.ties or exercise.kinks else "stable")
         self._trials: dict[Change, int] = {}
         self._result = cache(lambda call: recorder.result(decode(call)))
         self._differs = cache(self._try)
         self._function = recorder.function
-        if changes and not exercise.validator:
+        if (changes or hooks.has_roots) and not exercise.validator:
             self._function = self._compiled(loaded, hooked)
-            if self._try(encode(sample[0].args), "none", 0):  # it cannot run apart from its program
-                self._function = recorder.function
             calls = [encode(each.args) for each in sample]
+            if self._try(calls[-1], "none", 0):  # it cannot run apart from its program
+                self._function = recorder.function
             self._trials = {c: self._trials_for(c, calls) for c in _TRIALS if c in changes}
+
+    @property
+    def tolerance(self) -> float:
+        """The exercise's, or a looser one where half the digits are lost in ordinary cases.
+
+        That is so for a point's distance from itself, if it is worked out as |a|² + |b|² - 2ab.
+        """
+        own = self._exercise.tolerance
+        if self._variant.took_root_of_zero and own == self._exercise.usual_tolerance:
+            return _ROOT_OF_ZERO[self._tolerance >= FLOAT32_TOLERANCE]
+        return own
 
     @property
     def can_jump(self) -> bool:
@@ -94,6 +108,17 @@ class Experiments:
         reason = next(self._reasons(drawn, thorough), None)
         self.left_out.update([reason] if reason else [])
         return not reason
+
+    def is_on_boundary(self, drawn: Drawn) -> bool:
+        """Whether it is settled, though a declared rule for ties or the least change decides it."""
+        call = encode(drawn.args)
+        try:
+            self._result(call)
+        except Exception:  # the author never promised that such inputs work
+            return False
+        is_tied = self._exercise.ties and self._differs(call, "order", 0)
+        is_close = is_tied or jumps(self._recorder.result, drawn.args)
+        return bool(is_close) and self.is_settled(drawn, True)
 
     def _reasons(self, drawn: Drawn, thorough: bool) -> Iterator[str]:
         call = encode(drawn.args)

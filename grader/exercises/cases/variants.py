@@ -28,6 +28,7 @@ HOOK = "_lossgrade_variant"
 _ULPS = 16
 _HUGE = 1e9
 _SUMS = {"sum", "mean", "average", "std", "var", "cumsum", "dot", "matmul", "einsum", "norm"}
+_ROOTS = {"sqrt", "norm", "cdist", "squareform", "pairwise_distances"}
 _PLACES = {"argmax", "argmin", "nanargmax", "nanargmin", "argsort", "argpartition"}
 _VALUES_AND_PLACES = {"topk", "sort", "max", "min"}  # of PyTorch
 _LABELS = {"idxmax", "idxmin", "sort_values", "nlargest", "nsmallest"}  # of pandas
@@ -39,6 +40,7 @@ class Variant:
     """Trials come in pairs, in which the second moves every number the other way."""
 
     def __init__(self) -> None:
+        self.took_root_of_zero = False
         self.start("none", 0)
 
     def start(self, change: Change, trial: int) -> None:
@@ -59,6 +61,22 @@ class Variant:
                 return value
             return value * (1 + self._size * 2**-52 * self._numbers.uniform(-1, 1))
         return self._moved(value, lambda digits: self._arrays.uniform(-1, 1, digits.shape))
+
+    def quotient(self, top: Any, bottom: Any) -> Any:
+        """An answer that divides first and then adds up may not get an exact 0, as in a cosine."""
+        result = self.computed(top / bottom)
+        if self._change != "rounding":
+            return result
+        with suppress(Exception):
+            error = self.computed(bottom) / (bottom + (bottom == 0)) - (bottom != 0) * 1
+            return result + (result == 0) * error
+        return result
+
+    def root(self, value: Any) -> Any:
+        if self._change == "none":
+            with suppress(Exception):
+                self.took_root_of_zero |= not np.all(as_numpy(value))
+        return value
 
     def beats(self, outcome: Any, one: Any, other: Any) -> Any:
         """The comparison of a candidate with the best so far."""
@@ -157,10 +175,15 @@ class Hooks(ast.NodeTransformer):
 
     def __init__(self, has_tensors: bool) -> None:
         self.changes: set[Change] = set()
+        self.has_roots = False
         self._has_tensors = has_tensors
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        return _hook("computed", [self.generic_visit(node)])
+        is_root = isinstance(node.op, ast.Pow) and ast.unparse(node.right) == "0.5"
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Div):
+            return _hook("quotient", [node.left, node.right])
+        return _hook("computed", [self._root(node) if is_root else node])
 
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         if type(node.value) is not float:
@@ -173,14 +196,19 @@ class Hooks(ast.NodeTransformer):
         self.generic_visit(node)
         name = getattr(node.func, "attr", getattr(node.func, "id", ""))
         owner = node.func.value if isinstance(node.func, ast.Attribute) else node.func
-        if name in _SUMS:
-            return _hook("computed", [node])
+        if name in _SUMS | _ROOTS:
+            value = self._root(node) if name in _ROOTS else node
+            return _hook("computed", [value]) if name in _SUMS else value
         of_values = name in ("max", "min") and owner is not node.func and not self._has_tensors
         of_several = name in ("max", "min") and owner is node.func and len(node.args) > 1
         if name not in PICKS or of_values or of_several or ast.unparse(owner) == "self":
             return node
         self.changes |= {"order", "stable"} if name == "argsort" else {"order"}
         return _hook("pick", [ast.Constant(name), owner, *node.args], node.keywords)
+
+    def _root(self, node: ast.expr) -> ast.expr:
+        self.has_roots = True
+        return _hook("root", [node])
 
     def visit_If(self, node: ast.If) -> ast.AST:
         is_several = isinstance(node.test, ast.BoolOp)

@@ -61,7 +61,9 @@ class AnswerFiles:
             marked = [path for path, source in self.sources.items() if _is_marked(source)]
             homes = self._homes(marked)
         own = (homes[name] for name in self.exercises if name in homes)
-        answers = tuple(dict.fromkeys([*own, *marked]))
+        # An exercise may be a given adapter, whose work is in another script.
+        worked = (p for p, each in self.sources.items() if p.endswith(".py") and _is_marked(each))
+        answers = tuple(dict.fromkeys([*own, *marked, *worked]))
         scripts = (name for name in self.sources if name.endswith(".py"))
         used = list(dict.fromkeys([*answers, *scripts])) or list(self.sources)
         main, *helpers = (self.sources[name] for name in used)

@@ -220,6 +220,10 @@ class Draw:
             picks[...] = 0
         elif self._index == 2 and picks.ndim == 2:
             picks[:, 0] = picks[0, 0]
+        elif self._index > LEADING_ZEROS and picks.ndim:
+            # In the later cases whole rows repeat, and every other case has few distinct values.
+            picks = picks[self._values.integers(len(picks), size=len(picks))]
+            picks %= 3 if self._index % 2 else options
         return picks
 
     def _extreme(self, values: Floats, limit: float) -> Floats:

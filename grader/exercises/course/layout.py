@@ -107,7 +107,9 @@ class Course:
 
 
 def is_litter(path: Path) -> bool:
-    """Hidden files and caches, but not `__init__.py`."""
+    """Hidden files, caches and editors' backups, but not `__init__.py`."""
+    if path.name.endswith(("~", "#", ".bak", ".orig", ".rej", ".swp", ".pyc")):
+        return True
     parts = path.parts
     return any(p.startswith(".") or (p.startswith("__") and not p.endswith(".py")) for p in parts)
 

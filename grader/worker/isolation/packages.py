@@ -42,7 +42,8 @@ def import_packages(allowed: tuple[str, ...], runner: str = "") -> list[Path]:
 def keep_caches_in(folder: Path) -> None:
     """Libraries keep their caches in the home folder or the temporary one."""
     tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(folder)
-    os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(folder)  # its default needs the user's name
+    os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(folder)
+    os.environ["USER"] = "student"  # for `getpass.getuser`, which may not read the list of users
 
 
 def refuse_secrets(readable: Iterable[Path], secret: Iterable[str]) -> None:

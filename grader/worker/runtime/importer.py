@@ -4,6 +4,8 @@ import os
 import posixpath
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -50,6 +52,11 @@ class Importer:
         top = name.partition(".")[0]
         if set_up := ON_FIRST_IMPORT.pop(top, None):
             set_up()
+        if not level and (module := self._modules.shadowing(name)):
+            # Jupyter may have loaded the standard one already, so that supplies any other name.
+            own = import_module(module.import_name)
+            vars(own).setdefault("__getattr__", partial(getattr, import_module(name)))
+            return own
         if level or top == "__main__" or self._modules.is_installed(top) or self._find(top, None):
             return __import__(name, globals, locals, fromlist, level)
         allowed = "".join(f"{package}, " for package in sorted(self._modules.allowed))

@@ -1,5 +1,6 @@
 """Runs a student's top-level statements, and remembers why a name was left unbound."""
 
+import ast
 import builtins
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -13,6 +14,7 @@ from typing import Any
 from grader.data.source.code import Location
 from grader.data.source.compiling import ANNOTATION, OPTIONAL_IMPORT
 from grader.data.source.modules import Module, Modules
+from grader.data.source.rewriting import words_in
 from grader.data.source.statements import Statement
 from grader.worker.runtime.importer import Importer
 from grader.worker.runtime.notebook_shell import Shell, display
@@ -25,6 +27,24 @@ _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
 
 class Unfinished(Exception):
     """Stands for the error of a statement that was stopped."""
+
+
+class _Absent:
+    """Stands for a refused package while a definition is made. Whatever is asked of it is false."""
+
+    def __getattr__(self, name: str) -> "_Absent":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: Any, **keywords: Any) -> "_Absent":
+        return self
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return "<a value from a package that is not allowed>"
 
 
 def silent(label: str) -> None:
@@ -63,6 +83,8 @@ class Namespace:
         self._main = self._importer.import_main()
         for module in self._modules.answers:
             import_module(module.import_name)
+        if torch := sys.modules.get("torch"):  # a last cell may switch it off, to evaluate
+            torch.set_grad_enabled(True)
 
     def reopen(self) -> None:
         """After `close`, lets its functions import its modules again."""
@@ -85,9 +107,28 @@ class Namespace:
         space.update(selection.stand_ins, __builtins__=self.builtins)
         for index, statement in enumerate(module.statements):
             if selection.only is None or statement in selection.only:
-                if error := self._run_statement(statement, f"{module.path[-900:]} {index}", space):
+                label = f"{module.path[-900:]} {index}"
+                error = self._run_statement(statement, label, space)
+                if error and not self._define_without_refused(statement, label, space, error):
                     self._blame(module, statement, error)
                 space.update(selection.stand_ins)
+
+    def _define_without_refused(
+        self, statement: Statement, label: str, space: dict[str, Any], error: BaseException
+    ) -> bool:
+        """A default or a class attribute may need a refused package, though no call does."""
+        if not (statement.is_definition and isinstance(error, NameError)):
+            return False
+        failed = (self.failures.keys() & statement.names.read) - space.keys()
+        refused = [n for n in failed if isinstance(self.failures[n][1], ImportError | NameError)]
+        if not refused or any(_is_built_on(statement, name) for name in refused):
+            return False
+        space.update(dict.fromkeys(refused, _Absent()))
+        try:
+            return self._run_statement(statement, label, space) is None
+        finally:
+            for name in refused:
+                space.pop(name, None)
 
     def _run_statement(
         self, statement: Statement, label: str, space: dict[str, Any]
@@ -137,6 +178,15 @@ class Namespace:
                 if mine and _IMPORT_ERRORS.intersection(frame.f_code.co_names):
                     raise  # a caller is testing whether the module is there
             self.failures[name] = block.locate(line), error
+
+
+def _is_built_on(definition: Statement, name: str) -> bool:
+    """Whether one of its decorators or bases names it, or a decorator of one of its methods."""
+    fields = (vars(node) for node in ast.walk(definition.node))
+    parts = (
+        n for each in fields for n in (*each.get("decorator_list", ()), *each.get("bases", ()))
+    )
+    return name in words_in(parts)
 
 
 def _annotation(evaluate: Callable[[], object]) -> object:

@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from copy import deepcopy
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,8 +15,9 @@ from grader.text import one_line
 from grader.worker.protocol.messages import CodeOutline, Depth, Load, Unloadable
 from grader.worker.runtime.namespace import Namespace, Selection, silent
 from grader.worker.runtime.outline import outline
-from grader.worker.runtime.stand_ins import with_student_keywords
+from grader.worker.runtime.stand_ins import in_own_form, with_student_keywords
 from grader.worker.runtime.tracebacks import Explanation, explain
+from grader.worker.runtime.tracing import LineBudget, OutOfLines
 
 BRIEF_LINES = 1000  # for one top-level statement
 
@@ -59,7 +62,10 @@ class Program:
                 selection = Selection(self.slice(load.targets, load.answered).statements)
             selection.lines = BRIEF_LINES if load.depth is Depth.BRIEF else None
             selection.stand_ins = {
-                name: with_student_keywords(function, next(self.modules.definitions(name), None))
+                name: with_student_keywords(
+                    in_own_form(function, partial(self._call_own, name)),
+                    next(self.modules.definitions(name), None),
+                )
                 for name, function in stand_ins.items()
             }
             self.namespace.close()
@@ -73,6 +79,18 @@ class Program:
 
     def describe(self, error: BaseException) -> Explanation:
         return explain(self.modules.blocks, self.namespace.failures, error)
+
+    def _call_own(self, name: str, *args: Any, **keywords: Any) -> Any:
+        """A brief call of the student's own function, apart from the rest of their program."""
+        needed, space = self.slice((name,), ()), {"__builtins__": self.namespace.builtins}
+        if not needed.is_self_contained:
+            return None
+        with suppress(Exception, OutOfLines), LineBudget(BRIEF_LINES, self.modules.blocks):
+            for each in self.modules.main.statements:
+                if each in needed.statements and not isinstance(each.code, SyntaxError):
+                    eval(each.code, space)
+            return eval(name, space)(*deepcopy(args), **deepcopy(keywords))
+        return None
 
     def _target(self, load: Load) -> Any:
         target = load.targets[0]

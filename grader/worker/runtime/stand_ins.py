@@ -65,6 +65,22 @@ def _generators(args: Sequence[Any], keywords: dict[str, Any]) -> list[np.random
     return [arg for arg in (*args, *keywords.values()) if isinstance(arg, np.random.Generator)]
 
 
+def in_own_form(function: Callable[..., Any], own: Callable[..., Any]) -> Callable[..., Any]:
+    """Gives booleans where the student's `own` function does, as its callers may index by them."""
+    samples: list[Any] = []
+
+    def call(*args: Any, **keywords: Any) -> Any:
+        result = function(*args, **keywords)
+        if not (isinstance(result, np.ndarray) and np.all((result == 0) | (result == 1))):
+            return result
+        if not samples:
+            samples.append(own(*args, **keywords))
+        dtype = samples[0].dtype if isinstance(samples[0], np.ndarray) else result.dtype
+        return result.astype(dtype) if dtype.kind in "biu" else result
+
+    return call
+
+
 def with_student_keywords(
     function: Callable[..., Any], definition: Statement | None
 ) -> Callable[..., Any]:
