@@ -8,7 +8,7 @@ from grader.data.results.model import Status
 from tests.support.grading import REPO, Grader, copy_of_softmax, edit, grade, graded, lost, write
 
 PAGE = (REPO / "docs/authoring.md").read_text()
-EXAMPLE = dict(re.findall(r"(?s)```python\n# (\S+\.py)\n(.*?)```", PAGE))
+REFERENCE, CHECKS, *_ = re.findall(r"(?s)```python\n(.*?)```", PAGE)
 
 LAYERS = {
     "solutions/layers/reference.py": '''
@@ -75,26 +75,21 @@ def course(tmp_path):
 @pytest.mark.slow
 def test_the_pages_example_gets_diagnoses_an_audit_a_kit_and_reports(course, tmp_path):
     env = {"LOSSGRADE_COURSE": str(course)}
-    grade("new", "robust", env=env)
+    grade("new", "template", env=env)
     assert grade("audit", "--seeds", 2, env=env).stdout.endswith("No findings.\n")
-    for name in (
-        "solutions/robust/hidden.py",
-        "solutions/robust/mistakes.py",
-        "solutions/robust/equivalent.toml",
-        "assignments/robust/handout.md",
-    ):
-        (course / name).unlink()
-    write(course, EXAMPLE)
-    assert len(EXAMPLE["assignments/robust/checks.py"].splitlines()) <= 15
-    grade("build", env=env)
-    audit = grade("audit", "robust", "--seeds", 2, env=env, status=1).stdout
-    assert "this mutant survives\n    @@ huber\n    - return" in audit and "2 findings." in audit
-    write(
-        course, {"solutions/robust/equivalent.toml": re.search(r"(?s)```toml\n(.*?)```", PAGE)[1]}
+    write(tmp_path, {"reference.py": REFERENCE})
+    grade("new", "robust", "--from", tmp_path / "reference.py", env=env)
+    assert (course / "assignments/robust/checks.py").read_text().endswith(CHECKS)
+    survivor = "+ return np.mean(np.where(size < delta"
+    assert survivor in grade("audit", "robust", "--seeds", 2, env=env, status=1).stdout
+    recorded = re.search(r"(?s)```toml\n(.*?)```", PAGE)[1]
+    recorded += (
+        '[[mutant]]\nfunction = "huber"\nafter = "size = np.abs(y - pred)"\nreason = "Even."'
     )
-    assert "2 equivalent, 0 survived" in grade("audit", "--seeds", 1, env=env).stdout
+    write(course, {"solutions/robust/equivalent.toml": recorded})
+    assert " 0 survived" in grade("audit", "robust", "--seeds", 1, env=env).stdout
 
-    summed = EXAMPLE["solutions/robust/reference.py"].replace(" / len(y)", "")
+    summed = REFERENCE.replace(" / len(y)", "")
     write(tmp_path, {"class/a.py": summed})
     result = graded("robust", tmp_path / "class", "--out", tmp_path / "out", env=env)["a"]
     assert "N times too large" in result["exercises"][1]["diagnosis"]

@@ -103,9 +103,12 @@ class Candidates:
         elif "generator" in types:
             yield "d.rng()"
         elif shapes and not isinstance(default, int | float):
-            for shape in shapes:
-                yield from self._arrays_of(shape, argument, name)
-            yield f"({self._lengths(shapes[0])},)"
+            arrays = [code for each in shapes for code in self._arrays_of(each, argument, name)]
+            # A tuple may be the shape itself.
+            arrays.insert(
+                0 if types == {"sequence"} else len(arrays), f"({self._lengths(shapes[0])},)"
+            )
+            yield from arrays
         elif "other" not in types:
             is_first = argument is self._every[0] and default is REQUIRED
             is_array = "array" in types or (not types and (is_first or not self._documented))
