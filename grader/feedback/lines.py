@@ -14,6 +14,7 @@ from grader.data.values.adapters import is_compiled_by_shape, is_tensor
 from grader.data.values.arguments import decode, parts_of
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.runs.exercise_run import ExerciseRun
+from grader.exercises.runs.live_run import LiveRun
 from grader.worker.isolation.worker_client import WorkerClient
 from grader.worker.protocol import messages as m
 from grader.worker.protocol.trials import Patch, Trial
@@ -99,8 +100,8 @@ class LineFinder:
             request = m.Run(load, calls, key.plan.seed, watch, trial=trial)
             return client.run(request, key.exercise.uses, limits)[0]
 
-        def prove(patch: Patch) -> ExerciseRun:
-            return ExerciseRun(key, client, replace(load, patch=patch))
+        def prove(patch: Patch) -> LiveRun:
+            return LiveRun(key, client, replace(load, patch=patch))
 
         proof_work = sum(_PROVING_A_CALL + len(call) / 20 for call in key.calls) + _PROVING
         is_named = any(known.name == result.mistake for known in key.plan.mistakes)

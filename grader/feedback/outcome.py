@@ -4,19 +4,14 @@ Student code can hide a scored input in anything that it controls: a print, an e
 or a line number. So of the scored run, only statuses and the name of a known mistake are told.
 """
 
-from typing import Literal
-
 from grader.data.results.model import CheckResult, ExerciseResult, Status
 from grader.data.source.code import Location
 from grader.data.values.arguments import Step, decode
-from grader.exercises.checks.authored import Replayed
 from grader.exercises.checks.check_plan import FailedCase, NoResult
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.runs.exercise_run import ExerciseRun
 from grader.feedback.diagnosis.finding import Finding
 from grader.feedback.diagnosis.known import authors_words, known_mistake
-
-Shrink = Literal["none", "first", "all"]  # which failures Hypothesis simplifies
 
 _STILL_RAISES = "It still raises NotImplementedError."
 _ON_A_HIDDEN_CASE = {
@@ -55,8 +50,8 @@ def unexplained(scored: ExerciseRun, score: float) -> ExerciseResult:
     return ExerciseResult(key.name, score, key.points, status, None, [*checks.values()], hint=hint)
 
 
-def failed(scored: ExerciseRun, score: float, shown: ExerciseRun, shrink: Shrink) -> ExerciseResult:
-    """`shown` ran on unscored cases, in a worker of its own. In a kit, it is `scored` itself."""
+def failed(scored: ExerciseRun, score: float, shown: ExerciseRun) -> ExerciseResult:
+    """`shown` is what `examined` gave."""
     from grader.feedback.diagnosis.diagnose import (  # a right answer needs neither
         behaviour,
         diagnose,
@@ -71,7 +66,7 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun, shrink: Shrink
         return unmarked(key, status, error.message[:1000], error.location)
     if not score and (not_written := _not_written(shown)):
         return not_written
-    examples = _counterexamples(scored, shown, shrink)
+    examples = shown.examples
     explained = {
         each.check.name: explain(each, key.parameters, key.name, key.plan.result_names, key.calling)
         for each in examples
@@ -88,24 +83,8 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun, shrink: Shrink
         result.mistake, result.diagnosis = _known_mistake_alone(scored)
     else:
         result.behaviour = behaviour(shown)
-    result.output = shown.printed_by(examples[0].call) if examples else ""
+    result.output = shown.output
     return result
-
-
-def _counterexamples(scored: ExerciseRun, shown: ExerciseRun, shrink: Shrink) -> list[FailedCase]:
-    """The failures of `shown` in the checks that cost marks."""
-    costly = {failure.check.name for failure in scored.failures}
-    examples = [
-        failure
-        for failure in ([] if shown.unloadable else shown.failures)
-        if failure.check.name in costly and (scored.stop or failure.error is not shown.stop)
-    ]
-    for index, failure in enumerate(examples[: {"none": 0, "first": 1, "all": None}[shrink]]):
-        if isinstance(failure.check, Replayed) and failure.check.kind == "property":
-            from grader.feedback.shrink import shrunk  # Hypothesis is slow to import
-
-            examples[index] = shrunk(shown, failure)
-    return examples
 
 
 def _hidden_failure(key: AnswerKey, failure: FailedCase) -> CheckResult:
@@ -161,5 +140,5 @@ def _not_written(run: ExerciseRun) -> ExerciseResult | None:
     else:
         message = f"It calls `{location.function[:100]}`, which is not written yet."
         result = unmarked(key, Status.RAISED, message, location)
-    result.output = run.printed_by(key.first_call)
+    result.output = run.output
     return result

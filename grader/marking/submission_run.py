@@ -5,19 +5,29 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
+
+from msgspec.structs import replace
 
 from grader.data.results.model import ExerciseResult, Status
 from grader.errors import GraderFault
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.runs.exercise_run import ExerciseRun
-from grader.exercises.runs.runs_by_depth import runs_by_depth
+from grader.exercises.runs.fair_run import fair_run, glance
+from grader.exercises.runs.live_run import LiveRun
 from grader.feedback import outcome as feedback
+from grader.feedback.examine import Shrink, examined
 from grader.feedback.lines import LineFinder
 from grader.feedback.remarks import add_remarks
+from grader.limits import Limits
 from grader.marking.marks import WRONG_AT_MOST, score_of
 from grader.worker.isolation.worker_client import WorkerClient
+from grader.worker.protocol.messages import Depth, Load
 
 _LEAST_PATIENCE = 1.0
+# How long feedback waits for code that has timed out: seconds if it hung in its first call, and
+# otherwise a share of its limits.
+_TO_FIND_A_HANG, _TO_FIND_A_LATER_HANG = 0.05, 1 / 4
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,7 @@ class Rules:
     assigned: Sequence[str]  # a prerequisite that is not among them is always answered
     follow_through: bool
     patience: float  # real seconds for one exercise, all rounds included
-    shrink: feedback.Shrink
+    shrink: Shrink
 
 
 class SubmissionRun:
@@ -36,8 +46,11 @@ class SubmissionRun:
 
     def __init__(self, new_client: Callable[[bool], WorkerClient], rules: Rules) -> None:
         self._new_client, self._rules = new_client, rules
-        self._runs: dict[str, list[ExerciseRun]] = defaultdict(list)
+        self._runs: dict[str, list[LiveRun]] = defaultdict(list)  # those that failed
         self._slipped: set[str] = set()  # did not pass unaided, or passed with a slight error
+        self._hanging: set[str] = set()  # timed out unaided, or call one that did
+        self._glanced: set[str] = set()
+        self._best: dict[str, tuple[float, LiveRun]] = {}  # the mark, and the run that earned it
         self._results: dict[str, ExerciseResult] = {}
         self._shown: dict[str, ExerciseRun] = {}  # the runs that feedback came from
         self._spent: dict[str, float] = defaultdict(float)
@@ -46,7 +59,6 @@ class SubmissionRun:
         self, keys: list[AnswerKey], notes: list[str], finder: LineFinder | None = None
     ) -> list[ExerciseResult]:
         """Adds to `notes`, which are for the student."""
-        best: dict[str, tuple[float, ExerciseRun]] = {}
         with closing(self._new_client(True)) as client:
             try:
                 opened = client.outline([key.plan.targets for key in keys])
@@ -54,19 +66,19 @@ class SubmissionRun:
                 return [_fault(key, error) for key in keys]
             self._outlines = {key.name: each for key, each in zip(keys, opened.outlines)}
             self._only_defines = opened.only_defines
-            for key in keys:
-                with self._turn(key, client):
-                    self._run_unaided(key, client)
+            # Slices go first: they leave the worker as good as new, and a whole program does not.
+            for deepest in (Depth.SLICE, Depth.FULL):
+                for key in self._unfinished(keys):
+                    with self._turn(key, client):
+                        self._run_unaided(key, client, deepest)
             for key in self._unfinished(keys):
                 with self._turn(key, client):
-                    best[key.name] = self._best_run(key, client)
-                    if not (key.unscored or key.name in self._results):  # a kit hides nothing
-                        self._results[key.name] = self._explained(*best[key.name], client)
+                    self._follow_through(key, client)
         # The marks are settled. No worker from here on has seen a scored case.
         with closing(self._new_client(False)) as client:
             for key in self._unfinished(keys):
                 with self._turn(key, client):
-                    self._results[key.name] = self._explained(*best[key.name], client)
+                    self._explain(key, client)
             for name, shown in self._shown.items() if finder else ():
                 client.deadline = time.monotonic() + self._rules.patience - self._spent[name]
                 with suppress(Exception):  # a search that breaks costs only its line
@@ -91,42 +103,79 @@ class SubmissionRun:
             self._results[key.name] = _fault(key, error)
         self._spent[key.name] += time.monotonic() - start
 
-    def _try(self, key: AnswerKey, client: WorkerClient, answered: tuple[str, ...]) -> ExerciseRun:
-        """Finishes the exercise if it passes."""
-        alone = self._outlines[key.name].self_contained
-        self._runs[key.name] += runs_by_depth(key, client, answered, alone, self._only_defines)
-        run = self._runs[key.name][-1]
-        if run.passes:
-            result = self._results[key.name] = feedback.passed(key)
-            result.followed_through = list(answered)
-            result.output = "" if key.unscored else run.printed_by(key.first_call)
-        return run
-
-    def _run_unaided(self, key: AnswerKey, client: WorkerClient) -> None:
-        outline = self._outlines[key.name]
+    def _run_unaided(self, key: AnswerKey, client: WorkerClient, deepest: Depth) -> None:
+        """One that calls a faulty prerequisite gets only a glance, as follow-through comes next."""
+        outline, faulty = self._outlines[key.name], self._to_answer(key)
         self._slipped.add(key.name)
         if outline.stub and outline.self_contained:
             self._results[key.name] = feedback.unmarked(key, Status.NOT_STARTED)
+        elif not faulty:
+            self._try(key, client, (), deepest)
+        elif self._hanging.intersection(faulty):
+            self._hanging.add(key.name)
+        elif key.name not in self._glanced:
+            for load in islice(self._loads(key, (), deepest), 1):
+                self._glanced.add(key.name)
+                self._note(glance(key, client, load, outline.self_contained))
+
+    def _loads(self, key: AnswerKey, answered: tuple[str, ...], deepest: Depth) -> Iterator[Load]:
+        """The ways to load its code that are left to try, the cheapest first."""
+        self_contained = self._outlines[key.name].self_contained
+        for depth in Depth:
+            tried = [run for run in self._runs[key.name] if run.load.answered == answered]
+            is_useful = {
+                Depth.SLICE: self_contained,
+                # Another statement may set up a library, as `np.seterr` does.
+                Depth.BRIEF: not (self_contained and self._only_defines),
+                Depth.FULL: not self_contained and any(run.partly_loaded for run in tried),
+            }
+            if is_useful[depth] and depth <= deepest and all(r.load.depth < depth for r in tried):
+                yield replace(key.load, depth=depth, answered=answered)
+
+    def _try(
+        self, key: AnswerKey, client: WorkerClient, answered: tuple[str, ...], deepest: Depth
+    ) -> bool:
+        """Whether it passes."""
+        for load in self._loads(key, answered, deepest):
+            run = fair_run(key, client, load, self._outlines[key.name].self_contained)
+            self._note(run)
+            if run.record.passes:
+                return True
+            self._runs[key.name].append(run)
+        return False
+
+    def _note(self, run: LiveRun) -> None:
+        """Finishes the exercise if it passed."""
+        key, answered = run.key, run.load.answered
+        if not run.passes:
+            if run.ended(Status.TIMED_OUT) and not answered:
+                self._hanging.add(key.name)
             return
-        run = self._try(key, client, ())
+        result = self._results[key.name] = feedback.passed(key)
+        result.followed_through = list(answered)
+        result.output = "" if key.unscored else run.printed_by(key.first_call)
         # An error within this exercise's tolerance may exceed that of one which calls it.
         inexact = any(place < key.plan.ordinary for place in run.differing)
-        if run.passes and (key.exercise.validator or not inexact):
-            self._slipped.remove(key.name)
+        if not answered and (key.exercise.validator or not inexact):
+            self._slipped.discard(key.name)
 
-    def _best_run(self, key: AnswerKey, client: WorkerClient) -> tuple[float, ExerciseRun]:
+    def _follow_through(self, key: AnswerKey, client: WorkerClient) -> None:
         """One slip costs once: faulty prerequisites are answered, and the better mark counts."""
-        answered = self._to_answer(key) if self._rules.follow_through else ()
-        if answered and (helped := self._try(key, client, answered)).passes:
-            return key.points, helped
-        scored = [(score_of(run), run) for run in self._runs[key.name]]
+        answered = self._to_answer(key)
+        if answered and self._try(key, client, answered, Depth.FULL):
+            return
+        if self._try(key, client, (), Depth.FULL):
+            return
+        scored = [(score_of(run.record), run) for run in self._runs[key.name]]
         if key.exercise.cache_from in answered:
             # The backward pass may expect a cache of another form than the reference's, so that
             # run counts only if it earns over half.
             half = WRONG_AT_MOST * key.points
             scored = [each for each in scored if each[0] > half or not each[1].load.answered]
         # Among equal marks, the run with follow-through shows this exercise's own mistake.
-        return max(scored, key=lambda each: (each[0], bool(each[1].load.answered)))
+        self._best[key.name] = max(scored, key=lambda each: (each[0], bool(each[1].load.answered)))
+        if not key.unscored:  # a kit hides nothing
+            self._explain(key, client)
 
     def _to_answer(self, key: AnswerKey) -> tuple[str, ...]:
         """The faulty prerequisites that it calls, unless they call it in turn."""
@@ -139,33 +188,38 @@ class SubmissionRun:
                 or (name in self._slipped and key.name not in self._outlines[name].reads)
             )
         )
-        return key.exercise.with_partners(faulty)
+        return key.exercise.with_partners(faulty) if self._rules.follow_through else ()
 
-    def _explained(self, score: float, scored: ExerciseRun, client: WorkerClient) -> ExerciseResult:
-        key = scored.key
+    def _explain(self, key: AnswerKey, client: WorkerClient) -> None:
+        score, run = self._best[key.name]
         if self._outlines[key.name].stub and not score:
-            return feedback.unmarked(key, Status.NOT_STARTED)
+            self._results[key.name] = feedback.unmarked(key, Status.NOT_STARTED)
+            return
         try:
-            result = self._with_feedback(score, scored, client)
+            live = _run_to_show(key.unscored, client, run) if key.unscored else run
+            shown = self._shown[key.name] = examined(run.record, live, self._rules.shrink)
+            result = feedback.failed(run.record, score, shown)
         except (GraderFault, OSError):
             raise  # the machine failed, so the submission is tried again
         except Exception as error:
-            result = feedback.unexplained(scored, score)
+            result = feedback.unexplained(run.record, score)
             result.message = f"The grader could not explain this mark ({type(error).__name__})."
-        result.followed_through = list(scored.load.answered)
-        return result
+        result.followed_through = list(run.load.answered)
+        self._results[key.name] = result
 
-    def _with_feedback(
-        self, score: float, scored: ExerciseRun, client: WorkerClient
-    ) -> ExerciseResult:
-        key, shown = scored.key, scored
-        if key.unscored:
-            if client.is_disturbed:
-                client.close()
-            hangs = scored.stop and scored.stop.status is Status.TIMED_OUT and not scored.results
-            shown = ExerciseRun(key.unscored, client, scored.load, scored.stop if hangs else None)
-        self._shown[key.name] = shown
-        return feedback.failed(scored, score, shown, self._rules.shrink)
+
+def _run_to_show(unscored: AnswerKey, client: WorkerClient, scored: LiveRun) -> LiveRun:
+    if not client.is_clean_for(scored.load):
+        client.close()
+    hang = limits = None
+    if scored.ended(Status.TIMED_OUT):
+        hang, limits = scored.stop, Limits(cpu=_TO_FIND_A_HANG, wall=_TO_FIND_A_HANG)
+        if len(scored.results):
+            share, whole = _TO_FIND_A_LATER_HANG, client.limits
+            limits = Limits(cpu=share * whole.cpu, wall=share * whole.wall)
+    shown = LiveRun(unscored, client, scored.load, hang, limits)
+    client.is_disturbed |= scored.load.depth is not Depth.SLICE
+    return shown
 
 
 def _fault(key: AnswerKey, error: Exception) -> ExerciseResult:

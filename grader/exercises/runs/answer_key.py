@@ -11,6 +11,7 @@ from grader.data.values.outputs import Floats, OutputReader, Outputs
 from grader.exercises.cases.plan import ExercisePlan, KnownOutputs, long_calls
 from grader.exercises.checks.results import Comparison
 from grader.exercises.course.exercise import Exercise
+from grader.worker.protocol.messages import Load
 
 
 class AnswerKey:
@@ -28,6 +29,14 @@ class AnswerKey:
         self.plan = plan
         self.points = points
         self.unscored = AnswerKey(exercise, unscored, points) if unscored else None
+        self.quick, self.batch_size = self, len(plan.calls)
+        self.load = Load(
+            plan.targets,
+            is_value=plan.is_value,
+            calling=plan.calling,
+            own_time=bool(exercise.metric),
+            forbidden=exercise.forbid,
+        )
         self.calls, self.parameters, self.calling = plan.calls, plan.parameters, plan.calling
         self.expected = OutputReader(plan.expected)
         self.long_calls = long_calls(plan.checks)

@@ -21,7 +21,6 @@ from grader.feedback.diagnosis.errors import typical_error
 from grader.feedback.diagnosis.finding import Finding, Phrase, phrase
 from grader.feedback.diagnosis.known import known_mistake
 from grader.feedback.diagnosis.patterns import Patterns
-from grader.feedback.diagnosis.retries import circumstance
 from grader.feedback.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample, place_of
 from grader.feedback.diagnosis.shapes import reordered, wrong_form
 from grader.feedback.diagnosis.slips import known_slip, scaled_mistake, terms
@@ -36,7 +35,7 @@ def diagnose(run: ExerciseRun, failures: list[FailedCase]) -> Finding | None:
     about_values = [failure for failure in failures if failure.is_about_results]
     found = None
     if about_values:
-        found = known_mistake(run, about_values) or Finding.of(circumstance(run, about_values))
+        found = known_mistake(run, about_values) or Finding.of(run.cure and phrase(run.cure))
         found = found or _named_by_a_check(about_values, failures[0])
         found = found or (None if run.stop else Finding.of(*_general(run, about_values)))
         # Advice on the form of wrong values, such as to make them integers, would mislead.

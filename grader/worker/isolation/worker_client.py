@@ -47,7 +47,8 @@ class WorkerClient:
         self._given_up: set[m.Depth] = set()  # for these, only the slice is loaded
         self._load: m.Load | None = None  # the one that the clock is running for
         self._told: set[str] = set()  # prerequisites whose answers this worker has seen
-        self._disturbed = False
+        self._whole: object = None  # what all top-level statements were run for, if they were
+        self.is_disturbed = False  # its code may have changed what later exercises use
         self._stuck: dict[str, str] = {}  # places that used up a limit, and its activity
         self._early = math.inf
         self._statement: str | None = None  # the top-level statement that is running
@@ -58,23 +59,26 @@ class WorkerClient:
         """Whether student code has run in the present worker."""
         return bool(self._worker and self._worker.alive and self._load)
 
-    @property
-    def is_disturbed(self) -> bool:
-        """Whether more than self-contained exercises have run in the present worker."""
-        return self.is_used and self._disturbed
+    def is_clean_for(self, load: m.Load) -> bool:
+        """Whether the present worker would give what a new one gives."""
+        is_same = self._whole in (None, (load.depth, load.answered))
+        return not self.is_used or (is_same and not self.is_disturbed)
 
     def outline(self, exercises: list[tuple[str, ...]]) -> m.Opened:
         """Parses the code. None of it has run yet, so the reply can be believed."""
         return self._start(replace(self._open, outline=exercises))
 
     def run(
-        self, request: m.Run, may_know: Collection[str] = (), limits: Limits | None = None
+        self, request: m.Run, may_know: Collection[str] = (), limits: Limits | None = None, early: float = math.inf
     ) -> tuple[m.Ran, str | None]:
         """Also returns the activity, such as "computing", whose limit cut the calls short.
 
         The worker has seen answers of no other prerequisites than `may_know`. A top-level
-        statement that crashes or passes a limit is skipped from then on.
+        statement that crashes or passes a limit is skipped from then on. Code that is stuck where
+        it was stuck before is stopped after the share `early` of its limit.
         """
+        self._early = early if self._stuck else math.inf
+        request.stuck_at = list(self._stuck) if self._early < 1 else []
         if not self._told.issubset(may_know):
             self.close()
         depth = request.load.depth
@@ -84,7 +88,8 @@ class WorkerClient:
                 request.load = replace(request.load, depth=m.Depth.SLICE)
             try:
                 worker = self.living_worker()
-                self._disturbed |= depth is not m.Depth.SLICE
+                self.is_disturbed = not self.is_clean_for(request.load)
+                self._whole = self._whole or ((depth, request.load.answered) if depth else None)
                 reply, overrun = self._exchange(worker, request, limits or self.limits)
                 reply.partly_loaded |= bool(skipped)
                 return reply, overrun
@@ -108,7 +113,7 @@ class WorkerClient:
 
     def _start(self, request: m.Open) -> m.Opened:
         self._worker = Supervisor(self._launcher.launch(), _PARSING, self._on_sleep)
-        self._load, self._told, self._disturbed = None, set(), False
+        self._load, self._told, self._whole = None, set(), None
         try:
             return self._worker.request(request, m.Opened)
         except Stopped as stopped:
@@ -119,14 +124,13 @@ class WorkerClient:
     ) -> tuple[m.Ran, str | None]:
         load = request.load
         self._statement = self._loading_left = None
-        # A batch's first call is its smallest. If that one takes twice its share of the limit, at
-        # a place that has used up a whole limit before, the batch is not waited for.
-        request.stuck_at = list(self._stuck) if request.watch and len(request.calls) > 2 else []
-        self._early = 2 / len(request.calls) if request.stuck_at else math.inf
         if request.afresh or load != self._load:
             self._load, self._asked = load, 0
             self._told.update(load.answered)
             self._loading_left = _LOADING_SHARE * self.limits.cpu if load.depth else None
+            worker.restart_clock(limits)
+        elif request.watch:  # each batch has a whole limit
+            self._asked = 0
             worker.restart_clock(limits)
         worker.early = math.inf if self._loading_left else self._early
         reply = worker.request(request, m.Ran, partial(self._meanwhile, worker, load, limits))

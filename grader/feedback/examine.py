@@ -1,0 +1,66 @@
+"""Makes the calls that an explanation needs. They change what is shown, never the mark."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
+
+from grader.data.values.arguments import encode
+from grader.exercises.checks.authored import Replayed
+from grader.exercises.checks.check_plan import Case, FailedCase
+from grader.exercises.runs.exercise_run import Cure, ExerciseRun
+from grader.exercises.runs.live_run import LiveRun
+
+Shrink = Literal["none", "first", "all"]  # which failures Hypothesis simplifies
+
+
+def examined(scored: ExerciseRun, live: LiveRun, shrink: Shrink) -> ExerciseRun:
+    """`live` runs on unscored cases, in a worker of its own. In a kit, it gave `scored` itself."""
+    costly = {failure.check.name for failure in scored.failures}
+    examples = [
+        failure
+        for failure in live.record.failures
+        if failure.check.name in costly and (scored.stop or failure.error is not live.stop)
+    ]
+    if not examples:
+        return live.record
+    for index, failure in enumerate(examples[: {"none": 0, "first": 1, "all": None}[shrink]]):
+        if isinstance(failure.check, Replayed) and failure.check.kind == "property":
+            examples[index] = _shrunk(live, failure)
+    about_values = [failure for failure in examples if failure.is_about_results]
+    # The probes come first, as a retry could use up the time.
+    probed = live.probed if about_values and not live.stop else None
+    cure = None if probed is None else _cure(live, about_values)
+    output = live.printed_by(examples[0].call)
+    return replace(live.record, probed=probed, examples=examples, cure=cure, output=output)
+
+
+def _cure(live: LiveRun, failures: list[FailedCase]) -> Cure | None:
+    """Makes the failing calls again in other circumstances, to see whether those were the cause."""
+    key, single = live.key, [failure for failure in failures if failure.is_one_call]
+
+    def cured_by(retry: Callable[[int], Any]) -> bool:
+        return bool(single) and all(failure.is_cured_by(key, retry) for failure in single)
+
+    left_out = all(failure.call and key.leaves_out(failure.call) for failure in failures)
+    if left_out and cured_by(live.with_defaults_given):
+        return "defaults"
+    return "state" if cured_by(live.as_a_first_call) else None
+
+
+def _shrunk(live: LiveRun, failure: FailedCase) -> FailedCase:
+    """Has Hypothesis look for a simpler input on which a property fails."""
+    from grader.exercises.cases.seeded import Drawn
+    from grader.exercises.cases.strategies import simplest  # Hypothesis is slow to import
+
+    check = next(each for each in live.key.exercise.checks if each.name == failure.check.name)
+    if not check.arity or live.stop:
+        return failure
+
+    def attempt(drawn: Drawn) -> FailedCase | None:
+        found = failure.check.judge(live, Case([], False, encode(drawn.args)))
+        return found if found and type(found.error) is type(failure.error) else None
+
+    drawn = simplest(check.inputs, lambda drawn: attempt(drawn) is not None)
+    simpler = attempt(drawn) if drawn else None
+    live.stop = None  # a limit met while searching is not the student's result
+    return simpler or failure
