@@ -15,8 +15,9 @@ from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.notebook_tests import NotebookAssignment
 from grader.exercises.course.suite import TestGroup
 from grader.exercises.runs.answer_key import AnswerKey
+from grader.feedback.examine import Shrink
 from grader.feedback.lines import LineFinder
-from grader.feedback.outcome import Shrink, unmarked
+from grader.feedback.outcome import unmarked
 from grader.marking.submission_run import Rules, SubmissionRun
 from grader.submissions.submission import Submission
 from grader.worker.isolation.launcher import Launcher

@@ -19,12 +19,12 @@ from grader.worker.isolation.spawn_launcher import SpawnLauncher
 from tests.support.grading import GRADE, REFERENCE, wait_until
 
 WAITS = """
-import os, time
+import os, threading
 _right = predict
 def predict(s):
     if not os.path.exists("waiting"):
         open("waiting", "w").close()
-        time.sleep(0.4)
+        threading.Event().wait(0.4)
     return _right(s)
 """
 

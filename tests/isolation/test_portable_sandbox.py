@@ -91,7 +91,11 @@ def test_student_code_reaches_only_its_own_folder(predict, tmp_path):
     ("body", "status", "words"),
     [
         ("while True: pass", Status.TIMED_OUT, "computing"),
-        ("kept = np.ones(15_000_000); time.sleep(600)", Status.CRASHED, "MiB of memory"),
+        (
+            "kept = np.ones(15_000_000); __import__('threading').Event().wait(600)",
+            Status.CRASHED,
+            "MiB of memory",
+        ),
     ],
 )
 def test_limits(predict, body, status, words):
@@ -190,7 +194,9 @@ def test_one_submission_starts_no_needless_interpreter(softmax, started):
 
 
 def test_ctrl_c_ends_every_worker(tmp_path):
-    waits = "import time\ndef predict(s):\n    open('waiting', 'w').close()\n    time.sleep(600)"
+    waits = (
+        "import threading as t\ndef predict(s): open('waiting', 'w').close(); t.Event().wait(600)"
+    )
     write(tmp_path, {"class/a/softmax.py": waits, "class/b/softmax.py": waits + "  # too"})
     with tempfile.TemporaryDirectory(dir=tmp_path) as temporary:
         command = [*WITHOUT_FORK, "run", "softmax", tmp_path / "class", "--jobs", "2"]

@@ -34,7 +34,7 @@ def first(tmp_path_factory):
 )
 def test_a_limit_stops_the_code(first, monkeypatch, before, status, words):
     monkeypatch.setattr("grader.worker.isolation.spawn_launcher._LONGEST_TURN", 0.1)
-    code = f"import time\ndef log_cosh_loss(predictions, targets): {before}; time.sleep(600)"
+    code = f"import threading as t\ndef log_cosh_loss(p, y): {before}; t.Event().wait(600)"
     task = Task(Identity("s"), Submission(Code.of_script("first.py", code)), ("log_cosh_loss",))
     with closing(RetryingJudge(first, SpawnLauncher())) as judge:
         result = judge.mark(task).exercises[0]

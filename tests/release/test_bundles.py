@@ -183,13 +183,15 @@ def test_classroom50(tmp_path, shell):
 
 
 def test_a_submission_that_hangs_everywhere_is_cut_off_exercise_by_exercise(softmax):
-    hanging = [f"def {name}(*a): time.sleep(99)" for name in list(softmax.job.plan.exercises)[:-1]]
+    hanging = [
+        f"def {name}(*a): Event().wait(99)" for name in list(softmax.job.plan.exercises)[:-1]
+    ]
     last = (
         REFERENCE.replace("svm_loss(", "hinge(")
         .replace("svm_loss_grad(", "hinge_grad(")
         .replace("linear_hinge", "linear_svm_loss")
     )
-    code = Code.of_script("softmax.py", "\n".join(["import time", last, *hanging]))
+    code = Code.of_script("softmax.py", "\n".join(["from threading import Event", last, *hanging]))
     launcher = start_launcher()
     try:
         result = Judge(softmax.loaded, softmax.job.plan, launcher, patience=0.8).mark(

@@ -12,7 +12,7 @@ from grader.worker.protocol.messages import Load, Unloadable
 Cure = Literal["defaults", "state"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ExerciseRun:
     key: AnswerKey
     load: Load

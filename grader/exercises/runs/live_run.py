@@ -69,7 +69,16 @@ class LiveRun:
         is_wrong = any(failure.case.ordinary for failure in failures)
         probed = self.probed if is_wrong and has_credit and self.key.plan.probes.calls else None
         return ExerciseRun(
-            self.key, self.load, self.results, self.differing, self.reshaped, self.changed, self.stop, self.unloadable, failures, probed,
+            self.key,
+            self.load,
+            self.results,
+            self.differing,
+            self.reshaped,
+            self.changed,
+            self.stop,
+            self.unloadable,
+            failures,
+            probed,
         )
 
     def ended(self, status: Status) -> bool:

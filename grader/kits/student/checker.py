@@ -15,7 +15,7 @@ from grader.errors import UsageError
 from grader.exercises.cases.cache import plan_for
 from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.feedback.outcome import Shrink
+from grader.feedback.examine import Shrink
 from grader.kits.student.helpers_first import helpers_first
 from grader.kits.student.kit import Kit, Manifest
 from grader.kits.student.syntax import Definitions

@@ -41,7 +41,7 @@ class WorkerClient:
         self.limits = limits
         self.deadline = math.inf  # on the monotonic clock
         self._launcher, self._answerer, self._on_sleep = launcher, answerer, on_sleep
-        self._open = m.Open(code, allowed, limits.output)
+        self._open = m.Open(code, allowed, limits.output, sleep_limit=limits.wall)
         self._worker: Supervisor | None = None
         self._skipped: dict[m.Depth, list[str]] = defaultdict(list)
         self._given_up: set[m.Depth] = set()  # for these, only the slice is loaded
@@ -69,7 +69,11 @@ class WorkerClient:
         return self._start(replace(self._open, outline=exercises))
 
     def run(
-        self, request: m.Run, may_know: Collection[str] = (), limits: Limits | None = None, early: float = math.inf
+        self,
+        request: m.Run,
+        may_know: Collection[str] = (),
+        limits: Limits | None = None,
+        early: float = math.inf,
     ) -> tuple[m.Ran, str | None]:
         """Also returns the activity, such as "computing", whose limit cut the calls short.
 
@@ -142,6 +146,8 @@ class WorkerClient:
             worker.close()
         if worker.overrun:
             self._stuck.update(dict.fromkeys(reply.stuck_at, worker.overrun))
+        if reply.overslept:
+            return reply, "sleeping"
         known = (self._stuck[place] for place in reply.stuck_at if place in self._stuck)
         return reply, worker.overrun or next(known, None)
 

@@ -26,6 +26,7 @@ class Open(_Message):
     allowed: tuple[str, ...]
     output_limit: int
     outline: list[tuple[str, ...]] = []  # the targets of each exercise to describe
+    sleep_limit: float = 0.0  # seconds that the sleeps of one request may add up to
 
 
 class CodeOutline(Struct, array_like=True):
@@ -73,7 +74,7 @@ class Run(_Message):
     count_steps: bool = False
     skipped: list[str] = []  # top-level statements that ended an earlier worker
     # Places where an earlier call used up a whole time limit. If there are any, the first
-    # interrupt stops only a first call that is at one of them.
+    # interrupt stops only a call that is at one of them. See `runtime/stuck.py`.
     stuck_at: list[str] = []
     trial: Trial | None = None  # the calls are shared out among edited programs
 
@@ -110,7 +111,8 @@ class Ran(_Message):
     unloadable: Unloadable | None = None
     partly_loaded: bool = False  # a top-level statement was not run to its end
     cut_short: Raised | None = None  # why later calls were not made
-    stuck_at: Annotated[list[_Label], Meta(max_length=8)] = []  # if cut short in the first call
+    stuck_at: Annotated[list[_Label], Meta(max_length=8)] = []  # if it was interrupted
+    overslept: bool = False
     steps: Annotated[list[int], FEW] = []
     survey: Survey | None = None
 

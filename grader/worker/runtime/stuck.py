@@ -12,11 +12,12 @@ _MOST_PLACES = 8
 _LONGEST = 1000
 
 
-def places_of(frame: FrameType | None, blocks: Mapping[str, Block]) -> list[str]:
+def places_of(frame: FrameType | None, blocks: Mapping[str, Block], call: bytes) -> list[str]:
     """The student's deepest line, and each loop that is running, as text.
 
     The numbers that such a text was called with are part of its name: `wait(1000)` says
-    nothing about `wait(0.5)`.
+    nothing about `wait(0.5)`. So is the `call`, which is empty for the first of a batch. Code that
+    got through earlier calls may be stuck on that one input alone.
     """
     places: list[str] = []
     while frame and len(places) < _MOST_PLACES:
@@ -29,7 +30,7 @@ def places_of(frame: FrameType | None, blocks: Mapping[str, Block]) -> list[str]
             for text in [*([] if places else lines[index : index + 1]), *_loops(lines, index)]:
                 words = re.findall(r"\w+", text)
                 numbers = [v for k, v in given.items() if k in words and type(v) in (int, float)]
-                places.append(f"{numbers} {' '.join(text.split())}"[:_LONGEST])
+                places.append(f"{hash(call)} {numbers} {' '.join(text.split())}"[:_LONGEST])
         frame = frame.f_back
     return places[:_MOST_PLACES]
 

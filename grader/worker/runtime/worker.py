@@ -26,7 +26,7 @@ from grader.worker.protocol.session import Begin
 from grader.worker.protocol.suites import Job
 from grader.worker.runtime import stand_ins
 from grader.worker.runtime.batch import Batch
-from grader.worker.runtime.clock import use_own_time
+from grader.worker.runtime.clock import Clock, Overslept
 from grader.worker.runtime.files import lay_out
 from grader.worker.runtime.importer import ON_FIRST_IMPORT
 from grader.worker.runtime.pools import replace_pools
@@ -62,7 +62,8 @@ class Worker:
         self._load: m.Load | None = None  # the last one that was completed
         self._running = False
         self._known_places: set[str] = set()
-        self._calls_begun = 0  # in the present batch
+        self._calls: list[bytes] = []  # the present batch
+        self._calls_begun = 0
 
     def serve(self) -> None:
         if sys.platform != "win32":
@@ -102,7 +103,8 @@ class Worker:
         if not self._running:
             return
         known, self._known_places = self._known_places, set()
-        places = [] if self._calls_begun > 1 else places_of(at, self._program.modules.blocks)
+        call = self._calls[self._calls_begun - 1] if self._calls_begun > 1 else b""
+        places = places_of(at, self._program.modules.blocks, call)
         if not known or known.intersection(places):
             self._running, self._reply.stuck_at = False, places
             raise KeyboardInterrupt
@@ -111,12 +113,16 @@ class Worker:
         self._output_limit = request.output_limit
         packages = {name.partition(".")[0] for name in request.allowed}
         self._program = Program(request.code, packages, lay_out(request.code, self._data))
+        source = "".join(block.text for block in self._program.modules.blocks.values())
+        self._clock = Clock(source, request.sleep_limit)
         outlines = [self._program.outline(targets) for targets in request.outline]
         return m.Opened(outlines, self._program.only_defines)
 
     def _run(self, request: m.Run) -> m.Ran:
         batch, reply = Batch(request.calls, request.watch), m.Ran(Outputs())
         self._reply, self._known_places, self._calls_begun = reply, set(request.stuck_at), 0
+        self._calls = request.calls
+        self._clock.restart_limit()
         try:
             self._running = True
             if request.afresh or request.load != self._load:
@@ -140,7 +146,7 @@ class Worker:
             reply.unloadable = error.reason
         except BaseException as error:
             self._running = False
-            reply.cut_short = self._describe(error)
+            reply.cut_short, reply.overslept = self._describe(error), type(error) is Overslept
         batch.report(reply)
         reply.printed = self._printed.take()
         reply.partly_loaded = self._program.namespace.partly_loaded
@@ -157,7 +163,7 @@ class Worker:
         if self._random:
             seed_globals(0)
         if load.own_time:
-            use_own_time()
+            self._clock.use_own_time()
         if request.afresh or load.own_time:
             self._program.forget()
         self._editor = Editor(self._program, load)
@@ -179,6 +185,7 @@ class Worker:
             self._announce(None)
 
     def _announce(self, statement: str | None) -> None:
+        self._clock.restart_limit()
         self._send(m.Reached(statement))
 
     def _describe(self, error: BaseException) -> Raised:
