@@ -26,6 +26,7 @@ from grader.cli import (
     run,
     self_study,
     similar,
+    sites,
     term,
 )
 from grader.data.libraries.preload import SETTINGS
@@ -122,6 +123,8 @@ for command in (
     self_study.start,
     self_study.solution,
     similar.similar,
+    sites.pull,
+    sites.push,
     term.term,
 ):
     main.add_command(command)

@@ -19,10 +19,20 @@ class Lateness(Struct, frozen=True):
     free_days: int = 0  # those of `days` that the term's late days pay for
 
 
-def own_due(rule: Deadline, extension: Extension | None) -> datetime | None:
+def own_due(who: Identity, rule: Deadline, extension: Extension | None) -> datetime | None:
+    """An extension that the instructor typed counts before one from the course site."""
     if extension and extension.waived:
         return None
-    return max(filter(None, (rule.due, extension.due if extension else None)), default=None)
+    extended = (extension.due if extension else None) or _time(who.extended_to)
+    return max(filter(None, (rule.due, extended)), default=None)
+
+
+def _time(text: str) -> datetime | None:
+    if not text:
+        return None
+    from dateutil.parser import isoparse
+
+    return isoparse(text)
 
 
 def lateness(
@@ -31,12 +41,8 @@ def lateness(
     """`free` late days may be spent. `moved` means that `rule` is not the class's own."""
     if extension and extension.waived:
         return Lateness(account="The deadline was waived")
-    due = own_due(rule, extension)
-    submitted = extension.submitted if extension else None
-    if not submitted and who.submitted_at:
-        from dateutil.parser import isoparse
-
-        submitted = isoparse(who.submitted_at)
+    due = own_due(who, rule, extension)
+    submitted = (extension.submitted if extension else None) or _time(who.submitted_at)
     if due and submitted:
         return _by_time(submitted, due, rule, free)
     if who.late:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
@@ -10,7 +10,11 @@ from grader.data.results.model import Identity
 from grader.data.tables.table import Row, Table, parse_number
 from grader.data.uploads.tree import Node
 from grader.errors import UsageError
+from grader.platforms.api import Address, Connection
 from grader.platforms.download import Download
+
+if TYPE_CHECKING:
+    from grader.platforms.session import SiteSession
 
 Cells = list[str | float | None]
 
@@ -134,6 +138,12 @@ class Platform:
 
     def destinations(self, who: Identity, entries: Sequence[str]) -> list[Destination]:
         return []
+
+    # Its API
+    page = ""  # a pattern for the address of an assignment's page, with the fields of `Address`
+
+    def connect(self, address: Address, session: "SiteSession") -> Connection:
+        raise UsageError(f"{address.platform} has no API here. Use `grade run` and `grade export`.")
 
 
 def maximum(text: str) -> float | None:

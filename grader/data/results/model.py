@@ -135,6 +135,7 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     group: str = ""
     submitted_at: str = ""  # ISO 8601, with an offset only where the platform gives one
     late: bool = False  # the platform's own marker
+    extended_to: str = ""  # the student's own deadline on the course site, in ISO 8601
 
 
 class SubmissionResult(Struct, omit_defaults=True):

@@ -44,7 +44,7 @@ class Allowance:
         late = Lateness()
         if submitted:
             late = lateness(member.identity, rule, member.extension, free, bool(extra))
-        due = own_due(rule, member.extension)
+        due = own_due(member.identity, rule, member.extension)
         return late, InTerm(
             tuple(member.seats),
             due and due + timedelta(days=free),

@@ -190,6 +190,12 @@ class Term:
         }
 
 
+def deadline_of(folder: Path) -> Deadline:
+    """The class's deadline for a results folder, whether or not it is in a term."""
+    found = Term.around(folder)
+    return found[0].deadlines[found[1]] if found else read_deadline(folder / DEADLINE)
+
+
 def _problem(settings: TermSettings) -> str:
     if settings.format > 1:
         return "it is from a later lossgrade. Upgrade lossgrade to use it."

@@ -58,7 +58,8 @@ class Attempts:
         )
         stored = self.store.summary(student)
         if stored and not self.single and self._stays(entry, attempt, stored):
-            return self._stored(stored.identity)
+            due = entry.identity.extended_to or stored.identity.extended_to
+            return self._stored(replace(stored.identity, extended_to=due))
         if not (stored or self.single) and self.store.was_set_aside(student, attempt):
             self._removed.append(student)
             return None

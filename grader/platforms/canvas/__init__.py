@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from grader.data.results.model import Identity
 from grader.data.tables.table import Row, Table, squash
 from grader.data.uploads.tree import Node
+from grader.platforms.api import Address, Connection
 from grader.platforms.canvas import download as names
 from grader.platforms.download import Download
 from grader.platforms.platform import (
@@ -21,6 +23,9 @@ from grader.platforms.platform import (
     maximum,
 )
 
+if TYPE_CHECKING:
+    from grader.platforms.session import SiteSession
+
 _SIS = ("sis user id", "sis login id")
 
 
@@ -29,6 +34,12 @@ class Canvas(Platform):
     mistakable = marks_late = needs_entries = True
     sheet = "the gradebook's export"
     upload_feedback = 'In Canvas, open the assignment and choose "Re-Upload Submissions".'
+    page = r"(?P<url>https?://[^/@]+)/courses/(?P<course>\d+)/assignments/(?P<assignment>\d+)"
+
+    def connect(self, address: Address, session: "SiteSession") -> Connection:
+        from grader.platforms.canvas.api import CanvasConnection
+
+        return CanvasConnection(address, session)
 
     def read(self, nodes: list[Node]) -> Download | None:
         return names.read(nodes)

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from grader.data.results.model import Identity
 from grader.data.tables.table import Row, Table
 from grader.data.uploads.tree import Node
+from grader.platforms.api import Address, Connection
 from grader.platforms.download import Download
 from grader.platforms.moodle import download, worksheet
 from grader.platforms.platform import Destination, Listed, Platform, Positions, SheetFormat
+
+if TYPE_CHECKING:
+    from grader.platforms.session import SiteSession
 
 
 class Moodle(Platform):
@@ -18,6 +23,12 @@ class Moodle(Platform):
     upload_feedback = (
         'In Moodle, upload the marks first, then choose "Upload multiple feedback files in a zip".'
     )
+    page = r"(?P<url>https?://[^?#@]+)/mod/assign/view\.php\?(?:.*&)?id=(?P<assignment>\d+)"
+
+    def connect(self, address: Address, session: "SiteSession") -> Connection:
+        from grader.platforms.moodle.api import MoodleConnection
+
+        return MoodleConnection(address, session)
 
     def read(self, nodes: list[Node]) -> Download | None:
         return download.read(nodes)

@@ -45,7 +45,7 @@ def write_returns(
         marks = list(filter(has_page, book.marks(store.summaries())))
         if not marks:
             raise UsageError(f"{folder} holds no results. Grade the submissions into it first.")
-        files = _Files(store, level or feedback_level(store))
+        files = FeedbackFiles(store, level or feedback_level(store))
         platform = _platform_of(marks, store, warn)
         notes = defaultdict(list)
         for mark in marks:
@@ -77,7 +77,7 @@ def write_returns(
 
 
 @dataclass(frozen=True)
-class _Files:
+class FeedbackFiles:
     store: Store
     level: Feedback
 

@@ -1,0 +1,199 @@
+"""`grade pull` and `grade push`."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grader.cli import options
+from grader.cli.export import warn
+from grader.cli.run import grade_and_present
+from grader.cli.term import show_term
+from grader.errors import UsageError
+from grader.text import one_line
+
+if TYPE_CHECKING:
+    from grader.gradebook.term.settings import Term
+    from grader.platforms.api import Address, Connection
+    from grader.reports.lms.pushing import Push
+
+
+@click.command(short_help="Fetch new work from Canvas or Moodle, and grade it.")
+@click.argument("folder", type=Path)
+@click.option("--url", help="The assignment's page on the site. It is remembered.")
+@click.option("--assignment", metavar="NAME", help="Default: the folder's name.")
+@options.course
+@options.jobs
+@options.no_sandbox
+def pull(folder: Path, url: str | None, no_sandbox: bool, **fields: Any) -> None:
+    """Fetch the class list and what has changed on the course site, and grade it into FOLDER.
+
+    FOLDER is one assignment's results folder, or a term's folder for all of its assignments.
+    """
+    from grader.marking.pipeline import pulling
+    from grader.platforms.pulled import PULLED
+
+    term, addresses = _addresses(folder, url)
+    requests = {results: _request(results, term, fields) for results in addresses}
+    status = 0
+    for number, (results, address) in enumerate(addresses.items()):
+        with _connected(address) as site:
+            roster = site.roster() if term and not number else None
+            pulled, new = pulling.pull(site, address, results, warn)
+        if not term:
+            pulling.keep_site_roster(results, [each.identity for each in site.participants], warn)
+        elif roster is not None:
+            pulling.keep_site_roster(term.root, roster, warn)
+        handed_in = sum(each.files is not None for each in pulled.participants)
+        _say(f"{site.title}: {handed_in} of {len(site.participants)} handed in, {new} new.")
+        if handed_in:
+            paths = {"paths": (results / PULLED,), "out": results, "mode": "class"}
+            try:
+                grade_and_present({**requests[results], **paths, "sandbox": not no_sandbox})
+            except SystemExit as done:
+                status = max(status, int(done.code or 0))
+        pulled.graded = True
+        pulled.save(results)
+    if term:
+        show_term(term.root)
+    sys.exit(status)
+
+
+@click.command(short_help="Send final marks and feedback to Canvas or Moodle.")
+@click.argument("folder", type=Path)
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@click.option(
+    "--replace", multiple=True, metavar="ID", help="Replace this student's grade on the site."
+)
+def push(folder: Path, yes: bool, replace: tuple[str, ...]) -> None:
+    """Show what would change on the course site, ask, and send it.
+
+    FOLDER is a results folder or a term's folder, as for `grade pull`. Only final marks are sent,
+    and a grade that was changed on the site stays. After a failure, run it again.
+    """
+    from grader.data.results import database
+    from grader.data.results.store import Store
+    from grader.platforms.pulled import Pulled
+    from grader.reports.lms.pushing import Push
+
+    term, addresses = _addresses(folder, None)
+    if replace and len(addresses) > 1:
+        raise UsageError("--replace is for one assignment. Name its folder.")
+    graded = {r: a for r, a in addresses.items() if (r / database.NAME).exists()}
+    if not graded:
+        raise UsageError(f"{folder} holds no results. Run `grade pull {folder}` first.")
+    failed = False
+    for results, address in graded.items():
+        if not (pulled := Pulled.of(results)) or not pulled.graded:
+            raise UsageError(f"Run `grade pull {results}` first, and let it finish.")
+        with Store.read(results) as store:
+            name = store.assignment
+        # Opening it for writing keeps a run, or a second push, out of the folder.
+        with Store.open(results, name) as store, _connected(address) as site:
+            failed |= not _send(Push(site, store, pulled, replace), site, yes)
+    if term:
+        show_term(term.root)
+    sys.exit(int(failed))
+
+
+def _send(job: "Push", site: "Connection", yes: bool) -> bool:
+    """Returns whether all that was shown has arrived."""
+    for line in [*job.warnings, *job.left_out()]:
+        warn(line)
+    _say(f"{site.title}, out of {site.maximum:g}: {len(job.deliveries) or 'nothing'} to send.")
+    for each in job.deliveries:
+        old, new = each.before.grade, each.outgoing.grade
+        change = f"{new:g}" if old is None else f"{old:g} -> {new:g}"
+        change = f"{new:g}, new feedback only" if old == new else change
+        click.echo("  " + one_line(f"{each.student} {each.participant.identity.name}: {change}"))
+    if job.deliveries and not (yes or click.confirm("Send these marks, with their feedback?")):
+        _say("Nothing was sent.")
+        return True
+    with click.progressbar(job.deliveries, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        count = job.send(bar)
+    for line in job.left_out():
+        warn(line)
+    if job.deliveries:
+        _say(f"Sent {count} of {len(job.deliveries)}.")
+    return count == len(job.deliveries)
+
+
+def _addresses(folder: Path, url: str | None) -> "tuple[Term | None, dict[Path, Address]]":
+    """The term, if any, and the results folders that `folder` stands for."""
+    from grader.gradebook.term.settings import TERM, Term
+    from grader.platforms.known import address_in
+    from grader.platforms.pulled import Pulled
+
+    whole = (folder / TERM).is_file()
+    if whole and url:
+        raise UsageError(f"--url is one assignment's page. Name its folder, such as {folder}/NAME.")
+    term, own = (Term.open(folder), "") if whole else Term.around(folder) or (None, "")
+    folders = {name: folder / name for name in term.deadlines} if term and whole else {own: folder}
+    addresses = {}
+    for name, results in folders.items():
+        pulled = Pulled.of(results)
+        stated = [pulled and pulled.address, term and _stated(term, name), url and address_in(url)]
+        if found := [each for each in stated if each]:
+            if len({(each.platform, each.url, each.assignment) for each in found}) > 1:
+                raise UsageError(
+                    f"{results} is for another assignment on a site. Use a new folder."
+                )
+            addresses[results] = found[-1]
+    if not addresses:
+        how = f"Set [site], and each site_id, in {TERM}" if whole else "Use `grade pull` with --url"
+        raise UsageError(f"{folder} is not linked to a course site. {how}.")
+    return term, addresses
+
+
+def _stated(term: "Term", name: str) -> "Address | None":
+    from grader.platforms.api import Address
+
+    site, number = term.settings.site, term.settings.assignments[name].site_id
+    if not site or number is None:
+        return None
+    if not re.fullmatch("[0-9]+ [0-9]+", f"{site.course} {number}"):
+        raise UsageError(f"The site's course and the site_id of {name} must be numbers.")
+    return Address(site.platform.lower(), site.url.rstrip("/"), str(number), str(site.course))
+
+
+def _request(results: Path, term: "Term | None", fields: dict[str, Any]) -> dict[str, Any]:
+    """What to grade with. It is checked now, so that a mistake leaves nothing behind."""
+    from grader.data.results import database
+    from grader.data.results.store import Store
+    from grader.exercises.course.layout import Course
+
+    name, course = results.resolve().name, term.course if term else None
+    if (results / database.NAME).exists():
+        with Store.read(results) as store:
+            name, used = store.assignment, store.get_note("course")
+        course = course or (Path(os.fsdecode(used)) if used else None)
+    name, course = fields["assignment"] or name, fields["course_dir"] or course
+    Course.find(course).folders(name)
+    return fields | {"assignment": name, "course_dir": course}
+
+
+@contextmanager
+def _connected(address: "Address") -> "Iterator[Connection]":
+    from grader.platforms.known import platform_of
+
+    try:
+        from grader.platforms.session import SiteSession
+
+        with SiteSession(address.url) as session:
+            yield platform_of(address.platform).connect(address, session)
+    except ModuleNotFoundError as error:
+        raise UsageError(f"This needs {error.name}. Install 'lossgrade[sites]'.") from None
+    except json.JSONDecodeError:
+        raise UsageError(
+            f"{address.url} did not answer as {address.platform} does. Check the address."
+        ) from None
+
+
+def _say(line: str) -> None:
+    click.echo(one_line(line))
