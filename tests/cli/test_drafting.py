@@ -105,6 +105,7 @@ def draft(tmp_path, text, status=0):
         ("x (float, optional): in [0, 1]\ny: (k,)", None),
         ("Shape:\n  - x: :math:`(*, 3, H, W)`", ("batch", "3", "H", "W")),
         ("x -- 입력, (n_x, m)", ("n_x", "m")),
+        ("x -- of shape (input size, batch size)", ("input_size", "batch_size")),
         (":param x: boxes, Bx8x3", ("B", "8", "3")),
         ("Here y is (k,), and x is (N, d_1, ..., d_k).", ("N", "d_1", "d_k")),
         ("x: Float[Tensor, '*batch pos']", ("batch", "pos")),
@@ -178,6 +179,21 @@ def test_example_calls_give_shapes_and_labels(tmp_path):
         '''
     checks = draft(tmp_path, text)[1]
     assert "X = d.floats(N4, N3)" in checks and "np.array([-1, 1])[" in checks
+
+
+def test_a_class_is_fitted_before_it_is_used(tmp_path):
+    text = '''
+        class Centre:
+            """X: rows of shape (N, D), of which there is an integer number."""
+
+            def transform(self, X):
+                return X - self.mean
+
+            def fit(self, X):
+                self.mean = X.mean(axis=0)
+        '''
+    checks = draft(tmp_path, text)[1]
+    assert 'step("fit", X), step("transform", X2)' in checks and "X = d.floats(N, D)" in checks
 
 
 @pytest.mark.parametrize(

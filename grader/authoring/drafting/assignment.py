@@ -145,7 +145,12 @@ class _Draft:
 
 def _simpler(declaration: Declaration) -> Iterator[Declaration]:
     """Without its gradient checks, and then with longer axes and fewer edge cases."""
-    yield from [replace(declaration, methods=[])] * bool(declaration.methods)
+    if declaration.methods:
+        doubts = [
+            *declaration.doubts,
+            "The reference failed a gradient check, so that is left out.",
+        ]
+        yield replace(declaration, methods=[], doubts=doubts)
     skip = sorted({*declaration.options["skip"], "zeros_and_ties"})
     for least in 2, 4:
         chosen = declaration.recipe.chosen.items()

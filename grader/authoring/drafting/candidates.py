@@ -73,7 +73,10 @@ class Candidates:
         self._lengths(tuple(filter(None, (notation.bound_in(each.text) for each in every))))
         self._every = every
         for method, listed in calls:
-            values = list(map(self._variable, listed))
+            # A backward pass shares the value of a parameter that its forward pass has too.
+            once = {each.name: each for each in listed}
+            variables = {name: self._variable(each) for name, each in once.items()}
+            values = [variables[each.name] for each in listed]
             step = f"step({', '.join([repr(method), *values])})"
             self.recipe.returned += [step.replace("'", '"')] if method else values
         self._relate_axes()
@@ -106,12 +109,19 @@ class Candidates:
             arrays = [code for each in shapes for code in self._arrays_of(each, argument, name)]
             # A tuple may be the shape itself.
             arrays.insert(
-                0 if types == {"sequence"} else len(arrays), f"({self._lengths(shapes[0])},)"
+                0 if types == {"tuple"} else len(arrays), f"({self._lengths(shapes[0])},)"
             )
             yield from arrays
+            if isinstance(example := argument.example, np.ndarray) and example.size <= 64:
+                # The last resort keeps any structure that the example has.
+                yield self._tensor(
+                    f"np.array({example.tolist()}) * d.integer(1, 4) + d.integer(0, 4)"
+                )
         elif "other" not in types:
             is_first = argument is self._every[0] and default is REQUIRED
-            is_array = "array" in types or (not types and (is_first or not self._documented))
+            is_array = types & {"array", "list"} or (
+                not types and (is_first or not self._documented)
+            )
             self.recipe.unsure |= {name} if is_array or not types else set()
             arrays = [
                 code
@@ -120,7 +130,7 @@ class Candidates:
             ]
             scalars = list(self._scalars(argument))
             yield from arrays + scalars if is_array else scalars
-            yield from arrays if types <= {"sequence"} else ()
+            yield from arrays if types <= {"tuple"} else ()
 
     def _stated(self, argument: Argument) -> list[Shape]:
         """An example's shape comes last, with one name for each of its lengths."""
@@ -133,6 +143,7 @@ class Candidates:
         """First those of the parameters that its passages name."""
         words, axes = re.findall(r"\w+", argument.text), list(self._axes)[:5]
         named = [s for each in self._every if each.name in words for s in self._stated(each)[:1]]
+        named += [(f"len_{argument.name}",)] * ("list" in argument.types)
         parts = (shape for count in (1, 2, 3) for shape in combinations(axes, count))
         return list(dict.fromkeys([*named, *self._shapes, *parts, *((a, "1") for a in axes)]))
 
@@ -189,7 +200,13 @@ class Candidates:
             low, high = 0.1, 0.9
         types, axes = argument.types, self._axes.values()
         reals = [f"d.number({low:g}, {high:g})", "d.number(0.1, 0.9)", "d.number(0.001, 0.01)"]
-        whole = ["d.integer(1, 3)", "d.integer(0, 1)", "d.integer(2, 4)", "2 * d.integer(1, 2) + 1"]
+        whole = [
+            "d.integer(1, 3)",
+            "d.integer(0, 1)",
+            "d.integer(2, 4)",
+            "d.integer(12, 16)",
+            "2 * d.integer(1, 2) + 1",
+        ]
         whole += [*axes, *(f"d.integer({n}, {a}{' - 1' * (not n)})" for n in (1, 0) for a in axes)]
         if "bool" in types:
             yield "d.choice([False, True])"

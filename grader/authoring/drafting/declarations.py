@@ -1,6 +1,7 @@
 """Drafts each exercise: its inputs, what it changes and calls, and whose gradient it is."""
 
 import ast
+import dis
 import inspect
 import re
 from collections.abc import Iterator
@@ -110,6 +111,8 @@ class Drafter:
             return [("", own + (self._arguments(forward) if forward else []))]
         cls = self.found[name]
         methods = [n for n in vars(cls) if inspect.isfunction(getattr(cls, n, None))]
+        # Those that set attributes come first, since the others may need them.
+        methods.sort(key=lambda n: "STORE_ATTR" not in _operations(getattr(cls, n)))
         steps = {n: n for n in methods if not n.startswith("_") or n == "__call__"}
         role = torch_objects.role_of(cls)
         if role:
@@ -236,9 +239,11 @@ class Drafter:
                 "and return `out, cache`. Name that in cache_from=, and draw this function's other "
                 "arguments and then those of the forward pass."
             )
-        arrays = (each for each in every if each.types <= {"array", "sequence"} and not each.keys)
+        arrays = (
+            each for each in every if each.types <= {"array", "list", "tuple"} and not each.keys
+        )
         vague = dict.fromkeys(each.name for each in arrays if not shapes_in(each.text))
-        advice = "Correct the reference, or write inputs that meet its conditions in checks.py."
+        advice = "Correct the reference or its shapes, or write inputs that suit it in checks.py."
         if others := [each.name for each in every if "other" in each.types and not each.keys]:
             advice = f"Write a value for {', '.join(others)} in checks.py."
         elif vague:
@@ -248,6 +253,10 @@ class Drafter:
                 "write its value in checks.py."
             )
         return f"No inputs that work were found. On the likeliest, {fault.rstrip('.')}. {advice}"
+
+
+def _operations(function: Function) -> set[str]:
+    return {each.opname for each in dis.get_instructions(function)}
 
 
 def _code(function: Function) -> Any:

@@ -21,7 +21,8 @@ _TYPES = {
     "int": r"\b(u?int\d*|U?Int\d*|integer|long|LongTensor)\b",
     "float": r"\b([Ff]loat\d*|scalar)\b",
     "array": r"(?i)array|tensor\b",
-    "sequence": r"\b([Tt]uple|[Ll]ist|Sequence)\b",
+    "list": r"\b([Ll]ist|Sequence)\b",
+    "tuple": r"\b[Tt]uple\b",
     "other": r"^\W*(python )?(str|string|[Dd]ict|dictionary|[Cc]allable|function)\b",
     "generator": r"\bGenerator\b",
 }
@@ -60,6 +61,8 @@ def _lists_of_axes(text: str) -> Iterator[list[str]]:
         is_shape = len(axes) > 1 or len(axes[0]) == 1 or found["named"]
         if is_shape and not any(map(_NOT_AXES.fullmatch, axes)):
             yield list(filter(None, axes))
+    for names in re.findall(r"[Ss]hape\W{0,3}\(([\w ]+(?:,[\w ]+)+)\)", text):
+        yield ["_".join(name.split()) for name in names.split(",")]
     for product in _PRODUCT.findall(text):
         yield re.split(r" \S+ |\*" if re.search("[ *]", product) else "x", product)
 

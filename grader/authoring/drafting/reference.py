@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -27,6 +28,7 @@ class Argument:
     name: str
     default: Any
     text: str  # its type hint, and its passages of the docstring
+    opening: str  # its type hint, and the start of each passage, where a type stands
     code: str  # of the function that takes it
     example: Any = None
     keys: list["Argument"] = field(default_factory=list)
@@ -35,9 +37,11 @@ class Argument:
     def types(self) -> set[str]:
         """By its default, or else by its text, its example and what the code does with it."""
         if self.default is not REQUIRED and self.default is not None:
-            return types_in(type(self.default).__name__) | types_in(self.text) & {"float"}
+            return types_in(type(self.default).__name__) | types_in(self.opening) & {"float"}
+        if re.search(rf"(?<![\w.]){self.name}\(", self.code):
+            return {"other"}
         uses = rf"\b{self.name}(\.(shape|ndim|T|reshape|sum|dot)\b|\[| @)|(@ |len\(){self.name}\b"
-        found = types_in(self.text) or types_in(type(self.example).__name__)
+        found = types_in(self.opening) or types_in(type(self.example).__name__)
         return found or ({"array"} if re.search(uses, self.code) else set())
 
 
@@ -58,11 +62,12 @@ class ReferenceFile:
 
     @property
     def packages(self) -> list[str]:
-        """What it imports, apart from numpy and the standard library."""
+        """What it imports besides numpy and the standard library, or needs for its tensors."""
         nodes = list(ast.walk(self.tree))
         names = [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
         names += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom)]
         tops = {name.partition(".")[0] for name in names}
+        tops |= {"torch"} if "torch." in ast.unparse(self.tree) and find_spec("torch") else set()
         return sorted(tops - {*sys.stdlib_module_names, "numpy", ""})
 
     def arguments(self, function: Any, context: str = "") -> list[Argument]:
@@ -85,8 +90,11 @@ class ReferenceFile:
         body += "".join(f"\n{_statements(each)}" for each in called)
 
         def argument(name: str, default: Any, example: Any) -> Argument:
-            text = " ".join([hints.get(name, ""), *(passages(name, doc, names) for doc in docs)])
-            return Argument(name, default, text.strip(), body, example)
+            hint, said = hints.get(name, ""), [passages(name, doc, names) for doc in docs]
+            starts = [" ".join(each.split()[:5]) for each in said]
+            return Argument(
+                name, default, " ".join([hint, *said]), " ".join([hint, *starts]), body, example
+            )
 
         found = []
         for each in named:

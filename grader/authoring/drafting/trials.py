@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from graphlib import CycleError
@@ -36,6 +36,7 @@ _HELPERS = {
     "positive_definite": "def positive_definite(d, size):\n    root = d.floats(size, size)\n"
     "    return root @ root.T + np.eye(size)",
 }
+Score = Callable[[], tuple[float, ...]]
 _CASES = 16
 _MOST_TRIALS = 1500
 _EDGES: dict[Mode, str] = {"thin": "shortest_axes", "ties": "zeros_and_ties"}
@@ -62,15 +63,12 @@ class Trials:
             recipe.chosen = first
             self._progress()
             return False
-        # A step of the climb may have been needless, and the likelier option is then restored.
-        for name, option in first.items():
-            before, recipe.chosen = recipe.chosen, recipe.chosen | {name: option}
-            if before[name] != option and self._progress()[0] < _CASES:
-                recipe.chosen = before
+        self._undo_needless(first, self._progress)
         self._left = _MOST_TRIALS // 3
         self._climb(self._reach, [name for name in recipe.options if name not in recipe.axes])
-        self.fault = "no input changes its result"
-        return self._reach()[0] > 0
+        self._undo_needless(first, self._reach)
+        reached, self.fault = self._reach(), "no input changes its result"
+        return reached[0] > 0
 
     def failing_edges(self) -> list[str]:
         """The automatic checks on which the reference raises, once axes are long enough."""
@@ -124,7 +122,7 @@ class Trials:
         return passed, np.inf if passed == _CASES else len(self._file.lines)
 
     def _reach(self) -> tuple[float, ...]:
-        """How many inputs change the result, and how many lines run."""
+        """Whether any input changes the result, minus how many do not, and how many lines run."""
         if self._progress()[0] < _CASES:
             return -1, 0
         self._passed("ties", True)
@@ -139,9 +137,17 @@ class Trials:
                     changed = self.result(with_each(lambda _, p=parts: p.pop(0), args))  # type: ignore[misc]
                     part = 1 if result[0] is None else 0
                     matter |= set() if agrees(changed[part], result[part]) else {place}
-        return len(matter), lines
+        return bool(matter), len(matter) - len(others), lines
 
-    def _climb(self, score: Any, names: list[str], goal: tuple[float, ...] | None = None) -> bool:
+    def _undo_needless(self, first: dict[str, str], score: Score) -> None:
+        """Goes back to each likelier option that does as well."""
+        recipe, best = self.recipe, score()
+        for name, option in first.items():
+            before, recipe.chosen = recipe.chosen, recipe.chosen | {name: option}
+            if before[name] != option and score() < best:
+                recipe.chosen = before
+
+    def _climb(self, score: Score, names: list[str], goal: tuple[float, ...] | None = None) -> bool:
         """Takes the best single move each time. Only towards a `goal` does it try pairs."""
         recipe, best = self.recipe, score()
         while best != goal:
