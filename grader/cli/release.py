@@ -81,7 +81,7 @@ def release(
         listed = ", ".join(f"{name} ({share:g} points)" for name, share in by_hand.items())
         click.echo(f"Marked by hand: {listed}. {_BY_HAND[target].format(**points)}.")
     if target in ("students", "classroom50"):
-        for name in strays(course.folders(assignment)):
+        for name in strays(LoadedAssignment(course.folders(assignment), public=True)):
             click.echo(f"Note: left out {name}, which the handout does not name.", err=True)
     elif course.settings.seed == 0:
         click.echo(f"Note: {PUBLIC_CASES}", err=True)

@@ -41,7 +41,7 @@ def test_each_figure_is_drawn_by_code_handed_out_and_inside_the_notebook(name):
     assert paths and {path.stem for path in paths} == drawers(name).keys()
     assert embedded(loaded) == [path.read_bytes() for path in paths]
     assert all(path.stat().st_size < 25_000 for path in paths)
-    assert strays(loaded.folders) == []
+    assert strays(loaded) == []
 
 
 def small_course(root, text, declarations=""):

@@ -132,6 +132,8 @@ def as_comment(text: str) -> str:
 
 def generated_files(loaded: LoadedAssignment) -> dict[str, str]:
     """What `grade build` writes into the assignment's public folder."""
+    if loaded.is_whole:
+        return {}
     if starter := loaded.starter:
         starter.vet()
         if starter.reference.path.suffix != ".py":

@@ -51,10 +51,11 @@ def packed(course: Course, loaded: LoadedAssignment, manifest: Manifest) -> File
     files[MANIFEST] = msgspec.json.encode(manifest) + b"\n"
     if loaded.public and loaded.starter:
         loaded.starter.vet()
+    if loaded.public and (loaded.starter or loaded.is_whole):
         files[STARTER_FILE] = msgspec.json.encode(loaded.spec) + b"\n"
     _try_opening(files)
     files |= engine_wheel()
-    if loaded.public:
+    if loaded.public and not loaded.is_whole:  # an import lists what it makes public
         refuse_leaks(loaded, files)
     return files
 
@@ -62,7 +63,8 @@ def packed(course: Course, loaded: LoadedAssignment, manifest: Manifest) -> File
 def student_kit(course: Course, name: str) -> Files:
     loaded = LoadedAssignment(course.folders(name), public=True)
     files, written = packed(course, loaded, Manifest(name)), _texts(loaded)
-    refuse_leaks(loaded, written)
+    if not loaded.is_whole:
+        refuse_leaks(loaded, written)
     wheel = next(file for file in files if file.endswith(".whl"))
     # The notebook has the handout's pictures in it already.
     for_checks = {f: data for f, data in files.items() if f != wheel and not _is_picture(f)}
@@ -83,8 +85,10 @@ def student_kit(course: Course, name: str) -> Files:
     )
     if loaded.spec.handed_out:  # its notebooks have no set-up cell
         around["README.md"] = re.sub(rb"(?s)## On Colab.*?(?=## )", b"", around["README.md"])
-    if "README.md" in written:
+    if "README.md" in files | written:
         around["CHECKING.md"] = around.pop("README.md")
+    if loaded.is_whole:  # `pytest` then runs the course's own tests
+        del around["test_public.py"]
     return files | written | around
 
 
@@ -104,8 +108,8 @@ def study_files(course: Course, name: str) -> Files:
 
 
 def _course_files(loaded: LoadedAssignment) -> Files:
-    left_out = {*built(loaded.folders), "handout.md", "experiment.py"}
-    left_out.update(strays(loaded.folders) if loaded.public else ())
+    left_out = set() if loaded.is_whole else {*built(loaded.folders), "handout.md", "experiment.py"}
+    left_out.update(strays(loaded) if loaded.public else ())
     files: Files = {}
     for path_in_course, path in loaded.folders.files().items():
         side, _, inner = path_in_course.split("/", 2)

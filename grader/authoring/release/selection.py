@@ -4,6 +4,7 @@ import re
 
 from grader.exercises.course.answer_files import AnswerFiles
 from grader.exercises.course.layout import Folders
+from grader.exercises.course.loaded_assignment import LoadedAssignment
 
 _TEXTS = ("checks.py", "handout.md", "experiment.py")
 
@@ -16,8 +17,11 @@ def built(folders: Folders) -> set[str]:
     return {f"{folders.name}.py", f"{folders.name}.ipynb", *own}
 
 
-def strays(folders: Folders) -> list[str]:
+def strays(loaded: LoadedAssignment) -> list[str]:
     """Files that nothing names. They stay behind, since a solved copy or a backup may be one."""
+    if loaded.is_whole:
+        return []
+    folders = loaded.folders
     paths = {
         path.relative_to(folders.public).as_posix(): path
         for name, path in folders.files().items()
@@ -25,7 +29,7 @@ def strays(folders: Folders) -> list[str]:
     }
     stubs = built(folders)
     rest = {name for name in paths if name not in stubs and not name.startswith("data/")}
-    named = rest.intersection(_TEXTS)
+    named = rest.intersection([*_TEXTS, *["conftest.py"] * bool(loaded.assignment.suite)])
     while named:
         rest -= named
         texts = (paths[name].read_bytes() for name in named if name.endswith((".py", ".md")))

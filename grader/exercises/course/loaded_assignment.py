@@ -83,6 +83,11 @@ class LoadedAssignment:
         except msgspec.DecodeError as error:
             raise UsageError(f"{path} has been edited. Restore it from the kit.") from error
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether its public folder is handed out as it is, as for an imported repository."""
+        return bool(self.assignment.suite and self.assignment.suite.is_whole)
+
     def reference(self, name: str, origin: str) -> Function:
         function: Function | None = getattr(self._module("reference"), name, None)
         if function is None or not callable(function):

@@ -60,7 +60,7 @@ class Pytest(Suite):
         self._answers, self._given = tuple(answers), tuple(editable)
         self._paths, self._scripts = list(paths), list(scripts)
         self._config, self._options = config, list(options)
-        self.without = tuple(without)
+        self.without, self.is_whole = tuple(without), bool(answers)
 
     @property
     def answers(self) -> tuple[str, ...]:

@@ -61,6 +61,7 @@ class Suite:
     packages: tuple[str, ...] = ()  # what the runner imports
     editable: tuple[str, ...] = ()  # files of the course whose place a student's copy takes
     without: tuple[str, ...] = ()  # tests that do not count
+    is_whole = False  # the assignment's public folder is handed out as it is, and nothing is built
     name = ""  # of the assignment
 
     def files(self, folders: Folders, hidden: bool) -> dict[str, Path]:

@@ -51,7 +51,10 @@ class Kit:
                 f"{MANIFEST}, {CASES}, {VERSIONS} and checks.py, and install the wheel that "
                 "came with it."
             )
-        private = folder / PRIVATE if AnswerFiles.locate(folder / PRIVATE, "reference") else None
+        is_bundle = AnswerFiles.locate(folder / PRIVATE, "reference")
+        private = (
+            folder / PRIVATE if is_bundle or (folder / PRIVATE / "hidden.py").exists() else None
+        )
         loaded = LoadedAssignment(Folders(manifest.assignment, folder, private))
         if list(loaded.assignment.exercises) != list(plan.exercises):
             raise UsageError(f"{folder / 'checks.py'} has been edited. Restore it from the kit.")

@@ -16,7 +16,7 @@ from typing import Any
 
 import pytest
 from _pytest.config import default_plugins
-from msgspec import msgpack
+from msgspec import msgpack, toml
 
 from grader.worker.protocol.suites import Job, PytestScript, Verdict
 from grader.worker.runtime.suites.relay import Namespaces
@@ -30,10 +30,12 @@ _OPTIONS += ["--continue-on-collection-errors", "--disable-warnings", "--no-summ
 _PARTS = ["runner", "python", "reports", "nodes", "main", "unittest", "doctest", "outcomes"]
 _PARTS += ["python_api", "approx", "raises", "skipping"]
 _NAMES_A_FUNCTION = re.compile(r" \+ +(where|and) +<(function|built-in|module|ufunc|bound)")
+_WEIGHTS = ("points", "weight", "score")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _RUNNER = [*(f"_pytest.{part}" for part in _PARTS), "pluggy._callers", "pluggy._hooks", __name__]
 _RUNNER += [Link.__module__]
 
+toml.decode(b"")  # which loads the parser
 for _name in (*(f"_pytest.{name}" for name in default_plugins), "doctest", "pdb", "numpy.testing"):
     import_module(_name)
 
@@ -46,11 +48,12 @@ def run(job: Job, link: Link) -> str:
         sys.meta_path.insert(0, _AnswerFinder(link, script.answers))
     link.guard.keep_modules(_RUNNER)
     options = [*_OPTIONS, f"--rootdir={link.root}", f"--confcutdir={link.root}", *script.options]
-    options += [f"--basetemp={link.root / '.pytest'}", "-c", script.config or _empty_config()]
+    options += [f"--basetemp={link.root / '.pytest'}", "-c", _config(script)]
+    options += [f"-p{name}" for name in _plugins()]
     if "hypothesis" in sys.modules:
         _settle_hypothesis(job.seed)
     plugin = _Plugin(job, link, script)
-    if not link.step("conftest.py"):
+    if not (script.files and link.step("conftest.py")):
         return ""
     with redirect_stderr(io.StringIO()) as complaints:
         pytest.main([*options, *script.files], [plugin])
@@ -73,10 +76,23 @@ def answers(job: Job, link: Link) -> Namespaces:
 def _set_paths(script: PytestScript, root: Path) -> None:
     """As under `python -m pytest`, with the course's packages installed."""
     sys.path[:0] = [str(root / folder) for folder in ("", *script.paths)]
+    with suppress(OSError, ValueError, KeyError):  # a package may ask for its own version
+        project = toml.decode(Path("pyproject.toml").read_bytes())["project"]
+        (folder := Path(f"{project['name'].replace('-', '_')}.dist-info")).mkdir()
+        text = f"Name: {project['name']}\nVersion: {project.get('version', 0)}\n"
+        (folder / "METADATA").write_text(text, "utf-8")
 
 
-def _empty_config() -> str:
-    """Or pytest would look for one among the student's files, and in the folders above."""
+def _plugins() -> list[str]:
+    """Those among the allowed packages. No other that happens to be installed is loaded."""
+    names = [name for name in sys.modules if re.fullmatch(r"pytest_\w+", name)]
+    return [f"{name}.plugin" if f"{name}.plugin" in sys.modules else name for name in names]
+
+
+def _config(script: PytestScript) -> str:
+    """Without one, pytest would look among the student's files and in the folders above."""
+    if script.config and Path(script.config).exists():
+        return script.config
     Path(".pytest.ini").write_text("[pytest]\n")
     return ".pytest.ini"
 
@@ -177,7 +193,7 @@ class _Plugin:
         self._verdict = Verdict(item.nodeid, "passed")
         vars(item)["repr_failure"] = lambda *args, **keywords: ""  # slow, and never shown
         result = yield
-        self._link.report(_with_decorators(self._verdict, getattr(item, "function", None)))
+        self._link.report(_with_decorators(self._verdict, item))
         return result
 
     @pytest.hookimpl(wrapper=True)
@@ -215,10 +231,15 @@ def _from_doctest(failure: Any) -> Any:
     return AssertionError(f"{source} gives {failure.got.strip()}, and should give {want}")
 
 
-def _with_decorators(verdict: Verdict, function: Any) -> Verdict:
-    """Reads what the decorators of gradescope-utils leave on a test."""
+def _with_decorators(verdict: Verdict, item: pytest.Item) -> Verdict:
+    """Reads a mark such as `pytest.mark.points(2)`, and the decorators of gradescope-utils."""
+    function = getattr(item, "function", None)
+    for mark in item.iter_markers():
+        if mark.name in _WEIGHTS and [type(each) for each in mark.args] in ([int], [float]):
+            verdict.weight = float(mark.args[0])
+            break
     said = getattr(function, "__dict__", {})
-    verdict.title = (getattr(function, "__doc__", "") or "").strip().partition("\n")[0][:200]
+    verdict.title = (function and function.__doc__ or "").strip().partition("\n")[0][:200]
     verdict.is_hidden = said.get("__visibility__", "visible") != "visible"
     if "__weight__" in said or "__leaderboard_column__" in said:
         verdict.weight = float(said.get("__weight__", 0))
