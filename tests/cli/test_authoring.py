@@ -80,12 +80,8 @@ def test_the_pages_example_gets_diagnoses_an_audit_a_kit_and_reports(course, tmp
     write(tmp_path, {"reference.py": REFERENCE})
     grade("new", "robust", "--from", tmp_path / "reference.py", env=env)
     assert (course / "assignments/robust/checks.py").read_text().endswith(CHECKS)
-    survivor = "+ return np.mean(np.where(size < delta"
-    assert survivor in grade("audit", "robust", "--seeds", 2, env=env, status=1).stdout
+    assert "2 equivalent, 0 survived" in grade("audit", "robust", "--seeds", 2, env=env).stdout
     recorded = re.search(r"(?s)```toml\n(.*?)```", PAGE)[1]
-    recorded += (
-        '[[mutant]]\nfunction = "huber"\nafter = "size = np.abs(y - pred)"\nreason = "Even."'
-    )
     write(course, {"solutions/robust/equivalent.toml": recorded})
     assert " 0 survived" in grade("audit", "robust", "--seeds", 1, env=env).stdout
 

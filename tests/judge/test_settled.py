@@ -34,6 +34,11 @@ REFERENCE = dedent("""
         return e / e.sum()
     def recall(y, s, least):
         return np.sum(y * (s >= least)) / y.sum()
+    def keep(s, k):
+        return s * (s >= np.sort(s)[-k])
+    def peak(y):
+        counts = np.bincount(y).tolist()
+        return counts.index(max(counts))
     def masked(s):
         return np.where(s > 0, s, -np.inf)
     def distances(X):
@@ -47,6 +52,8 @@ CHECKS = """
     def predicted(d):
         return d.integers(N := d.size("N"), below=2), d.uniform(N), d.number(0.1, 0.9)
     assignment.exercise("vote", labels, large=60)
+    assignment.exercise("keep", scores, large=60)
+    assignment.exercise("peak", labels, large=60)
     assignment.exercise("top", scores, large=60)
     assignment.exercise("first_top", scores, large=60, ties="The lower index comes first.")
     assignment.exercise("cut", labels, large=30, ties=True)
@@ -75,6 +82,9 @@ def grader(tmp_path_factory):
         ("top", "np.argsort(-s)", "np.argsort(s)[::-1]", True),
         ("top", "np.argsort(-s)", "np.argsort(-abs(s))", False),
         ("first_top", '(-s, kind="stable")', '(s, kind="stable")[::-1]', False),
+        ("keep", "s >= np.sort(s)[-k]", "(-s).argsort().argsort() < k", True),
+        ("keep", "s >= np.sort", "s > np.sort", False),
+        ("peak", "counts.index(max(counts))", MOST_COMMON, True),
         ("cut", SHARES, COUNTS, True),
         ("cut", "cost < best", "cost < best - 1e-12", True),
         ("cut", "cost < best", "cost <= best", False),

@@ -11,6 +11,8 @@ import msgspec
 
 from grader.authoring.audit.answers import Answers
 from grader.authoring.audit.mutants import Mutant, mutants_of
+from grader.authoring.audit.rewritings import rewritings_of
+from grader.authoring.audit.same_function import SameFunction
 from grader.authoring.release.full_marks import cause_of, require_full_marks
 from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.data.source.code import Code
@@ -28,6 +30,8 @@ from grader.exercises.course.notebook_tests import NotebookAssignment
 from grader.marking.pipeline.marking import Job, Task, mark_all
 from grader.marking.pipeline.process_pool import in_parallel
 from grader.submissions.submission import Submission
+
+RightAnswer = tuple[str, Code, tuple[str, ...]]  # its name, and the exercises to mark
 
 
 class Equivalent(msgspec.Struct, forbid_unknown_fields=True):
@@ -59,14 +63,47 @@ class Audit:
         self._jobs = jobs
 
     def right_answers(self, seeds: int) -> Section:
-        one_seed = partial(_right_answers_on, self._loaded.folders, self._job.sandbox)
+        rewritten = list(self._rewritings())
+        one_seed = partial(_right_answers_on, self._loaded.folders, self._job.sandbox, rewritten)
         every = range(self._seed, self._seed + seeds)
         by_seed = in_parallel(one_seed, every, processes=self._jobs, kind=list[str])
         findings = sorted(finding for found in by_seed for finding in found)
         count = len(self._answers.right_code)
-        return Section(
-            f"{count} right answers on {seeds} seeds: {len(findings)} lost marks", findings
-        )
+        graded = f"{count} right answers and {len(rewritten)} rewritings on {seeds} seeds"
+        return Section(f"{graded}: {len(findings)} lost marks", findings)
+
+    def _rewritings(self) -> Iterator[RightAnswer]:
+        for name, same in self._functions.items():
+            exercise = self._loaded.assignment.exercises[name]
+            has_rule = bool(exercise.ties or exercise.kinks)
+            for label, changed in rewritings_of(same.definitions, has_rule):
+                with self._loaded.authors_code():
+                    if not same.mostly_agrees(changed):
+                        continue
+                code = self._loaded.reference_code
+                assert code
+                for each in changed:
+                    code = with_definition(code, each.name, ast.unparse(each))
+                yield f"the reference {label}", code, (name,)
+
+    @cached_property
+    def _functions(self) -> dict[str, SameFunction]:
+        """For the exercises that are compared with the reference on drawn inputs."""
+        loaded, plans = self._loaded, self._job.plan.exercises
+        names = (name for name in plans if plans[name].calls and not plans[name].by_points)
+        with loaded.authors_code():
+            return {name: SameFunction(loaded, loaded.assignment.exercises[name]) for name in names}
+
+    def _difference(self, mutant: Mutant) -> str | None:
+        """A kind of input that tells it from the reference. None if it seems to be equivalent."""
+        changed: Any = ast.parse(mutant.definition).body
+        with self._loaded.authors_code():
+            for name in self._showing(mutant):
+                if name not in self._functions:
+                    return "inputs that the checks do not try"
+                if kind := self._functions[name].difference(changed):
+                    return kind
+        return None
 
     def empty_answers(self) -> Section:
         sources = {
@@ -134,10 +171,10 @@ class Audit:
                 killed += 1
                 if excused:
                     findings.append(f"recorded as equivalent, yet loses marks\n{mutant.diff}")
-            elif excused:
+            elif excused or not (kind := self._difference(mutant)):
                 equivalent += 1
             else:
-                findings.append(f"this mutant survives\n{mutant.diff}")
+                findings.append(f"this mutant survives, and differs for {kind}\n{mutant.diff}")
         survived = len(mutants) - killed - equivalent
         summary = f"{killed} killed, {equivalent} equivalent, {survived} survived"
         return Section(f"{len(mutants)} mutants: {summary}", findings)
@@ -208,18 +245,20 @@ class Audit:
             raise AuthorError(f"{path}: {error}") from error
 
 
-def _right_answers_on(folders: Folders, sandbox: bool, seed: int) -> list[str]:
+def _right_answers_on(
+    folders: Folders, sandbox: bool, rewritten: list[RightAnswer], seed: int
+) -> list[str]:
     loaded = LoadedAssignment(folders)
-    answers = Answers(loaded).right_code
+    answers = [*((name, code, ()) for name, code in Answers(loaded).right_code.items()), *rewritten]
     try:
         plan = Plan("", "", *draw_exercises(loaded, seed, feedback=False))
     except AuthorError as error:
         return [f"seed {seed}: {error}"]
     job = Job(loaded, plan, sandbox, lines=False)
-    results = _mark(job, [(code, ()) for code in answers.values()], 1)
+    results = _mark(job, [(code, only) for _, code, only in answers], 1)
     return [
         f"seed {seed}: {name} loses marks in {exercise.name}: {cause_of(exercise)}"
-        for name, result in zip(answers, results)
+        for (name, _, _), result in zip(answers, results)
         for exercise in result.exercises
         if exercise.status is not Status.PASSED or exercise.followed_through
     ]

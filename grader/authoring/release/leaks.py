@@ -52,13 +52,17 @@ def _unpacked(files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
 
 def _given(starter: Starter) -> list[Source]:
     """The stubs, without unmarked copies of the answers. Such a copy excuses no leak."""
-    copies = (
-        path
-        for path, stub in starter.sources.items()
-        if stub == starter.reference.sources[path]
-        and {name for _, name, _ in _bodies(stub)} & {*starter.code.starters}
-    )
-    return [starter.sources[path] for path in starter.sources.keys() - {*copies}]
+    marked = [
+        stub for path, stub in starter.sources.items() if stub != starter.reference.sources[path]
+    ]
+    answers = {
+        name
+        for stub in marked
+        for _, name, forms in _bodies(stub)
+        if "NotImplementedError" in max(forms)
+    }
+    others = (stub for stub in starter.sources.values() if stub not in marked)
+    return marked + [each for each in others if answers.isdisjoint(n for _, n, _ in _bodies(each))]
 
 
 def _private_code(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]]]:

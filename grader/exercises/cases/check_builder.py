@@ -42,7 +42,7 @@ REFERENCE_CASES = 50
 _FEWEST_CASES = 25
 _MOST_ROUNDS = 12  # of drawing again, in place of cases that are not settled
 _BOUNDARIES = 30
-_MIDDLING_CASES = 12
+_MIDDLING_CASES, _MIDDLING_SIZE = 12, 125
 _ANY_FINITE = 1e6  # a tolerance
 _EDGES: tuple[tuple[Mode, int, str, str], ...] = (
     ("axes", 10, "other_axes", "Right for arrays with one axis or three."),
@@ -178,6 +178,9 @@ class CheckBuilder(Builder):
         seed = derive_seed(self.seed, "large", *salt)
         return draw_large(self.exercise.inputs, elements, seed, self.recorder.result)
 
+    def _middling(self, *salt: int) -> Drawn:
+        return self._large(min(self.exercise.large, _MIDDLING_SIZE), *salt)
+
     def _values(self, name: str, title: str, kind: Kind, drawn: list[Drawn]) -> AnyCheck:
         cases = [self.recorder.call(each, kind != "edge") for each in drawn]
         validator, tolerance = self.exercise.validator, self._experiments.tolerance
@@ -231,7 +234,7 @@ class CheckBuilder(Builder):
             tries = chain([self._large(size)], (self._large(size // n**2, n) for n in range(1, 6)))
             large = list(islice(filter(self._experiments.is_settled, tries), 1))
             if self._experiments.has_picks:  # a wrong score often picks the same of a few items
-                middling = (self._large(size // 8, 0, n) for n in range(_MIDDLING_CASES))
+                middling = (self._middling(0, n) for n in range(_MIDDLING_CASES))
                 large[:0] = filter(self._experiments.is_settled, middling)
             check = self._values("reference", title, "reference", large)
             check.cases[:0] = self._dense_cases
@@ -241,7 +244,7 @@ class CheckBuilder(Builder):
             salts = ["bare", "bare 1", "bare 2"][: 3 if self._experiments.can_jump else 1]
             bare = [self._bare(d) for salt in salts for d in self._draw("ordinary", 4, salt)]
             if self._experiments.can_jump:
-                bare += [self._bare(self._large(self.exercise.large // 8, 1, n)) for n in range(4)]
+                bare += [self._bare(self._middling(1, n)) for n in range(4)]
             drawn = sorted(filter(self._experiments.is_settled, bare), key=lambda each: each.size)
             title = "Right when the optional arguments are left out."
             yield self._values("default_arguments", title, "reference", drawn)

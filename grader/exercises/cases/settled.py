@@ -18,10 +18,11 @@ from grader.data.values.outputs import as_result
 from grader.exercises.cases.gradients import jumps
 from grader.exercises.cases.recorder import Recorder
 from grader.exercises.cases.seeded import Drawn
-from grader.exercises.cases.variants import HOOK, Change, Hooks, Variant
+from grader.exercises.cases.variants import HOOK, Change, Definition, Hooks, Variant
 from grader.exercises.course.exercise import Exercise, Function
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 
+FILENAME = "<reference>"
 # Besides comparisons and picks, what can turn a difference in the last digit into a large one.
 _ABRUPT = {
     *("int", "astype", "long", "round", "rint", "floor", "ceil", "trunc", "sign", "unique", "set"),
@@ -32,12 +33,13 @@ _ABRUPT_OPERATORS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq, ast.Fl
 # How many trials a case gets: at least, and where such a change has been seen to matter.
 _TRIALS: dict[Change, tuple[int, int]] = {
     "order": (2, 12),
+    "apart": (1, 2),
     "stable": (1, 1),
     "rounding": (2, 6),
     "infinite": (1, 1),
 }
 _ROOT_OF_ZERO = (1e-5, 3e-3)  # tolerances, for float64 and float32
-_REASONS = {"order": "ties", "stable": "unstable", "rounding": "rounding", "infinite": "nonfinite"}
+_REASONS = {"order": "ties", "apart": "ties", "stable": "unstable", "infinite": "nonfinite"}
 _ADVICE = {
     "ties": 'the order of a tie decides the result. If you have a rule, give it as ties="..."',
     "unstable": 'the reference\'s sort may not keep your rule for ties. Give it kind="stable"',
@@ -76,13 +78,15 @@ class Experiments:
         hooked = [hooks.visit(each) for each in definitions]
         changes = hooks.changes | ({"rounding"} if is_abrupt or hooks.changes else set())
         self.has_picks = "order" in changes
-        changes.discard("order" if exercise.ties or exercise.kinks else "stable")
+        changes -= {"order", "apart"} if exercise.ties or exercise.kinks else {"stable"}
         self._trials: dict[Change, int] = {}
         self._result = cache(lambda call: recorder.result(decode(call)))
         self._differs = cache(self._try)
         self._function = recorder.function
         if (changes or hooks.has_roots) and not exercise.validator:
-            self._function = self._compiled(loaded, hooked)
+            self._function = compiled(
+                loaded, recorder, exercise.name, hooked, {HOOK: self._variant}
+            )
             calls = [encode(each.args) for each in sample]
             if self._try(calls[-1], "none", 0):  # it cannot run apart from its program
                 self._function = recorder.function
@@ -127,7 +131,7 @@ class Experiments:
         for change, trials in self._trials.items():
             trials = _TRIALS[change][1] if thorough and trials else trials
             if any(self._differs(call, change, trial) for trial in range(trials)):
-                yield _REASONS[change]
+                yield _REASONS.get(change, change)
 
     def _is_asked_for(self, result: Any, args: list[Any]) -> bool:
         """A nan or an inf is, if the reference names it or the inputs hold it."""
@@ -152,7 +156,7 @@ class Experiments:
         """Whether the change gives another result."""
         self._variant.start(change, trial)
         args = decode(call)
-        if change == "rounding":
+        if change in ("rounding", "apart"):
             args = with_each(self._variant.given, args)
         try:
             result = as_result(invoke(self._function, args))
@@ -162,17 +166,23 @@ class Experiments:
         tolerance = self._tolerance * (10 if change == "rounding" else 1)
         return not agrees(result, self._result(call), tolerance, strict=True)
 
-    def _compiled(self, loaded: LoadedAssignment, definitions: list[Any]) -> Function:
-        space: dict[str, Any] = {HOOK: self._variant}
-        for definition in definitions:
-            with suppress(Exception):  # a helper that no other file can name
-                found = loaded.find(definition.name)
-                members = vars(found).values() if isinstance(found, type) else [found]
-                scopes = (each.__globals__ for each in members if hasattr(each, "__globals__"))
-                space |= next(scopes, None) or vars(sys.modules[found.__module__])
-        for definition in definitions:
-            with suppress(Exception):
-                module = ast.fix_missing_locations(ast.Module([definition], []))
-                exec(compile(module, "<reference>", "exec"), space)
-        function = space.get(self._exercise.name, self._recorder.reference)
-        return self._recorder.calling.wrap(function, space.__getitem__)
+
+def compiled(
+    loaded: LoadedAssignment,
+    recorder: Recorder,
+    name: str,
+    definitions: list[Definition],
+    space: dict[str, Any],
+) -> Function:
+    """The exercise as a function of a case, with these definitions in place of the reference's."""
+    for definition in definitions:
+        with suppress(Exception):  # a helper that no other file can name
+            found = loaded.find(definition.name)
+            members = vars(found).values() if isinstance(found, type) else [found]
+            scopes = (each.__globals__ for each in members if hasattr(each, "__globals__"))
+            space |= next(scopes, None) or vars(sys.modules[found.__module__])
+    for definition in definitions:
+        with suppress(Exception):
+            module = ast.fix_missing_locations(ast.Module([definition], []))
+            exec(compile(module, FILENAME, "exec"), space)
+    return recorder.calling.wrap(space.get(name, recorder.reference), space.__getitem__)

@@ -6,6 +6,7 @@ Its definitions are compiled again, so that a `Variant` sees each step in which 
 import ast
 import math
 import random
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -20,9 +21,11 @@ from grader.data.values.arguments import as_numpy, typed_as
 # none      the reference as it is
 # rounding  every inexact number is off by a few units in its last place
 # order     another of several equal candidates wins
+# apart     equal inputs are moved apart, as where the k-th of sorted values is a threshold
 # stable    the first of them wins, also where numpy's sort does not promise that
 # infinite  a huge constant, such as -1e9 in a mask, is infinite
-Change = Literal["none", "rounding", "order", "stable", "infinite"]
+Change = Literal["none", "rounding", "order", "apart", "stable", "infinite"]
+Definition = ast.FunctionDef | ast.ClassDef
 
 HOOK = "_lossgrade_variant"
 _ULPS = 16
@@ -33,7 +36,8 @@ _PLACES = {"argmax", "argmin", "nanargmax", "nanargmin", "argsort", "argpartitio
 _VALUES_AND_PLACES = {"topk", "sort", "max", "min"}  # of PyTorch
 _LABELS = {"idxmax", "idxmin", "sort_values", "nlargest", "nsmallest"}  # of pandas
 _ITEMS = {"sorted", "sort", "max", "min", "most_common", "mode", "value_counts"}
-PICKS = _PLACES | _VALUES_AND_PLACES | _LABELS | _ITEMS
+_SORTED_VALUES = {"sort", "partition", "topk", "kthvalue"}
+_PICKS = _PLACES | _VALUES_AND_PLACES | _LABELS | _ITEMS
 
 
 class Variant:
@@ -50,9 +54,11 @@ class Variant:
         self._arrays, self._numbers = np.random.default_rng(seed), random.Random(seed)
 
     def given(self, value: Any) -> Any:
-        """An input or a constant. Those that are equal stay equal."""
+        """An input or a constant. In rounding, those that are equal stay equal."""
         if self._change == "infinite" and type(value) is float and abs(value) >= _HUGE:
             return value * math.inf
+        if self._change == "apart":
+            return self._apart(value)
         return self._moved(value, lambda digits: np.sin(digits * 1e5 * (self._trial // 2 + 1)))
 
     def computed(self, value: Any) -> Any:
@@ -90,6 +96,10 @@ class Variant:
         is_function = getattr(owner, "__name__", "") == name
         is_method = not (is_function or isinstance(owner, ModuleType))
         function = owner if is_function else getattr(owner, name)
+        if self._change == "rounding" and name.startswith(("arg", "topk")):
+            keys = as_numpy(owner if is_method or not args else args[0])
+            if np.any(keys != keys):
+                raise FloatingPointError("nan has no one place in an order")
         if self._change == "stable" and name == "argsort":
             keywords |= {} if any(map(is_tensor, (owner, *args))) else {"kind": "stable"}
         if self._change != "order" or not (is_method or args):
@@ -99,7 +109,7 @@ class Variant:
         if name == "sort" and not is_tensor(args[0]):  # numpy's, which gives values alone
             return function(*args, **keywords)
         at = int(name in _LABELS)  # as in heapq.nlargest(k, items)
-        if name in ("sorted", "max", "min") and is_function and "key" not in keywords:
+        if (at or name in ("sorted", "max", "min") and is_function) and "key" not in keywords:
             # Of pairs such as (distance, label), the second only happens to break ties.
             keywords["key"] = _first_if_real
         return self._picked(
@@ -117,9 +127,12 @@ class Variant:
         if hasattr(items, "ngroup") or adapter_for(items):
             return self._picked_rows(name, call, items)
         listed = list(items)
-        listed = [listed[place] for place in self._order(len(listed))]
+        order = self._order(len(listed)).tolist()
+        listed = [listed[place] for place in order]
         if isinstance(items, Counter):
             return call(Counter({key: items[key] for key in listed}))
+        if name == "index":
+            return order[call(listed)]
         if name == "sort":
             items[:] = listed
         return call(items if name == "sort" else listed)
@@ -150,6 +163,14 @@ class Variant:
         ranks = np.unique(array, return_inverse=True)[1].ravel() * array.size
         ranks = (ranks + self._order(array.size)).reshape(array.shape)
         return keys.new_tensor(ranks, dtype=keys.long().dtype) if hasattr(keys, "long") else ranks
+
+    def _apart(self, value: Any) -> Any:
+        array = as_numpy(value)
+        if not (isinstance(array, np.ndarray) and array.dtype.kind == "f"):
+            return value
+        steps = self._arrays.uniform(1, 4, array.shape) * self._size * np.finfo(array.dtype).eps
+        steps.flat[np.unique(array, return_index=True)[1]] = 0
+        return typed_as((array + steps * (1 + np.abs(array))).astype(array.dtype), value)
 
     def _moved(self, value: Any, noise: Callable[[Any], Any]) -> Any:
         if self._change != "rounding" or not (isinstance(value, float) or hasattr(value, "dtype")):
@@ -199,12 +220,19 @@ class Hooks(ast.NodeTransformer):
         if name in _SUMS | _ROOTS:
             value = self._root(node) if name in _ROOTS else node
             return _hook("computed", [value]) if name in _SUMS else value
-        of_values = name in ("max", "min") and owner is not node.func and not self._has_tensors
-        of_several = name in ("max", "min") and owner is node.func and len(node.args) > 1
-        if name not in PICKS or of_values or of_several or ast.unparse(owner) == "self":
+        if name in _SORTED_VALUES:
+            self.changes.add("apart")
+        if not self._is_pick(name, node) or ast.unparse(owner) == "self":
             return node
         self.changes |= {"order", "stable"} if name == "argsort" else {"order"}
         return _hook("pick", [ast.Constant(name), owner, *node.args], node.keywords)
+
+    def _is_pick(self, name: str, node: ast.Call) -> bool:
+        if name == "index":  # as in `scores.index(max(scores))`
+            return any(re.search(r"\b(max|min)\b", ast.unparse(arg)) for arg in node.args)
+        if name in ("max", "min"):
+            return len(node.args) == 1 if isinstance(node.func, ast.Name) else self._has_tensors
+        return name in _PICKS
 
     def _root(self, node: ast.expr) -> ast.expr:
         self.has_roots = True
@@ -213,7 +241,7 @@ class Hooks(ast.NodeTransformer):
     def visit_If(self, node: ast.If) -> ast.AST:
         is_several = isinstance(node.test, ast.BoolOp)
         tests = node.test.values if isinstance(node.test, ast.BoolOp) else [node.test]
-        contests = [_is_contest(test, node.body) for test in tests]
+        contests = [is_contest(test, node.body) for test in tests]
         self.generic_visit(node)
         for place, test in enumerate(tests):
             if contests[place] and isinstance(test, ast.Compare):
@@ -223,7 +251,7 @@ class Hooks(ast.NodeTransformer):
         return node
 
 
-def _is_contest(test: ast.expr, body: list[ast.stmt]) -> bool:
+def is_contest(test: ast.expr, body: list[ast.stmt]) -> bool:
     """Whether the body keeps one side of the test as the other, as in `if a > best: best = a`."""
     if not (isinstance(test, ast.Compare) and len(test.ops) == 1):
         return False
