@@ -181,6 +181,18 @@ def test_example_calls_give_shapes_and_labels(tmp_path):
     assert "X = d.floats(N4, N3)" in checks and "np.array([-1, 1])[" in checks
 
 
+def test_two_labels_and_named_tuples_are_read_as_notation(tmp_path):
+    text = '''
+        def weighed(y, box):
+            """y: (N,), 0 oder 1
+            box: tuple (left, right)
+            """
+            return y * (box[1] - box[0])
+        '''
+    checks = draft(tmp_path, text)[1]
+    assert "y = d.integers(N, below=2)" in checks and "box = (d.integer(1, 9), d." in checks
+
+
 def test_a_class_is_fitted_before_it_is_used(tmp_path):
     text = '''
         class Centre:
@@ -196,11 +208,18 @@ def test_a_class_is_fitted_before_it_is_used(tmp_path):
     assert 'step("fit", X), step("transform", X2)' in checks and "X = d.floats(N, D)" in checks
 
 
+@pytest.mark.slow
+def test_an_endless_reference_gets_a_message(tmp_path):
+    said, _ = draft(tmp_path, 'def f(x):\n    "x: (N,)"\n    while True:\n        x', status=1)
+    assert "too many steps" in said
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("x = 1\nimport no_such_package", "mine.py, line 2: ModuleNotFoundError"),
         ("def f(:", "line 1"),
+        ("x = 1".encode("utf-16"), "not UTF-8"),
         ("def f(x): return x", "no function or class with a docstring"),
     ],
 )

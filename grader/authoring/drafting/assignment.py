@@ -56,7 +56,11 @@ class _Draft:
     def __init__(self, name: str, path: Path, seed: int) -> None:
         self._name, self._seed, self._source = name, seed, path.read_bytes()
         try:
-            self._file = ReferenceFile(path, decode_source(self._source))
+            text = decode_source(self._source)
+        except (SyntaxError, UnicodeError) as error:
+            raise AuthorError(f"{path} is not UTF-8 text. Save it as that.") from error
+        try:
+            self._file = ReferenceFile(path, text)
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             place = "".join([f", line {f.lineno}" for f in frames if f.filename == str(path)][-1:])

@@ -107,11 +107,10 @@ class Candidates:
             yield "d.rng()"
         elif shapes and not isinstance(default, int | float):
             arrays = [code for each in shapes for code in self._arrays_of(each, argument, name)]
-            # A tuple may be the shape itself.
-            arrays.insert(
-                0 if types == {"tuple"} else len(arrays), f"({self._lengths(shapes[0])},)"
-            )
-            yield from arrays
+            # A tuple may be the shape itself, or have one number for each of those names.
+            items = self._lengths(shapes[0]), ", ".join(["d.integer(1, 9)"] * len(shapes[0]))
+            tuples = [f"({each},)" for each in items]
+            yield from tuples + arrays if types == {"tuple"} else arrays + tuples[:1]
             if isinstance(example := argument.example, np.ndarray) and example.size <= 64:
                 # The last resort keeps any structure that the example has.
                 yield self._tensor(
@@ -177,6 +176,7 @@ class Candidates:
         if found := re.search(rf"\b1(?:\.0)? - {argument.name}\b(?!\.| \*\*)( \*)?", argument.code):
             kinds = [f"2.0 * {bits} - 1" if found[1] else f"{bits} * 1.0", unit, *kinds]
             self.recipe.unsure.add(name)
+        self.recipe.unsure |= {name} if _two_labels(argument, shape) else set()
         return list(map(self._tensor, dict.fromkeys([*self._noted(shape, argument), *kinds])))
 
     def _noted(self, shape: Shape, argument: Argument) -> Iterator[str]:
@@ -184,9 +184,11 @@ class Candidates:
         axes, text = self._lengths(shape), argument.text
         if bound := notation.bound_in(text):
             yield f"d.integers({axes}, below={self._lengths((bound,))})"
-        if values := notation.values_in(text) or _example_values(argument, shape):
+        if values := notation.values_in(text) or _two_labels(argument, shape):
             picks = f"d.integers({axes}, below={len(values)})"
-            yield picks if values == [0, 1] else f"np.array({values})[{picks}]"
+            picks = picks if values == [0, 1] else f"np.array({values})[{picks}]"
+            yield picks if "int" in argument.types else f"{picks} * 1.0"
+            yield picks
         if limits := notation.range_in(text):
             yield f"d.uniform({axes}, low={limits[0]:g}, high={limits[1]:g})"
 
@@ -257,9 +259,13 @@ def _shape(value: object) -> tuple[int, ...]:
     return np.array(value, dtype=object).shape
 
 
-def _example_values(argument: Argument, shape: Shape) -> list[int]:
-    """The two labels of a vector, if its example holds just those."""
-    example = argument.example
-    if not isinstance(example, np.ndarray) or sum(axis != "1" for axis in shape) > 1:
+def _two_labels(argument: Argument, shape: Shape) -> list[int]:
+    """Those of a vector, if its example holds just those, or its text has `0/1` or `-1 or 1`."""
+    if sum(axis != "1" for axis in shape) > 1:
         return []
-    return next((pair for pair in ([0, 1], [-1, 1]) if set(example.flat) == {*pair}), [])
+    seen = set(argument.example.flat) if isinstance(argument.example, np.ndarray) else set()
+    if found := re.search(
+        r"(?<![\w.])([-+]?[01])(?: \w{1,4} |/)([-+]?[01])(?!\.?\d)", argument.text
+    ):
+        seen = set(map(int, found.groups()))
+    return next((pair for pair in ([0, 1], [-1, 1]) if seen == {*pair}), [])

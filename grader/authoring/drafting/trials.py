@@ -99,6 +99,7 @@ class Trials:
             self.fault = "it returns nan or inf"
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
+            self._left -= 50 * isinstance(error, TimeoutError)
             cause = str(error).partition("\n")[0][:120]
             lines = [f"line {f.lineno} raises " for f in frames if f.filename == self._file.path]
             self.fault = f"{''.join(lines[-1:])}{type(error).__name__}: {cause}"
