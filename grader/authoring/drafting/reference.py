@@ -56,6 +56,7 @@ class ReferenceFile:
             if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_")
         }
         self.lines: set[int] = set()  # that ran under `traced`
+        self.steps = 0  # how many times they ran
         self.calls: dict[Any, dict[str, Any]] = {}  # the first arguments of each code object
         self._run_examples()
         self._examples = dict(self.calls)
@@ -118,16 +119,16 @@ class ReferenceFile:
     @contextmanager
     def traced(self) -> Iterator[None]:
         """Notes which of its lines and functions run, and stops an endless loop."""
-        left = _MOST_LINES
+        most = self.steps + _MOST_LINES
 
         def trace(frame: FrameType, event: str, _: Any) -> Any:
-            nonlocal left
             if frame.f_code.co_filename != self.path:
                 return None
             if event == "call" and frame.f_code not in self.calls:
                 self.calls[frame.f_code] = as_numpy(dict(frame.f_locals))
             self.lines.add(frame.f_lineno)
-            if (left := left - 1) < 0:
+            self.steps += 1
+            if self.steps > most:
                 raise TimeoutError("it takes too many steps")
             return trace
 

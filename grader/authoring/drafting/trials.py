@@ -99,7 +99,6 @@ class Trials:
             self.fault = "it returns nan or inf"
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
-            self._left -= 50 * isinstance(error, TimeoutError)
             cause = str(error).partition("\n")[0][:120]
             lines = [f"line {f.lineno} raises " for f in frames if f.filename == self._file.path]
             self.fault = f"{''.join(lines[-1:])}{type(error).__name__}: {cause}"
@@ -156,10 +155,10 @@ class Trials:
             for move in self._moves(names, pairs=bool(goal)):
                 if best == goal or self._left < 0 or (len(move) > 1 and found is not start):
                     break
-                self._left -= 1
-                recipe.chosen = start | move
+                recipe.chosen, steps = start | move, self._file.steps
                 if (reached := score()) > best:
                     best, found = reached, recipe.chosen
+                self._left -= 1 + (self._file.steps - steps) // 2000  # slow code gets fewer trials
             recipe.chosen = found
             if found is start:
                 return False
