@@ -4,8 +4,9 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,33 +37,10 @@ def pull(folder: Path, url: str | None, no_sandbox: bool, **fields: Any) -> None
 
     FOLDER is one assignment's results folder, or a term's folder for all of its assignments.
     """
-    from grader.marking.pipeline import pulling
-    from grader.platforms.pulled import PULLED
-
     term, addresses = _addresses(folder, url)
-    requests = {results: _request(results, term, fields) for results in addresses}
-    status = 0
-    for number, (results, address) in enumerate(addresses.items()):
-        with _connected(address) as site:
-            roster = site.roster() if term and not number else None
-            pulled, new = pulling.pull(site, address, results, warn)
-        if not term:
-            pulling.keep_site_roster(results, [each.identity for each in site.participants], warn)
-        elif roster is not None:
-            pulling.keep_site_roster(term.root, roster, warn)
-        handed_in = sum(each.files is not None for each in pulled.participants)
-        _say(f"{site.title}: {handed_in} of {len(site.participants)} handed in, {new} new.")
-        if handed_in:
-            paths = {"paths": (results / PULLED,), "out": results, "mode": "class"}
-            try:
-                grade_and_present({**requests[results], **paths, "sandbox": not no_sandbox})
-            except SystemExit as done:
-                status = max(status, int(done.code or 0))
-        pulled.graded = True
-        pulled.save(results)
-    if term:
-        show_term(term.root)
-    sys.exit(status)
+    if fields["assignment"] and len(addresses) > 1:
+        raise UsageError("--assignment is for one assignment. Name its folder.")
+    _for_each(addresses, term, partial(_pull, term, fields | {"sandbox": not no_sandbox}))
 
 
 @click.command(short_help="Send final marks and feedback to Canvas or Moodle.")
@@ -78,9 +56,6 @@ def push(folder: Path, yes: bool, replace: tuple[str, ...]) -> None:
     and a grade that was changed on the site stays. After a failure, run it again.
     """
     from grader.data.results import database
-    from grader.data.results.store import Store
-    from grader.platforms.pulled import Pulled
-    from grader.reports.lms.pushing import Push
 
     term, addresses = _addresses(folder, None)
     if replace and len(addresses) > 1:
@@ -88,18 +63,60 @@ def push(folder: Path, yes: bool, replace: tuple[str, ...]) -> None:
     graded = {r: a for r, a in addresses.items() if (r / database.NAME).exists()}
     if not graded:
         raise UsageError(f"{folder} holds no results. Run `grade pull {folder}` first.")
-    failed = False
-    for results, address in graded.items():
-        if not (pulled := Pulled.of(results)) or not pulled.graded:
-            raise UsageError(f"Run `grade pull {results}` first, and let it finish.")
-        with Store.read(results) as store:
-            name = store.assignment
-        # Opening it for writing keeps a run, or a second push, out of the folder.
-        with Store.open(results, name) as store, _connected(address) as site:
-            failed |= not _send(Push(site, store, pulled, replace), site, yes)
+    _for_each(graded, term, partial(_push, yes, replace))
+
+
+def _for_each(
+    addresses: "dict[Path, Address]", term: "Term | None", job: "Callable[[Path, Address], int]"
+) -> None:
+    """One assignment that is not ready must not stop the rest of the term."""
+    status = 0
+    for results, address in addresses.items():
+        try:
+            status = max(status, job(results, address))
+        except UsageError as error:
+            if len(addresses) == 1:
+                raise
+            click.echo(one_line(f"Error: {results.name}: {error}"), err=True)
+            status = max(status, 2)
     if term:
         show_term(term.root)
-    sys.exit(int(failed))
+    sys.exit(status)
+
+
+def _pull(term: "Term | None", fields: dict[str, Any], results: Path, address: "Address") -> int:
+    from grader.marking.pipeline import pulling
+    from grader.platforms.pulled import PULLED
+
+    request, status = _request(results, term, fields), 0
+    with _connected(address) as site:
+        roster = site.roster() if term else [each.identity for each in site.participants]
+        pulled, new = pulling.pull(site, address, results, warn)
+    pulling.keep_site_roster(term.root if term else results, roster, warn)
+    handed_in = sum(each.files is not None for each in pulled.participants)
+    _say(f"{site.title}: {handed_in} of {len(site.participants)} handed in, {new} new.")
+    if handed_in:
+        try:
+            grade_and_present(request | {"paths": (results / PULLED,), "out": results})
+        except SystemExit as done:
+            status = int(done.code or 0)
+    pulled.graded = True
+    pulled.save(results)
+    return status
+
+
+def _push(yes: bool, replace: tuple[str, ...], results: Path, address: "Address") -> int:
+    from grader.data.results.store import Store
+    from grader.platforms.pulled import Pulled
+    from grader.reports.lms.pushing import Push
+
+    if not (pulled := Pulled.of(results)) or not pulled.graded:
+        raise UsageError(f"Run `grade pull {results}` first, and let it finish.")
+    with Store.read(results) as store:
+        name = store.assignment
+    # Opening it for writing keeps a run, or a second push, out of the folder.
+    with Store.open(results, name) as store, _connected(address) as site:
+        return 0 if _send(Push(site, store, pulled, replace), site, yes) else 1
 
 
 def _send(job: "Push", site: "Connection", yes: bool) -> bool:
@@ -175,7 +192,7 @@ def _request(results: Path, term: "Term | None", fields: dict[str, Any]) -> dict
         course = course or (Path(os.fsdecode(used)) if used else None)
     name, course = fields["assignment"] or name, fields["course_dir"] or course
     Course.find(course).folders(name)
-    return fields | {"assignment": name, "course_dir": course}
+    return fields | {"assignment": name, "course_dir": course, "mode": "class"}
 
 
 @contextmanager

@@ -26,10 +26,10 @@ _TEMPLATES = {
 # max_percent = 100
 # grace_minutes = 0
 
-# Blackboard and Brightspace give times without a zone. This says which zone they are in.
+# Some course sites give times without a zone. This says which zone they are in.
 # download_time_zone = America/New_York
 
-# Canvas gives no times and only marks work as late. This is the share lost for that mark.
+# Some downloads have no times, and only mark work as late. This is the share lost for that mark.
 # marked_late_percent = 10
 
 # A spreadsheet may save a date as 3/4/2026. This says how to read it: month first or day first.

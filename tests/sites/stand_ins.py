@@ -98,6 +98,7 @@ class Canvas(Site):
             | {"url": f"{self.url}/files/{who.id}/{n}?verifier={len(self.requests)}"}
             for n, (name, content) in enumerate(who.files.items())
         ]
+        group = who.group if who.files else None  # as it was when they handed in
         late = bool(who.files) and who.time > (who.extension or DUE)
         return {
             "user_id": who.id,
@@ -108,7 +109,7 @@ class Canvas(Site):
             "score": who.grade and who.grade - late * self.settings.get("late_policy", 0),
             "entered_score": who.grade,
             "excused": who.excused,
-            "group": {"id": who.group, "name": who.group and f"Team {who.group}"},
+            "group": {"id": group, "name": group and f"Team {group}"},
             "submission_comments": [
                 {"id": n, "comment": text, "attachments": [{"display_name": name}]}
                 for n, (text, name, _) in enumerate(who.feedback)
@@ -136,13 +137,20 @@ class Canvas(Site):
             policy = {"late_policy": {"late_submission_deduction_enabled": True}}
             return policy if self.settings.get("late_policy") else abort(404)
 
-        @app.get(f"{course}/users")
         @app.get(f"{course}/search_users")
         def users():
             students = self.students.values()
             return self.paged(
                 [{"id": s.id, "name": s.name, "login_id": f"s{s.id}"} for s in students]
             )
+
+        @app.get(f"{course}/groups")
+        def groups():
+            members = {s.group: [] for s in self.students.values() if s.group}
+            for each in self.students.values():
+                members.get(each.group, []).append({"id": each.id})
+            rows = [{"id": n, "group_category_id": 5, "users": u} for n, u in members.items()]
+            return self.paged(rows)
 
         @app.get(work)
         def submissions():

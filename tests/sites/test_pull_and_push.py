@@ -30,8 +30,8 @@ def a_class():
     ]
 
 
-def pull(*arguments):
-    return grade("pull", *arguments, "--jobs", 1, env={VARIABLE: TOKEN})
+def pull(*arguments, status=0):
+    return grade("pull", *arguments, "--jobs", 1, env={VARIABLE: TOKEN}, status=status)
 
 
 def run(*arguments, status=0, **options):
@@ -142,6 +142,8 @@ def test_a_mark_that_awaits_marking_is_not_sent(site, folder):
 @pytest.mark.parametrize("hidden", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_push_that_is_cut_off_at_any_request_can_be_run_again(site, folder, hidden):
     """Each round changes the mark again, so it also starts from what the last one left."""
+    if hidden:
+        only(site, "moodle")
     site.settings = {"markingworkflow": hidden}
     site.students = {1: site.students[1]}
     student = site.students[1]
@@ -198,9 +200,11 @@ def test_a_term_is_pulled_and_pushed_as_one(site, tmp_path):
     (tmp_path / "term.toml").write_text(
         f'late_days = 1\ntime_zone = "UTC"\npercent_per_day = 10\n[site]\nplatform = "{site.key}"\n'
         f'url = "{site.url}/"\ncourse = 3\n[assignments.softmax]\ndue = "2026-03-01 23:59"\n'
-        "site_id = 9\n[assignments.backprop]\n"
+        "site_id = 9\n[assignments.backprop]\n[assignments.unwritten]\nsite_id = 9\n"
+        'due = "2026-02-01 23:59"\n'
     )
-    assert "3 to upload" in pull(tmp_path).stdout
+    done = pull(tmp_path, status=2)
+    assert "3 to upload" in done.stdout and "Error: unwritten" in done.stderr
     assert "Dee Absent" in (tmp_path / "roster.csv").read_text("utf-8")
     assert "to upload" not in run("push", tmp_path, "--yes")
     assert grades(site) == FIRST | {2: 18}
@@ -209,9 +213,8 @@ def test_a_term_is_pulled_and_pushed_as_one(site, tmp_path):
 @pytest.mark.slow
 def test_groups_get_their_mark_and_a_members_own_grade_stays(site, tmp_path):
     site.reset([Student(n, f"Member {n}", RIGHT, group=(n + 1) // 2) for n in range(1, 5)])
-    site.settings = {"teamsubmission": 1}
-    if site.key == "moodle":
-        site.students[4].files = {}  # joined later
+    site.settings = {"teamsubmission": 1, "group_category_id": 5}
+    site.students[4].files = {}  # joined later
     pull(tmp_path, "--url", site.page, "--assignment", "softmax")
     edit_on_site(site, 4, 7)
     run("push", tmp_path, "--yes")

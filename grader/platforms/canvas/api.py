@@ -37,7 +37,7 @@ class CanvasConnection(Connection):
         self._assignment = self._course.get_assignment(
             address.assignment, override_assignment_dates=False
         )
-        self._about = about = vars(self._assignment)
+        about = vars(self._assignment)
         self.title, self.due = about["name"], about.get("due_at") or ""
         self.maximum = about.get("points_possible") or 0
         if about.get("anonymize_students"):
@@ -50,6 +50,15 @@ class CanvasConnection(Connection):
         if about["grading_type"] in ("pass_fail", "not_graded") or not self.maximum:
             self.no_grades = "is not graded in points"
         self._deducts = self._has_late_policy()
+        apart = about.get("grade_group_students_individually")
+        shared = None if apart else about.get("group_category_id")
+        # A grade goes to today's members, who need not be those that handed the work in.
+        self._groups = {
+            str(user["id"]): str(group.id)
+            for group in (self._course.get_groups(include=["users"]) if shared else ())
+            if group.group_category_id == shared
+            for user in group.users
+        }
         listed = self._assignment.get_submissions(include=_INCLUDE)
         self._submissions = {str(each.user_id): vars(each) for each in listed}
         self._urls: dict[str, str] = {}
@@ -83,11 +92,10 @@ class CanvasConnection(Connection):
         work = self._submissions[student]
         if work.get("excused"):  # a grade for the group passes over such a member
             return Posted(obstacle="the site has them excused")
-        apart = self._about.get("grade_group_students_individually")
         return Posted(
             work.get("entered_score"),  # before Canvas's own late penalty
-            shared_by="" if apart else str(work["group"]["id"] or ""),
-            penalised=self._deducts and work["late"],
+            shared_by=self._groups.get(student, ""),
+            penalised=bool(work.get("points_deducted") or (self._deducts and work["late"])),
         )
 
     def send(self, student: str, outgoing: Outgoing) -> None:
