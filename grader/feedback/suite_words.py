@@ -13,6 +13,7 @@ _HIDDEN = "This hidden test fails. What it does cannot be shown."
 _ALL_HIDDEN = "All its tests are hidden, so nothing was checked."
 _ONLY_WHEN_SCORED = "This test failed for the mark, but passed when run again to show why."
 _SKIPPED = "This test was skipped, so it earns nothing."
+_UNWRITTEN = "It still raises NotImplementedError."
 _MOST_LINES = 12
 
 
@@ -47,7 +48,8 @@ def result_of(
         result.output = printable(failures[0].printed) if failures else ""
     if failures and not score and all(each.error == "NotImplementedError" for each in failures):
         result.status, result.location = Status.NOT_STARTED, failures[0].location
-        result.message = "It still raises NotImplementedError."
+        is_blank = failures[0].message.endswith("`...`.")  # as Otter hands out an answer
+        result.message = printable(failures[0].message) if is_blank else _UNWRITTEN
         for check in result.checks:
             check.status, check.message, check.location = Status.NOT_STARTED, "", None
     return result

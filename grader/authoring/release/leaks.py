@@ -53,7 +53,9 @@ def _unpacked(files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
 def _given(starter: Starter) -> list[Source]:
     """The stubs, without unmarked copies of the answers. Such a copy excuses no leak."""
     marked = [
-        stub for path, stub in starter.sources.items() if stub != starter.reference.sources[path]
+        stub
+        for path, stub in starter.sources.items()
+        if stub != starter.reference.sources.get(path)
     ]
     answers = {
         name

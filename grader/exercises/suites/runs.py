@@ -36,6 +36,7 @@ class SuiteRuns:
         assert loaded.assignment.suite
         self.suite, self.limits, self.seed = loaded.assignment.suite, limits, seed
         self.deadline = math.inf
+        self._stalled: list[str] = []  # in the last scored run; the answer's side skips those
         self.declared = [t for group in loaded.assignment.groups.values() for t in group.tests]
         self._launcher = launcher
         allowed = tuple(dict.fromkeys([*setup.allowed, *self.suite.packages]))
@@ -63,7 +64,9 @@ class SuiteRuns:
         """The tests and the student's code in one worker. Without `hidden`, it has no secret."""
         job = self._job("together", code, hidden, tests=tests, decoys=list(decoys))
         site = self._with_all if hidden else self._with_public
-        return self._judged(site.run(job, self.limits, deadline=self.deadline))
+        report = site.run(job, self.limits, deadline=self.deadline)
+        self._stalled = report.stalled if hidden else self._stalled
+        return self._judged(report)
 
     def relayed(
         self,
@@ -82,7 +85,7 @@ class SuiteRuns:
         return self._judged(report)
 
     def answer(self, code: Code) -> Answer:
-        job = self._job("answer", code, False)
+        job = self._job("answer", code, False, skipped=self._stalled)
         return Answer(self._with_public, job, self._patient, self.deadline)
 
     @property

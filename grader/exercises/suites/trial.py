@@ -107,7 +107,10 @@ def add_suite(plan: Plan, loaded: LoadedAssignment, seed: int) -> None:
     """Gives each group of tests its place among the plan's exercises."""
     trial = try_suite(loaded, seed)
     plan.suite = trial.plan
-    for test in trial.plan.tests if trial.has_reference else ():
+    groups = [group for group in loaded.assignment.groups.values() if group.points]
+    counted = [test for g in groups for each in g.tests for test in trial.plan.under(each.id)]
+    # A public test may rely on a seed that is private.
+    for test in counted if trial.has_reference and not loaded.public else ():
         if (verdict := trial.report.verdicts[test]).earned < 1:
             place = f" ({verdict.location})" if verdict.location else ""
             raise AuthorError(

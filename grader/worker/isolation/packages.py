@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,8 @@ def import_packages(allowed: tuple[str, ...], runner: str = "") -> list[Path]:
             paths |= {path, *path.parent.glob(f"{name}.libs")}
     if others := {name.partition(".")[0] for name in allowed} - {"numpy"}:
         paths |= files_needed(others)
-    return sorted(paths)
+    unloaded = getattr(sys.modules.get(runner), "ALSO_READABLE", ())
+    return sorted(paths | files_needed(filter(find_spec, unloaded)) if unloaded else paths)
 
 
 def keep_caches_in(folder: Path) -> None:

@@ -29,6 +29,7 @@ class Report:
     verdicts: dict[str, s.Verdict] = field(default_factory=dict)
     signs: list[str] = field(default_factory=list)
     random: dict[str, bytes] = field(default_factory=dict)  # as each test began
+    stalled: list[str] = field(default_factory=list)  # tests that hung, and all that crashed
     longest: float = 0.0  # seconds of computing, in one test or step
     problem: str = ""
 
@@ -106,6 +107,7 @@ class _Run:
             case s.Verdict() if now and now.is_test and now.name == message.test:
                 if self._worker.overrun:
                     message = self._timed_out(message)
+                    report.stalled.append(message.test)
                 report.verdicts[message.test], self._now = message, None
             case s.Sign():
                 report.signs += [message.evidence] * (len(report.signs) < _MOST_SIGNS)
@@ -138,6 +140,7 @@ class _Run:
 
     def _blame(self, stopped: Stopped) -> None:
         now, job = self._now, self._job
+        self._report.stalled += [now.name] if now else []
         if now and now.is_test:
             verdict = s.Verdict(now.name, "crashed", message=str(stopped))
             is_slow = stopped.status is Status.TIMED_OUT
@@ -163,7 +166,7 @@ class Answer:
     def __init__(self, site: Site, job: s.Job, limits: Limits, deadline: float = math.inf) -> None:
         self._worker, self._limits = Supervisor(site.launcher.launch(), limits), limits
         self._worker.deadline = deadline
-        self._test = ""
+        self._test, self._spare = "", float(_SPARE_STEPS)
         self._lost = s.Reply(error=("RuntimeError", MALFORMED))
         with suppress(Stopped):
             self._worker.send(job)
@@ -176,7 +179,11 @@ class Answer:
                     self._worker.restart_clock(self._limits)
                 self._worker.send(s.Calls(calls))
                 while isinstance(reply := self._worker.receive(), s.Started):
-                    pass  # a runner may announce the steps by which it loads the answer
+                    # A runner may announce the steps by which it loads the answer.
+                    used, slept = self._worker.cpu_used(), self._worker.slept
+                    self._spare -= max(used / self._limits.cpu, slept / self._limits.wall)
+                    if self._spare > 0:
+                        self._worker.restart_clock(self._limits)
                 if isinstance(reply, s.Replies) and len(reply.replies) == len(calls):
                     return reply.replies
                 self.close()
