@@ -1,7 +1,6 @@
 """Makes a kit's cases smaller. Most of their bytes are what the known mistakes return."""
 
 import numpy as np
-from msgspec import msgpack
 from msgspec.structs import replace
 
 from grader.data.values.outputs import OutputReader, Outputs
@@ -33,7 +32,7 @@ def _mistakes(exercise: ExercisePlan) -> list[KnownOutputs]:
             and not mistake.minor
             and all(_differ(own, other, count) for other in (right, *rivals))
         ):
-            own = _first(own, count)
+            own = OutputReader(own.some(range(count)))
         kept.append(replace(mistake, outputs=_without_noise(own, right)))
     return kept
 
@@ -45,12 +44,6 @@ def _differ(one: OutputReader, two: OutputReader, count: int) -> bool:
         for place in range(count)
     )
     return sum(apart) >= _TELLING
-
-
-def _first(results: OutputReader, count: int) -> OutputReader:
-    errors = {place: error for place, error in results.outputs.errors.items() if place < count}
-    data = results.data[: results.offsets[count]].tobytes()
-    return OutputReader(Outputs(msgpack.encode(results.layouts[:count]), data, errors))
 
 
 def _without_noise(results: OutputReader, right: OutputReader) -> Outputs:

@@ -154,7 +154,7 @@ def invoke(function: Callable[..., Any], args: Sequence[Any]) -> Any:
 
 
 def encode(value: Any) -> bytes:
-    """Raises `TypeError` for what is not data. A subclass of a container becomes its base."""
+    """Raises `TypeError` for what is not data. A subclass of a plain type becomes that type."""
     return msgpack.encode(_pack(value))
 
 
@@ -212,7 +212,7 @@ def _parts(value: Any) -> tuple[int | None, Any]:
         return _ADAPTED, [adapter.name, adapter.pack(value)]
     if isinstance(value, np.ndarray):
         return None, np.asarray(value)
-    for base in (list, tuple, dict):
+    for base in (list, tuple, dict, set, frozenset, int, float, str, bytes):
         if isinstance(value, base):
             return None, base(value)
     raise TypeError(f"a {type(value).__name__} cannot be passed; for a function, use formula()")

@@ -225,6 +225,16 @@ class OutputReader:
         )
         return flags[self.offsets[index] : self.offsets[index + 1]].astype(bool)
 
+    def some(self, places: Sequence[int]) -> Outputs:
+        """Those results alone, without the types of their numbers."""
+        errors, spans = self.outputs.errors, self.offsets
+        return Outputs(
+            msgpack.encode([self.layouts[place] for place in places]),
+            b"".join(self.outputs.data[8 * spans[p] : 8 * spans[p + 1]] for p in places),
+            {new: errors[place] for new, place in enumerate(places) if place in errors},
+            long_texts=self.outputs.long_texts,
+        )
+
     def reshaped(self, like: Sequence[Any]) -> tuple["OutputReader", list[int]]:
         """With the layouts in `like`, where ours differ from them only by axes of length 1.
 

@@ -19,6 +19,7 @@ class Case(Struct, array_like=True):
     inputs: bytes = b""  # for the author's check
     expected: Outputs | None = None  # where it is not the reference's result for `calls`
     curve: list[float] | None = None
+    quick: bool = True  # see `cases/selection.py`
 
 
 class Expectations(Protocol):

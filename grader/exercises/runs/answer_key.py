@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.data.results.model import CheckResult, Status
 from grader.data.values.arguments import decode, with_defaults
@@ -29,7 +30,7 @@ class AnswerKey:
         self.plan = plan
         self.points = points
         self.unscored = AnswerKey(exercise, unscored, points) if unscored else None
-        self.quick, self.batch_size = self, len(plan.calls)
+        self.batch_size = len(plan.calls)  # of all its cases, in a quick key too
         self.load = Load(
             plan.targets,
             is_value=plan.is_value,
@@ -43,6 +44,32 @@ class AnswerKey:
         self.defaults: list[Any] = decode(plan.defaults)
         self._readers: dict[int, OutputReader] = {}
         self.passed_checks = self.all_checks(Status.PASSED)
+
+    @cached_property
+    def quick(self) -> "AnswerKey":
+        """The key to the quick cases alone."""
+        plan = self.plan
+        if all(case.quick for check in plan.checks for case in check.cases):
+            return self
+        kept = [[case for case in check.cases if case.quick] for check in plan.checks]
+        places = sorted({place for cases in kept for case in cases for place in case.calls})
+        moved = {old: new for new, old in enumerate(places)}
+        checks = [
+            replace(check, cases=[replace(c, calls=[moved[p] for p in c.calls]) for c in cases])
+            for check, cases in zip(plan.checks, kept)
+        ]
+        plan = replace(
+            plan,
+            calls=[plan.calls[place] for place in places],
+            sizes=[plan.sizes[place] for place in places],
+            ordinary=sum(place < plan.ordinary for place in places),
+            expected=self.expected.some(places),
+            checks=checks,
+            mistakes=[],
+        )
+        quick = AnswerKey(self.exercise, plan, self.points)
+        quick.unscored, quick.batch_size = self.unscored, self.batch_size
+        return quick
 
     @property
     def first_call(self) -> bytes | None:
