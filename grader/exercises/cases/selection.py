@@ -32,6 +32,7 @@ _FEW_OPTIONS = 6
 Traits = dict[int, set[Hashable]]  # by place
 
 
+@np.errstate(all="ignore")
 def select(
     plan: ExercisePlan, exercise: Exercise, reference: Callable[..., Any], folder: str
 ) -> None:
