@@ -32,7 +32,7 @@ def compile_text(text: str, filename: str, first_line: int) -> CodeType:
 
 def compile_node(statement: ast.stmt, filename: str) -> CodeType:
     """Changes the tree."""
-    nodes = list(ast.walk(statement))
+    nodes = statements_in(statement)
     # A base class may read the annotations of fields, as those of pydantic and Flax do.
     fields = {
         f for node in nodes if isinstance(node, ast.ClassDef) and node.bases for f in node.body
@@ -42,6 +42,15 @@ def compile_node(statement: ast.stmt, filename: str) -> CodeType:
         _guard_imports(node)
     code: CodeType = _compile(ast.Module([statement], []), filename, 0)
     return code
+
+
+def statements_in(statement: ast.AST) -> list[ast.AST]:
+    """Itself and those inside it. Far quicker than `ast.walk`, which visits each expression."""
+    nodes = [statement]
+    for node in nodes:
+        for field in ("body", "handlers", "orelse", "finalbody", "cases"):
+            nodes += getattr(node, field, ())
+    return nodes
 
 
 def single_imports(node: Import) -> Iterator[Import]:

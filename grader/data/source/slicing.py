@@ -1,6 +1,5 @@
 """Finds the statements that an exercise names, and says whether they are all that it needs."""
 
-import ast
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
@@ -57,7 +56,7 @@ class Slice:
             self._is_one_file
             and all(each.is_inert and self._is_pure(each) for each in self.statements)
             and not any(
-                each.names.read & _REFLECTION or _changed_attributes(each) & attributes
+                each.names.read & _REFLECTION or each.changed_attributes & attributes
                 for each in self._modules.main.statements
             )
         )
@@ -86,7 +85,7 @@ class Slice:
         names, allowed = statement.names, self._modules.allowed
         return (
             not names.bound_later
-            and not _changed_attributes(statement)
+            and not statement.changed_attributes
             and all(
                 parts[0] in _PURE_MODULES or parts[0] in allowed for parts in statement.imported
             )
@@ -112,16 +111,3 @@ def _not_overwritten(module: Module, name: str) -> list[Statement]:
 def _only_calls(statement: Statement, name: str) -> bool:
     """Whether it is a function that reads the name only when it is called."""
     return statement.is_definition and name not in getattr(statement.code, "co_names", ())
-
-
-def _changed_attributes(statement: Statement) -> set[str]:
-    """The attributes that it assigns or deletes, on anything but `self`."""
-    if not (statement.names.has("STORE_ATTR") or statement.names.has("DELETE_ATTR")):
-        return set()
-    return {
-        node.attr
-        for node in ast.walk(statement.node)
-        if isinstance(node, ast.Attribute)
-        and not isinstance(node.ctx, ast.Load)
-        and getattr(node.value, "id", "") != "self"
-    }

@@ -9,7 +9,7 @@ from types import CodeType
 from grader.data.source.blocks import Block
 from grader.data.source.bytecode import Names
 from grader.data.source.code import Location
-from grader.data.source.compiling import BAD_CODE, Import, parse
+from grader.data.source.compiling import BAD_CODE, Import, parse, statements_in
 
 _DEFINITION = r"(?:async[ \t]+)?(?:[dD]ef|class)[ \t]+(\w+)"
 DEFINITION = re.compile(rf"(?:@(?:.*\n)+?)?[ \t]*{_DEFINITION}")
@@ -59,7 +59,7 @@ class Statement:
     @cached_property
     def imports(self) -> list[Import]:
         """Every import in it, at any depth."""
-        nodes = ast.walk(self.node) if self.names.has("IMPORT_NAME") else ()
+        nodes = statements_in(self.node) if self.names.has("IMPORT_NAME") else ()
         return [node for node in nodes if isinstance(node, Import)]
 
     @cached_property
@@ -72,6 +72,19 @@ class Statement:
                 start = "." * bool(node.level) + (f"{node.module}." if node.module else "")
             found += [f"{start}{alias.name}".split(".") for alias in node.names]
         return found
+
+    @cached_property
+    def changed_attributes(self) -> set[str]:
+        """The attributes that it assigns or deletes, on anything but `self`."""
+        if not (self.names.has("STORE_ATTR") or self.names.has("DELETE_ATTR")):
+            return set()
+        return {
+            node.attr
+            for node in ast.walk(self.node)
+            if isinstance(node, ast.Attribute)
+            and not isinstance(node.ctx, ast.Load)
+            and getattr(node.value, "id", "") != "self"
+        }
 
     @cached_property
     def is_stub(self) -> bool:
