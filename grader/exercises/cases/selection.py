@@ -7,21 +7,20 @@ mostly repeat each other, so only a few are kept, which together show every trai
 import math
 import sys
 from collections.abc import Callable, Hashable, Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from grader.data.values.arguments import as_numpy, decode, parts_of
-from grader.data.values.compare import exact_parts, leaves
+from grader.data.values.compare import agrees, exact_parts, leaves
 from grader.data.values.outputs import OutputReader
 from grader.exercises.cases.mistakes import is_general
 from grader.exercises.cases.plan import ExercisePlan
 from grader.exercises.checks.authored import Replayed
 from grader.exercises.checks.results import Comparison
 from grader.exercises.course.exercise import Exercise
-from grader.exercises.runs.bulk import differing
 
 _FEWEST = 8
 # A wrong label or count is often right by chance, so the cases must hold this many of them.
@@ -49,8 +48,10 @@ def select(
     for place in places:
         traits[place] |= _branches(reference, decode(plan.calls[place]), folder)
     for known in (each for each in plan.mistakes if not is_general(each)):
-        for place in differing(OutputReader(known.outputs), expected, exercise.tolerance):
-            traits.get(place, set()).add(("mistake", known.name))
+        wrong = OutputReader(known.outputs)
+        caught = (p for p in places if not agrees(wrong[p], expected[p], exercise.tolerance))
+        for place in islice(caught, 1):
+            traits[place].add(("mistake", known.name))
     spare = set(places) - _covering(traits, count)
     drawn = {c.name: c.cases for c in exercise.checks if c.kind != "edge" and c.mode == "ordinary"}
     for each in plan.checks:
