@@ -23,6 +23,8 @@ from grader.data.values.kinds import KINDS, kind_name
 _ARRAY, _SCALAR, _TUPLE, _GENERATOR, _FORMULA, _STEP, _ADAPTED, _ADDRESS, _OPERATION = range(9)
 _PARAMETERS, _TENSOR, _KIND = 20, 21, 22
 _PLAIN = {type(None), bool, float, str, bytes}
+_BASES: dict[type, Callable[[Any], Any]] = {np.ndarray: np.asarray, str: str.__str__}
+_BASES |= {base: base for base in (list, tuple, dict, set, frozenset, int, float, bytes)}
 _MOST_YIELDED = 2000
 
 
@@ -210,11 +212,9 @@ def _parts(value: Any) -> tuple[int | None, Any]:
         return _KIND, [name, *KINDS[name][0](value)]
     if adapter := adapter_for(value):
         return _ADAPTED, [adapter.name, adapter.pack(value)]
-    if isinstance(value, np.ndarray):
-        return None, np.asarray(value)
-    for base in (list, tuple, dict, set, frozenset, int, float, str, bytes):
+    for base, convert in _BASES.items():
         if isinstance(value, base):
-            return None, base(value)
+            return None, convert(value)
     raise TypeError(f"a {type(value).__name__} cannot be passed; for a function, use formula()")
 
 

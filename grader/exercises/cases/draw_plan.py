@@ -16,6 +16,7 @@ from grader.exercises.cases.probes import draw_probes
 from grader.exercises.cases.recorder import Recorder
 from grader.exercises.cases.result_names import result_names
 from grader.exercises.cases.seeded import Drawn, derive_seed
+from grader.exercises.cases.selection import select
 from grader.exercises.cases.torch_steps import with_steps
 from grader.exercises.cases.unscored import drop_scored_cases
 from grader.exercises.cases.vetting import unvaried, vet, vet_declaration, vet_results
@@ -79,6 +80,7 @@ def draw_exercises(
             if not is_shown:
                 known = [made for made in known if made.minor or is_rare(made, recorder, plan)]
             plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)
+            select(plan, exercise, recorder.raw_result, str(loaded.folders.private))
             return plan
 
     def draw_both(name: str) -> ExerciseDraws:

@@ -79,7 +79,7 @@ def _needed(results: list[Any]) -> float:
 
 def _traits(plan: ExercisePlan, places: list[int], expected: OutputReader) -> Traits:
     traits: Traits = {}
-    settings: dict[Hashable, dict[int, Any]] = {}
+    settings: dict[str | int, dict[int, Any]] = {}
     for place in places:
         parts, result = parts_of(as_numpy(decode(plan.calls[place]))), expected[place]
         arrays = {n: part for n, part in enumerate(parts) if isinstance(part, np.ndarray)}
