@@ -145,7 +145,7 @@ def test_a_folder_joins_with_its_own_files_and_keeps_its_marks(tmp_path):
         ("[assignments.one]", "[letters]\nA = 90\n[assignments.one]", {}, "starts at 0"),
         ("", "", {"one/deadline.txt": "due = 2026-03-03"}, "another due date"),
         ("", "", {"students.csv": "student,extra_days\ndee,2"}, "'dee' is not on the roster"),
-        ("", "", {"students.csv": "student,extra time\nann,2"}, "says nothing"),
+        ("", "", {"students.csv": "student,extra time\nann,2"}, "'extra time' is none of"),
         ("", "", {"extensions.csv": "student,assignment,due\nann,six,waived"}, "one of one, two"),
         ("", "", {"roster.csv": "student\n"}, "lists nobody"),
     ],

@@ -202,14 +202,17 @@ def read_any_copy(
 
 
 def read_records(
-    path: Path, headings: Mapping[str, Sequence[str]], optional: Sequence[str]
+    path: Path, headings: Mapping[str, Sequence[str]], optional: Sequence[str], closed: bool = False
 ) -> list[tuple[Place, dict[str, str]]]:
-    """The rows of a file that the instructor types, by field. An absent file has none."""
-    return read_any_copy(path, lambda copy: list(_records(copy, headings, optional)))
+    """The rows of a file that the instructor types, by field. An absent file has none.
+
+    A `closed` table may have no other columns, since a misspelt one would be passed over.
+    """
+    return read_any_copy(path, lambda copy: list(_records(copy, headings, optional, closed)))
 
 
 def _records(
-    path: Path, headings: Mapping[str, Sequence[str]], optional: Sequence[str]
+    path: Path, headings: Mapping[str, Sequence[str]], optional: Sequence[str], closed: bool
 ) -> Iterator[tuple[Place, dict[str, str]]]:
     required = [field for field in headings if field not in optional]
     table = read_table(
@@ -217,6 +220,9 @@ def _records(
         lambda table: all(table.columns(headings[field]) for field in required),
         f"the columns {', '.join(headings)}",
     )
+    known = {"", *(squash(name) for names in headings.values() for name in names)}
+    if closed and (others := [cell for cell in table.header.cells if squash(cell) not in known]):
+        raise table.header.place.error(f"{others[0]!r} is none of {', '.join(headings)}.")
     columns = {field: table.column(*names) for field, names in headings.items()}
     values = [table.columns(headings[f]) for f in headings if f not in ("student", "comment")]
     width = max((i + 1 for i, cell in enumerate(table.header.cells) if cell.strip()), default=0)

@@ -45,13 +45,13 @@ def parse_time(text: str, place: Place, zone: tzinfo | None, day_first: bool | N
         first, second = sorted(readings)[:2]
         raise place.error(
             f"{text!r} may be {first:%Y-%m-%d} or {second:%Y-%m-%d}. "
-            "Write the year first, or set date_order in deadline.txt."
+            "Write the year first, or set date_order in deadline.txt or term.toml."
         )
     time = readings.pop()
     if time.tzinfo:
         return time
     if zone is None:
-        raise place.error(f"{text!r} has no time zone. Set time_zone in deadline.txt.")
+        raise place.error(f"{text!r} has no time zone. Set time_zone in deadline.txt or term.toml.")
     return time.replace(tzinfo=zone)
 
 

@@ -74,7 +74,7 @@ def read_class_notes(path: Path, rule: Deadline) -> _Notes:
     headings = {**_HEADINGS, "comment": COMMENT_HEADINGS}
     return [
         (place, student_in(record, place), _note(record, place, rule))
-        for place, record in read_records(path, headings, optional=[*_FIELDS, "comment"])
+        for place, record in read_records(path, headings, [*_FIELDS, "comment"], closed=True)
     ]
 
 
@@ -88,8 +88,6 @@ def _note(record: dict[str, str], place: Place, rule: Deadline) -> ClassNote:
             raise place.error(f"{field} must be a number of days, not {record[field]!r}.")
         return number
 
-    if not any(record[field] for field in (*_FIELDS, "comment")):
-        raise place.error(f"the row says nothing. The columns are {', '.join(_HEADINGS)}.")
     dropped = _YES_OR_NO.get(squash(record["dropped"]) or "no")
     return ClassNote(
         date("joined") if record["joined"] else None,
