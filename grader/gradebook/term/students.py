@@ -34,6 +34,7 @@ class ClassList:
     """A student is known by their position in `people`, which is called their seat."""
 
     def __init__(self, roster: Sequence[Person], notes: _Notes) -> None:
+        roster = [replace(each, submitted_at="") for each in roster]  # those are one assignment's
         self.people, self.notes = list(roster), [ClassNote()] * len(roster)
         directory, lines = Directory(roster), dict[int, int]()
         for place, student, note in notes:
