@@ -221,8 +221,8 @@ def _records(
         f"the columns {', '.join(headings)}",
     )
     known = {"", *(squash(name) for names in headings.values() for name in names)}
-    if closed and (others := [cell for cell in table.header.cells if squash(cell) not in known]):
-        raise table.header.place.error(f"{others[0]!r} is none of {', '.join(headings)}.")
+    if closed and (odd := [cell for cell in table.header.cells if squash(cell) not in known]):
+        raise table.header.place.error(f"{odd[0]!r} is none of {', '.join(headings)}.")
     columns = {field: table.column(*names) for field, names in headings.items()}
     values = [table.columns(headings[f]) for f in headings if f not in ("student", "comment")]
     width = max((i + 1 for i, cell in enumerate(table.header.cells) if cell.strip()), default=0)
