@@ -59,10 +59,12 @@ def present(
         f" ({', '.join(change.exercises) or 'other weights'})"
         for change in sorted(graded.changes, key=lambda change: change.student)
     )
+    _say_some(map(str, graded.moves))
     _say_some(
-        f"Held: {mark.identity.student} has no mark until you look at {', '.join(mark.held)}."
+        f"Held: {mark.identity.student}. {doubt.text}"
         for mark in graded.marks
-        if mark.held
+        for doubt in mark.doubts
+        if doubt.holds
     )
     if graded.reused:
         _say(f"Kept the results of {counted(graded.reused, 'unchanged submission')}.")

@@ -1,6 +1,7 @@
 """`grade review`."""
 
 import signal
+import sys
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from grader.text import one_line
 @click.command(short_help="Mark by hand, comment and adjust marks, in the browser.")
 @click.argument("folder", type=Path)
 @click.option("--as", "name", metavar="NAME", help="Who is marking. Default: your user name.")
-@click.option("--hide-names", is_flag=True, help="Start with students' names hidden.")
+@click.option("--hide-names", is_flag=True, help="Hide students' names, until you show them.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option(
@@ -31,20 +32,23 @@ def review(
     copies: tuple[Path, ...],
 ) -> None:
     """Open FOLDER, the --out folder of a run, in an app that runs on this machine alone."""
+    import getpass
+
+    name = one_line(name or getpass.getuser())
     if copies:
         from grader.reports.review.merging import merge
 
-        for line in merge(folder, copies):
-            _say(line)
+        merge(folder, copies, name, _say, _confirm)
         return
-    import getpass
-
-    from grader.reports.review.context import Marker
     from grader.reports.review.server import serve
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    marker = Marker(one_line(name or getpass.getuser()), hide_names)
-    serve(folder, marker, port, not no_browser, _say)
+    serve(folder, name, hide_names, port, not no_browser, _say)
+
+
+def _confirm() -> None:
+    if sys.stdin.isatty():
+        click.confirm("Merge, and move these totals?", abort=True)
 
 
 def _say(line: str) -> None:

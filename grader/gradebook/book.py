@@ -1,20 +1,21 @@
 """Applies the instructor's files to raw results, on output only."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.data.results import database
-from grader.data.results.decisions import EVERYONE
+from grader.data.results.decisions import EVERYONE, NO_WORK
 from grader.data.results.journal import Journal
 from grader.data.results.mark import Mark
 from grader.data.results.model import Identity
 from grader.data.results.outline import Outline
 from grader.data.results.store import Store
-from grader.data.results.summary import Summary
+from grader.data.results.summary import Basis, Summary
 from grader.data.tables.table import encoding_notice, saved_copies
+from grader.errors import UsageError
 from grader.gradebook import folder as files
 from grader.gradebook.by_hand import HandMarking
 from grader.gradebook.deadline import read_deadline, read_extensions
@@ -23,9 +24,10 @@ from grader.gradebook.lateness import Lateness, lateness
 from grader.gradebook.overrides import read_overrides
 from grader.gradebook.people import Directory
 from grader.gradebook.roster import read_class_list, read_roster
-from grader.gradebook.scoring import mark_of, settled_questions
+from grader.gradebook.scoring import mark_of, own_adjustments
 from grader.gradebook.term.allowance import Allowance, days_spent, with_standing
 from grader.gradebook.term.settings import Term
+from grader.gradebook.upgrade import upgraded
 from grader.text import one_line
 
 
@@ -42,7 +44,7 @@ class Gradebook:
         if not isinstance(outline, Outline):
             outline = Outline("", dict(outline))
         self._points = outline.points
-        self.by_hand = HandMarking(outline, journal or Journal.of(folder))
+        self.by_hand = HandMarking(outline, journal or upgraded(Journal.of(folder), folder))
         self._overrides, unused = read_overrides(folder / files.OVERRIDES, outline)
         people = read_roster(roster).people if roster else read_class_list(folder / files.ROSTER)
         self._allowance = allowance = allowance or _allowance_for(folder)
@@ -93,6 +95,20 @@ class Gradebook:
         unique = list({who.student: who for who in identities}.values())
         self._expected = dict(zip(unique, self._enrolment.whole(unique)[0]))
 
+    def bases(
+        self, who: Identity, old: Summary | None, points: Mapping[str, float]
+    ) -> dict[str, Basis]:
+        """What the student's rows in overrides.csv were written for, as a new result arrives."""
+        rows = (self._expected.get(who) or self._enrolment.alone(who)).overrides
+        if old is None:
+            return {row.wording: (NO_WORK, None) for row in rows if row.wording}
+        return {
+            row.wording: old.overridden.get(row.wording)
+            or (old.attempt, old.checked(row.exercise, points))
+            for row in rows
+            if row.wording
+        }
+
     def mark(self, summary: Summary) -> Mark:
         who = summary.identity
         member = self._expected.get(who) or self._enrolment.alone(who)
@@ -111,6 +127,8 @@ class Gradebook:
                 concerned[late.warning].append(member.identity.student)
         warnings += [f"{warning}: {some_of(ids)}." for warning, ids in concerned.items()]
         known = {EVERYONE, *(mark.identity.student for mark in marks)}
+        if self.by_hand.journal.counts["adjustment"]:
+            known |= {a.student for m in members for a in own_adjustments(m, self.by_hand)}
         adjusted = self.by_hand.journal.subjects("adjustment")
         if gone := [id for id in adjusted if id not in known and self.by_hand.adjustments(id)]:
             warnings.append(
@@ -124,11 +142,17 @@ class Gradebook:
             marks = [mark for mark in marks if allowance.includes(mark)]
         return sorted(marks, key=lambda mark: mark.identity.student)
 
-    def settled(self, summaries: Iterable[Summary]) -> Iterator[tuple[str, str]]:
-        """Each student and question whose score is set or excused, whatever the answer."""
-        for member in self._enrolment.whole([s.identity for s in summaries])[0]:
-            for question in settled_questions(member, self.by_hand):
-                yield member.identity.student, question
+    def marks_to_send(self, summaries: Iterable[Summary]) -> list[Mark]:
+        """Refuses where a score in overrides.csv would be lost."""
+        marks = self.marks(summaries)
+        if rows := self._enrolment.unapplied:
+            raise UsageError(one_line(f"{rows[0]} Write the student's id, or delete the row."))
+        return marks
+
+    def members(self, summaries: Iterable[Summary]) -> dict[str, Member]:
+        """By id, with the missing."""
+        members, missing, _ = self._enrolment.whole([each.identity for each in summaries])
+        return {member.identity.student: member for member in members + missing}
 
     def _mark(self, member: Member, summary: Summary | None) -> tuple[Mark, Lateness]:
         if self._allowance:

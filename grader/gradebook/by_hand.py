@@ -1,10 +1,10 @@
 """Reads rubrics, marks and comments out of the changes made in `grade review`."""
 
+from collections.abc import Iterator
 from typing import TypeVar
 
 from grader.data.results.decisions import (
     EVERYONE,
-    Acceptance,
     Adjustment,
     HandMark,
     Item,
@@ -15,50 +15,82 @@ from grader.data.results.decisions import (
 )
 from grader.data.results.journal import Journal
 from grader.data.results.outline import Outline
-from grader.data.results.summary import Summary
 
 _Kind = TypeVar("_Kind")
 
 
 class HandMarking:
-    """Holds nothing itself, so it follows the journal as that changes."""
+    """Follows the journal as that changes."""
 
     def __init__(self, outline: Outline, journal: Journal) -> None:
         self.outline, self.journal = outline, journal
 
+    def declared(self, question: str) -> dict[str, Item]:
+        """The author's items by id, as the course has them now."""
+        asked = self.outline.questions[question]
+        return {
+            text: Item(question, text, text, points / asked.points)
+            for text, points in asked.rubric.items()
+        }
+
+    def unedited(self, question: str) -> dict[str, Item]:
+        """The author's items. One that was given keeps its share when the course changes."""
+        declared = self.declared(question)
+        given = {i.id: i for mark in self.marks(question) for i in mark.items if not i.removed}
+        return {id: given.get(id, item) for id, item in declared.items()}
+
+    def unheeded(self, before: Outline) -> Iterator[str]:
+        """A notice for each item whose share the course has changed since it was given."""
+        for name in filter(before.questions.__contains__, self.outline.questions):
+            old, used = HandMarking(before, self.journal).declared(name), self.rubric(name)
+            for id, item in self.declared(name).items():
+                points, kept = (
+                    round(i.share * self.outline.points[name], 2) for i in (item, used[id])
+                )
+                if old.get(id) != item and points != kept:
+                    yield (
+                        f"{name}: the course now makes “{id}” worth {points:g}. It keeps the share "
+                        f"that it was marked with, which is {kept:g}. Change it in `grade review`."
+                    )
+
+    def edited(self, question: str) -> dict[str, Item]:
+        return {item.id: item for item in self._all(Item, "item", question)}
+
     def rubric(self, question: str) -> dict[str, Item]:
         """By id: the author's items and then the markers', with the removed ones."""
-        declared = self.outline.questions[question]
-        items = {
-            text: Item(question, text, text, points / declared.points)
-            for text, points in declared.rubric.items()
-        }
-        return items | {item.id: item for item in self._all(Item, "item", question)}
+        return self.unedited(question) | self.edited(question)
 
     def from_full(self, question: str) -> bool:
-        """A rubric of deductions alone starts from full marks, unless a marker said otherwise."""
+        """Where the next mark's items count from. Earlier marks keep their own start."""
         if start := self._one(Start, ("start", question)):
             return start.from_full
+        by_items = (m for m in self.marks(question) if m.base is not None and m.share is None)
+        if earlier := next(by_items, None):
+            return bool(earlier.base)
         points = self.outline.questions[question].rubric.values()
         return min(points, default=0) < 0 and max(points) <= 0
 
     def mark(self, student: str, question: str) -> HandMark | None:
         return self._one(HandMark, ("mark", student, question))
 
+    def marks(self, question: str) -> Iterator[HandMark]:
+        return iter(self.journal.hand_marks.get(question, {}).values())
+
     def items(self, mark: HandMark) -> list[Item]:
-        """As they are now, in the rubric's order."""
-        given = {item.id: item for item in mark.items}
-        rubric = self.rubric(mark.question) if given else {}
-        retired = [item for item in mark.items if item.id not in rubric]
-        return [item for item in rubric.values() if item.id in given and not item.removed] + retired
+        """With the markers' edits, and without those that were removed."""
+        edited = (self._one(Item, item.key) or item for item in mark.items)
+        return [item for item in edited if not item.removed]
 
     def share(self, mark: HandMark | None) -> float | None:
         """From 0 to 1. None while the answer awaits marking."""
-        if mark is None or mark.share is not None:
-            return mark.share if mark else None
-        if not (items := self.items(mark)):
+        if mark is None:
             return None
-        return min(1.0, max(0.0, self.from_full(mark.question) + sum(i.share for i in items)))
+        base, items = mark.base, self.items(mark)
+        if base is None:
+            if mark.share is not None or not items:
+                return mark.share
+            base = self.from_full(mark.question)
+        return min(1.0, max(0.0, base + sum(item.share for item in items)))
 
     def remark(self, student: str, question: str) -> str:
         remark = self._one(Remark, ("remark", student, question))
@@ -75,12 +107,6 @@ class HandMarking:
         made = self._all(Adjustment, "adjustment", student)
         return [each for each in made if not each.exercise or each.exercise in self.outline.points]
 
-    def unaccepted(self, summary: Summary) -> list[str]:
-        """The held exercises whose score nobody has accepted for this work and this evidence."""
-        student = summary.identity.student
-        given = (Acceptance(student, n, summary.attempt, why) for n, why in summary.held.items())
-        return [each.exercise for each in given if self.journal.value(each.key) != each]
-
     def in_conflict(self, student: str) -> bool:
         """Whether merged copies disagree about something that this student's score rests on."""
         if not self.journal.conflicts:
@@ -89,8 +115,9 @@ class HandMarking:
         keys += self.journal.keys("adjustment", EVERYONE)
         for question in self.outline.questions:
             keys.append(("mark", student, question))
-            if (mark := self.mark(student, question)) and mark.share is None:
-                keys += [("start", question), *(item.key for item in mark.items)]
+            if (mark := self.mark(student, question)) and not mark.is_fixed:
+                keys += [item.key for item in mark.items]
+                keys += [("start", question)] if mark.base is None else []
         return any(key in self.journal.conflicts for key in keys)
 
     def _one(self, kind: type[_Kind], key: Key) -> _Kind | None:

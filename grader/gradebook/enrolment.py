@@ -23,12 +23,14 @@ class Member(Struct):
     attention: list[str] = []
     matched_by_name: bool = False
     seats: list[int] = []  # their positions on the roster; a group has several
+    listed_as: str = ""  # the roster's id, which the student had while missing
 
 
 class Enrolment:
     def __init__(self, roster: Directory, entries: Sequence[Override | Extension]) -> None:
         self._roster = roster
         self._entries = entries
+        self.unapplied: list[str] = []  # rows that would change a mark; `whole` sets them
         self._named = Directory([Person((entry.student,)) for entry in entries])
         # Rows that contradict each other are refused now, before anything is graded.
         trial = {e.student: Member(Identity(e.student), Person(())) for e in entries}
@@ -55,12 +57,14 @@ class Enrolment:
                 taken.add(student)
                 who = Identity(student, platform=person.platform if person.number else "")
                 missing.append(Member(_joined(who, person), person, seats=[row]))
-        owners = self._hand_out(members + missing)
+        owners, self.unapplied = self._hand_out(members + missing), []
         for index, entry in enumerate(self._entries):
             if len(found := owners.get(index, [])) != 1:
                 whom = " or ".join(m.identity.student for m in found)
                 cause = f"may be {whom}" if found else "names nobody in this class"
                 warnings.append(f"{entry.place}: {entry.student!r} {cause}. It was not applied.")
+                if isinstance(entry, Override) and entry.decides:
+                    self.unapplied.append(f"{entry.place}: {entry.student!r} {cause}.")
         return members, missing, warnings
 
     def _submitters(
@@ -76,7 +80,7 @@ class Enrolment:
             doubt = ""
             if (row := pairing.row.get(index)) is not None:
                 member.identity = _joined(member.identity, listed[row])
-                member.person = Person.of(member.identity)
+                member.person, member.listed_as = Person.of(member.identity), listed[row].label
                 member.matched_by_name = pairing.evidence[index] is Evidence.NAME
                 if others := [identities[i].student for i in pairing.claims[row] if i != index]:
                     doubt = f"Is the same student on the roster as {', '.join(others)}."

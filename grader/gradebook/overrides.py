@@ -29,6 +29,7 @@ class Override(Struct, frozen=True):
     excused: bool
     comment: str
     is_share: bool = False  # the score was written as a percentage
+    wording: str = ""  # of a row with a score: it differs once the row is edited
 
     @property
     def decides(self) -> bool:
@@ -67,7 +68,7 @@ def _override(place: Place, record: dict[str, str], points: Mapping[str, float])
             f"Write {text}.{comment}, or put a word in the comment."
         )
     most = points[exercise] if exercise else sum(points.values())
-    score = parse_number(text.removesuffix("%"))
+    score = amount = parse_number(text.removesuffix("%"))
     if score is not None and text.endswith("%"):
         score *= most / 100
     if score is None or score > most + 1e-9:
@@ -75,7 +76,9 @@ def _override(place: Place, record: dict[str, str], points: Mapping[str, float])
             f"{text!r} is not a score for {exercise or 'the total'}. "
             f"Write the new score, from 0 to {most:g}."
         )
-    return Override(place, student, exercise, score, False, comment, text.endswith("%"))
+    is_share = text.endswith("%")
+    wording = f"{exercise} {amount:g}{'%' if is_share else ''} {comment}"
+    return Override(place, student, exercise, score, False, comment, is_share, wording)
 
 
 def _exercise(text: str, points: Mapping[str, float], place: Place) -> str:

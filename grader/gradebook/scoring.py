@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.data.results.decisions import EVERYONE, TOTAL, Adjustment
+from grader.data.results.decisions import EVERYONE, NO_WORK, TOTAL, Adjustment, AdjustmentKind
 from grader.data.results.mark import LineComment, Mark, QuestionMark, RubricLine
 from grader.data.results.outline import Outline
 from grader.data.results.summary import Summary
 from grader.gradebook.by_hand import HandMarking
+from grader.gradebook.doubts import open_doubts
 from grader.gradebook.enrolment import Member
 from grader.gradebook.lateness import Lateness
 from grader.gradebook.overrides import Override
@@ -20,32 +21,21 @@ def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandM
     most = round(summary.max_score + by_hand if summary else sum(points.values()), 2)
     worth = {**points, TOTAL: most}
     attention = list(member.attention)
-    made = _in_force(member, hand, worth, summary is not None, attention)
+    made = in_force(member, summary, hand, worth, attention)
+    reaching = [*hand.adjustments(EVERYONE), *own_adjustments(member, hand)]
+    doubts = open_doubts(summary, made, reaching, hand) if summary else []
     decided = {each.exercise: each for each in made if each.decides}
     total = decided.pop(TOTAL, None)
     excused = tuple(name for name, each in decided.items() if each.kind == "excuse")
     sentences = [_sentence(each, worth[each.exercise]) for each in made]
     sentences += [_comment(each) for each in member.overrides if not each.decides]
 
-    faults = summary.faults if summary else ()
-    given: dict[str, float | None] = dict.fromkeys(points)
-    held = []
-    if summary:
-        fresh = {e.exercise for e in made if e.decides and e.attempt in ("", summary.attempt)}
-        held = [n for n in hand.unaccepted(summary) if n in points and not fresh & {n, TOTAL}]
-        attention += [
-            f"{name} has no score until you look at it in `grade review`. {summary.held[name]}"
-            for name in held
-        ]
-        known = points.keys() - {*faults, *held}
-        given |= {name: score for name, score in summary.exercises.items() if name in known}
-        for name in outline.questions:
-            share = hand.share(hand.mark(student, name))
-            given[name] = None if share is None else round(share * points[name], 2)
-    scores = {name: _adjusted(given[name], points[name], name, made) for name in points}
-    unsettled = [name for name in faults if name not in decided]
-    awaiting = [n for n in outline.questions if given[n] is None and n not in decided]
-    awaiting = awaiting if summary and not total else []
+    held = dict.fromkeys(each.subject for each in doubts if each.holds)
+    given = _given(summary, hand)
+    scores = {n: None if n in held else _adjusted(given[n], points[n], n, made) for n in points}
+    unmarked = [n for n in outline.questions if given[n] is None and n not in decided and not total]
+    awaiting = [n for n in outline.questions if summary and (n in unmarked or n in held)]
+    unsettled = [name for name in summary.faults if name not in decided] if summary else []
     left = most - sum(points[name] for name in excused)
 
     score = None
@@ -73,18 +63,18 @@ def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandM
             cost = f": {late.percent:g}% of {most:g} points deducted" if late.percent else ""
             sentences.append(f"{late.account}{cost}.")
     if summary and not total:
-        attention += filter(None, _doubts(student, summary, late, hand))
+        attention += filter(None, _cautions(summary, late, outline))
 
     attempt = summary.attempt if summary else ""
     return Mark(
         member.identity,
         None if awaiting or held else score,
         most,
-        summary.score if summary and not faults else None,
+        summary.score if summary and not summary.faults else None,
         scores,
         missing=summary is None,
         adjustments=tuple(sentences),
-        attention=tuple(attention),
+        attention=(*attention, *(each.advice for each in doubts)),
         matched_by_name=member.matched_by_name,
         excused=total.kind == "excuse" if total else bool(excused) and left <= 1e-6,
         excused_exercises=excused,
@@ -93,32 +83,54 @@ def mark_of(member: Member, summary: Summary | None, late: Lateness, hand: HandM
             LineComment(each.location, each.text, each.attempt != attempt)
             for each in hand.line_remarks(student)
         ),
-        so_far=score if awaiting or held else None,
-        held=tuple(held),
+        so_far=score if (awaiting or held) and TOTAL not in held else None,
+        held=tuple(name or "the total" for name in held if name not in awaiting),
+        doubts=tuple(doubts),
+        adjusted=bool(made or late.percent),
     )
+
+
+def own_adjustments(member: Member, hand: HandMarking) -> list[Adjustment]:
+    """With those that were made while the student was missing, under the roster's id."""
+    student = member.identity.student
+    earlier = hand.adjustments(member.listed_as) if member.listed_as not in ("", student) else []
+    both = [*(each for each in earlier if each.attempt == NO_WORK), *hand.adjustments(student)]
+    return list({(each.exercise, each.slot): each for each in both}.values())
 
 
 def settled_questions(member: Member, hand: HandMarking) -> list[str]:
     made: list[Override | Adjustment] = [
         *member.overrides,
         *hand.adjustments(EVERYONE),
-        *hand.adjustments(member.identity.student),
+        *own_adjustments(member, hand),
     ]
     decided = {each.exercise for each in made if each.decides}
     return [name for name in hand.outline.questions if name in decided or TOTAL in decided]
 
 
-def _in_force(
+def _given(summary: Summary | None, hand: HandMarking) -> dict[str, float | None]:
+    """By the checks and the markers, before any adjustment."""
+    points = hand.outline.points
+    given: dict[str, float | None] = dict.fromkeys(points)
+    if summary:
+        known = points.keys() - summary.faults
+        given |= {name: score for name, score in summary.exercises.items() if name in known}
+        for name in hand.outline.questions:
+            share = hand.share(hand.mark(summary.identity.student, name))
+            given[name] = None if share is None else round(share * points[name], 2)
+    return given
+
+
+def in_force(
     member: Member,
+    summary: Summary | None,
     hand: HandMarking,
     worth: Mapping[str, float],
-    submitted: bool,
     attention: list[str],
 ) -> list[Adjustment]:
     """Of scores that are set, overrides.csv comes first, then the student's, then the class's."""
-    student = member.identity.student
-    own = hand.adjustments(student)
-    made = [*(hand.adjustments(EVERYONE) if submitted else ()), *own]
+    own = own_adjustments(member, hand)
+    made = [*(hand.adjustments(EVERYONE) if summary else ()), *own]
     decided = {each.exercise: each for each in made if each.decides}
     for row in member.overrides:
         if not row.decides:
@@ -129,8 +141,10 @@ def _in_force(
                 "The file counts. Remove one."
             )
         share = (row.score or 0) / worth[row.exercise] if worth[row.exercise] else 0
+        basis = (summary.overridden if summary else {}).get(row.wording, ("", None))
+        kind: AdjustmentKind = "excuse" if row.excused else "set"
         decided[row.exercise] = Adjustment(
-            student, row.exercise, "excuse" if row.excused else "set", share, row.comment
+            member.identity.student, row.exercise, kind, share, row.comment, *basis
         )
 
     def counts(addition: Adjustment) -> bool:
@@ -175,19 +189,12 @@ def _questions(
         )
 
 
-def _doubts(
-    student: str, summary: Summary, late: Lateness, hand: HandMarking
-) -> Iterator[str | None]:
+def _cautions(summary: Summary, late: Lateness, outline: Outline) -> Iterator[str | None]:
     yield from (summary.problem, late.attention)
     if summary.kept:
         yield "The grader failed on the latest run, so the earlier score stands."
-    if _is_from_another_outline(summary, hand.outline):
+    if _is_from_another_outline(summary, outline):
         yield "Was graded when the assignment had other exercises. Grade it again."
-    for name in hand.outline.questions:
-        if (mark := hand.mark(student, name)) and mark.answer != summary.answers.get(name, ""):
-            yield f"The answer to {name} changed after it was marked. Check it in `grade review`."
-    if any(each.attempt not in ("", summary.attempt) for each in hand.adjustments(student)):
-        yield "Handed in other work after the mark was adjusted. Check it in `grade review`."
 
 
 def _is_from_another_outline(summary: Summary, outline: Outline) -> bool:

@@ -108,7 +108,7 @@ class Export(Struct, frozen=True):
         with Store.read(folder) as store:
             book = Gradebook.of(store)
             cautions = (store.get_note("cautions") or b"").decode().splitlines()
-            marks = book.marks(store.summaries())
+            marks = book.marks_to_send(store.summaries())
         doubts = [f"{m.identity.student}: {doubt}" for m in marks for doubt in m.attention]
         if awaiting := [mark.identity.student for mark in marks if mark.awaiting]:
             doubts.append(f"These are {AWAITING}, and have no mark yet: {some_of(awaiting)}.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from grader.reports.plain import LABEL_WIDTH, Fact
+from grader.reports.plain import FORMULA, LABEL_WIDTH, Fact
 from grader.text import one_line, printable
 
 # Punctuation may be markup, maths, a link or a mention.
@@ -34,7 +34,7 @@ def facts(listed: Iterable[Fact]) -> str:
         if verbatim:
             parts.append(block("\n".join(map(labelled, run))))
         else:
-            parts += (f"**{text(fact.label)}:** {prose(fact.text)}" for fact in run)
+            parts += (f"**{text(fact.label)}:** {_words(fact)}" for fact in run)
     return "\n\n".join(parts)
 
 
@@ -42,6 +42,17 @@ def labelled(fact: Fact) -> str:
     """As plain text, with later lines under the first."""
     label = f"{fact.label}: ".ljust(LABEL_WIDTH)
     return label + fact.text.replace("\n", "\n" + " " * len(label))
+
+
+def _words(fact: Fact) -> str:
+    """Formulas are left for Jupyter to draw. Without a `<`, none can be taken for HTML."""
+    if not fact.written:
+        return prose(fact.text)
+    formulas = [part for part in FORMULA.findall(fact.text) if part[0] == "$"]
+    words = prose(FORMULA.sub(lambda m: "`$`" if m[0][0] == "$" else m[0], fact.text))
+    for formula in formulas:
+        words = words.replace("`$`", one_line(formula).replace("<", r"\lt "), 1)
+    return words
 
 
 def _piece(piece: str) -> str:

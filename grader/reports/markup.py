@@ -67,6 +67,11 @@ def markdown(text: str, images: Images = lambda name: None) -> Markup:
     return cleaned(_SLOT.sub(lambda slot: "".join(formulas[int(slot[1]) :][:1]), page), images)
 
 
+def formula(typed: str) -> Markup:
+    """From its source between `$` or `$$`."""
+    return cleaned(_formula(typed.strip("$"), typed.startswith("$$")))
+
+
 def cleaned(html: str, images: Images = lambda name: None) -> Markup:
     def address(tag: str, attribute: str, value: str) -> str | None:
         if attribute == "src":

@@ -1,5 +1,6 @@
 """The words of every report: one exercise's lost marks as labelled facts, and as plain text."""
 
+import re
 from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
@@ -14,6 +15,8 @@ OUTPUT_LINES = 10
 OUTPUT_CHARACTERS = 800
 SUSPECT_LABEL = "Look at"
 CALL_LABEL = "Try it"  # its text is for pasting, so a report must not cut it or break its line
+# Maths in a marker's words, or code that hides it. Prices, as in "$5 or $6", are not maths.
+FORMULA = re.compile(r"(`[^`\n]+`|\$\$[^$]+\$\$|\$(?!\s)[^$\n]+(?<!\s)\$(?!\d))")
 
 # For a result that was cut down to its status.
 _OUTCOMES = {
@@ -30,6 +33,7 @@ class Fact(NamedTuple):
     label: str
     text: str
     verbatim: bool = False  # code or numbers, whose spacing matters
+    written: bool = False  # a marker's words, which may have maths
 
 
 def number(value: float) -> str:
@@ -52,6 +56,12 @@ def headline(exercise: ExerciseResult) -> str:
 def failures(exercise: ExerciseResult) -> list[CheckResult]:
     """The checks that have something of their own to say. One that never ran has not."""
     return [c for c in exercise.checks if c.status is not Status.PASSED and c.message]
+
+
+def faulty_lines(exercise: ExerciseResult) -> list[Location]:
+    failure = exercise.first_failure
+    places = [exercise.location, *(suspect.location for suspect in exercise.suspects)]
+    return [place for place in (*places, failure.location if failure else None) if place]
 
 
 def exercise_facts(exercise: ExerciseResult) -> list[Fact]:

@@ -19,6 +19,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.folder import keep_a_copy
 from grader.reports.grades_csv import write_grades_csv
 from grader.reports.html.standing import first_to_fix
+from grader.reports.moves import totals
 from grader.reports.plain import headline
 
 
@@ -51,6 +52,11 @@ def page_path(folder: Path, student: str) -> Path:
 
     # The name is UTF-8 under any locale.
     return folder / "reports" / os.fsdecode(page_name(student).encode())
+
+
+def published_totals(store: Store) -> dict[str, str]:
+    """As grades.csv last gave them."""
+    return msgpack.decode(store.get_note("totals") or b"\x80", type=dict[str, str])
 
 
 def republish(store: Store) -> list[str]:
@@ -128,6 +134,7 @@ class Publisher:
         self._write_sheet(self._out / "grades.csv", marks)
         write_atomically(self._out / "index.html", overview.render(marks, notices).encode())
         self._store.put_note("pages", msgpack.encode(self._stamps))
+        self._store.put_note("totals", msgpack.encode(totals(marks)))
         return advice
 
     def _write_sheet(self, path: Path, marks: Sequence[Mark]) -> None:

@@ -46,7 +46,7 @@ def main(students):
         # The slowest time is near the end of a question, when most answers have a mark.
         with ReviewFolder(root / "out").opened() as (_, snapshot):
             for student in list(snapshot.students.values())[ROUNDS + 1 :]:
-                Editor(snapshot, "Tess").toggle([student], "why", "The factor cancels")
+                Editor(snapshot, "Tess", [student]).toggle("why", "The factor cancels")
         with serving(root / "out") as (address, _), sync_playwright() as driver:
             path = shutil.which("chromium")
             tab = driver.chromium.launch(executable_path=path, args=QUIET_FLAGS).new_page()

@@ -316,7 +316,8 @@ def test_a_moodle_worksheet_is_not_filled_in_twice_with_other_grades(exported):
 def test_extra_credit_is_uploaded_wherever_it_can_be(exported, tmp_path):
     store_in(tmp_path / "out", result("mokoro"))
     extra = Adjustment("mokoro", "", "extra", 0.1)
-    Journal.of(tmp_path / "out", "softmax").save("TA", "extra", {extra.key: extra})
+    journal = Journal.of(tmp_path / "out", "softmax")
+    journal.add(journal.step("TA", "extra", {extra.key: extra}))
     assert exported("canvas", sheet=sheets.CANVAS)[0][1].endswith(",22")
     lines, warnings = exported("moodle", sheet=sheets.MOODLE)
     assert ",20,20.00" in lines[1] and "Lowered to the maximum" in warnings

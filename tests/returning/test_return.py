@@ -85,7 +85,8 @@ def mark_by_hand(folder):
         Remark("502", "why", "Say why <b>it</b> is equal."),
         LineRemark("502", line, "A clear docstring.", attempt.digest),
     ]
-    Journal.of(folder, "softmax").save("TA", "marked", {each.key: each for each in made})
+    journal = Journal.of(folder, "softmax")
+    journal.add(journal.step("TA", "marked", {each.key: each for each in made}))
 
 
 def test_canvas_gets_each_students_own_file(folder):

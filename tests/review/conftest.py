@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -9,6 +10,7 @@ from grader.reports.review.app import create_app
 from grader.reports.review.context import Marker
 from grader.reports.review.folder import ReviewFolder
 from grader.reports.review.guard import Guard
+from grader.reports.review.merging import merge
 from grader.reports.review.refresh import Refresher
 from tests.review.sample import grade_sample
 
@@ -29,7 +31,7 @@ class App:
 
     def __init__(self, folder, who="Tess"):
         self.folder = ReviewFolder(folder)
-        self.guard = Guard(create_app(self.folder, Marker(who), Refresher(folder)))
+        self.guard = Guard(create_app(self.folder, Marker(who, folder), Refresher(folder)))
         self.client = Client(self.guard)
 
     def student(self, id):
@@ -42,7 +44,14 @@ class App:
         return response
 
     def post(self, path, status=303, **form):
-        response = self.client.post(f"/{self.guard.token}/{path}", data=form)
+        """Goes ahead where the app first asks about totals, and keeps those in `shown`."""
+        address = f"/{self.guard.token}/{path}"
+        response = self.client.post(address, data=form)
+        cells = r"<tr><td>(?:[^<]*\()?([^<)]*)\)?</td><td>([^<]*)</td><td>([^<]*)</td>"
+        self.shown = {id: (old, new) for id, old, new in re.findall(cells, response.text)}
+        if response.status_code == 409 != status:
+            seen = re.search(r'name="confirmed" value="(\w+)"', response.text)[1]
+            response = self.client.post(address, data=form | {"confirmed": seen})
         assert response.status_code == status, response.text
         return response.text
 
@@ -61,6 +70,19 @@ class App:
         return self.post(
             "adjust", exercise=exercise, kind=kind, points=points, reason=reason, **form
         )
+
+    def keep(self, id):
+        """Presses each "Keep the score" on the student's screen."""
+        who = self.student(id)
+        for doubt in re.findall(
+            r'name="doubt" value="(\w+)"', self.get(f"student/{who.handle}").text
+        ):
+            self.post(f"student/{who.handle}/accept", doubt=doubt, students=who.handle)
+
+    def merge(self, *copies):
+        said = []
+        merge(self.folder.path, copies, "Tess", said.append, lambda: None)
+        return "\n".join(said)
 
     def full_marks(self, id):
         for question in ("why", "plot", "proof"):

@@ -65,11 +65,11 @@ def test_a_class_goes_from_the_download_to_marks_and_feedback(app, root, browser
         assert ask("document.body.innerText").count("5 of 5 marked") == 3
         visit(f"{address}question/why?at={app.student('501').handle}")
         assert ask("document.querySelector('#answer mfrac').getBoundingClientRect().height") > 25
-        press("23u" + "cClear, and fully argued.\n")
+        press("23u" + "cClear, and fully argued.\t")
         visit(f"{address}student/{app.student('502').handle}")
         ask("document.querySelectorAll('button.number')[5].click()")
         wait_until(lambda: ask("document.activeElement.name") == "text")
-        press("This takes the minimum.\n")
+        press("This takes the minimum.\t")
         wait_until(lambda: "501,Ann Lee,,100," in (out / "grades.csv").read_text("utf-8-sig"))
 
     assert "Clear, and fully argued." in (out / "reports/501.html").read_text("utf-8")
@@ -85,10 +85,10 @@ def test_a_class_goes_from_the_download_to_marks_and_feedback(app, root, browser
 
 
 def test_killing_the_app_loses_no_change_that_it_reported_saved(app, root):
-    saved = []
+    saved, handle = [], app.student("501").handle
 
     def adjust_until_killed(address):
-        form = {"everyone": "yes", "exercise": "", "kind": "add", "points": "1"}
+        form = {"student": handle, "exercise": "", "kind": "extra", "points": "1"}
         with suppress(OSError, HTTPException):
             while True:
                 reason = f"{address} {len(saved)}"

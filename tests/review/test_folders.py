@@ -33,6 +33,8 @@ def test_a_folder_from_the_first_release_opens_whole(tmp_path, open_app):
     assert "Nearly" in page and "values are wrong" not in page  # the course's feedback level holds
 
     run(write(tmp_path, {"bo.py": WRONG}), "bo.py")
+    assert app.marks["bo"].score is None  # The checks' score moved under the adjustment.
+    app.keep("bo")
     assert app.marks["bo"].score == app.marks["bo"].raw_score + 10
     with Store.read(out) as store:
         assert store.content(store.attempt("bo").file("bo.py")) == WRONG.encode()

@@ -20,11 +20,6 @@ def hold(app, other_work=False):
     assert not for_student(result, "all").exercises[0].held
 
 
-def accept(app):
-    who = app.student("501")
-    app.post(f"student/{who.handle}/accept", exercise="shift", attempt=who.summary.attempt)
-
-
 def test_a_held_score_is_not_final_and_only_the_instructor_sees_why(app):
     app.full_marks("501")
     hold(app)
@@ -39,7 +34,8 @@ def test_a_held_score_is_not_final_and_only_the_instructor_sees_why(app):
 
 
 @pytest.mark.parametrize(
-    ("settle", "score"), [(accept, 100), (lambda app: app.adjust("501", "shift", "set", "0"), 60)]
+    ("settle", "score"),
+    [(lambda app: app.keep("501"), 100), (lambda app: app.adjust("501", "shift", "set", "0"), 60)],
 )
 def test_settling_it_is_bound_to_the_work(app, settle, score):
     app.full_marks("501")

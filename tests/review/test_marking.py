@@ -1,4 +1,4 @@
-"""The sample weighs shift 40, why 30 (3 in its own units), plot 10 and proof 20."""
+"""The sample weighs shift 40, why 30, plot 10 and proof 20."""
 
 import re
 import shutil
@@ -10,7 +10,6 @@ from grader.data.results.model import ExerciseResult, Identity, Status, Submissi
 from grader.data.results.store import Store
 from grader.errors import UsageError
 from grader.reports.review.failures import group_failures
-from grader.reports.review.merging import merge
 from tests.review.sample import NAMES, RIGHT, answered, run
 from tests.support.grading import edit, write
 
@@ -27,7 +26,7 @@ def test_there_is_no_score_until_every_question_is_marked(app):
     mark = app.marks["501"]
     assert (mark.score, mark.so_far, mark.status) == (None, 60, "awaiting marking")
     assert mark.awaiting == ("proof",)
-    app.mark("501", "proof", score="1,5")
+    app.mark("501", "proof", score="15,0")
     assert (app.marks["501"].score, app.marks["501"].status) == (75, "graded")
     app.mark("501", item=CANCELS)
     assert app.marks["501"].awaiting == ("why",)
@@ -36,7 +35,7 @@ def test_there_is_no_score_until_every_question_is_marked(app):
 def test_identical_answers_are_one_until_a_student_is_marked_alone(app):
     assert "The same answer from 2 students" in app.question("why", "502")
     app.mark("502", item=CANCELS)
-    assert "The same answer was given 2" in app.question("why", "503")
+    assert "The same answer was given 20" in app.question("why", "503")
     app.mark("503", like=app.student("502").handle)
     assert why(app) == {"502": 20, "503": 20}
     assert "The same answer from" not in app.question("why", "502")
@@ -47,26 +46,26 @@ def test_a_change_to_an_item_reaches_everyone_who_has_it(app):
     app.mark("501", item=CANCELS)
     app.mark("501", item=SLIP)
     app.mark("505", item=CANCELS)
-    app.mark("505", score="1")
-    app.post("question/why/rubric", id=CANCELS, text="It cancels", points="2.5")
+    app.mark("505", score="10")
+    app.post("question/why/rubric", id=CANCELS, text="It cancels", points="25")
     assert why(app) == {"501": 20, "502": 25, "503": 25, "505": 10}
     assert [(i.text, i.points) for i in app.marks["501"].questions[0].items] == [
         ("It cancels", 25),
         (SLIP, -5),
     ]
     app.post("question/why/rubric", id=CANCELS, remove="yes")
-    assert "why" in app.marks["502"].awaiting
+    assert app.marks["502"].exercises["why"] == 0 and sorted(app.shown) == ["501", "502", "503"]
 
 
 def test_a_rubric_that_starts_with_a_deduction_counts_from_full_marks(app):
-    app.post("question/proof/rubric", text="A gap", points="-0.5")
+    app.post("question/proof/rubric", text="A gap", points="-5")
     app.mark("501", "proof", item="A gap")
     assert app.marks["501"].exercises["proof"] == 15
 
 
-@pytest.mark.parametrize("score", ["3.5", "-1", "nan", "two", "1e99"])
+@pytest.mark.parametrize("score", ["30.5", "-1", "nan", "two", "1e99"])
 def test_a_bad_score_is_refused_and_changes_nothing(app, score):
-    app.mark("501", score="2")
+    app.mark("501", score="20")
     assert re.search("from 0 to 3|not a number", app.mark("501", score=score, status=400))
     assert why(app) == {"501": 20}
 
@@ -81,7 +80,7 @@ def test_a_bad_score_is_refused_and_changes_nothing(app, score):
         ([("502", "shift", "excuse"), ("502", "why", "subtract", "15")], 75),
         ([("", "shift", "set", "20"), ("502", "shift", "add", "1"), ("", "", "add", "2")], 83),
         ([("", "shift", "add", "5"), ("502", "shift", "set", "10")], 70),
-        ([("", "shift", "set", "0"), *[("502", "", "add", "2", why) for why in "aab"]], 64),
+        ([("", "shift", "set", "0"), *[("502", "", "add", "2", why) for why in "ab"]], 64),
         ([("502", "", "set", "12"), ("", "", "extra", "5")], 12),
         ([("502", "", "excuse")], None),
     ],
@@ -98,7 +97,7 @@ def test_adjustments(app, adjustments, score):
 def test_an_excused_question_needs_no_marking(app):
     app.adjust("", "plot", "excuse")
     write(app.folder.path, {"overrides.csv": "student,exercise,score\n501,proof,excused\n"})
-    app.mark("501", score="1.5")
+    app.mark("501", score="15")
     assert app.marks["501"].score == round(100 * 55 / 70, 2)
     assert re.findall(r"(\d) of 5 marked", app.get("").text) == ["1", "5", "1"]
 
@@ -140,16 +139,16 @@ def test_marks_survive_a_regrade_and_a_changed_answer_is_flagged(app, root):
     write(root, {"cyokoro_503_9999_hw.ipynb": answered(RIGHT, "It does not cancel.")})
     run(root, "cyokoro_503_9999_hw.ipynb")
     mark = app.marks["503"]
-    assert (mark.exercises["shift"], why(app)) == (35, {"502": 10, "503": 10})
+    assert (mark.exercises["shift"], why(app)) == (None, {"502": 10})
     assert [a.split(".")[0] for a in mark.attention] == [
         "The answer to why changed after it was marked",
-        "Handed in other work after the mark was adjusted",
+        "Handed in other work after shift was set to 35",
     ]
     assert mark.comments[0].outdated
     stale = app.mark("503", item=SLIP, answer=who.summary.answers["why"], status=400)
     assert "Reload" in stale and "changed after" in app.question("why", "503")
     app.mark("503", like=who.handle)
-    app.post(f"student/{who.handle}/confirm")
+    app.keep("503")
     assert (app.marks["503"].attention, why(app)["503"]) == ((), 10)
 
 
@@ -160,27 +159,27 @@ def test_copies_merge_and_a_conflict_waits_for_a_choice(app, root, open_app):
         each.mark("505", item=OVERFLOW)
     app.mark("501", item=CANCELS)
     other.mark("502 503", item=OVERFLOW)
-    app.mark("504", score="1")
-    other.mark("504", score="2")
-    said = " ".join(merge(root / "out", [root / "theirs"]))
+    app.mark("504", score="10")
+    other.mark("504", score="20")
+    said = app.merge(root / "theirs")
     assert "3 new changes" in said and "disagree in 1 place." in said
-    assert "0 new changes" in next(merge(root / "out", [root / "theirs/review.db"]))
+    assert "0 new changes" in app.merge(root / "theirs/review.db")
     assert app.marks["504"].score is None and "disagree" in app.marks["504"].attention[0]
 
     def choose(words):
         pattern = rf'{words}.*?name="change" value="([^"]+)"'
         app.post("choose", change=re.search(pattern, app.get("history").text)[1])
 
-    choose("why: 2 / 3")
+    choose("why: 20 / 30")
     assert app.marks["504"].score == 90
     app.post("undo")
     assert app.marks["504"].score is None
-    choose("why: 1 / 3")
+    choose("why: 10 / 30")
     assert why(app) == {"501": 20, "502": 10, "503": 10, "504": 10, "505": 10}
-    list(merge(root / "theirs", [root / "out"]))
+    other.merge(root / "out")
     assert other.marks == app.marks and other.marks["504"].score == 80
     with pytest.raises(UsageError, match="not a review.db"):
-        list(merge(root / "out", [root / "theirs/results.db"]))
+        app.merge(root / "theirs/results.db")
 
 
 def screens(app):
@@ -202,7 +201,7 @@ def test_students_markup_is_never_a_script(app):
     for path in screens(app):
         response = app.get(path)
         assert "script-src 'self';" in response.headers["Content-Security-Policy"]
-        assert response.text.count("<script") == 1
+        assert response.text.count("<script") == 3
         assert not re.search(
             r'<\w[^<>]*(\son\w+=|="(javascript:|//))', re.sub('"&lt;[^"]*"', "", response.text)
         )

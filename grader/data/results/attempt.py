@@ -55,6 +55,11 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
         """Equal for attempts whose files have the same contents."""
         return digest_of(encode(sorted(file.digest for file in self.files)))
 
+    def others(self, graded: str) -> list[KeptFile]:
+        """The files beside the code and the answers, to which an answer may refer."""
+        read = {graded, *(answer.file for answer in self.answers.values())}
+        return [f for f in self.files if f.path not in read and not f.path.endswith(".py")]
+
     def file(self, path: str) -> KeptFile | None:
         return next((file for file in self.files if file.path == path), None)
 

@@ -8,12 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.data.results.summary import Summary
 from grader.data.source.code import Location
 
 Key = tuple[str, ...]
 AdjustmentKind = Literal["set", "add", "extra", "excuse"]
 EVERYONE = ""  # as the student of an adjustment
 TOTAL = ""  # as the exercise of an adjustment
+NO_WORK = "none"  # as the attempt of an adjustment for a student who had handed nothing in
 
 
 class _Decision(Struct, frozen=True, omit_defaults=True, tag_field="is"):
@@ -35,7 +37,7 @@ class Item(_Decision, frozen=True, tag="item"):
 
 
 class Start(_Decision, frozen=True, tag="start"):
-    """Whether a question's rubric items are added to full marks or to 0."""
+    """Whether the items of a question's next marks are added to full marks or to 0."""
 
     question: str
     from_full: bool
@@ -46,11 +48,25 @@ class Start(_Decision, frozen=True, tag="start"):
 
 
 class HandMark(_Decision, frozen=True, tag="mark"):
+    """Its score is `base` plus its items, or without a `base`, the typed score."""
+
     student: str
     question: str
     answer: str  # `Answer.digest` of what the marker saw
-    items: tuple[Item, ...] = ()  # as they were, in case the author takes one out of the course
-    share: float | None = None  # a typed score, which stands instead of the items' sum
+    # As they are without the markers' edits. So one that a marker made is here as removed.
+    items: tuple[Item, ...] = ()
+    share: float | None = None  # the score that was typed, if any
+    base: float | None = None
+    documents: str = ""  # `Summary.documents` of what the marker saw
+
+    @property
+    def is_fixed(self) -> bool:
+        """A typed score stands until an item is given or taken away."""
+        return self.base is None and self.share is not None
+
+    def is_for(self, work: Summary) -> bool:
+        same_answer = self.answer == work.answers.get(self.question, "")
+        return same_answer and self.documents in ("", work.documents)
 
     @property
     def key(self) -> Key:
@@ -74,11 +90,13 @@ class LineRemark(_Decision, frozen=True, tag="line"):
     location: Location
     text: str
     attempt: str  # `Attempt.digest` of what the marker saw
+    beside: int = 0  # the comments on earlier work that have the same line number
 
     @property
     def key(self) -> Key:
         place = self.location
-        return "line", self.student, place.file, str(place.cell or ""), str(place.line)
+        key = "line", self.student, place.file, str(place.cell or ""), str(place.line)
+        return (*key, str(self.beside)) if self.beside else key
 
 
 class Adjustment(_Decision, frozen=True, tag="adjustment"):
@@ -87,30 +105,45 @@ class Adjustment(_Decision, frozen=True, tag="adjustment"):
     kind: AdjustmentKind
     share: float = 0
     reason: str = ""
-    attempt: str = ""  # `Attempt.digest` of what the marker saw
+    attempt: str = ""  # `Attempt.digest` of what the marker saw; empty where it is not known
+    checked: float | None = None  # `Summary.checked`, as the marker saw it
+    knew: tuple[Key, ...] | None = None  # the slots that were taken; None for overrides.csv
 
     @property
     def decides(self) -> bool:
         return self.kind in ("set", "excuse")
 
     @property
-    def key(self) -> Key:
+    def slot(self) -> Key:
         """Additions for different reasons add up. The same one, made twice, counts once."""
-        slot = ("set",) if self.decides else (self.kind, self.reason)
-        return "adjustment", self.student, self.exercise, *slot
-
-
-class Acceptance(_Decision, frozen=True, tag="acceptance"):
-    """Lets the checks' score count for an exercise that was held for a person."""
-
-    student: str
-    exercise: str
-    attempt: str  # `Attempt.digest` of what the marker saw
-    evidence: str  # `ExerciseResult.held`, as the marker saw it
+        return ("set",) if self.decides else (self.kind, self.reason)
 
     @property
     def key(self) -> Key:
-        return "acceptance", self.student, self.exercise
+        return "adjustment", self.student, self.exercise, *self.slot
 
 
-Decision = Item | Start | HandMark | Remark | LineRemark | Adjustment | Acceptance
+class Acceptance(_Decision, frozen=True, tag="acceptance"):
+    """Lets a score count in spite of a doubt."""
+
+    student: str
+    doubt: str  # `Doubt.id`
+    unseen: bool = False  # the score counted in format 1, and nobody has looked yet
+
+    @property
+    def key(self) -> Key:
+        return "unseen" if self.unseen else "acceptance", self.student, self.doubt
+
+
+class Merge(_Decision, frozen=True, tag="merge"):
+    """Records the changes that one merge took in, so that it can be undone."""
+
+    taken: tuple[str, ...]
+    before: tuple[str, ...]  # the latest changes to the same keys, before the merge
+
+    @property
+    def key(self) -> Key:
+        return "merge", self.taken[0]
+
+
+Decision = Item | Start | HandMark | Remark | LineRemark | Adjustment | Acceptance | Merge

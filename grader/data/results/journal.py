@@ -6,7 +6,7 @@ rows of both, and two rows for one key of which neither replaces the other are a
 
 import os
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timezone
@@ -15,11 +15,11 @@ from pathlib import Path
 import msgspec
 
 from grader.data.results import database
-from grader.data.results.decisions import Decision, Key
+from grader.data.results.decisions import Decision, HandMark, Key, Merge
 from grader.errors import UsageError
 
 NAME = "review.db"
-FORMAT = 1
+FORMAT = 2
 _UNDID = "Undid: "
 _APPLICATION = int.from_bytes(b"revw", "big")
 
@@ -40,15 +40,16 @@ _DECODER = msgspec.json.Decoder(Change)
 
 
 class Journal:
-    def __init__(self, path: Path, assignment: str = "") -> None:
-        """`assignment` is needed to save, and refuses the journal of another."""
-        self._path, self._assignment = path, assignment
+    def __init__(self, path: Path | None, assignment: str = "") -> None:
+        """Saving needs a `path` and the `assignment`, which also refuses the journal of another."""
+        self.path, self._assignment, self.format = path, assignment, FORMAT
         self._last_row = 0
         self.changes: dict[str, Change] = {}  # by id, in the order of their arrival
         self.steps: dict[str, list[Change]] = {}
         self._latest: dict[Key, list[Change]] = {}
         self.counts: Counter[str] = Counter()  # of the changes, by the first part of their key
         self.conflicts: set[Key] = set()
+        self.hand_marks: dict[str, dict[str, HandMark]] = defaultdict(dict)  # by question, student
         self._keys: dict[Key, list[Key]] = {}
         self._replaced: set[str] = set()
         self.refresh()
@@ -59,7 +60,7 @@ class Journal:
 
     def refresh(self) -> None:
         """Takes in what was saved since the last call, by this process or another."""
-        if not self._path.exists():
+        if not (self.path and self.path.exists()):
             return
         with self._connected("mode=rw") as db:
             if not self._holds_anything(db):
@@ -88,31 +89,64 @@ class Journal:
     def subjects(self, tag: str) -> list[str]:
         return [subject for kind, subject in self._keys if kind == tag]
 
-    def save(self, who: str, what: str, values: Mapping[Key, Decision | None]) -> None:
-        """One step, which is on the disk when this returns."""
+    def step(self, who: str, what: str, values: Mapping[Key, Decision | None]) -> list[Change]:
+        """The changes that would give these keys these values. `add` saves them."""
         new = [k for k, value in values.items() if value != self.value(k) or k in self.conflicts]
-        self._add_step(who, [(what, key, values[key]) for key in new])
+        return self._step(who, [(what, key, values[key]) for key in new])
 
-    def undo(self, who: str, step: str) -> None:
-        """Puts back what a step replaced. If it settled a conflict, the conflict comes back."""
+    def undoing(self, who: str, step: str) -> list[Change]:
+        """What a step replaced, as a new step. If it settled a conflict, the conflict returns."""
         if not (changes := self.steps.get(step)):
             raise UsageError("There is nothing to undo.")
-        if any(self.value(c.key) != c.value or c.key in self.conflicts for c in changes):
+        replaced = {c.key: [self.changes[id] for id in c.replaces] for c in changes}
+        if isinstance(merge := changes[0].value, Merge) and not changes[0].undoes:
+            replaced |= {self.changes[id].key: [] for id in merge.taken}
+            for earlier in map(self.changes.__getitem__, merge.before):
+                replaced[earlier.key].append(earlier)
+            changes = [*changes, *(self.changes[id] for id in merge.taken + merge.before)]
+        own = {(change.key, change.value) for change in changes}
+        if any((key, c.value) not in own for key in replaced for c in self.latest(key)):
             raise UsageError("That was changed again since. Undo the later change first.")
         what = changes[0].what
         what = what.removeprefix(_UNDID) if what.startswith(_UNDID) else _UNDID + what
         entries: list[tuple[str, Key, Decision | None]] = []
-        for change in changes:
-            before = {self.changes[id].value: self.changes[id] for id in change.replaces}
+        for key, earlier_changes in replaced.items():
+            before = {change.value: change for change in earlier_changes}
             if len(before) > 1:
-                entries += [(f"{c.who}'s again: {c.what}", c.key, c.value) for c in before.values()]
+                entries += [(f"{c.who}'s again: {c.what}", key, c.value) for c in before.values()]
             else:
-                entries.append((what, change.key, next(iter(before), None)))
-        self._add_step(who, entries, undoes=step)
+                entries.append((what, key, next(iter(before), None)))
+        return self._step(who, entries, undoes=step)
 
-    def _add_step(
+    def merging(self, who: str, what: str, other: "Journal") -> list[Change]:
+        """The changes that only `other` has, and then a step that stands for taking them."""
+        new = [
+            c for c in other.changes.values() if c.id not in self.changes and c.key[0] != "merge"
+        ]
+        before = {earlier.id: None for change in new for earlier in self.latest(change.key)}
+        merge = Merge(tuple(change.id for change in new), tuple(before))
+        return new and [*new, *self._step(who, [(what, merge.key, merge)])]
+
+    def after(self, changes: Iterable[Change]) -> "Journal":
+        """A copy in memory, as this journal would be with these changes."""
+        trial = Journal(None)
+        for change in (*self.changes.values(), *changes):
+            trial._take_in(change)
+        return trial
+
+    def rewritten(self, changes: Iterable[Change]) -> "Journal":
+        """Saves the same changes in today's format, and opens the file again."""
+        rows = [(change.id, msgspec.json.encode(change)) for change in changes]
+        with self._connected("mode=rw") as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            if self._holds_anything(db) and self.format < FORMAT:
+                db.executemany("REPLACE INTO changes VALUES (?, ?)", rows)
+                db.execute(f"PRAGMA user_version = {FORMAT}")
+        return Journal(self.path, self._assignment)
+
+    def _step(
         self, who: str, entries: Iterable[tuple[str, Key, Decision | None]], undoes: str = ""
-    ) -> None:
+    ) -> list[Change]:
         step, at = os.urandom(12).hex(), datetime.now(timezone.utc).isoformat()
         changes = []
         for number, (what, key, value) in enumerate(entries):
@@ -120,15 +154,10 @@ class Journal:
             changes.append(
                 Change(f"{step}.{number}", step, who, at, what, key, value, replaces, undoes)
             )
-        self._append(changes)
+        return changes
 
-    def merge(self, other: "Journal") -> int:
-        """Returns the number of steps that were new."""
-        new = [change for change in other.changes.values() if change.id not in self.changes]
-        self._append(new)
-        return len({change.step for change in new})
-
-    def _append(self, changes: Iterable[Change]) -> None:
+    def add(self, changes: Iterable[Change]) -> None:
+        """They are on the disk, all or none, when this returns."""
         rows = [(change.id, msgspec.json.encode(change)) for change in changes]
         if not rows:
             return
@@ -153,6 +182,11 @@ class Journal:
             self._keys.setdefault(change.key[:2], []).append(change.key)
         latest = [c for c in (*self.latest(change.key), change) if c.id not in self._replaced]
         self._latest[change.key] = sorted(latest, key=lambda each: (each.at, each.id))
+        if change.key[0] == "mark":
+            _, student, question = change.key
+            self.hand_marks[question].pop(student, None)
+            if isinstance(mark := self.value(change.key), HandMark):
+                self.hand_marks[question][student] = mark
         if any(each.value != latest[0].value for each in latest[1:]):
             self.conflicts.add(change.key)
         else:
@@ -162,24 +196,26 @@ class Journal:
         if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
             return False
         if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-            raise UsageError(f"{self._path} is not a {NAME} that `grade review` wrote.")
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
+            raise UsageError(f"{self.path} is not a {NAME} that `grade review` wrote.")
+        self.format = db.execute("PRAGMA user_version").fetchone()[0]
+        if self.format > FORMAT:
             raise UsageError(
-                f"{self._path} has format {version}, and this lossgrade reads format {FORMAT}. "
+                f"{self.path} has format {self.format}, and this lossgrade reads format {FORMAT}. "
                 "Upgrade lossgrade."
             )
         stored = db.execute("SELECT assignment FROM about").fetchone()[0]
         if self._assignment not in ("", stored):
-            raise UsageError(f"{self._path} holds marks for {stored}, not for {self._assignment}.")
+            raise UsageError(f"{self.path} holds marks for {stored}, not for {self._assignment}.")
         return True
 
     @contextmanager
     def _connected(self, options: str) -> Iterator[sqlite3.Connection]:
-        with database.connected(self._path, options, self._damaged) as db:
+        assert self.path
+        with database.connected(self.path, options, self._damaged) as db:
             yield db
 
     def _damaged(self, error: Exception) -> UsageError:
         return UsageError(
-            f"{self._path} is damaged ({error}). It holds the marks given by hand: "
+            f"{self.path} is damaged ({error}). It holds the marks given by hand: "
             "restore it from a backup or from an assistant's copy."
         )

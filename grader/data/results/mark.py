@@ -1,6 +1,7 @@
 """A student's standing once the gradebook's rules are applied to the raw result."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -33,6 +34,20 @@ class LineComment(Struct, frozen=True):
     outdated: bool = False  # the student has handed in other files since, so the line may differ
 
 
+class Doubt(NamedTuple):
+    """Something that a person must look at. While it `holds`, there is no score."""
+
+    student: str  # empty where it concerns the whole class
+    subject: str  # an exercise or a question; empty for the total
+    text: str
+    id: str  # differs whenever the evidence does
+    holds: bool = True
+
+    @property
+    def advice(self) -> str:
+        return f"{self.text} Look at it in `grade review`."
+
+
 class InTerm(Struct, frozen=True):
     """How one piece of work stands in its term."""
 
@@ -58,7 +73,9 @@ class Mark(Struct, frozen=True):
     questions: tuple[QuestionMark, ...] = ()
     comments: tuple[LineComment, ...] = ()
     so_far: float | None = None  # while questions await marking: the points of all the rest
-    held: tuple[str, ...] = ()  # the exercises whose score counts only once a person has looked
+    held: tuple[str, ...] = ()  # the exercises, or "the total", that a doubt holds
+    doubts: tuple[Doubt, ...] = ()  # `attention` has each one's advice
+    adjusted: bool = False  # by a person or a late penalty; a comment alone is no adjustment
     in_term: InTerm | None = None
 
     @property

@@ -11,10 +11,17 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from grader.data.results import database
-from grader.data.results.attempt import Attempt, KeptFile, KeptFiles
+from grader.data.results.attempt import Attempt, KeptFile, KeptFiles, digest_of
 from grader.data.results.model import SubmissionResult
 from grader.data.results.outline import Outline
-from grader.data.results.summary import Change, Summary, beyond_weights, change_between, summarise
+from grader.data.results.summary import (
+    Basis,
+    Change,
+    Summary,
+    beyond_weights,
+    change_between,
+    summarise,
+)
 from grader.data.source.code import Code
 
 _Record = TypeVar("_Record")
@@ -66,14 +73,22 @@ class Store:
         return rows, self.get_note("outline")
 
     def put(
-        self, result: SubmissionResult, fingerprint: str, work: Work | None = None
+        self,
+        result: SubmissionResult,
+        fingerprint: str,
+        work: Work | None = None,
+        overridden: dict[str, Basis] | None = None,
     ) -> Change | None:
         """Stores a result, unless it is a grader fault and a good one is there already."""
         student, old, new = result.student, self.summary(result.student), summarise(result)
         good = old if old and not old.faulted else None
         if work:
             answers = {name: answer.digest for name, answer in work.attempt.answers.items()}
-            new = replace(new, attempt=work.attempt.digest, answers=answers)
+            documents = digest_of(
+                encode(sorted(f.digest for f in work.attempt.others(result.file)))
+            )
+            new = replace(new, attempt=work.attempt.digest, answers=answers, documents=documents)
+        new = replace(new, overridden=overridden or {})
         change = None
         with self._db as db:
             if good and new.faulted:

@@ -1,9 +1,13 @@
 """The small part of a result that the gradebook needs, and how it changed in a regrade."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
+
+Basis = tuple[str, float | None]  # the attempt and the checks' share that a decision rests on
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):
@@ -17,10 +21,17 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     attempt: str = ""  # `Attempt.digest`; empty where the files were not kept
     answers: dict[str, str] = {}  # `Answer.digest`, by question
     held: dict[str, str] = {}  # `ExerciseResult.held`, by exercise
+    documents: str = ""  # a digest of the other files, to which an answer may refer
+    overridden: dict[str, Basis] = {}  # by `Override.wording`: what each row was written for
 
     @property
     def faulted(self) -> bool:
         return bool(self.faults)
+
+    def checked(self, exercise: str, points: Mapping[str, float]) -> float | None:
+        """The checks' share of an exercise. For the total, the sum, which no weight changes."""
+        shares = {n: score / points[n] for n, score in self.exercises.items() if points.get(n)}
+        return shares.get(exercise) if exercise else sum(shares.values())
 
 
 class Change(Struct, frozen=True):

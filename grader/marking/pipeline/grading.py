@@ -11,6 +11,7 @@ from typing import Any, Literal
 from msgspec import json, msgpack
 from msgspec.structs import replace
 
+from grader.data.results.journal import Journal
 from grader.data.results.mark import Mark
 from grader.data.results.model import Feedback, SubmissionResult
 from grader.data.results.outline import Outline
@@ -23,11 +24,13 @@ from grader.exercises.course.declared_packages import declared_packages
 from grader.exercises.course.layout import PUBLIC_CASES, Course, digest
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.gradebook.book import Gradebook
+from grader.gradebook.upgrade import upgraded
 from grader.marking.pipeline import regrade
 from grader.marking.pipeline.attempts import Attempts, with_data
 from grader.marking.pipeline.marking import Job, Task, mark_all
 from grader.marking.pipeline.process_pool import cores, in_parallel
-from grader.reports.publish import Publisher, refuse_a_folder_in_use
+from grader.reports.moves import Move
+from grader.reports.publish import Publisher, published_totals, refuse_a_folder_in_use
 from grader.submissions.classes import read_class
 from grader.submissions.submission import Intake
 from grader.text import one_line
@@ -68,6 +71,7 @@ class Graded:
     marks: list[Mark] = field(default_factory=list)  # of everyone in the store or on the roster
     first_to_fix: dict[str, str] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)  # those that `changes` does not tell
     notices: list[str] = field(default_factory=list)
     reused: int = 0
     faults: int = 0
@@ -109,6 +113,8 @@ def grade_class(
         seed, feedback = _settle(request, course, store)
         earlier = store.outline()
         outline = _outline(loaded, earlier, feedback, request.simulated)
+        upgraded(Journal.of(folder), folder, save=True)  # while the folder has the earlier outline
+        is_first, told = not any(store.summaries()), published_totals(store)
         book = Gradebook.load(folder, outline, request.roster)
         reweighted = book.reweighted(earlier.points)
         book.expect(
@@ -128,7 +134,9 @@ def grade_class(
         progress(intake, 0)
         marked = stack.enter_context(closing(_mark_new(request, job, graded, attempts, launcher)))
         for done, (result, fingerprint, work) in enumerate(marked, 1):
-            if change := store.put(result, fingerprint, work):
+            old = store.summary(result.student)
+            bases = {} if is_first else book.bases(result.identity, old, earlier.points)
+            if change := store.put(result, fingerprint, work, bases):
                 graded.changes.append(change)
             graded.faults += result.faulted
             if (summary := store.summary(result.student)) and not result.faulted:
@@ -137,6 +145,8 @@ def grade_class(
         if attempts.any_replaced:
             store.discard_unused_files()
         graded.marks = book.marks(store.summaries())
+        graded.moves = regrade.moves(told, graded.marks, graded.changes)
+        graded.notices += book.by_hand.unheeded(earlier)
         cautions = [*reweighted, *attempts.cautions()]
         cautions += regrade.cautions(intake, store, graded.marks, job.plan.key)
         store.put_note("cautions", "\n".join(map(one_line, cautions)).encode())

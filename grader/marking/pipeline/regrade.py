@@ -1,13 +1,16 @@
 """What the results that a folder holds already mean for this run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.data.results.mark import Mark
 from grader.data.results.store import Store
+from grader.data.results.summary import Change
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.platforms.known import platform_of
+from grader.reports.moves import Move, totals
+from grader.reports.plain import number
 from grader.submissions.submission import Intake
 from grader.text import one_line
 
@@ -35,6 +38,17 @@ def refuse_an_unnamed_file(intake: Intake, store: Store, path: Path) -> None:
 
 def left_over(student: str) -> str:
     return f" The row {student} is from an earlier run: take it out with `grade remove`."
+
+
+def moves(told: Mapping[str, str], marks: Sequence[Mark], changes: Sequence[Change]) -> list[Move]:
+    """The totals that went otherwise than the raw scores. A first mark is no move."""
+    raw = {change.student: (number(change.before), number(change.after)) for change in changes}
+    return [
+        Move(student, before, after)
+        for student, after in totals(marks).items()
+        if (before := told.get(student, "missing")) != "missing"
+        and (before, after) != raw.get(student, (before, before))
+    ]
 
 
 def cautions(intake: Intake, store: Store, marks: Sequence[Mark], key: str) -> Iterator[str]:

@@ -17,10 +17,10 @@ from grader import __version__
 from grader.data.results.model import Status
 from grader.reports import plain
 from grader.reports.html import charts, standing
-from grader.reports.html.text import fact_list, markdown, prose
+from grader.reports.html.text import fact_list, markdown, prose, written
 from grader.text import printable
 
-_TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 class Asset(NamedTuple):
@@ -47,7 +47,7 @@ def render(template: str, **context: object) -> str:
 
 @cache
 def _asset(*names: str) -> Asset:
-    text = "".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in names)
+    text = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in names)
     text = re.sub(r"\n\s+", "\n", text)
     digest = b64encode(sha256(text.encode()).digest()).decode()
     return Asset(Markup(text), Markup(f"'sha256-{digest}'"))
@@ -65,7 +65,7 @@ def _signed(points: float) -> str:
 def _environment() -> jinja2.Environment:
     folder = user_cache_path("lossgrade") / "templates"
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         bytecode_cache=_CompiledTemplates(str(folder), f"%s-{__version__}-{jinja2.__version__}"),
         autoescape=True,
         finalize=_shown,
@@ -75,7 +75,12 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(
-        number=plain.number, counted=plain.counted, prose=prose, markdown=markdown, signed=_signed
+        number=plain.number,
+        counted=plain.counted,
+        prose=prose,
+        markdown=markdown,
+        signed=_signed,
+        written=written,
     )
     environment.globals.update(
         asset=_asset,

@@ -7,7 +7,7 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from grader.data.results.model import Suspect
-from grader.reports.plain import CALL_LABEL, SUSPECT_LABEL, Fact
+from grader.reports.plain import CALL_LABEL, FORMULA, SUSPECT_LABEL, Fact
 from grader.text import printable
 
 _QUOTED = re.compile(r"`([^`\n]+)`")
@@ -16,6 +16,16 @@ _QUOTED = re.compile(r"`([^`\n]+)`")
 def prose(text: str) -> Markup:
     """Messages quote code in backticks."""
     return Markup(_QUOTED.sub(r"<code>\1</code>", _text(text)))
+
+
+def written(text: str) -> Markup:
+    """A marker's own words: as they were typed, but for quoted code and maths."""
+    if not FORMULA.search(text):
+        return prose(text)
+    from grader.reports.markup import formula  # slow to import
+
+    parts = enumerate(FORMULA.split(text))
+    return Markup().join(formula(p) if n % 2 and p[0] == "$" else prose(p) for n, p in parts)
 
 
 @lru_cache(maxsize=256)

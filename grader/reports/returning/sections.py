@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.data.results.attempt import Attempt
 from grader.data.results.feedback import for_student
 from grader.data.results.mark import AWAITING, Mark, QuestionMark
-from grader.data.results.model import ExerciseResult, Feedback, Status, SubmissionResult
+from grader.data.results.model import Feedback, Status, SubmissionResult
 from grader.data.source.code import Code, Location
 from grader.reports import plain
 from grader.reports.html.standing import first_to_fix, verdict
@@ -41,7 +41,7 @@ def letter(
         Section(
             f"{e.name}: {_score(e.name, e.max_score, mark)}",
             facts,
-            _faulty_lines(e) or _definition(e.name, code),
+            plain.faulty_lines(e) or _definition(e.name, code),
         )
         for e in shown.exercises
         if not result.problem and (facts := plain.account(e))
@@ -51,7 +51,7 @@ def letter(
         place = comment.location
         earlier = ", in what you handed in earlier" * comment.outdated
         where = Fact("Where", f"{place}{earlier}\n  {place.text.strip()}".rstrip(), True)
-        facts = [Fact("Comment", comment.text), where]
+        facts = [Fact("Comment", comment.text, written=True), where]
         sections.append(Section("From your instructor", facts, [] if comment.outdated else [place]))
     summary = Section(f"Feedback on {title}: {_total(mark)}", list(_overview(shown, mark)))
     return Letter(summary, sections)
@@ -82,6 +82,8 @@ def _overview(result: SubmissionResult, mark: Mark) -> Iterator[Fact]:
     elif (first := first_to_fix(result, mark)) and first.status is not Status.GRADER_FAULT:
         yield Fact("Fix first", f"`{first.name}`")
     yield from (Fact("Adjusted", sentence) for sentence in mark.adjustments)
+    if mark.in_term and (days := mark.in_term.days_left) is not None:
+        yield Fact("Note", f"Free late days left after this assignment: {days}.")
     yield from (Fact("Note", note) for note in result.notes)
     for exercise in result.exercises:
         if exercise.status is Status.PASSED and (note := plain.follow_through(exercise)):
@@ -92,12 +94,6 @@ def _overview(result: SubmissionResult, mark: Mark) -> Iterator[Fact]:
     lines = (f"{name:{width}}  {_score(name, most, mark):>13}  {said}" for name, most, said in rows)
     if rows:
         yield Fact("Marks", "\n".join(line.rstrip() for line in lines), True)
-
-
-def _faulty_lines(exercise: ExerciseResult) -> list[Location]:
-    failure = exercise.first_failure
-    places = [exercise.location, *(suspect.location for suspect in exercise.suspects)]
-    return [place for place in (*places, failure.location if failure else None) if place]
 
 
 def _definition(name: str, code: Code | None) -> list[Location]:
@@ -113,9 +109,11 @@ def _definition(name: str, code: Code | None) -> list[Location]:
 
 
 def _question(question: QuestionMark, mark: Mark, attempt: Attempt) -> Section:
-    facts = [Fact("Rubric", f"{item.text} ({item.points:+g})") for item in question.items]
+    facts = [
+        Fact("Rubric", f"{item.text} ({item.points:+g})", written=True) for item in question.items
+    ]
     if question.comment:
-        facts.append(Fact("Comment", question.comment))
+        facts.append(Fact("Comment", question.comment, written=True))
     answer = attempt.answers.get(question.name)
     cell = answer.passages[-1].cell if answer and answer.passages else None
     places = [Location(answer.file, 1, cell)] if answer and cell else []

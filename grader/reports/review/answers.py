@@ -1,63 +1,63 @@
 """One question's answers across the class, with identical ones as one."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from grader.data.results.decisions import HandMark
 from grader.reports.review.folder import Snapshot, Student
 
 
-@dataclass
+@dataclass(slots=True)
 class AnswerGroup:
-    """Students with the same answer who have the same mark and comment, or none."""
+    """Students with the same answer and files who have the same mark and comment, or none."""
 
     students: list[Student]
-    digest: str
+    evidence: tuple[str, str]  # the digests of the answer and of the files beside it
     mark: HandMark | None  # the first student's
     share: float | None
     remark: str
     in_conflict: bool
     exempt: bool
+    changed: bool  # since it was marked
 
     @property
-    def changed(self) -> bool:
-        return self.mark is not None and self.mark.answer != self.digest
-
-    @cached_property
     def is_done(self) -> bool:
         return self.exempt or not (self.share is None or self.changed or self.in_conflict)
 
 
-def digest_of_answer(student: Student, question: str) -> str:
-    return student.summary.answers.get(question, "") if student.summary else ""
-
-
-def group_answers(snapshot: Snapshot, question: str, alone: str = "") -> list[AnswerGroup]:
-    """In the order of their first students. The student with the handle `alone` joins no group."""
-    return _grouped(snapshot, question, alone, len(snapshot.hand.journal.changes))
+def group_answers(
+    snapshot: Snapshot, question: str, apart: frozenset[str] = frozenset()
+) -> list[AnswerGroup]:
+    """In the order of their first students. Those in `apart` join only each other."""
+    return _grouped(snapshot, question, apart, len(snapshot.hand.journal.changes))
 
 
 @lru_cache(maxsize=16)
-def _grouped(snapshot: Snapshot, question: str, alone: str, changes: int) -> list[AnswerGroup]:
-    hand, exempt = snapshot.hand, snapshot.exempt
+def _grouped(
+    snapshot: Snapshot, question: str, apart: frozenset[str], changes: int
+) -> list[AnswerGroup]:
+    hand, exempt, journal = snapshot.hand, snapshot.exempt, snapshot.hand.journal
+    marks = journal.hand_marks[question]
     groups: dict[object, AnswerGroup] = {}
     shares: dict[object, float | None] = {}
-    for student in snapshot.students.values():
-        if student.summary is None:
+    for id, student in snapshot.students.items():
+        if (work := student.summary) is None:
             continue
-        digest, mark = digest_of_answer(student, question), hand.mark(student.id, question)
-        remark, is_exempt = hand.remark(student.id, question), (student.id, question) in exempt
-        conflict = ("mark", student.id, question) in hand.journal.conflicts
-        given = mark and (mark.items, mark.share, mark.answer)
+        evidence = work.answers.get(question, ""), work.documents or work.attempt
+        mark, remark = marks.get(id), hand.remark(id, question)
+        conflict, is_exempt = ("mark", id, question) in journal.conflicts, (id, question) in exempt
+        given = mark and (mark.items, mark.share, mark.base)
+        changed = bool(mark and not mark.is_for(work))
         # Those who were marked apart stay apart, even while their marks happen to be equal.
-        step = mark and hand.journal.latest(mark.key)[-1].step
-        apart = student.id if conflict or not digest or student.handle == alone else step
-        key = digest, given, remark, is_exempt, apart
-        if key not in groups:
-            if (worth := mark and (mark.items, mark.share)) not in shares:
-                shares[worth] = hand.share(mark)
-            groups[key] = AnswerGroup([], digest, mark, shares[worth], remark, conflict, is_exempt)
-        groups[key].students.append(student)
+        step = mark and journal.latest(mark.key)[-1].step
+        company = id if conflict or not evidence[0] else (step, id in apart)
+        key = evidence, given, changed, remark, is_exempt, company
+        if (group := groups.get(key)) is None:
+            if given not in shares:
+                shares[given] = hand.share(mark)
+            state = mark, shares[given], remark, conflict, is_exempt, changed
+            group = groups[key] = AnswerGroup([], evidence, *state)
+        group.students.append(student)
     return list(groups.values())
 
 

@@ -2,14 +2,16 @@
 
 from contextlib import ExitStack
 
-from flask import Flask, Response, g, render_template, request
+from flask import Flask, Response, g, render_template, request, send_file
 from jinja2 import StrictUndefined
 
 from grader.errors import GraderFault, UsageError
 from grader.reports import markup, plain
-from grader.reports.html.text import prose
+from grader.reports.html.rendering import TEMPLATES
+from grader.reports.html.text import prose, written
 from grader.reports.review import documents, history
-from grader.reports.review.context import Context, Marker
+from grader.reports.review.context import Context, Marker, context
+from grader.reports.review.editing import Refused, Unconfirmed
 from grader.reports.review.folder import ReviewFolder
 from grader.reports.review.refresh import Refresher
 from grader.reports.review.screens import changes, overview, questions, students
@@ -34,7 +36,11 @@ def create_app(folder: ReviewFolder, marker: Marker, refresher: Refresher) -> Fl
         "finalize": lambda value: printable(value) if type(value) is str else value,
     }
     app.jinja_env.filters.update(
-        number=plain.number, counted=plain.counted, markdown=markup.markdown, quoted=prose
+        number=plain.number,
+        counted=plain.counted,
+        markdown=markup.markdown,
+        quoted=prose,
+        written=written,
     )
     app.jinja_env.globals.update(
         marker=marker, refresher=refresher, plain=plain, documents=documents, history=history
@@ -44,7 +50,7 @@ def create_app(folder: ReviewFolder, marker: Marker, refresher: Refresher) -> Fl
 
     @app.before_request
     def open_folder() -> None:
-        if request.endpoint != "static":
+        if request.endpoint not in ("static", "search"):
             g.stack, g.changes = ExitStack(), len(folder.journal.changes)
             store, snapshot = g.stack.enter_context(folder.opened())
             g.context = Context(store, snapshot, marker)
@@ -67,6 +73,20 @@ def create_app(folder: ReviewFolder, marker: Marker, refresher: Refresher) -> Fl
         response.headers["Referrer-Policy"] = "same-origin"  # addresses hold the token
         response.headers["Cache-Control"] = "no-store"
         return response
+
+    @app.get("/search.js")
+    def search() -> Response:
+        return send_file(TEMPLATES / "search.js")
+
+    @app.errorhandler(Unconfirmed)
+    def ask(question: Unconfirmed) -> tuple[str, int]:
+        return render_template("moves.html", question=question), 409
+
+    @app.errorhandler(Refused)
+    def refuse(error: Refused) -> tuple[str, int]:
+        student = context().snapshot.students.get(error.student)
+        whom = f"{context().label(student)}: " if student else ""
+        return render_template("error.html", message=whom + error.reason), 400
 
     @app.errorhandler(UsageError)
     @app.errorhandler(GraderFault)

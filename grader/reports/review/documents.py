@@ -4,6 +4,8 @@ import re
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from io import BytesIO
+from textwrap import dedent
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -15,6 +17,7 @@ from pygments.lexers.python import PythonLexer
 from grader.data.results.attempt import Attempt, KeptFile, Passage
 from grader.data.results.store import Store
 from grader.data.uploads import names
+from grader.errors import UsageError
 from grader.reports import markup
 from grader.submissions.document import ShownCell, read_document
 from grader.text import printable
@@ -70,7 +73,17 @@ class Documents:
         if file and passages:
             cells = {cell.number: cell for cell in self.cells(file)}
         found = ((cells[part.cell], part) for part in passages if part.cell in cells)
-        return [self._block(cell, cell.text[part.start : part.end], True) for cell, part in found]
+        return [self._answer(cell, cell.text[part.start : part.end]) for cell, part in found]
+
+    def _answer(self, cell: ShownCell, text: str) -> Block:
+        """Comments with no code among them are the Markdown of a script."""
+        block = self._block(cell, text, True)
+        if cell.number or not all(
+            line.startswith("#") for line in text.split("\n") if line.strip()
+        ):
+            return block
+        written = dedent(re.sub(r"(?m)^#(?: ?%%.*)?", "", text))
+        return block._replace(prose=markup.markdown(written, partial(self._image, cell)))
 
     def _block(self, cell: ShownCell, text: str, may_be_code: bool) -> Block:
         images = partial(self._image, cell)
@@ -91,6 +104,20 @@ class Documents:
 def media_type(file: KeptFile) -> str | None:
     """For a PDF or an image that browsers show."""
     return _MEDIA.get(names.suffix(file.path))
+
+
+def untitled(pdf: bytes) -> bytes:
+    """Without its title and author, which browsers show and students name themselves in."""
+    from pypdf import PdfWriter
+
+    try:
+        writer, copy = PdfWriter(clone_from=BytesIO(pdf)), BytesIO()
+        writer.metadata = None
+        writer.root_object.pop("/Metadata", None)
+        writer.write(copy)
+    except Exception:  # A damaged file raises many kinds, with no common base.
+        raise UsageError("This PDF's title cannot be hidden. Show names to open it.") from None
+    return copy.getvalue()
 
 
 def code_lines(text: str) -> list[Markup]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from grader.data.results.decisions import (
-    Acceptance,
     Adjustment,
     Decision,
     HandMark,
@@ -22,7 +21,7 @@ def describe(hand: HandMarking, made: Decision, removed: bool = False) -> str:
     """Names no student and no file, since names may be hidden when it is shown."""
     match made:
         case HandMark() if not removed:
-            most = hand.outline.questions[made.question].points
+            most = hand.outline.points[made.question]
             items = "; ".join(item.text for item in hand.items(made))
             score = f"{number((hand.share(made) or 0) * most)} / {number(most)}"
             return f"{made.question}: {score}" + (f" ({items})" if items else "")
@@ -35,15 +34,13 @@ def describe(hand: HandMarking, made: Decision, removed: bool = False) -> str:
             said = "removed" if removed else f"“{made.text}”"
             return f"{cell} {made.location.line}: comment {said}"
         case Item():
-            points = made.share * hand.outline.questions[made.question].points
+            points = made.share * hand.outline.points[made.question]
             said = "removed" if made.removed else f"is worth {number(points)}"
             return f"{made.question}: rubric item “{made.text}” {said}"
         case Start():
             return f"{made.question}: items count from {'full marks' if made.from_full else '0'}"
-        case Acceptance():
-            return f"{made.exercise}: the checks' score is accepted"
-        case Adjustment():
-            return ("Removed: " if removed else "") + _adjustment(hand, made)
+    assert isinstance(made, Adjustment)
+    return ("Removed: " if removed else "") + _adjustment(hand, made)
 
 
 def _adjustment(hand: HandMarking, made: Adjustment) -> str:
@@ -61,7 +58,7 @@ def _adjustment(hand: HandMarking, made: Adjustment) -> str:
 
 def students_of(changes: Sequence[Change]) -> list[str]:
     """Empty for a change to a rubric. An adjustment for the class has the student ""."""
-    about_students = (c.key[1] for c in changes if c.key[0] not in ("item", "start"))
+    about_students = (c.key[1] for c in changes if c.key[0] not in ("item", "start", "merge"))
     return list(dict.fromkeys(about_students))
 
 

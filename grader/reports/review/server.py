@@ -19,10 +19,17 @@ from grader.reports.review.refresh import Refresher
 
 
 def serve(
-    folder: Path, marker: Marker, port: int, open_browser: bool, say: Callable[[str], None]
+    folder: Path,
+    name: str,
+    hide_names: bool,
+    port: int,
+    open_browser: bool,
+    say: Callable[[str], None],
 ) -> None:
-    refresher = Refresher(folder)
+    refresher, marker = Refresher(folder), Marker(name, folder)
     guard = Guard(create_app(ReviewFolder(folder), marker, refresher))
+    if hide_names:
+        marker.hide_names(True)
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError:

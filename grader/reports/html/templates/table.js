@@ -10,32 +10,17 @@ const anyScore = document.getElementById("any-score");
 const headers = [...section.querySelectorAll("thead th")];
 const bars = [...document.querySelectorAll(".histogram button")];
 const order = new Intl.Collator(undefined, { numeric: true });
-// Ignores case, accents and punctuation: "soren" is "Søren", and "obrien" is "O'Brien".
-const loose = new Intl.Collator("en", { sensitivity: "base", ignorePunctuation: true });
 const view = { words: "", exercise: "", bin: "", column: null, sign: 1, all: false };
 const rows = [...body.rows].map((element) => ({ element, cells: element.cells }));
-
-const wordsOf = (text) => text.normalize("NFC").replaceAll("ı", "i").match(/[^\s,;()<>]+/g) ?? [];
-
-// A match starts where a word or a number starts, or anywhere in a script without spaces.
-function tailsOf(text) {
-  return wordsOf(text).flatMap((word) =>
-    [...word.matchAll(/\p{Lo}|\p{N}+|[\p{Lu}\p{Ll}\p{M}]+|\p{S}/gu)].map((part) => word.slice(part.index)),
-  );
-}
 
 function matches(row, words) {
   const { cells, element } = row;
   if (words.length && !row.tails) {
-    const unmarked = cells[SCORE].dataset.value < 0 ? cells[SCORE].firstChild.textContent : "";
-    const email = element.dataset.email ?? "";
+    const unmarked = cells[SCORE].matches(".quiet") ? cells[SCORE].firstChild.textContent : "";
     const text = `${cells[STUDENT].textContent} ${unmarked} ${cells[TO_FIX].textContent}`;
-    // Not the parts of the domain: "Ed" would find everyone at a .edu address.
-    row.tails = [...tailsOf(`${text} ${email.split("@")[0]}`), email];
+    row.tails = tailsOf(text, element.dataset.email);
   }
-  // U+FFFF sorts after every letter, so this asks whether the tail starts with the word.
-  const starts = (tail, word) => loose.compare(tail, word) >= 0 && loose.compare(tail, `${word}\uffff`) < 0;
-  return words.every((word) => row.tails.some((tail) => starts(tail, word)));
+  return isFound(words, row.tails);
 }
 
 function fillExerciseColumn() {

@@ -30,13 +30,13 @@ def undo() -> ResponseReturnValue:
     snapshot = context().snapshot
     journal, chosen = snapshot.hand.journal, request.form.get("step")
     step = chosen or history.last_to_undo(journal, context().marker.name)
-    journal.undo(context().marker.name, step)
+    context().editor.undo(step)
     kind, student, *rest = journal.steps[step][0].key
     is_answer = kind in ("mark", "remark") and rest[0] in snapshot.outline.questions
     if chosen or not is_answer or student not in snapshot.students:
         return back()
     at = snapshot.students[student].handle
-    return redirect(url_for("questions.question", name=rest[0], at=at), 303)
+    return redirect(url_for("questions.question", name=rest[0], at=at, step=step), 303)
 
 
 @blueprint.post("/choose")

@@ -1,8 +1,11 @@
 """The first screen, the failures of one exercise, and adjustments for many students."""
 
+from collections import Counter
+
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from grader.data.results.decisions import LineRemark, Remark
 from grader.errors import UsageError
 from grader.reports.review.answers import group_answers, progress
 from grader.reports.review.context import context
@@ -42,9 +45,10 @@ def adjust() -> ResponseReturnValue:
     students = (
         None if form.get("everyone") else list(map(snapshot.student, form.getlist("student")))
     )
-    context().editor.adjust(
-        students, form["exercise"], form["kind"], form.get("points", ""), form["reason"]
-    )
+    editor = context().editor
+    if students and len(students) == 1 and "group" not in form:
+        editor.on_screen = students
+    editor.adjust(students, form["exercise"], form["kind"], form.get("points", ""), form["reason"])
     return back()
 
 
@@ -56,8 +60,19 @@ def take_back() -> ResponseReturnValue:
 
 @blueprint.post("/names")
 def names() -> ResponseReturnValue:
-    context().marker.hides_names = request.form["hide"] == "yes"
+    context().marker.hide_names(request.form["hide"] == "yes")
     return back()
+
+
+@blueprint.get("/comments")
+def comments() -> list[str]:
+    """Those to reuse: this question's first, and then the commonest."""
+    journal, question = context().snapshot.hand.journal, request.args.get("question", "")
+    keys = {change.key for change in journal.changes.values()}
+    made = [each for each in map(journal.value, keys) if isinstance(each, Remark | LineRemark)]
+    uses = Counter(each.text for each in made)
+    here = {each.text for each in made if getattr(each, "question", "") == question}
+    return sorted(uses, key=lambda text: (text not in here, -uses[text], text))
 
 
 def back() -> ResponseReturnValue:

@@ -8,12 +8,12 @@ from flask.typing import ResponseReturnValue
 from grader.data.results.attempt import Attempt, KeptFile
 from grader.data.results.feedback import for_student
 from grader.data.source.code import Location
-from grader.data.tables.table import squash
 from grader.errors import UsageError
 from grader.reports.html.student import student_page
+from grader.reports.plain import faulty_lines
 from grader.reports.publish import feedback_level
 from grader.reports.review.context import context
-from grader.reports.review.documents import Block, media_type
+from grader.reports.review.documents import Block, media_type, untitled
 from grader.reports.review.folder import Student
 from grader.reports.review.screens.overview import back
 from grader.text import one_line
@@ -23,16 +23,7 @@ blueprint = Blueprint("students", __name__)
 
 @blueprint.get("/students")
 def everyone() -> str:
-    words = [squash(word) for word in request.args.get("find", "").split()]
-    return render_template(
-        "students.html",
-        students=[s for s in _in_order() if all(w in squash(_searched(s)) for w in words)],
-    )
-
-
-def _searched(student: Student) -> str:
-    email = context().snapshot.marks[student.id].identity.email
-    return context().label(student) + ("" if context().marker.hides_names else f" {email}")
+    return render_template("students.html", students=_in_order())
 
 
 def _in_order() -> list[Student]:
@@ -56,6 +47,7 @@ def student(handle: str) -> str:
         for each in in_file
         if (spot := (each.location.cell, each.location.line)) in lines and not each.outdated
     }
+    faults = (at for each in (result.exercises if result else ()) for at in faulty_lines(each))
     return render_template(
         "student.html",
         student=who,
@@ -66,6 +58,7 @@ def student(handle: str) -> str:
         blocks=blocks,
         is_cut=is_cut,
         placed=placed,
+        faulty={(at.cell, at.line) for at in faults if file and at.file == file.path},
         neighbours=(order[place - 1], order[(place + 1) % len(order)]),
     )
 
@@ -76,8 +69,11 @@ def download(handle: str, index: int) -> Response:
     attempt = context().store.attempt(context().snapshot.student(handle).id) or Attempt()
     file = _file(attempt, index)
     kind = media_type(file)
+    content = context().store.content(file)
+    if kind == "application/pdf" and context().marker.hides_names:
+        content = untitled(content)
     response = send_file(
-        BytesIO(context().store.content(file)),
+        BytesIO(content),
         kind or "application/octet-stream",
         as_attachment=kind is None,
         download_name=one_line(context().file_label(attempt, index).rpartition("/")[2]) or "file",
@@ -93,6 +89,8 @@ def page(handle: str) -> Response:
     """What the student will see. It carries its own policy."""
     store, snapshot = context().store, context().snapshot
     who = snapshot.student(handle)
+    if context().marker.hides_names:
+        raise UsageError("That page has the student's name. Show names to open it.")
     result = store.get(who.id)
     html = student_page(
         for_student(result, feedback_level(store)) if result else None,
@@ -120,16 +118,9 @@ def comment(handle: str) -> ResponseReturnValue:
     return back()
 
 
-@blueprint.post("/student/<handle>/confirm")
-def confirm(handle: str) -> ResponseReturnValue:
-    context().editor.confirm_adjustments(context().snapshot.student(handle))
-    return back()
-
-
 @blueprint.post("/student/<handle>/accept")
 def accept(handle: str) -> ResponseReturnValue:
-    who = context().snapshot.student(handle)
-    context().editor.accept(who, request.form["exercise"], request.form["attempt"])
+    context().editor.accept(context().snapshot.student(handle), request.form["doubt"])
     return back()
 
 

@@ -1,10 +1,16 @@
-// Keys, and saving without a reload. The server makes every screen; this only puts it in place.
+// Saving without a reload. The server makes every screen; this only puts it in place.
+// Keys and clicks join one queue, so each acts on the screen that those before it led to.
 "use strict";
 
 const message = document.getElementById("message");
+const dialog = document.querySelector("body > dialog");
 let queue = Promise.resolve();
-let round = 0; // rises after a failure, so that the keys which were pressed behind it are dropped
-let waiting = 0;
+let round = 0; // rises to drop all that is queued
+let waiting = 0; // the jobs in the queue
+let ahead = 0; // those of them that are keys or clicks
+let deaf = false; // whether keys are ignored, because they seem to be text
+let released = Promise.resolve(); // settles once the mouse button is up
+let asking = null; // the form whose change the dialog asks about
 let served = sources(document);
 
 function sources(page) {
@@ -19,39 +25,59 @@ function say(text, isError) {
   if (!isError) message.animate({ opacity: [1, 0] }, { delay: 2500, duration: 300, fill: "both" });
 }
 
-// One thing at a time, so that a key always acts on the answer that the keys before it led to.
-function enqueue(job) {
+function stopListening(reason) {
+  deaf = true;
+  say(`${reason} Keys are off until you press Esc or click.`, true);
+}
+
+function enqueue(job, isInput = true) {
   const own = round;
+  ahead += isInput;
   document.body.setAttribute("aria-busy", ++waiting > 0);
   queue = queue
     .then(() => own === round && job())
     .catch(error => {
       round++;
-      say(error.message, true);
+      // The keys that were dropped may have been opening a box for the text that follows.
+      if (ahead > isInput && !isBox(document.activeElement)) stopListening(error.message);
+      else say(error.message, true);
     })
-    .finally(() => document.body.setAttribute("aria-busy", --waiting > 0));
+    .finally(() => {
+      ahead -= isInput;
+      document.body.setAttribute("aria-busy", --waiting > 0);
+    });
 }
+
+const isBox = element => element.matches("input:not([type=checkbox]), textarea, select");
+const boxesOf = form => [...form.querySelectorAll("input:not([type=hidden]), textarea")];
+const isEdited = form => boxesOf(form).some(box => box.value !== box.defaultValue);
+const unsaved = () => [...document.querySelectorAll("form[data-autosave]")].filter(isEdited);
 
 async function request(address, body) {
   const failed = body ? "Not saved. " : "";
   const response = await fetch(address, body && { method: "POST", body }).catch(() => {
-    throw new Error(`${failed}The app has stopped: run grade review again. Earlier changes are safe.`);
+    throw new Error(`${failed}The app does not answer. Earlier changes are safe.`);
   });
-  const text = await response.text();
-  const page = new DOMParser().parseFromString(text, "text/html");
-  if (!response.ok) throw new Error(failed + (page.getElementById("error") ?? page.body).textContent);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!response.ok && response.status !== 409) {
+    throw new Error(failed + (page.getElementById("error") ?? page.body).textContent);
+  }
+  await released; // A button that is replaced while it is pressed gets no click.
   return [page, response.url];
 }
 
-// Parts that did not change stay, with their scroll position and whatever is being typed in them.
+// Parts that did not change stay, with their scroll position. So does one that is being typed in.
 function show(page, address, remember = true) {
   const fresh = sources(page);
   const moved = address !== location.href;
-  const focused = document.activeElement.id;
+  const focused = document.activeElement;
   document.title = page.title;
   if (String([...fresh.keys()]) === String([...served.keys()])) {
+    const inUse = moved ? [] : [...unsaved(), ...(isBox(focused) ? [focused] : [])];
     for (const [id, source] of fresh) {
-      if (source !== served.get(id)) document.getElementById(id).replaceWith(page.getElementById(id));
+      const part = document.getElementById(id);
+      if (inUse.some(each => part.contains(each))) fresh.set(id, "");
+      else if (source !== served.get(id)) part.replaceWith(page.getElementById(id));
     }
   } else {
     const opened = [...document.querySelectorAll("details[id][open]")].map(each => `#${each.id}`);
@@ -65,88 +91,68 @@ function show(page, address, remember = true) {
     if (remember) history.pushState(null, "", address);
     document.activeElement.blur();
     scrollTo(0, 0);
-  } else if (focused && document.activeElement === document.body) {
-    document.getElementById(focused)?.focus({ preventScroll: true });
+  } else if (focused.id && !focused.isConnected) {
+    document.getElementById(focused.id)?.focus({ preventScroll: true });
+    if (isBox(focused) && !isBox(document.activeElement)) stopListening("That box has gone.");
   }
 }
 
-function saving(form, button) {
-  const body = new URLSearchParams(new FormData(form, button));
-  return async () => {
-    const before = served.get("last-change");
-    const [page, address] = await request(form.action, body);
-    if ("reset" in form.dataset) {
-      form.reset();
-      if (form.contains(document.activeElement)) document.activeElement.blur();
-    }
-    show(page, address);
-    const last = document.getElementById("last-change").textContent;
-    say(served.get("last-change") === before ? "" : `Saved. ${last}`);
-  };
+function openDialog(content, form = null) {
+  dialog.replaceChildren(content);
+  dialog.showModal();
+  dialog.focus();
+  asking = form;
 }
 
-function opening(address) {
-  return async () => {
-    show(...(await request(address)));
-    if (message.className) say("");
-  };
+function closeDialog(isConfirmed) {
+  dialog.close();
+  dialog.replaceChildren();
+  if (asking && (isConfirmed || !("reset" in asking.dataset))) asking.reset();
+  asking = null;
+  document.activeElement.blur();
 }
 
-function withKey(key) {
-  return [...document.querySelectorAll("[data-key]")].find(each => each.dataset.key.split(" ").includes(key));
-}
-
-function isField(element) {
-  return element.matches("input:not([type=checkbox]), textarea, select");
-}
-
-function press(key) {
-  if (isField(document.activeElement)) { // typed while the key that leads to the field was waiting
-    if (key === "Enter") document.activeElement.blur();
-    else if (key === "Backspace") document.execCommand("delete");
-    else if (key.length === 1) document.execCommand("insertText", false, key);
-    return;
+// Returns false where the server first asks about the totals that would move.
+async function send(form, body = new FormData(form)) {
+  const typed = boxesOf(form).map(box => [box, box.value]);
+  const before = served.get("last-change");
+  const [page, address] = await request(form.action, new URLSearchParams(body)).catch(error => {
+    boxesOf(form).find(box => box.value !== box.defaultValue)?.focus();
+    throw error;
+  });
+  const question = page.getElementById("moves-ahead");
+  if (question) {
+    round++; // What was typed ahead is no answer to a question that had not been seen.
+    openDialog(question, asking ?? form);
+    return false;
   }
-  const target = withKey(key);
-  if (!target) return;
-  if (target.matches("a")) return opening(target.href)();
-  if (target.matches("button")) return saving(target.form, target)();
-  target.closest("details")?.setAttribute("open", "");
-  target.focus();
-  target.matches("textarea") ? target.setSelectionRange(1e9, 1e9) : target.select();
+  if (dialog.contains(form)) closeDialog(true);
+  else if ("reset" in form.dataset) form.reset();
+  else for (const [box, value] of typed) box.defaultValue = value;
+  if (form.contains(document.activeElement) && !isEdited(form)) document.activeElement.blur();
+  show(page, address);
+  const last = document.getElementById("last-change").textContent;
+  if (!deaf) say(served.get("last-change") === before ? "" : `Saved. ${last}`);
+  return true;
 }
 
-document.addEventListener("keydown", event => {
-  const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (isField(target)) {
-    const done = key === "Enter" && !event.shiftKey && target.form && "autosave" in target.form.dataset;
-    if (done || key === "Escape") {
-      event.preventDefault();
-      target.blur(); // which saves
-    }
-  } else if (key === "Enter" && target.matches("a, button, summary")) {
-    // Reached with Tab, so Enter belongs to it.
-  } else if (withKey(key) || (waiting && /^(.|Enter|Backspace|Arrow(Left|Right))$/u.test(key))) {
-    event.preventDefault();
-    const isHeldDown = event.repeat && (waiting || withKey(key).matches("button"));
-    if (!isHeldDown) enqueue(() => press(key));
+// Whatever was typed is saved before anything else is done. A box that fails keeps its text.
+async function saveBoxes(except) {
+  for (const form of dialog.open ? [] : unsaved()) {
+    if (form !== except && !(await send(form))) return false;
   }
-});
+  return true;
+}
 
-document.addEventListener("click", event => {
-  const link = event.target.closest("a:not([target])");
-  const number = event.target.closest("button.number");
-  // After a click with the mouse, Enter moves on and does not press the same thing again.
-  if (event.detail) event.target.closest("a, button, summary")?.blur();
-  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    event.preventDefault();
-    enqueue(opening(link.href));
-  } else if (number) {
-    const [cell, line] = [number.closest(".code").dataset.cell, number.textContent];
-    enqueue(() => commentOn(cell, line));
-  }
-});
+async function visit(address) {
+  if (!(await saveBoxes())) return;
+  show(...(await request(address)));
+  if (message.className && !deaf) say("");
+}
+
+async function submit(form, body) {
+  if (await saveBoxes(form)) await send(form, body);
+}
 
 function commentOn(cell, line) {
   const row = document.querySelectorAll(`.code[data-cell="${cell}"] > .line`)[line - 1];
@@ -155,27 +161,82 @@ function commentOn(cell, line) {
   const { text } = form.elements;
   form.elements.cell.value = cell;
   form.elements.line.value = line;
-  if (row.nextElementSibling?.matches(".remark")) text.defaultValue = row.nextElementSibling.textContent;
-  text.addEventListener("blur", () => text.value === text.defaultValue && setTimeout(() => form.remove()));
+  text.defaultValue = row.nextElementSibling?.dataset.text ?? "";
+  const close = () => isEdited(form) || text === document.activeElement || form.remove();
+  text.addEventListener("blur", () => enqueue(() => released.then(close), false));
   row.closest("details")?.setAttribute("open", "");
   row.after(form);
-  text.focus();
+  focusAtEnd(text);
 }
 
+function focusAtEnd(box) {
+  box.closest("details")?.setAttribute("open", "");
+  box.focus();
+  box.matches("textarea") ? box.setSelectionRange(1e9, 1e9) : box.select?.();
+}
+
+// A click means what was on the screen. It is refused if earlier keys lead to another screen.
+function enqueueHere(job) {
+  const address = location.href;
+  enqueue(() => {
+    if (address === location.href) return job();
+    round++;
+    stopListening("The screen changed before that click, so it was not used.");
+  });
+}
+
+document.addEventListener("pointerdown", () => {
+  released = new Promise(settle => {
+    addEventListener("pointerup", () => setTimeout(settle), { once: true });
+    setTimeout(settle, 1000); // A list that drops down reports no release.
+  });
+});
+
+document.addEventListener("click", event => {
+  const { target } = event;
+  const link = target.closest("a:not([target])");
+  const row = target.closest(".code[data-cell] > .line");
+  if (deaf) say("");
+  deaf = false;
+  // After a click with the mouse, Enter moves on and does not press the same thing again.
+  if (event.detail) target.closest("a, button, summary")?.blur();
+  if (target.closest("[data-close]") || (dialog.open && !asking)) {
+    closeDialog();
+  } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    enqueue(() => visit(link.href));
+  } else if (row && (target.matches("button") || getSelection().isCollapsed)) {
+    const [cell, line] = [row.parentElement.dataset.cell, row.firstElementChild.textContent];
+    enqueueHere(async () => (await saveBoxes()) && commentOn(cell, line));
+  } else if (target.matches("main img[src]") && !target.closest("a")) {
+    openDialog(target.cloneNode());
+  } else if (isBox(target) && ahead) {
+    enqueueHere(() => (target.isConnected ? target : document.getElementById(target.id))?.focus());
+  }
+});
+
+document.addEventListener("focusout", ({ target, relatedTarget }) => {
+  if (!target.form?.matches("[data-autosave]") || target.form.contains(relatedTarget)) return;
+  enqueue(() => saveBoxes(document.activeElement.form), false);
+});
+
 document.addEventListener("change", ({ target }) => {
-  if (target.form && "autosave" in target.form.dataset) enqueue(saving(target.form));
+  if (target.matches("[data-autosave] select")) target.form.requestSubmit();
 });
 
 document.addEventListener("submit", event => {
-  if (event.target.method !== "post") return;
   event.preventDefault();
-  enqueue(saving(event.target, event.submitter));
+  const body = new FormData(event.target, event.submitter);
+  enqueueHere(() => submit(event.target, body));
 });
 
-addEventListener("popstate", () => enqueue(async () => show(...(await request(location.href)), false)));
+dialog.addEventListener("cancel", () => closeDialog());
+
+addEventListener("popstate", () => {
+  const address = location.href;
+  enqueue(async () => (await saveBoxes()) && show(...(await request(address)), false));
+});
 
 addEventListener("beforeunload", event => {
-  const field = document.activeElement;
-  const isTyping = field.form && "autosave" in field.form.dataset && field.value !== (field.defaultValue ?? field.value);
-  if (waiting || isTyping) event.preventDefault();
+  if (waiting || unsaved().length) event.preventDefault();
 });
