@@ -1,8 +1,9 @@
 """Chooses among the candidates for each input by running the reference on them."""
 
+import math
 import re
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from graphlib import CycleError
@@ -39,6 +40,7 @@ _HELPERS = {
 Score = Callable[[], tuple[float, ...]]
 _CASES = 16
 _MOST_TRIALS = 1500
+_MOST_ELEMENTS = 100_000
 _EDGES: dict[Mode, str] = {"thin": "shortest_axes", "ties": "zeros_and_ties"}
 
 
@@ -47,6 +49,15 @@ def helpers_for(code: str) -> tuple[list[str], list[str]]:
     functions = [text for name, text in _HELPERS.items() if f"{name}(" in code]
     code += "".join(functions)
     return [text for name, text in _IMPORTS.items() if re.search(rf"\b{name}\.", code)], functions
+
+
+class _SmallDraw(Draw):
+    """Products and multiples of axes can compound until an array fills the memory."""
+
+    def _lengths(self, axes: Sequence[Any]) -> tuple[int, ...]:
+        if math.prod(lengths := super()._lengths(axes)) > _MOST_ELEMENTS:
+            raise ValueError("the array is too large")
+        return lengths
 
 
 class Trials:
@@ -59,11 +70,11 @@ class Trials:
     def settle(self) -> bool:
         """First makes every ordinary case run, and then makes as much of the input matter."""
         recipe, first = self.recipe, dict(self.recipe.chosen)
-        if not self._climb(self._progress, list(recipe.options), (_CASES, np.inf)):
-            recipe.chosen = first
-            self._progress()
-            return False
+        runs = self._climb(self._progress, list(recipe.options), (_CASES, np.inf))
         self._undo_needless(first, self._progress)
+        if not runs:
+            self._progress()  # for the fault of the options that were kept
+            return False
         self._left = _MOST_TRIALS // 3
         self._climb(self._reach, [name for name in recipe.options if name not in recipe.axes])
         self._undo_needless(first, self._reach)
@@ -82,7 +93,7 @@ class Trials:
     def arguments(self, index: int, mode: Mode = "ordinary", salt: int = 0) -> list[Any]:
         """Another `salt` gives other values in the same shapes."""
         shapes, values = np.random.default_rng(index), np.random.default_rng([index, salt, 1])
-        draw = Draw(mode, index if mode in _EDGES else index % 8 * 2, shapes, values, values)
+        draw = _SmallDraw(mode, index if mode in _EDGES else index % 8 * 2, shapes, values, values)
         return drawn_from(_compiled(self.recipe.body()), draw).args
 
     def result(self, args: list[Any], copy: bool = True) -> Any:
