@@ -102,6 +102,11 @@ def _formula(source: str, is_block: bool) -> str:
             r"\\(begin|end)\{(aligned|align|eqnarray|gather)\*?\}", r"\\\1{align*}", source
         )
         known = re.sub(r"\\(begin|end)\{equation\*?\}|\\label\{[^{}]*\}", "", known)
+        known = re.sub(r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}", known)
+        known = re.sub(r"\\not\s*=", r"\\neq ", known)
+        # Browsers break no line in a formula, so lines outside any layout become a table's rows.
+        if is_block and r"\\" in re.sub(r"(?s)\\begin\{.*\\end\{|\\substack\{.*\}", "", known):
+            known = rf"\begin{{align*}}{known}\end{{align*}}"
         try:
             math = convert_to_element(known, display="block" if is_block else "inline")
             for part in math.iter():  # its texts mix entities with the student's own `<`

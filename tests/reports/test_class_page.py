@@ -99,15 +99,23 @@ def test_a_class_without_a_mark_has_no_average():
     assert "<dt>no mark</dt><dd>1</dd>" in page and "<dt>mean" not in page
 
 
-def test_failures_with_the_same_repair_form_one_group_with_its_diff():
+def test_a_group_has_the_same_evidence_for_each_member_and_not_just_a_repair():
     unnamed = {"diagnosis": None, "mistake": None}
-    lost = [repaired("softmax", r, behaviour=str(n), **unnamed) for n, r in enumerate("aabcc")]
-    lost.append(repaired("softmax", "a"))
+    lost = [repaired("softmax", behaviour=outputs, **unnamed) for outputs in "xxxy"]
+    lost += [repaired("softmax"), repaired("softmax", diagnosis="Other words.")]
     page = class_page([submission(f"s{n}", exercise) for n, exercise in enumerate(lost)])
     text = section(page, "mistakes")
-    assert re.findall(r"((?: s\d)+) The repair", text) == [" s0 s1 s5", " s3 s4", " s2"]
-    assert text.index(DIAGNOSIS) < text.index("for 3 of them, in the code of s0")
+    assert re.findall(r"((?: s\d)+) The repair", text) == [" s0 s1 s2", " s3", " s4", " s5"]
+    assert text.index("for 3 of them, in the code of s0") < text.index(DIAGNOSIS)
     assert "-= MENDED</ins>" in page and 'id="unexplained"' not in page
+
+
+def test_points_so_far_are_sorted_and_drawn_and_a_comment_is_no_adjustment():
+    results = [submission("s1"), submission("s2")]
+    waiting = mark_of(results[0], score=None, so_far=42, held=("softmax",))
+    page = class_page(results, [waiting, mark_of(results[1], adjustments=("A comment.",))])
+    assert 'data-bin="4"' in page and 'data-value="42"' in page and "by score so far" in page
+    assert ">adjusted<" not in page
 
 
 def test_a_missing_student_with_only_a_comment_still_needs_attention_and_has_a_page():

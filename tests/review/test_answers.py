@@ -110,11 +110,14 @@ def test_the_graded_file_is_kept_first_and_the_rest_within_limits(monkeypatch):
         (r"\(x<y\)", "<mo>&lt;</mo>"),
         (r"$\text{a<b}$ end", "a&lt;b</mtext></mrow></math> end"),
         ("Text\n$$\na\n- b\n$$", 'display="block"'),
+        (r"$$a = 1 \\ b = 2$$", "</mtr><mtr>"),
+        (r"$\arg\min_x f$", ">arg<"),
+        (r"$a \not= b$", "≠"),
         ("`$x$`", "<code>$x$</code>"),
         (r"$\def\a{\a\a}\a$", r"<code>\def"),
         ("<div>" * 9000, "<pre>&lt;div&gt;"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_maths_is_drawn_as_jupyter_would_or_shown_as_typed(text, shown):
     assert shown in markdown(text)

@@ -236,23 +236,17 @@ def test_every_path_needs_the_token_and_the_launch_code_works_once(app):
     assert [app.client.get(path).status_code for path in (launch, "/")] == [403, 403]
 
 
-def test_failures_that_share_outputs_or_a_repair_are_one_group():
-    failed = ExerciseResult("f", 0, 1, Status.FAILED, None, [])
-    keys = {"a": ("x", None), "b": ("y", "r"), "c": ("x", "r"), "d": ("z", None), "e": (None, None)}
+def test_failures_are_one_group_only_with_the_same_evidence_and_score():
+    failed = ExerciseResult("f", 0, 1, Status.FAILED, None, [], repair="the same for all")
+    known = {"mistake": "by_column", "diagnosis": "It sums columns."}
+    ways = [{"behaviour": "x"}, {"behaviour": "x"}, {"behaviour": "y"}, {}, {}, known, known]
+    ways += [known | {"score": 0.5}, known | {"diagnosis": "It sums rows."}]
     results = [
-        SubmissionResult(id, 0, 1, [replace(failed, behaviour=b, repair=r)], Identity(id))
-        for id, (b, r) in keys.items()
+        SubmissionResult(id, 0, 1, [replace(failed, **way)], Identity(id))
+        for id, way in zip("abcdefghi", ways)
     ]
-    groups = group_failures(results)["f"]
-    assert [sorted(group.scores) for group in groups] == [["a", "b", "c"], ["d"], ["e"]]
-
-
-def test_failures_with_one_known_mistake_are_one_group():
-    failed = ExerciseResult("f", 0, 1, Status.FAILED, None, [], mistake="by_column")
-    results = [
-        SubmissionResult(id, 0, 1, [replace(failed, repair=id)], Identity(id)) for id in "ab"
-    ]
-    assert [sorted(group.scores) for group in group_failures(results)["f"]] == [["a", "b"]]
+    groups = ["".join(group.students) for group in group_failures(results)["f"]]
+    assert groups == ["ab", "fg", "c", "d", "e", "h", "i"]
 
 
 def test_an_adjustment_whose_student_is_gone_is_reported(app):

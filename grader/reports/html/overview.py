@@ -11,7 +11,7 @@ from grader.data.results.mark import AWAITING, Mark, QuestionMark
 from grader.data.results.model import Status, SubmissionResult
 from grader.reports.html.charts import bin_of, distribution
 from grader.reports.html.rendering import render
-from grader.reports.html.standing import is_settled, software, to_fix
+from grader.reports.html.standing import is_settled, points_so_far, software, to_fix
 from grader.reports.html.student import has_page, page_name
 from grader.reports.html.tally import ExerciseTally, Group
 from grader.reports.plain import number
@@ -51,7 +51,7 @@ class ClassPage:
                 self._problems.setdefault(student, []).append(fault)
 
     def render(self, marks: Sequence[Mark], notices: Sequence[str]) -> str:
-        scores = [mark.score for mark in marks if mark.score is not None]
+        scores = [points for mark in marks if (points := points_so_far(mark)) is not None]
         groups = [tally.groups() for tally in self._tallies.values()]
         questions = _questions(marks)
         max_score = sum(self._points.values())
@@ -134,7 +134,7 @@ class ClassPage:
 def _is_near_zero(mark: Mark) -> bool:
     """By the checks, and still so after overrides. A late penalty alone is no surprise."""
     checked = mark.max_score - sum(question.max_score for question in mark.questions)
-    score = mark.so_far if mark.score is None else mark.score
+    score = points_so_far(mark)
     if score is None or mark.raw_score is None or checked <= 0:
         return False
     return bin_of(mark.raw_score, checked) == bin_of(score, mark.max_score) == 0

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from grader.data.results.mark import AWAITING, Mark, QuestionMark, RubricLine
-from grader.data.results.model import ExerciseResult, Status, SubmissionResult
+from grader.data.results.model import ExerciseResult, Status, SubmissionResult, Suspect
+from grader.data.source.code import Excerpt, Location
 
 _ROUNDING = 1e-6
 
@@ -30,6 +31,12 @@ def first_to_fix(result: SubmissionResult, mark: Mark) -> ExerciseResult | None:
     return next((e for e in to_fix(result) if not is_settled(e.name, e.max_score, mark)), None)
 
 
+def is_within(place: Location | Suspect, code: Excerpt) -> bool:
+    start = code.start
+    is_beside = (place.file, place.cell) == (start.file, start.cell)
+    return is_beside and 0 <= place.line - start.line <= code.text.count("\n")
+
+
 def verdict(exercise: ExerciseResult, mark: Mark | None) -> tuple[str, str]:
     """The style and the words of an exercise's status."""
     status = exercise.status
@@ -43,6 +50,10 @@ def verdict(exercise: ExerciseResult, mark: Mark | None) -> tuple[str, str]:
     if status is not Status.PASSED and is_settled(exercise.name, exercise.max_score, mark):
         return Status.PASSED.value, "full marks given"
     return status.value, f"{status.label}, mark changed"
+
+
+def points_so_far(mark: Mark) -> float | None:
+    return mark.so_far if mark.score is None else mark.score
 
 
 def without_score(mark: Mark) -> str:

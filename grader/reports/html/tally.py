@@ -1,12 +1,25 @@
 """What the class page remembers of each result."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grader.data.results.model import ExerciseResult, Status, Suspect
 from grader.reports.plain import headline
 
 _TEXT_LENGTH = 600
+
+
+class Evidence(NamedTuple):
+    """Failures are grouped only where all of this is the same."""
+
+    mistake: str | None
+    behaviour: str | None
+    headline: str
+
+
+def evidence_of(result: ExerciseResult) -> Evidence:
+    return Evidence(result.mistake, None if result.mistake else result.behaviour, headline(result))
 
 
 @dataclass(slots=True)
@@ -55,8 +68,7 @@ class ExerciseTally:
     not_started: int = 0
     checks: dict[str, tuple[str, str]] = field(default_factory=dict)  # name: title and kind
     check_failures: Counter[str] = field(default_factory=Counter)
-    # By what the failures share: their mistake, else their repair, else their outputs or error.
-    _groups: dict[tuple[str, str], Group] = field(default_factory=dict)
+    _groups: dict[Evidence, Group] = field(default_factory=dict)
 
     def add(self, student: str, result: ExerciseResult) -> None:
         if len(result.checks) > len(self.checks):
@@ -71,45 +83,12 @@ class ExerciseTally:
     def _add_failure(self, student: str, result: ExerciseResult) -> None:
         self.failed += 1
         self.check_failures.update({c.name for c in result.checks if c.status is not Status.PASSED})
-        if result.mistake:
-            key = "mistake", result.mistake
-        elif result.repair:
-            key = "repair", result.repair
-        else:
-            key = "behaviour", result.behaviour or headline(result)[:_TEXT_LENGTH]
-        self._groups.setdefault(key, Group(result.name)).add(student, result)
+        self._groups.setdefault(evidence_of(result), Group(result.name)).add(student, result)
 
     def groups(self) -> tuple[list[Group], list[Group]]:
-        """Those with a diagnosed mistake or a repair, and the rest.
-
-        A failure without a diagnosis joins the mistake of those who need the same repair.
-        """
+        """Those with a diagnosed mistake or a repair, and the rest."""
         explained: list[Group] = []
-        unexplained = []
-        homes: dict[str, int] = {}  # where in `explained` a repair first appears
-        for (kind, name), group in sorted(self._groups.items(), key=lambda item: item[0]):
-            if kind == "behaviour":
-                unexplained.append(group)
-                continue
-            home = homes.get(name) if kind == "repair" else None
-            if home is None:
-                for repair in group.repairs:
-                    homes.setdefault(repair, len(explained))
-                explained.append(group)
-            else:
-                explained[home] = _joined([explained[home], group])
+        unexplained: list[Group] = []
+        for evidence, group in self._groups.items():
+            (explained if evidence.mistake or group.repairs else unexplained).append(group)
         return explained, unexplained
-
-
-def _joined(groups: list[Group]) -> Group:
-    """In the words of the first."""
-    whole = Group(groups[0].exercise, example=groups[0].example)
-    for group in groups:
-        whole.students += group.students
-        whole.lost += group.lost
-        for key, repair in group.repairs.items():
-            known = whole.repairs.get(key)
-            first = known if known and known.student < repair.student else repair
-            count = repair.students + (known.students if known else 0)
-            whole.repairs[key] = replace(first, students=count)
-    return whole

@@ -15,7 +15,7 @@ OTHER = ""  # the part that holds helpers and all else outside the exercises
 
 # The kinds of feature. A shape is a statement's tokens, in any order, with every variable alike.
 # A flow is the same, with each variable standing for the statement that gave it its value.
-SHAPE, FLOW, NAME, COMMENT, MISTAKE = range(5)
+SHAPE, FLOW, NAME, COMMENT, MISTAKE, PHRASE = range(6)
 
 _SKIPPED = {"import", "from", "pass", "raise", "else", "try", "finally", "@", "%", "!"}
 _LAYOUT = frozenset("(),")
@@ -65,6 +65,12 @@ def features_of(code: Code, exercises: Collection[str]) -> Iterator[tuple[Featur
     for index, (_, cell) in enumerate(cells_of(code)):
         for feature, first, last in _in_cell(cell.text, cell.kind == "code", parts):
             yield feature, Place(index, first, last)
+
+
+def phrases_of(question: str, text: str) -> set[Feature]:
+    """Each run of four words in a written answer. In Chinese and Japanese, of four characters."""
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold())
+    return {Feature(question, PHRASE, " ".join(words[n : n + 4])) for n in range(len(words) - 3)}
 
 
 def definitions(code: Code, exercises: Collection[str]) -> dict[str, list[Place]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.data.results.attempt import Attempt
 from grader.data.results.model import Identity, SubmissionResult
 from grader.data.results.store import Store
 from grader.data.source.code import Code
@@ -22,9 +23,11 @@ from grader.reports.similar.features import (
     Feature,
     features_of,
     is_cut,
+    phrases_of,
     size_of,
 )
 from grader.reports.similar.pairs import Comparison, Pair
+from grader.submissions.document import read_document
 from grader.submissions.files import read_file
 
 _BUNDLED = "\0"  # starts a bundled answer's name among the students' ids, where none can have it
@@ -49,6 +52,7 @@ class Findings:
     bundled: list[BundledCopy]
     notices: list[str]
     earlier: dict[str, tuple[Path, str]]  # the folder and the id there, of other years' students
+    texts: dict[str, dict[str, str]]  # the written answers, by student and question
 
 
 def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
@@ -62,17 +66,21 @@ def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
         return {feature for feature, _ in features_of(code, exercises)} - given
 
     students, codes, work, not_kept = {}, {}, {}, []
-    others = {}
-    for student, folder, result, code in _submissions(store, earlier):
-        if folder != store.folder:
-            others[student] = folder, result.student
-        if code:
+    others, texts = {}, {}
+    questions = store.outline().questions.values()
+    given |= {phrase for each in questions for phrase in phrases_of(each.name, each.prompt)}
+    for student, source, result in _submissions(store, earlier):
+        if source is not store:
+            others[student] = source.folder, result.student
+        if code := source.code(result.student):
             students[student], codes[student] = result.identity, code
             work[student] = own_features(code) | {
                 Feature(e.name, MISTAKE, key)
                 for e in result.exercises
                 if (key := e.behaviour or e.mistake)
             }
+            texts[student] = dict(_written_answers(source, result.student))
+            work[student].update(*(phrases_of(*each) - given for each in texts[student].items()))
         elif not result.problem:
             not_kept.append(student)
     if not_kept and not work:
@@ -96,6 +104,7 @@ def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
         for a, b in [pair.students]
         if a in work and not (a in others and b in others)
         if not (a in copied and copied[a] == copied.get(b))
+        or pair.written
         or any(match.others == 0 and match.part in exercises for match in pair.matches)
     ]
 
@@ -118,20 +127,30 @@ def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
         bundled,
         notices,
         others,
+        texts,
     )
 
 
 def _submissions(
     store: Store, earlier: Sequence[Path]
-) -> Iterator[tuple[str, Path, SubmissionResult, Code | None]]:
+) -> Iterator[tuple[str, Store, SubmissionResult]]:
     """Another year's student is named with their folder, since ids may be used again."""
     for result in store.results():
-        yield result.student, store.folder, result, store.code(result.student)
+        yield result.student, store, result
     for folder in earlier:
         with Store.read(folder) as other:
             for result in other.results():
-                name = f"{folder.as_posix()}/{result.student}"
-                yield name, folder, result, other.code(result.student)
+                yield f"{folder.as_posix()}/{result.student}", other, result
+
+
+def _written_answers(store: Store, student: str) -> Iterator[tuple[str, str]]:
+    attempt = store.attempt(student) or Attempt()
+    for question, answer in attempt.answers.items():
+        if answer.passages and (file := attempt.file(answer.file)):
+            cells = {c.number: c for c in read_document(file.path, store.content(file))}
+            parts = ((cells[part.cell], part) for part in answer.passages if part.cell in cells)
+            texts = (c.text[p.start : p.end] for c, p in parts if c.kind != "code" or not c.number)
+            yield question, "\n".join(texts)[:MOST_CHARACTERS]
 
 
 def _starter_code(store: Store, exercises: Collection[str]) -> list[Code]:

@@ -4,7 +4,7 @@ Evidence is the logarithm of how rare something shared is, so that independent p
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from math import fsum, log
 
 import numpy as np
@@ -16,6 +16,7 @@ from grader.reports.similar.features import (
     MISTAKE,
     NAME,
     OTHER,
+    PHRASE,
     SHAPE,
     Feature,
     size_of,
@@ -24,9 +25,11 @@ from grader.reports.similar.features import (
 _UNSEEN = 5  # classmates imagined beside the real ones, so that a tiny class has rare things too
 _MATCH = 0.7  # the share of the shorter answer's rare code that makes two answers match
 _LEAST_TOKENS = 5  # in an answer that can count as a match
+_LEAST_PHRASES = 30  # in a written answer that can; one right sentence could be anyone's
 _MATCHED, _UNMATCHED = log(0.7), log(0.3)  # how often a copier keeps an answer, and does not
 _FURTHER = 0.2  # the worth of further rare lines in one answer, which are far from independent
 _LOOSE = 0.5  # the worth of comments and mistakes that are shared without the code around them
+_A_PHRASE = 0.2  # the worth of each rare phrase in two written answers that match
 _FALSE_ALARMS = 0.0003  # sets the threshold; measured false alarms are under 1% of students
 _MOST_PARTNERS = 30  # for one student; this still links up all of a larger ring
 _PATIENCE = 3  # near neighbours that may be cleared before the search for partners ends
@@ -48,10 +51,11 @@ class Pair(Struct, frozen=True):
     mistakes: list[str]  # the exercises in which both make the same rare mistake
     comments: int  # the rare lines of comment or text that both have
     shared: frozenset[Feature]  # all of the above, to mark in their code
+    written: list[str]  # the questions whose written answers match
 
 
 class Comparison:
-    def __init__(self, work: Mapping[str, Iterable[Feature]]) -> None:
+    def __init__(self, work: Mapping[str, Collection[Feature]]) -> None:
         """`work` has each student's features, without those of the starter code."""
         self._students = sorted(work)
         ids: dict[Feature, int] = {}
@@ -68,6 +72,9 @@ class Comparison:
                 self._holders[id].append(index)
                 if (feature := self._features[id]).kind in (SHAPE, FLOW):
                     self._code[index][feature.part].add(id)
+        self._phrases = [
+            Counter(f.part for f in work[s] if f.kind == PHRASE) for s in self._students
+        ]
         self._weights = [self._rarity(len(holders) - 2) for holders in self._holders]
         self._masks = [sum(1 << i for i in h) if len(h) > 1 else 0 for h in self._holders]
         self._sizes = [{p: self._weight(ids) for p, ids in code.items()} for code in self._code]
@@ -118,6 +125,9 @@ class Comparison:
                 mistakes.append(part)
         if comments := self._rare(by_kind[OTHER, COMMENT]):
             total += _LOOSE * self._evidence(comments, self._others(comments), 1)
+        written = self._written(a, b, by_kind)
+        if written:  # Code of their own does not clear two students of copying a text.
+            total = max(total, 0) + sum(written.values())
         return Pair(
             (self._students[a], self._students[b]),
             round(total, 1),
@@ -126,7 +136,20 @@ class Comparison:
             mistakes,
             len(comments),
             frozenset(self._features[id] for id in shared | comments),
+            sorted(written),
         )
+
+    def _written(
+        self, a: int, b: int, shared: Mapping[tuple[str, int], set[int]]
+    ) -> dict[str, float]:
+        """The evidence for each question where half of the shorter answer is shared, and rare."""
+        found = {}
+        for (question, kind), ids in shared.items():
+            if kind == PHRASE and (rare := self._rare(ids)):
+                shorter = min(self._phrases[a][question], self._phrases[b][question])
+                if 2 * len(rare) >= shorter >= _LEAST_PHRASES:
+                    found[question] = self._rarity(self._others(rare)) + _A_PHRASE * len(rare)
+        return found
 
     def _evidence(self, shared: set[int], others: int, variety: float) -> float:
         """How few classmates have all of it. Where nobody has, a long match counts for more."""

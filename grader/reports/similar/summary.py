@@ -13,7 +13,9 @@ def reasons(pair: Pair) -> str:
     said = f"{len(alike)} of {counted(pair.answered, 'exercise')} alike"
     if unique := sum(match.others == 0 for match in alike):
         said += f", {unique} as in no other submission"
-    parts = [said]
+    parts = [said] if pair.answered else []
+    if pair.written:
+        parts.append(f"the written answer to {', '.join(pair.written)} alike")
     if pair.mistakes:
         parts.append(f"the same rare mistake in {', '.join(pair.mistakes)}")
     if pair.comments:
@@ -33,6 +35,7 @@ def as_json(findings: Findings) -> bytes:
             ],
             "mistakes": pair.mistakes,
             "comments": pair.comments,
+            "written": pair.written,
         }
         for pair in findings.pairs
     ]

@@ -9,8 +9,9 @@ const showAll = document.getElementById("show-all");
 const anyScore = document.getElementById("any-score");
 const headers = [...section.querySelectorAll("thead th")];
 const bars = [...document.querySelectorAll(".histogram button")];
+const folds = [...document.querySelectorAll("details")];
 const order = new Intl.Collator(undefined, { numeric: true });
-const view = { words: "", exercise: "", bin: "", column: null, sign: 1, all: false };
+const view = { words: "", exercise: "", bin: "", column: null, sign: 1, all: false, open: [], top: 0 };
 const rows = [...body.rows].map((element) => ({ element, cells: element.cells }));
 
 function matches(row, words) {
@@ -69,6 +70,11 @@ function change(changes) {
   Object.assign(view, changes);
   if ("exercise" in changes) fillExerciseColumn();
   show();
+  remember();
+}
+
+function remember() {
+  view.open = folds.flatMap((fold, index) => (fold.open ? [index] : []));
   try {
     sessionStorage.setItem(location.pathname, JSON.stringify(view));
   } catch {} // storage is turned off
@@ -85,6 +91,8 @@ function restore() {
   if (!bars.length) view.bin = "";
   fillExerciseColumn();
   show();
+  for (const index of view.open) folds[index]?.setAttribute("open", "");
+  if (location.hash === "#back") scrollTo(0, view.top);
 }
 
 for (const header of headers) {
@@ -113,6 +121,10 @@ showAll.addEventListener("click", () => {
   const cell = body.rows[FIRST_ROWS].cells[STUDENT];
   cell.tabIndex = -1;
   (cell.querySelector("a") ?? cell).focus();
+});
+addEventListener("pagehide", () => {
+  view.top = scrollY;
+  remember();
 });
 addEventListener("beforeprint", () => show(true));
 addEventListener("afterprint", () => show());
