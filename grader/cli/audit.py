@@ -3,7 +3,7 @@
 import signal
 import sys
 import textwrap
-from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -37,21 +37,24 @@ def audit(
     Exits 1 on a finding. Without ASSIGNMENT, audits the whole course.
     """
     from grader.authoring.audit.audit import Audit
+    from grader.authoring.audit.suite_audit import SuiteAudit
     from grader.exercises.course.layout import Course
+    from grader.exercises.course.loaded_assignment import LoadedAssignment
     from grader.marking.pipeline.process_pool import cores
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
     course, findings = Course.find(course_dir), 0
     for name in [assignment] if assignment else course.names:
-        auditor = Audit(course.folders(name), course.settings.seed, jobs or cores(), not no_sandbox)
+        loaded, seed = LoadedAssignment(course.folders(name)), course.settings.seed
+        own = loaded.assignment
+        auditors: list[Audit | SuiteAudit] = []
+        if own.exercises.keys() - own.groups.keys() or not own.suite:
+            auditors.append(Audit(loaded.folders, seed, jobs or cores(), not no_sandbox))
+        if own.suite:
+            auditors.append(SuiteAudit(loaded, seed, jobs or cores()))
         click.secho(name, bold=True)
-        for part in (
-            partial(auditor.right_answers, 2 if quick else seeds),
-            auditor.empty_answers,
-            auditor.known_mistakes,
-            partial(auditor.mutants, 8 if quick else 1),
-        ):
-            section = part()
+        sections = (each.sections(*(2, 8) if quick else (seeds, 1)) for each in auditors)
+        for section in chain.from_iterable(sections):
             findings += len(section.findings)
             click.echo(f"  {section.summary}")
             for finding in section.findings:

@@ -2,8 +2,11 @@
 
 import math
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from grader.data.results.model import ExerciseResult, Status
 from grader.data.source.code import Code
@@ -15,14 +18,20 @@ from grader.exercises.course.suite import TestGroup
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.suites.plan import SuitePlan
 from grader.exercises.suites.runs import SuiteRuns
+from grader.feedback.lines import LineFinder
 from grader.feedback.outcome import unmarked
 from grader.feedback.suite_words import result_of
 from grader.limits import Limits
+from grader.marking.submission_run import Rules, SubmissionRun
 from grader.text import one_line
 from grader.worker.isolation.launcher import Launcher
 from grader.worker.isolation.orders import Setup
 from grader.worker.isolation.suite_client import Answer, Report
+from grader.worker.isolation.worker_client import WorkerClient
 from grader.worker.protocol.suites import Call, Reply, Verdict
+
+if TYPE_CHECKING:
+    from grader.feedback.suite_calls import SuiteFeedback
 
 _SAME = 1e-6  # results this near the reference's need no second run of the test
 _DECOY_PASSED = "A test that must fail was reported as passed."
@@ -39,12 +48,15 @@ class SuiteMarker:
         setup: Setup,
         limits: Limits,
         patience: float = math.inf,
+        lines: bool = False,
     ) -> None:
         self.runs = SuiteRuns(loaded, launcher, setup, limits, plan.seed, plan.files)
         self._plan, self._patience = plan, patience
+        self._launcher, self._allowed, self._lines = launcher, setup.allowed, lines
         self._guarded = not loaded.public  # students who check their own work cheat nobody
         hidden = {each.id for each in self.runs.declared if each.is_hidden}
         self._hidden = {test for test, each in plan.tests.items() if each.declared in hidden}
+        self._feedback: SuiteFeedback | None = None
 
     def mark(self, code: Code, keys: Sequence[AnswerKey], every: bool) -> list[ExerciseResult]:
         """With `every`, the tests of exercises that carry no points run too."""
@@ -64,7 +76,31 @@ class SuiteMarker:
             own = [doubts[check.name] for check in key.plan.checks if check.name in doubts]
             result.held = one_line(" ".join([*own[:1], *signs[:3]])) if result.score else ""
             results.append(result)
+        failed = [
+            (result, check, shown[test.name])
+            for key, result in zip(keys, results)
+            for test, check in zip(key.plan.checks, result.checks)
+            if check.message and test.name in shown and not shown[test.name].earned
+        ]
+        if failed := [each for each in failed if each[2].error != "hidden"]:
+            from grader.feedback.suite_calls import SuiteFeedback  # a right answer needs none
+
+            public = self._plan.tests.keys() - self._hidden
+            self._feedback = self._feedback or SuiteFeedback(self.runs, self._plan, public)
+            with suppress(Exception):  # what breaks here costs only its words
+                self._feedback.add(code, failed, shown, self._examine)
         return results
+
+    def _examine(
+        self, code: Code, keys: list[AnswerKey], accept: Callable[[Code], bool]
+    ) -> list[ExerciseResult]:
+        def new_client(scored: bool) -> WorkerClient:
+            return WorkerClient(self._launcher, code, self._allowed, self.runs.limits, None)
+
+        finder = LineFinder(code) if self._lines else None
+        with np.errstate(all="ignore"):
+            run = SubmissionRun(new_client, Rules([], False, self._patience, "none"))
+            return run.mark(keys, [], finder)
 
     def _faithful(self, code: Code, tests: list[str]) -> tuple[Report, list[str]]:
         """The verdicts, and the evidence against them that the reference does not give too."""

@@ -27,6 +27,7 @@ from grader.exercises.course.layout import Folders
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.mistakes import Mistake
 from grader.exercises.course.notebook_tests import NotebookAssignment
+from grader.exercises.suites.trial import add_suite
 from grader.marking.pipeline.marking import Job, Task, mark_all
 from grader.marking.pipeline.process_pool import in_parallel
 from grader.submissions.submission import Submission
@@ -61,6 +62,12 @@ class Audit:
         self._job = Job(self._loaded, plan_for(self._loaded, seed), sandbox, lines=False)
         self._seed = seed
         self._jobs = jobs
+
+    def sections(self, seeds: int, every: int) -> Iterator[Section]:
+        yield self.right_answers(seeds)
+        yield self.empty_answers()
+        yield self.known_mistakes()
+        yield self.mutants(every)
 
     def right_answers(self, seeds: int) -> Section:
         rewritten = list(self._rewritings())
@@ -252,6 +259,8 @@ def _right_answers_on(
     answers = [*((name, code, ()) for name, code in Answers(loaded).right_code.items()), *rewritten]
     try:
         plan = Plan("", "", *draw_exercises(loaded, seed, feedback=False))
+        if loaded.assignment.suite:
+            add_suite(plan, loaded, seed)
     except AuthorError as error:
         return [f"seed {seed}: {error}"]
     job = Job(loaded, plan, sandbox, lines=False)

@@ -74,6 +74,10 @@ class _Draft:
         self._content = {p: repository.files[p].read_bytes() for p in repository.needed}
         self._content |= self._doctests
         self._public = self._first_public(globs)
+        for path in (p for p in repository.tests if re.search(r"(?m)^from \.", repository.text(p))):
+            # `python -m unittest` does without this file, and pytest does not.
+            if (mark := str(Path(path).with_name("__init__.py").as_posix())) not in self._content:
+                self._public.setdefault(mark, b"")
         if taken := [path for path in self._public if path.partition("/")[0] in _RESERVED]:
             raise UsageError(f"A kit needs the name {taken[0]} for itself. Rename that file.")
         self._groups = [Group(path, [], 1, True, f"f{n}") for n, path in enumerate(self._sources)]

@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from grader.data.libraries.installed import import_name
 from grader.errors import UsageError
 from grader.exercises.course.layout import is_litter
-from grader.exercises.course.pytest_suite import CONFIGS, is_test_file
+from grader.exercises.course.pytest_suite import CONFIGS, definitions, is_test_file
 from grader.text import decode_source
 
 _MOST_FILES, _MOST_BYTES = 20_000, 1 << 30
@@ -179,6 +179,7 @@ class Repository:
 
     def _answers(self) -> list[str]:
         code = [p for p in self._modules if p in self.used and p not in self.tests + self.support]
+        code = [p for p in code if not p.endswith("__init__.py") or definitions(self.text(p))]
         unfinished = {
             p for p in code if p in self.given and _NOT_STARTED.search(self.text(p, True))
         }
@@ -197,7 +198,7 @@ class Repository:
             return path in self.given
         if not path.endswith(".py"):
             return False
-        solved, given = (ast.dump(_parsed(self.text(path, each))) for each in (False, True))
+        solved, given = (_essence(self.text(path, each)) for each in (False, True))
         return solved == given
 
     def _read_imports(self, path: str) -> tuple[list[str], set[str], set[str]]:
@@ -268,6 +269,13 @@ def _is_assertion(node: ast.AST) -> bool:
 
 def _is_among_tests(path: str) -> bool:
     return any(_TEST_FOLDER.fullmatch(part) for part in PurePosixPath(path).parts[:-1])
+
+
+def _essence(text: str) -> str:
+    """Without comments, layout and docstrings."""
+    return re.sub(
+        r"""(?s)Expr\(value=Constant\(value=(['"]).*?\1\)\)(, )?""", "", ast.dump(_parsed(text))
+    )
 
 
 def _dotted(path: str) -> str:

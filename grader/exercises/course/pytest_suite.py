@@ -142,8 +142,11 @@ class Pytest(Suite):
         return Code(main, tuple(helpers), data, Package("", self.answers, homes))
 
     def signs(self, code: Code, files: Mapping[str, Path]) -> list[str]:
-        """Also a change to a given function that the tests judge with."""
+        """Also the use of a hidden module, and a change to a given function that judges."""
         found, work = super().signs(code, files), self.work(code)
+        for path, file in files.items():
+            if path.endswith(".py") and file.as_posix().endswith(f"/{HIDDEN}/{path}"):
+                found += [f"The code imports the hidden file {path}."] * _imports(work, path)
         for path in self._given:
             if path in files and path in work and work[path] != (given := files[path].read_bytes()):
                 own = definitions(decode_source(work[path]), ast.dump)
@@ -168,6 +171,15 @@ def definitions(text: str, write: Callable[[ast.AST], str] | None = None) -> dic
             if isinstance(node, ast.FunctionDef | ast.ClassDef)
         }
     return {}
+
+
+def _imports(work: Mapping[str, bytes], path: str) -> bool:
+    *folders, name = path.removesuffix(".py").split("/")
+    if any(other != path and posixpath.basename(other) == f"{name}.py" for other in work):
+        return False  # the student has a module of that name too
+    before = "".join(rf"(?:{re.escape(folder)}(?:\.| import ))?" for folder in folders)
+    pattern = rf"""(?:import|from|modules|module|import__)\W+{before}{re.escape(name)}\b""".encode()
+    return any(re.search(pattern, data) for other, data in work.items() if other.endswith(".py"))
 
 
 def _first_line(node: ast.FunctionDef | ast.ClassDef) -> int:

@@ -59,12 +59,17 @@ class SuiteRuns:
         return next((each for each in self.declared if self.suite.selects(each.id, test)), None)
 
     def faithful(
-        self, code: Code, tests: list[str] | None, decoys: Iterable[str] = (), hidden: bool = True
+        self,
+        code: Code,
+        tests: list[str] | None,
+        decoys: Iterable[str] = (),
+        hidden: bool = True,
+        until_failure: bool = False,
     ) -> Report:
         """The tests and the student's code in one worker. Without `hidden`, it has no secret."""
         job = self._job("together", code, hidden, tests=tests, decoys=list(decoys))
         site = self._with_all if hidden else self._with_public
-        report = site.run(job, self.limits, deadline=self.deadline)
+        report = site.run(job, self.limits, None, self.deadline, until_failure)
         self._stalled = report.stalled if hidden else self._stalled
         return self._judged(report)
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from msgspec import msgpack
+
 from grader.data.source.code import Code
 from grader.data.values.arguments import encode
 from grader.data.values.outputs import Outputs
@@ -116,6 +118,8 @@ def add_suite(plan: Plan, loaded: LoadedAssignment, seed: int) -> None:
             raise AuthorError(
                 f"The reference of {loaded.name} fails {test}{place}: {verdict.message}"
             )
+    if loaded.public:
+        _keep_only_calls(trial.plan)
     drawn = plan.exercises
     plan.exercises = {
         name: _placeholder(each, trial, loaded.public)
@@ -123,6 +127,18 @@ def add_suite(plan: Plan, loaded: LoadedAssignment, seed: int) -> None:
         else drawn[name]
         for name, each in loaded.assignment.exercises.items()
     }
+
+
+def _keep_only_calls(plan: SuitePlan) -> None:
+    """For a kit. A value, or the result of a call without arguments, is itself an answer."""
+    empty = (None, encode([[], {}]))
+    plan.calls = [(call, reply) for call, reply in plan.calls if call.arguments not in empty]
+    called = {call.name for call, _ in plan.calls}
+    for names in plan.names.values():
+        for test, kinds in names.items():
+            names[test] = msgpack.encode(
+                {n: k for n, k in msgpack.decode(kinds).items() if n in called}
+            )
 
 
 def _placeholder(group: TestGroup, trial: Trial, public: bool) -> ExercisePlan:

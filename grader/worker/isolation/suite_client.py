@@ -19,6 +19,7 @@ from grader.worker.isolation.supervisor import MALFORMED, Stopped, Supervisor
 from grader.worker.protocol import suites as s
 
 _SPARE_STEPS = 20  # whole time limits for all that is no test
+_HANGS, _HURRY = 3, 5  # once so many tests have timed out, the limits are divided by so much
 _MOST_SIGNS = 10
 _MOST_TESTS = 20_000
 _NOT_RUN = "This test was not found when the tests ran with your code."
@@ -31,6 +32,7 @@ class Report:
     random: dict[str, bytes] = field(default_factory=dict)  # as each test began
     stalled: list[str] = field(default_factory=list)  # tests that hung, and all that crashed
     longest: float = 0.0  # seconds of computing, in one test or step
+    hangs: int = 0
     problem: str = ""
 
 
@@ -51,6 +53,7 @@ class Site:
         limits: Limits,
         relay: Callable[[s.Call], s.Reply] | None = None,
         deadline: float = math.inf,
+        until_failure: bool = False,
     ) -> Report:
         """Every test of the job gets a verdict."""
         report, left = Report(), job
@@ -58,8 +61,8 @@ class Site:
             with closing(Supervisor(self.launcher.launch(), limits)) as worker:
                 worker.deadline = deadline
                 run = _Run(worker, left, limits, report, relay)
-                run.listen()
-            if not run.casualty:
+                run.listen(until_failure)
+            if until_failure or not run.casualty:
                 break
             rest = None if job.tests is None else [t for t in job.tests if t not in report.verdicts]
             left = replace(left, tests=rest, skipped=[*left.skipped, run.casualty])
@@ -84,15 +87,18 @@ class _Run:
         self._report, self._relay = report, relay
         self._waiting = None if job.tests is None else set(job.tests)
         self._now: s.Started | None = None
+        self._hurried = replace(limits, cpu=limits.cpu / _HURRY, wall=limits.wall / _HURRY)
         self._random = b""
         self._spare = float(_SPARE_STEPS)
         self.casualty = ""
 
-    def listen(self) -> None:
+    def listen(self, until_failure: bool) -> None:
         try:
             self._worker.send(self._job)
             while not isinstance(message := self._worker.receive(), s.Finished):
                 self._take(message)
+                if until_failure and isinstance(message, s.Verdict) and message.earned < 1:
+                    return
             self._report.problem = self._report.problem or message.problem
             if self._now and self._now.is_test:
                 raise Stopped(Status.CRASHED, "Your code ended the run of the tests.")
@@ -125,6 +131,8 @@ class _Run:
         return not started.is_test or started.name in self._waiting
 
     def _start(self, started: s.Started) -> None:
+        if self._report.hangs >= _HANGS:
+            self._limits = self._hurried
         worker, limits = self._worker, self._limits
         used = worker.cpu_used()
         self._report.longest = max(self._report.longest, used)
@@ -153,6 +161,7 @@ class _Run:
 
     def _timed_out(self, verdict: s.Verdict) -> s.Verdict:
         limits, message = self._limits, verdict.message
+        self._report.hangs += 1
         if self._worker.overrun == "computing":
             message = f"Your code needs more than {limits.cpu:g} s of computing in this test."
         elif self._worker.overrun:

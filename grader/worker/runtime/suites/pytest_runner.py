@@ -1,6 +1,7 @@
 """Runs test files with pytest itself: test functions, unittest classes, scripts and doctests."""
 
 import io
+import math
 import os
 import re
 import runpy
@@ -19,6 +20,7 @@ from _pytest.config import default_plugins
 from msgspec import msgpack, toml
 
 from grader.worker.protocol.suites import Job, PytestScript, Verdict
+from grader.worker.runtime.clock import Clock
 from grader.worker.runtime.suites.relay import Namespaces
 from grader.worker.runtime.suites.serve import Link
 
@@ -52,6 +54,8 @@ def run(job: Job, link: Link) -> str:
     options += [f"-p{name}" for name in _plugins()]
     if "hypothesis" in sys.modules:
         _settle_hypothesis(job.seed)
+    # A test that times the answer must not depend on how busy the machine is.
+    Clock(b" ".join(job.work.values()).decode(errors="replace"), math.inf).use_own_time()
     plugin = _Plugin(job, link, script)
     if not (script.files and link.step("conftest.py")):
         return ""

@@ -117,8 +117,13 @@ class _Remote:
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
         if self._parameters is None:
-            self._relay.spoil(f"it uses {self.__name__}, which is not plain data or a function")
+            self._relay.spoil(f"it uses the class or object {self.__name__}")
         return self._relay.call(self._module, self.__name__, list(args), keywords)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._relay.spoil(f"it uses {self.__name__}.{name}")
 
     def __mro_entries__(self, bases: object) -> tuple[type]:
         """A test file can then still be loaded if it defines a subclass."""
@@ -175,7 +180,8 @@ def _kind(value: Any) -> tuple[str, Any]:
     if isinstance(value, type) or not callable(value):
         return "object" if callable(value) else "value", None
     try:
-        return "function", list(inspect.signature(value).parameters)
+        parameters = inspect.signature(value).parameters.values()
+        return "function", [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     except (TypeError, ValueError):
         return "function", []
 
