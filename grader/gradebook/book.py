@@ -178,7 +178,7 @@ def marked_assignments(term: Term, before: str = "") -> dict[str, MarkedAssignme
                 outline, summaries = store.outline(), list(store.summaries())
                 cautions = (store.get_note("cautions") or b"").decode().splitlines()
         book = Gradebook(folder, outline, allowance=Allowance(term, name, spent))
-        marks = book.marks(summaries)
+        marks = book.marks(summaries) if before else book.marks_to_send(summaries)
         marked[name] = MarkedAssignment(marks, cautions + book.warnings)
         spent = spent + days_spent(marks)
     return marked

@@ -147,6 +147,7 @@ def test_a_folder_joins_with_its_own_files_and_keeps_its_marks(tmp_path):
         ("", "", {"students.csv": "student,extra_days\ndee,2"}, "'dee' is not on the roster"),
         ("", "", {"students.csv": "student,extra time\nann,2"}, "'extra time' is none of"),
         ("", "", {"extensions.csv": "student,assignment,due\nann,six,waived"}, "one of one, two"),
+        ("", "", {"one/overrides.csv": "student,exercise,score\ndee,,9"}, "names nobody"),
         ("", "", {"roster.csv": "student\n"}, "lists nobody"),
     ],
 )

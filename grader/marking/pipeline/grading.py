@@ -1,5 +1,6 @@
 """Grades a class into a store. Work that is stored already, and unchanged, is not done again."""
 
+import dataclasses
 import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -24,6 +25,7 @@ from grader.exercises.course.declared_packages import declared_packages
 from grader.exercises.course.layout import PUBLIC_CASES, Course, digest
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.gradebook.book import Gradebook
+from grader.gradebook.term.settings import Term
 from grader.gradebook.upgrade import upgraded
 from grader.marking.pipeline import regrade
 from grader.marking.pipeline.attempts import Attempts, with_data
@@ -90,6 +92,8 @@ def grade_class(
     launcher: Launcher | None = None,
     progress: Callable[[Intake, int], None] = lambda intake, done: None,
 ) -> Iterator[Graded]:
+    if request.out and (found := Term.around(request.out)) and not request.course_dir:
+        request = dataclasses.replace(request, course_dir=found[0].course)
     course = Course.find(request.course_dir)
     folders = course.folders(request.assignment)
     if launcher and (allowed := declared_packages(folders)):

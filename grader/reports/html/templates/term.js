@@ -1,11 +1,11 @@
 "use strict";
 const search = document.querySelector("#grades input");
 const rows = [...document.querySelectorAll("#grades details")];
-const textOf = (row) => `${row.querySelector("summary span").textContent} ${row.dataset.ids}`;
+const tails = rows.map((row) => tailsOf(`${row.querySelector("span").textContent} ${row.dataset.ids}`, row.dataset.email));
 
 function filter() {
-  const matches = searchFor(search.value);
-  for (const row of rows) row.hidden = !matches(textOf(row));
+  const words = wordsOf(search.value);
+  rows.forEach((row, index) => (row.hidden = !isFound(words, tails[index])));
 }
 
 search.hidden = false;
