@@ -66,6 +66,9 @@ class SuiteFeedback:
                     c.arguments != call.arguments for c, _ in own
                 ):
                     own.append((call, reply))
+        for call, reply in self._plan.nearby:
+            if call.name in found:
+                found[call.name].calls[""].append((call, reply))
         return found
 
     def _function(self, call: Call) -> _Function:

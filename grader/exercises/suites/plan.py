@@ -17,6 +17,7 @@ class SuitePlan(Struct):
     tests: dict[str, PlannedTest]  # by id, in the order of running
     signs: list[str]  # what looks like tampering, but is the course's own doing
     calls: list[tuple[Call, Reply]] = []
+    nearby: list[tuple[Call, Reply]] = []  # like those of the public tests, for feedback alone
     cut_short: set[str] = set()  # tests with more calls than were kept
     names: dict[str, dict[str, bytes]] = {}  # the reference's names, by module and test
 

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from grader.data.source.code import Code
 from grader.data.values.arguments import encode
@@ -16,6 +17,7 @@ from grader.exercises.cases.seeded import derive_seed
 from grader.exercises.checks.authored import Replayed
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.suite import TestGroup
+from grader.exercises.suites.nearby import nearby_calls
 from grader.exercises.suites.plan import PlannedTest, SuitePlan
 from grader.exercises.suites.runs import SuiteRuns
 from grader.limits import PREREQUISITE_CALLS
@@ -94,10 +96,15 @@ def _record(
             sizes[call.test] -= size
             plan.cut_short.add(call.test)
         elif call.test not in plan.cut_short:
-            plan.calls.append((call, Reply(reply.value, reply.numbers, reply.error, reply.opaque)))
+            plan.calls.append((call, replace(reply, random=reply.random[:1])))
         return reply
 
     relayed = runs.relayed(reference, tests, faithful.random, answer).verdicts
+    shown = {test for test in tests if (each := runs.declaration(test)) and not each.is_hidden}
+    with closing(runs.answer(reference)) as worker:
+        for call in nearby_calls([call for call, _ in plan.calls if call.test in shown]):
+            if (reply := worker.ask([call])[0]).value and not reply.random:
+                plan.nearby.append((call, reply))
     return {
         test: verdict.message if verdict.outcome == "skipped" else "it needs the answer beside it"
         for test, verdict in relayed.items()
