@@ -1,8 +1,9 @@
 """Adds the faulty lines to results whose marks are settled."""
 
+import math
 import warnings
-from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -14,27 +15,34 @@ from grader.data.values.adapters import is_compiled_by_shape, is_tensor
 from grader.data.values.arguments import decode, parts_of
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.runs.exercise_run import ExerciseRun
-from grader.exercises.runs.live_run import LiveRun
+from grader.worker.isolation.reference_proxy import ReferenceProxy
 from grader.worker.isolation.worker_client import WorkerClient
 from grader.worker.protocol import messages as m
-from grader.worker.protocol.trials import Patch, Trial
 
 if TYPE_CHECKING:
-    from grader.feedback.repair.screen import ScreeningCases
+    from grader.feedback.repair.draft import Draft
+    from grader.feedback.repair.runner import Runner
 
 # In the search's units of work.
-_FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 260_000, 130_000, 600_000
-_PROVING, _PROVING_A_CALL = 2000, 40
+_FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 200_000, 60_000, 500_000
 _TENSOR_SLOWNESS, _JAX_SLOWNESS = 4, 12  # of a call, beside one with numpy
 _LONGEST = 12_000  # characters of code in one search
-_LEAST_SECONDS = 1  # for one request, which as a rule takes a hundredth of that
 
 
 class LineFinder:
-    """For one submission."""
+    """For one submission.
 
-    def __init__(self, code: Code) -> None:
-        self._code = code
+    The values of `reference` enter the student's worker, so it must see no scored case after
+    that. `accept` judges the repaired code once it passes the exercise's own checks.
+    """
+
+    def __init__(
+        self,
+        code: Code,
+        reference: ReferenceProxy | None = None,
+        accept: Callable[[Code], bool] | None = None,
+    ) -> None:
+        self._code, self._reference, self._accept = code, reference, accept
         self._left: float = _FOR_A_SUBMISSION
 
     def add_suspects(
@@ -45,6 +53,8 @@ class LineFinder:
         client: WorkerClient,
     ) -> None:
         """`shown` ran on the cases that feedback may come from, and so does the search."""
+        from grader.feedback.repair.runner import Runner
+
         key, result = shown.key, results[shown.key.name]
         if self._left <= 0 or result.status in (Status.NOT_STARTED, Status.GRADER_FAULT):
             return
@@ -58,76 +68,81 @@ class LineFinder:
             and name in outlines[key.name].reads
             and key.name not in outlines[name].reads
         )
+        allowed = _WITH_A_NAMED_CAUSE if _is_named(result, key) else _FOR_AN_EXERCISE
+        budget = min(self._left, allowed) / _slowness(key)
+        runner = Runner(key, client, shown.load, budget)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Python's own, about the student's text
-            self._search(result, shown, client, right)
+            try:
+                original = runner.locate(self._blocks, right)
+                if 0 < sum(map(len, original.texts)) < _LONGEST:
+                    self._search(result, shown, runner, original)
+            finally:
+                self._left -= budget - runner.left
 
     @cached_property
     def _blocks(self) -> dict[str, Block]:
-        sources = (*self._code.helpers, self._code.main)
-        return {block.filename: block for source in sources for block in blocks_of(source)}
+        return _blocks_of(self._code)
 
     def _search(
-        self,
-        result: ExerciseResult,
-        shown: ExerciseRun,
-        client: WorkerClient,
-        right: tuple[str, ...],
+        self, result: ExerciseResult, shown: ExerciseRun, runner: "Runner", original: "Draft"
     ) -> None:
-        from grader.feedback.repair.draft import first_draft
-        from grader.feedback.repair.runner import Runner
-        from grader.feedback.repair.screen import Screen
-        from grader.feedback.repair.search import Search
+        from grader.feedback.repair.inquiry import Inquiry
         from grader.feedback.repair.suspects import repair_key, suspects_of
 
-        key, load = shown.key, shown.load
-        # Counts end the search. The clock is only for a single operation that takes very long.
-        limits = replace(client.limits, cpu=max(client.limits.cpu / 2, _LEAST_SECONDS))
-        worker = client.living_worker()
-        worker.restart_clock(limits)
-        places = worker.request(m.Locate(load, right), m.Located).places
-        original = first_draft(places, self._blocks)
-        if not 0 < sum(map(len, original.texts)) < _LONGEST:
+        reference = partial(_started, self._reference, shown) if self._reference else None
+        found = Inquiry(runner, shown, self._blocks).run(original, reference, self._is_accepted)
+        suspects = suspects_of(original, found.draft, self._blocks, found.is_repair)
+        if not 0 < len(suspects) <= MAX_SUSPECTS:
+            result.trace = "\n".join([*self._trace(result, shown, runner), *found.notes])
             return
-        watch = bool(shown.changed)
+        # An unusual repair may take another way than the named cause, and its words mislead.
+        if found.is_repair and _is_named(result, shown.key) and not found.draft.is_usual:
+            suspects = [replace(suspect, change="") for suspect in suspects]
+        # The diagnosis is about the line that raised an error, so that one comes first.
+        raised = [(at.line, at.cell) for check in result.checks if (at := check.location)][:1]
+        first, *rest = sorted(suspects, key=lambda each: (each.line, each.cell) not in raised)
+        result.suspects = [replace(first, change=" ".join([first.change, *found.notes])), *rest]
+        result.repair = repair_key(original, found.draft) if found.is_repair else None
 
-        def try_out(
-            patches: list[Patch], variants: list[tuple[int, str]], places: list[int], lines: int
-        ) -> m.Ran:
-            trial = Trial(patches, variants, [key.plan.seed + place for place in places], lines)
-            calls = [key.calls[place] for place in places] * len(variants)
-            client.living_worker().restart_clock(limits)
-            request = m.Run(load, calls, key.plan.seed, watch, trial=trial)
-            return client.run(request, key.exercise.uses, limits)[0]
+    def _is_accepted(self, draft: "Draft") -> bool:
+        return not self._accept or self._accept(draft.applied_to(self._code, self._blocks))
 
-        def prove(patch: Patch) -> LiveRun:
-            return LiveRun(key, client, replace(load, patch=patch))
+    def _trace(self, result: ExerciseResult, shown: ExerciseRun, runner: "Runner") -> list[str]:
+        """On the first input that the report shows. That of a property may have been shrunk."""
+        from grader.feedback.repair.trace import trace
 
-        proof_work = sum(_PROVING_A_CALL + len(call) / 20 for call in key.calls) + _PROVING
-        is_named = any(known.name == result.mistake for known in key.plan.mistakes)
-        budget = min(self._left, _WITH_A_NAMED_CAUSE if is_named else _FOR_AN_EXERCISE)
-        arguments = parts_of(decode(key.calls[0])) if key.calls else []
-        if any(map(is_tensor, arguments)):
-            budget /= (
-                _JAX_SLOWNESS if any(map(is_compiled_by_shape, arguments)) else _TENSOR_SLOWNESS
-            )
-        runner = Runner(try_out, prove, proof_work, budget)
-        try:
-            repair = Search(runner, Screen(_probes(key)), shown, key.name).run(original)
-        finally:
-            self._left -= budget - runner.left
-        if repair and len(suspects := suspects_of(original, repair, self._blocks)) <= MAX_SUSPECTS:
-            # An unusual repair may take another way than the named cause, and its words mislead.
-            if is_named and not repair.is_usual:
-                suspects = [replace(suspect, change="") for suspect in suspects]
-            # The diagnosis is about the line that raised an error, so that one comes first.
-            raised = [(at.line, at.cell) for check in result.checks if (at := check.location)][:1]
-            suspects.sort(key=lambda suspect: (suspect.line, suspect.cell) not in raised)
-            result.suspects, result.repair = suspects, repair_key(original, repair)
+        check, calls = result.first_failure, shown.key.calls
+        if not (check and check.counterexample) or check.kind == "property":
+            return []
+        call = next((each.call for each in shown.failures if each.check.name == check.name), None)
+        if call not in calls:
+            return []
+        if self._reference:
+            runner.client.close()  # so that no value of the reference's can get into the trace
+        return trace(runner, calls.index(call), self._blocks)
 
 
-@lru_cache(maxsize=64)
-def _probes(key: AnswerKey) -> "ScreeningCases":
-    from grader.feedback.repair.screen import ScreeningCases
+def _started(reference: ReferenceProxy, shown: ExerciseRun) -> tuple["Runner", "Draft"]:
+    from grader.feedback.repair.runner import Runner
 
-    return ScreeningCases(key, key.plan, [outputs for _, outputs in key.mistakes])
+    load = replace(shown.load, depth=m.Depth.SLICE, answered=(), forbidden=())
+    reference.client.deadline = math.inf  # each request has its own limit
+    runner = Runner(shown.key, reference.client, load, math.inf)
+    return runner, runner.locate(_blocks_of(reference.code))
+
+
+def _blocks_of(code: Code) -> dict[str, Block]:
+    sources = (*code.helpers, code.main)
+    return {block.filename: block for source in sources for block in blocks_of(source)}
+
+
+def _is_named(result: ExerciseResult, key: AnswerKey) -> bool:
+    return any(known.name == result.mistake for known in key.plan.mistakes)
+
+
+def _slowness(key: AnswerKey) -> int:
+    arguments = parts_of(decode(key.calls[0])) if key.calls else []
+    if any(map(is_compiled_by_shape, arguments)):
+        return _JAX_SLOWNESS
+    return _TENSOR_SLOWNESS if any(map(is_tensor, arguments)) else 1

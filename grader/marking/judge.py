@@ -132,7 +132,7 @@ class Judge:
 
         try:
             with np.errstate(all="ignore"):
-                finder = LineFinder(code) if self._lines else None
+                finder = LineFinder(code, self._references.get(False)) if self._lines else None
                 return SubmissionRun(new_client, self._rules).mark(keys, notes, finder)
         finally:
             for reference in self._references.values():

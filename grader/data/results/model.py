@@ -77,7 +77,7 @@ class CheckResult(Struct, omit_defaults=True):
 
 
 class Suspect(Struct, frozen=True, omit_defaults=True):
-    """A line where a small change was shown, by running it, to make the student's code right."""
+    """A line that running the student's code, with changes or without, showed to be at fault."""
 
     file: str
     line: int  # from 1 within its cell or script, as in `Location`
@@ -110,6 +110,7 @@ class ExerciseResult(Struct, omit_defaults=True):
     output: str = ""  # what the student's code printed
     code: Excerpt | None = None
     suspects: list[Suspect] = []  # at most MAX_SUSPECTS
+    trace: str = ""  # what the variables held on the failing input, where no line was found
     repair: str | None = None  # equal for failures with the same repair; for instructors only
     held: str = ""  # why a person must look before `score` counts; for instructors only
 

@@ -2,7 +2,7 @@
 
 import ast
 import re
-import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -35,6 +35,24 @@ class Line:
     blocks: list[list["Line"]] = field(default_factory=list)
     scope: dict[str, Seen] | None = None
 
+    @cached_property
+    def first_value(self) -> "Part | None":
+        values = [part for part in self.parts if part.is_value]
+        return next((part for part in values if not part.parent), values[0] if values else None)
+
+    @property
+    def head(self) -> Span:
+        """Without its body."""
+        ends = [part.span[1] for part in self.parts if self.blocks]
+        return self.span[0], max(ends, default=self.span[1])
+
+    @cached_property
+    def written(self) -> set[str]:
+        """The first name is the target, or the object whose method is called."""
+        names = [part for part in self.parts if isinstance(part.node, ast.Name)]
+        acts = isinstance(self.node, ast.Assign | ast.AugAssign | ast.Expr | ast.Delete)
+        return {part.text for part in names if (acts and part is names[0]) or not part.is_value}
+
     @property
     def loops(self) -> list["Line"]:
         """Those around it, innermost first."""
@@ -54,6 +72,7 @@ class Part:
     parent: "Part | None"
     hole: Span | None
     is_value: bool  # any other expression could stand in its place
+    number: int  # its own, among all the definitions of a search
     children: list["Part"] = field(default_factory=list)
     seen: Seen | None = None
 
@@ -62,6 +81,11 @@ class Part:
         """Its text, safe to use as an operand."""
         return self.text if isinstance(self.node, _ATOMS) else f"({self.text})"
 
+    @cached_property
+    def outline(self) -> str:
+        """Its text without the variables, which is equal for expressions that are written alike."""
+        return re.sub(r"\s|(?<![.\w])\w+(?![\w(])", "", self.text)
+
     @property
     def kind(self) -> str:
         return self.seen.kind if self.seen else "unknown"
@@ -69,10 +93,6 @@ class Part:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.seen.shape if self.seen else ()
-
-    @property
-    def total(self) -> float:
-        return self.seen.total if self.seen else 0.0
 
     @cached_property
     def scope(self) -> dict[str, Seen]:
@@ -107,9 +127,7 @@ class Definition:
 
     def __init__(self, number: int, place: Place, text: str) -> None:
         self.number, self.place, self.text = number, place, text
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            self._tree = ast.parse(text)
+        self._tree = ast.parse(text)
         self.name: str = getattr(self._tree.body[0], "name", "")
         self._rows = text.split("\n")
         self._starts = [0, *accumulate(len(row) + 1 for row in self._rows)]
@@ -129,13 +147,20 @@ class Definition:
             isinstance(part.node, _COMPREHENSIONS) or part.text in own for part in self.parts
         )
 
+    @cached_property
+    def never_read(self) -> dict[str, Line]:
+        """The variables that are given a value and never used."""
+        names = Counter(each.id for each in ast.walk(self._tree) if isinstance(each, ast.Name))
+        assigning = (ln for ln in self.lines if ln.function and isinstance(ln.node, ast.Assign))
+        return {line.parts[0].text: line for line in assigning if names[line.parts[0].text] == 1}
+
     def surveyed_text(self) -> str:
         """With calls that record what each variable and expression holds."""
         marks: list[tuple[int, int, int, str]] = []
-        firsts = set(map(_first_value, self.lines))
-        for index, part in enumerate(self.parts):
+        firsts = {line.first_value for line in self.lines}
+        for part in self.parts:
             if part.line.function and part.is_value:
-                number = self.number * _NUMBERS_EACH + index
+                number = part.number
                 # Brackets are slow to compile, so there are only those that are needed.
                 before, after = f"{NOTE}({number}, ", ")"
                 if self.text[part.span[0] - 1].isalnum():  # as in `return-x`
@@ -144,21 +169,18 @@ class Definition:
                     before, after = f"{before}(", "))"
                 if part in firsts:
                     before, after = f"({SCOPE}({number}) or {before}", f"{after})"
-                marks += (part.span[0], 1, index, before), (part.span[1], 0, -index, after)
+                marks += (part.span[0], 1, number, before), (part.span[1], 0, -number, after)
         return spliced(self.text, [(at, at, text) for at, _, _, text in sorted(marks)])
 
     def learn(self, survey: Survey) -> None:
-        for index, part in enumerate(self.parts):
-            number = self.number * _NUMBERS_EACH + index
-            part.seen = survey.values.get(number)
-            if number in survey.scopes:
-                part.line.scope = {
-                    k: v for k, v in survey.scopes[number].items() if _VARIABLE.fullmatch(k)
-                }
+        for part in self.parts:
+            part.seen = survey.values.get(part.number)
+            if (scope := survey.scopes.get(part.number)) is not None:
+                part.line.scope = {k: v for k, v in scope.items() if _VARIABLE.fullmatch(k)}
         for line in self.lines:
             if not line.function:
                 line.scope = {}
-            elif not _first_value(line):  # such as `break`
+            elif not line.first_value:  # such as `break`
                 before = line.block[: line.block.index(line)]
                 line.scope = (before[-1] if before else line.parent or line).scope
 
@@ -200,7 +222,8 @@ class Definition:
         span = self._span(node)
         hole, above = (parent.hole, parent.node) if parent else (None, None)
         text = self.text[span[0] : span[1]]
-        part = Part(node, span, text, line, parent, hole, _is_value(node, above))
+        number = self.number * _NUMBERS_EACH + len(self.parts)
+        part = Part(node, span, text, line, parent, hole, _is_value(node, above), number)
         if parent:
             parent.children.append(part)
         elif line.function and part.is_value and not _NEEDS_ITS_FRAME.search(part.text):
@@ -228,11 +251,6 @@ def _is_value(node: ast.expr, above: ast.expr | None) -> bool:
         or (isinstance(node, ast.Tuple) and any(isinstance(e, ast.Slice) for e in node.elts))
         or (isinstance(above, ast.Call) and above.func is node)
     )
-
-
-def _first_value(line: Line) -> Part | None:
-    values = [part for part in line.parts if part.is_value]
-    return next((part for part in values if not part.parent), values[0] if values else None)
 
 
 def _expressions(node: ast.AST) -> Iterator[ast.expr]:

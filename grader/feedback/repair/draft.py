@@ -5,11 +5,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from grader.data.source.blocks import Block
+from grader.data.source.code import Code, Source
 from grader.data.source.compiling import BAD_CODE
-from grader.feedback.repair.definition import Span, spliced
+from grader.feedback.repair.definition import Definition, Span, spliced
 from grader.feedback.repair.edits.edit import RARE, Edit
-from grader.worker.protocol.trials import HOLE, Patch, Place
+from grader.worker.protocol.trials import HOLE, NUMPY, Patch, Place
 
 _LONGEST = 8000  # characters of one definition
 
@@ -31,10 +34,28 @@ class Draft:
         edits = [edit for _, edit in self.edits]
         return all(edit.cost < RARE and edit.kind is edits[0].kind for edit in edits)
 
+    def definitions(self) -> list[Definition]:
+        return [Definition(n, *each) for n, each in enumerate(zip(self.places, self.texts))]
+
     def edited(self, number: int, edit: Edit) -> "Draft":
         texts = list(self.texts)
         texts[number] = spliced(texts[number], edit.splices)
         return Draft(self.places, tuple(texts), (*self.edits, (number, edit)))
+
+    def applied_to(self, code: Code, blocks: Mapping[str, Block]) -> Code:
+        """The files as they would be if the student had made the edits."""
+        sources = {source.path: source for source in (*code.helpers, code.main)}
+        for (filename, first, last), text in sorted(self.patch, reverse=True):
+            block = blocks[filename]
+            cells = list(sources[block.path].cells)
+            at = [cell.number for cell in cells].index(block.cell)
+            rows = cells[at].text.split("\n")
+            indent = rows[first - 1].removesuffix(rows[first - 1].lstrip())
+            new = text.replace(NUMPY, "__import__('numpy')").splitlines()
+            rows[first - 1 : last] = [indent + row for row in new]
+            cells[at] = replace(cells[at], text="\n".join(rows))
+            sources[block.path] = Source(block.path, tuple(cells))
+        return replace(code, main=sources.pop(code.main.path), helpers=tuple(sources.values()))
 
     def with_text(self, number: int, text: str) -> Patch:
         """A patch that starts with that text."""

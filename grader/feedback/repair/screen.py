@@ -10,11 +10,10 @@ import numpy as np
 
 from grader.data.values.arguments import decode
 from grader.data.values.compare import FLOOR, Mismatch, agrees, conform, leaves
-from grader.data.values.outputs import Floats, OutputReader, Raised
+from grader.data.values.outputs import Floats, OutputReader
 from grader.exercises.cases.plan import ExercisePlan
 from grader.exercises.checks.check_plan import Case, Expectations, FailedCase
 from grader.exercises.checks.results import Comparison, Validation
-from grader.feedback.repair.edits.edit import Gap
 
 # How near a result is. Above SHAPED, each of its parts adds up to `Probe.step`.
 RAISED, MISSHAPEN, SHAPED, CHANGES_ARGUMENTS, RIGHT = 0.0, 0.1, 0.3, 0.95, 1.0
@@ -25,18 +24,17 @@ _SMALL = 3000  # bytes of arguments
 
 
 class Probe:
-    """One call of the batch. `known` holds what known mistakes return."""
+    """One call of the batch."""
 
     def __init__(
         self,
         key: Expectations,
         case: Case,
         check: Comparison | Validation | None,
-        known: list[OutputReader],
         lengths: Collection[int],
     ) -> None:
         self.place, self.is_ordinary = case.calls[0], case.ordinary
-        self._key, self._case, self._check, self._known_outputs = key, case, check, known
+        self._key, self._case, self._check = key, case, check
         call = key.calls[self.place]
         self.uses_defaults = len(key.arguments(call)) > len(decode(call))
         # Where many results are right, that of a call without a check only tells edits apart.
@@ -92,13 +90,17 @@ class Probe:
                 scores[row] = min(scores[row], CHANGES_ARGUMENTS)
         return scores
 
-    def wrong_paths(self, result: Any) -> list[str]:
-        """Those parts of a result of the right form that are wrong."""
-        if self.is_loose or isinstance(result, Raised) or not self._conforms(result):
-            return []
+    def wrong_parts(self, result: Any, score: float) -> set[str]:
+        """Their paths, such as `[1]['W']`."""
+        if score >= CHANGES_ARGUMENTS:
+            return set()
         expected = self._reader[self._at]
-        pairs = zip(leaves(conform(result, expected)), leaves(expected))
-        return [path for (path, got), (_, wanted) in pairs if not agrees(got, wanted)]
+        wrong = set(_wrong_parts(None if self.is_loose else result, expected, ""))
+        return wrong or set(_wrong_parts(None, expected, "")) or {""}
+
+    @property
+    def returns(self) -> Any:
+        return self._reader[self._at]
 
     def _by_value(self, rows: Floats, finely: bool) -> Floats:
         expected = self.expected
@@ -110,32 +112,12 @@ class Probe:
         if self._is_whole:
             total = (closeness + 0.1 * right).mean(axis=1)
         else:
-            total = 0.3 * _is_among(as_one_number(rows), self._known_sums)
+            total = 0
             for part in self._parts:
                 partly = (closeness[:, part] + 0.45 * right[:, part]).mean(axis=1)
                 partly = np.maximum(self._as_a_multiple(rows, part), partly)
                 total = total + np.where(right[:, part].all(axis=1), 1, partly)
         return np.where(right.all(axis=1), RIGHT, np.minimum(SHAPED + self.step * total, 0.94))
-
-    @np.errstate(all="ignore")
-    def gaps(self, numbers: Floats) -> list[Gap]:
-        """One for each wrong part of a result that has the right form."""
-        if len(numbers) != len(self.expected) or self.is_loose:
-            return []
-        found = []
-        for part in self._parts:
-            got, expected = numbers[part], self.expected[part]
-            errors = np.abs(got - expected)
-            if (wrong := errors > self._allowed[part]).any():
-                ratios = expected[wrong] / got[wrong]
-                ratio = ratios[0] if np.ptp(ratios) <= 1e-6 * abs(ratios[0]) else 0
-                found.append(Gap(*map(float, (np.abs(got).sum(), errors.sum(), ratio))))
-        return found
-
-    def is_scaled(self, numbers: Floats) -> bool:
-        """Whether each part of a result is a multiple of the right one."""
-        fits = len(numbers) == len(self.expected) and not self.is_loose
-        return fits and all(self._as_a_multiple(numbers[None], part)[0] for part in self._parts)
 
     def _as_a_multiple(self, rows: Floats, part: slice) -> Any:
         """How near it is for being one: 0 if it is none, and most if the factor is a usual one."""
@@ -152,12 +134,6 @@ class Probe:
         """Whole numbers are often equal by chance."""
         return bool((self.expected == self.expected.round()).all())
 
-    @cached_property
-    def _known_sums(self) -> Floats:
-        place, size = self.place, len(self.expected)
-        known = (each.numbers(place) for each in self._known_outputs if place < len(each))
-        return np.array([as_one_number(each) for each in known if len(each) == size and each.any()])
-
     def _conforms(self, result: Any) -> bool:
         try:
             conform(result, self._reader[self._at])
@@ -169,8 +145,8 @@ class Probe:
 class ScreeningCases:
     """All that an exercise offers. They hold nothing of a student's, so a class shares them."""
 
-    def __init__(self, key: Expectations, plan: ExercisePlan, known: list[OutputReader]) -> None:
-        self._key, self._plan, self._known = key, plan, known
+    def __init__(self, key: Expectations, plan: ExercisePlan) -> None:
+        self._key, self._plan = key, plan
         self._cases = dict(self._usable_cases())
         self._made: dict[int, Probe] = {}
         # Those that say most about a mistake come first.
@@ -182,7 +158,7 @@ class ScreeningCases:
     def __getitem__(self, place: int) -> Probe:
         if place not in self._made:
             lengths = self._plan.sizes[place].values()
-            self._made[place] = Probe(self._key, *self._cases[place], self._known, lengths)
+            self._made[place] = Probe(self._key, *self._cases[place], lengths)
         return self._made[place]
 
     def _rank(self, place: int) -> tuple[bool, int, int]:
@@ -222,9 +198,15 @@ class Screen:
         self.probes = [self._every[p] for p in sorted(dict.fromkeys(places), key=ranks.__getitem__)]
 
 
-def as_one_number(results: Any) -> Any:
-    """A weighted sum over the last axis, so that many results can be compared at once."""
-    return results @ np.cos(np.arange(results.shape[-1]))
+def _wrong_parts(result: Any, expected: Any, path: str) -> Iterator[str]:
+    if isinstance(expected, dict | tuple):
+        items = dict(expected if isinstance(expected, dict) else enumerate(expected))
+        has_items = isinstance(result, tuple) or (isinstance(result, np.ndarray) and result.ndim)
+        given = result if isinstance(result, dict) else dict(enumerate(result if has_items else ()))
+        for key, item in items.items():
+            yield from _wrong_parts(given.get(key), item, f"{path}[{key!r}]")
+    elif expected is not None and (result is None or not agrees(result, expected)):
+        yield path
 
 
 def _is_among(numbers: Floats, known: Floats) -> Any:

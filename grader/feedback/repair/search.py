@@ -4,7 +4,7 @@ import ast
 import builtins
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from operator import itemgetter
@@ -14,15 +14,14 @@ import numpy as np
 
 from grader.data.source.compiling import BAD_CODE
 from grader.data.values.outputs import Floats
+from grader.exercises.checks.check_plan import FailedCase
 from grader.feedback.repair import screen as s
 from grader.feedback.repair.blame import Doubts, blame, doubt_at
 from grader.feedback.repair.definition import Definition
 from grader.feedback.repair.draft import Draft
-from grader.feedback.repair.edits.amounts import suspect_terms
 from grader.feedback.repair.edits.catalogue import TIERS
-from grader.feedback.repair.edits.edit import Context, Edit, Gap, Kind, Symptom
-from grader.feedback.repair.pairs import Pairs
-from grader.feedback.repair.runner import Candidate, Proof, Runner
+from grader.feedback.repair.edits.edit import Context, Edit, Kind, Symptom
+from grader.feedback.repair.runner import MOST_LINES, Candidate, Runner
 from grader.feedback.repair.screen import Probe, Screen
 
 MOST_EDITS = 3
@@ -31,23 +30,13 @@ _AHEAD = 0.2  # how much dearer than the next tier an edit may be, to fill a bat
 _FOLLOWED = 3  # edits of one batch that the search goes on from
 # With arrays, a second and a third edit beyond this handicap mostly make up for the one before.
 _FARTHEST = 2.6, 1.6
-_PAIR, _PAIR_SHARE = 1.4, 0.55  # a pair of edits ranks as this, plus that share of their ranks
-_LINES = 20_000  # for one call of the student's own code
+_UNKNOWN_LINES = 2000
 _BATCH_LINES = 150_000
 _DRAFT_WORK, _EDIT_WORK = 3000, 5
 
 # Such an edit can change one part of a result, though its line serves others too.
 _NOT_LOCAL = {Kind.AFTER, Kind.COPY, Kind.POSITION, Kind.INDENT, Kind.ORDER}
 _REWRITING = 2.0  # to drop a term and write it anew elsewhere is no small change
-_IF_SCALED = {
-    Kind.FACTOR: -0.35,
-    Kind.NEGATION: -0.2,
-    Kind.EXTRA: -0.4,
-    Kind.TERM: 1,
-    Kind.STEP: 0.7,
-    Kind.POSITION: 0.5,
-    Kind.INDEX: 0.5,
-}
 
 
 class _Tier(NamedTuple):
@@ -72,9 +61,7 @@ class _Branch:
     probe: Probe | None = None  # the call to mend; None if every probe is right already
     scores: dict[Probe, float] = field(default_factory=dict)
     nearness: float = s.RIGHT  # on `probe`, finely scored
-    priors: Mapping[Kind, float] = field(default_factory=dict)
     followed: list[float] = field(default_factory=list)  # the doubt of each edit followed
-    pairs: Pairs | None = None
     lines: int = 0
     batch: int = _FIRST_BATCH
 
@@ -88,13 +75,18 @@ class _Branch:
 
 
 class Search:
-    def __init__(self, runner: Runner, screen: Screen, shown: Proof, name: str) -> None:
-        screen.add_failures(shown.failures, shown.differing)
-        self._failed = {failure.check.name for failure in shown.failures}
-        self._runner, self._screen, self._name = runner, screen, name
-        self._queue: list[tuple[float, int, _Branch | Draft]] = []
+    def __init__(
+        self,
+        runner: Runner,
+        screen: Screen,
+        failures: list[FailedCase],
+        accept: Callable[[Draft], bool],
+    ) -> None:
+        self.leads: list[Draft] = []  # with one edit, which brings the results nearer
+        self._failed = {failure.check.name for failure in failures}
+        self._runner, self._screen, self._accept = runner, screen, accept
+        self._queue: list[tuple[float, int, _Branch]] = []
         self._turns = count()
-        self._lines = 0  # for one call of the unedited code
         self._followed: set[bytes] = set()
         self._proved: set[bytes] = set()
 
@@ -103,10 +95,6 @@ class Search:
         self._schedule(0, _Branch(draft, 0))
         while self._queue and self._runner.left > 0:
             branch = heapq.heappop(self._queue)[2]
-            if isinstance(branch, Draft):
-                if self._is_repair(branch):
-                    return branch
-                continue
             if not branch.codes:
                 self._survey(branch)
             elif branch.unmade and branch.least_unmade <= branch.waiting_at(_LEAST_BATCH):
@@ -121,45 +109,37 @@ class Search:
     def _schedule(self, cost: float, branch: _Branch) -> None:
         heapq.heappush(self._queue, (branch.handicap + cost, next(self._turns), branch))
 
-    def _is_repair(self, draft: Draft) -> bool:
-        scores = self._runner.score(draft.patch, self._screen.probes, self._lines).scores
-        return scores.min() == s.RIGHT and self._runner.prove(draft).passes
-
     def _survey(self, branch: _Branch) -> None:
         """Picks the call to mend, and learns what the code's variables hold in it."""
         draft, probes = branch.draft, list(self._screen.probes)
         self._runner.left -= _DRAFT_WORK
         try:
-            codes = [Definition(n, *each) for n, each in enumerate(zip(draft.places, draft.texts))]
+            codes = draft.definitions()
         except BAD_CODE:
             return
-        branch.lines = _LINES * any(code.may_loop for code in codes)
+        branch.lines = MOST_LINES * any(code.may_loop for code in codes)
         symptom: Symptom = "unknown"
-        wrong: list[str] = []
-        gaps: list[Gap] = []
+        wrong: set[str] = set()
         if probes:
-            scores, results, reply = self._runner.score(draft.patch, probes, branch.lines)
+            scores, results, reply, *_ = self._runner.score(draft.patch, probes, branch.lines)
             branch.scores = dict(zip(probes, scores[0].tolist()))
             branch.probe = next((p for p in probes if branch.scores[p] < s.CHANGES_ARGUMENTS), None)
             branch.probe = branch.probe or next(
                 (p for p in probes if branch.scores[p] < s.RIGHT), None
             )
             if branch.lines:
-                ended = [lines for lines in reply.steps if 0 <= lines < _LINES]
-                branch.lines = 3 * max(ended, default=100) + 100
+                # Code that raises an error, or returns early, may run far longer once it is mended.
+                ended = [n for n, score in zip(reply.steps, scores[0]) if score >= s.SHAPED]
+                branch.lines = 3 * max(ended) + 100 if ended else _UNKNOWN_LINES
             if branch.probe:
                 symptom = _symptom(branch.probe, branch.scores[branch.probe])
-                wrong = branch.probe.wrong_paths(results[probes.index(branch.probe)])
+                wrong = branch.probe.wrong_parts(
+                    results[probes.index(branch.probe)], branch.scores[branch.probe]
+                )
             patch = tuple((code.place, code.surveyed_text()) for code in codes)
             probe = branch.probe or probes[0]
-            scores, results, surveyed = self._runner.score(patch, [probe], branch.lines)
+            scores, results, surveyed, *_ = self._runner.score(patch, [probe], branch.lines)
             branch.nearness = scores[0, 0]
-            if branch.probe and symptom == "values":
-                gaps = probe.gaps(results.numbers(0))
-                branch.priors = _IF_SCALED if probe.is_scaled(results.numbers(0)) else {}
-                if gaps and not draft.edits:
-                    branch.pairs = Pairs(draft, results.numbers(0), probe.expected)
-                    self._lines = branch.lines
             for code in codes if surveyed.survey else ():
                 code.learn(surveyed.survey)  # type: ignore[arg-type]
         for line in (line for code in codes for line in code.lines if not branch.probe):
@@ -173,21 +153,19 @@ class Search:
         self._runner.uses_arrays = not kinds.isdisjoint(("array", "float"))
         # An exercise's own default is at fault only if every call that fails leaves it out.
         defaults = all(p.uses_defaults for p, score in branch.scores.items() if score < s.RIGHT)
-        for code, doubt, spans in blame(codes, self._name, wrong):
-            uses_defaults = defaults or code.name != self._name
-            context = Context(
-                code, symptom, self._runner.uses_arrays, functions, uses_defaults, gaps
-            )
-            if terms := suspect_terms(context):
-                doubt, spans = 0, spans + terms
-            branch.unmade += (_Tier(at + doubt, make, context, doubt, spans) for at, make in TIERS)
+        for code, doubt, spans in blame(codes, self._runner.key.name, wrong):
+            uses_defaults = defaults or code.name != self._runner.key.name
+            context = Context(code, symptom, self._runner.uses_arrays, functions, uses_defaults)
+            # Arithmetic that fails only on unusual inputs is seldom mended by adding to it.
+            tiers = TIERS[:1] if symptom == "edge" and self._runner.uses_arrays else TIERS
+            branch.unmade += (_Tier(at + doubt, make, context, doubt, spans) for at, make in tiers)
         branch.codes = codes
         branch.unmade.sort(key=lambda tier: -tier.cost)
 
     def _gather(self, branch: _Branch) -> None:
         _, make, context, doubt, spans = branch.unmade.pop()
         made = {edit.kind for _, edit in branch.draft.edits}
-        priors = defaultdict(float, branch.priors)
+        priors = defaultdict[Kind, float](float)
         priors[Kind.TERM] += _REWRITING * (Kind.EXTRA in made)
         priors[Kind.EXTRA] += _REWRITING * (Kind.TERM in made)
         code, failing = context.code, context.failing_line
@@ -222,8 +200,6 @@ class Search:
         scores, results = self._screened(branch, batch, [probe])
         hopeful = [batch[row] for row in np.flatnonzero(scores[:, 0] >= s.CHANGES_ARGUMENTS)]
         leads = list(self._nearer(branch, batch, scores[:, 0], results))
-        for rank, draft in branch.pairs.add(batch, results) if branch.pairs else ():
-            heapq.heappush(self._queue, (_PAIR + _PAIR_SHARE * rank, next(self._turns), draft))
         if hopeful:
             everything = [*self._screen.probes]
             scores, outcomes = self._screened(branch, hopeful, everything)
@@ -280,7 +256,7 @@ class Search:
             candidate, *candidates = candidates
             draft = branch.draft.edited(*candidate[1:])
             proof = self._runner.prove(draft)
-            if proof.passes:
+            if proof.passes and self._accept(draft):
                 return draft
             known = [*self._screen.probes]
             self._screen.add_failures(proof.failures, proof.differing)
@@ -301,6 +277,8 @@ class Search:
             self._followed.add(outcome)
             rivals = sum(other < doubt + 0.2 for other in branch.followed)
             branch.followed.append(doubt)
+            if not branch.draft.edits and doubt < 1:
+                self.leads.append(branch.draft.edited(*candidate[1:]))
             handicap = branch.handicap + doubt + candidate[0] / 4 + 0.25 * rivals
             if not self._runner.uses_arrays or handicap < _FARTHEST[len(branch.draft.edits)]:
                 self._schedule(1, _Branch(branch.draft.edited(*candidate[1:]), handicap))
@@ -308,7 +286,9 @@ class Search:
     def _screened(
         self, branch: _Branch, batch: list[Candidate], probes: list[Probe]
     ) -> tuple[Floats, list[bytes]]:
-        return self._runner.screen(branch.draft, branch.codes, batch, probes, branch.lines)
+        scored = self._runner.screen(branch.draft, batch, probes, branch.lines)
+        rows = range(len(batch))
+        return scored.scores, [scored.numbers(row).astype(np.float32).tobytes() for row in rows]
 
 
 def _symptom(probe: Probe, score: float) -> Symptom:

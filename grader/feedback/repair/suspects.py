@@ -3,23 +3,34 @@
 import ast
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from grader.data.results.model import Suspect
 from grader.data.source.blocks import Block
 from grader.exercises.course.layout import digest
+from grader.feedback.repair.clues import never_used
 from grader.feedback.repair.definition import Definition, Span
 from grader.feedback.repair.draft import Draft
-from grader.feedback.repair.edits.edit import Kind
+from grader.feedback.repair.edits.edit import Edit, Kind
 from grader.text import printable
 from grader.worker.protocol.trials import NUMPY, Place
 
 _LONGEST = 300  # characters of a line
+# Tools of the language, which a beginner may not know and which give no formula away.
+_TOOLS = {
+    ".where(": "np.where",
+    "keepdims=": "keepdims=True",
+    ".astype(": ".astype()",
+    ".reshape(": ".reshape()",
+    "enumerate(": "enumerate",
+}
 
 
-def suspects_of(original: Draft, repair: Draft, blocks: Mapping[str, Block]) -> list[Suspect]:
-    """One for each line. The first of each definition carries that definition's diff."""
+def suspects_of(
+    original: Draft, repair: Draft, blocks: Mapping[str, Block], is_whole: bool
+) -> list[Suspect]:
+    """One for each line. With a whole repair, the first of each definition carries its diff."""
     found: dict[tuple[int, int], tuple[Span, dict[str, None]]] = {}
     for step, (number, edit) in enumerate(repair.edits):
         for focus in edit.focus:
@@ -27,7 +38,7 @@ def suspects_of(original: Draft, repair: Draft, blocks: Mapping[str, Block]) -> 
             row = original.texts[number].count("\n", 0, start)
             (first, last), changes = found.get((number, row), ((start, end), {}))
             span = min(first, start), max(last, end)
-            found[number, row] = span, changes | {edit.kind.value: None}
+            found[number, row] = span, changes | dict.fromkeys(_advice(original, number, edit))
     # A sign can be mended wherever the value passes, so beside a surer line it is left out.
     signs = [at for at, (_, changes) in found.items() if [*changes] == [Kind.NEGATION.value]]
     for number, row in signs:
@@ -37,10 +48,21 @@ def suspects_of(original: Draft, repair: Draft, blocks: Mapping[str, Block]) -> 
     suspects, with_diff = [], set()
     for (number, row), (span, changes) in sorted(found.items()):
         place, text = original.places[number], original.texts[number]
-        diff = "" if number in with_diff else _diff(text, repair.texts[number])
+        diff = "" if number in with_diff or not is_whole else _diff(text, repair.texts[number])
         with_diff.add(number)
         suspects.append(_suspect(blocks[place[0]], place, text, row, span, " ".join(changes), diff))
     return suspects
+
+
+def _advice(original: Draft, number: int, edit: Edit) -> Iterator[str]:
+    """The kind of change, and what it brings in that the student did not use."""
+    yield edit.kind.value
+    text, new = original.texts[number], " ".join(splice[2] for splice in edit.splices)
+    yield from (
+        f"`{tool}` can help." for word, tool in _TOOLS.items() if word in new and word not in text
+    )
+    unused = Definition(number, original.places[number], text).never_read if new else {}
+    yield from (never_used(name) for name in unused if name in re.findall(r"\w+", new))
 
 
 def repair_key(original: Draft, repair: Draft) -> str:
@@ -93,26 +115,14 @@ def _suspect(
 
 def _diff(before: str, after: str) -> str:
     old = before.splitlines()
-    new = _tidied(after, set(old)).replace(NUMPY, "np").splitlines()
+    new = [row if row in old else _tidied(row) for row in after.splitlines()]
     rows = [row for row in difflib.unified_diff(old, new, n=0, lineterm="") if row[0] in "+-"]
     return printable("\n".join(f"{row[0]} {row[1:][:_LONGEST]}" for row in rows[2:]))
 
 
-def _tidied(text: str, unchanged: set[str]) -> str:
+def _tidied(row: str) -> str:
     """Without the needless brackets that edits put around everything."""
-    opened, pairs = [], []
-    for row in re.finditer(r".+", text):
-        for bracket in () if row[0] in unchanged else re.finditer(r"[()]", row[0]):
-            if bracket[0] == "(":
-                opened.append(row.start() + bracket.start())
-            elif opened:
-                pairs.append((opened.pop(), row.start() + bracket.start()))
-    meaning = ast.dump(ast.parse(text))
-    for first, last in pairs[:20]:
-        if text[first - 1].isalnum() or text[first - 1] in "_]":
-            continue
-        marked = f"{text[:first]}\0{text[first + 1 : last]}\0{text[last + 1 :]}"
-        with suppress(SyntaxError):
-            if ast.dump(ast.parse(marked.replace("\0", ""))) == meaning:
-                text = marked
-    return text.replace("\0", "")
+    code = row.strip()
+    with suppress(SyntaxError):
+        code = ast.unparse(ast.parse(f"{code} pass" if code.endswith(":") else code)).split("\n")[0]
+    return row.removesuffix(row.lstrip()) + code.replace(NUMPY, "np")

@@ -21,7 +21,7 @@ class ReferenceProxy:
     """
 
     def __init__(self, launcher: Launcher, setup: Setup, code: Code, limits: Limits) -> None:
-        self._launcher, self._setup, self._code, self._limits = launcher, setup, code, limits
+        self._launcher, self._setup, self.code, self._limits = launcher, setup, code, limits
         self._cache: dict[tuple[str, bytes], tuple[m.Answer, float]] = {}
         self._room = _CACHE_BYTES
 
@@ -29,8 +29,8 @@ class ReferenceProxy:
         """Also returns the CPU time that the answer took when it was first given."""
         if cached := self._cache.get((ask.exercise, ask.arguments)):
             return cached
-        self._client.deadline = deadline
-        worker = self._client.living_worker()
+        self.client.deadline = deadline
+        worker = self.client.living_worker()
         worker.restart_clock(self._limits)
         answer, seconds = worker.request(ask, m.Answer), worker.cpu_used()
         self._room -= len(ask.arguments) + len(answer.value) + _ENTRY_BYTES
@@ -41,11 +41,11 @@ class ReferenceProxy:
         return answer, seconds
 
     def close(self) -> None:
-        if "_client" in vars(self):
-            self._client.close()
+        if "client" in vars(self):
+            self.client.close()
 
     @cached_property
-    def _client(self) -> WorkerClient:
+    def client(self) -> WorkerClient:
         launcher = self._launcher.sibling()  # so that it shares no scratch folder with a student
         launcher.set_up(self._setup)
-        return WorkerClient(launcher, self._code, self._setup.allowed, self._limits)
+        return WorkerClient(launcher, self.code, self._setup.allowed, self._limits)

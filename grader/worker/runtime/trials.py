@@ -17,26 +17,16 @@ from grader.data.source.statements import Statement
 from grader.data.values.operations import Objects
 from grader.data.values.outputs import Raised
 from grader.worker.protocol import messages as m
-from grader.worker.protocol.trials import (
-    HOLE,
-    NOTE,
-    NUMPY,
-    SCOPE,
-    Patch,
-    Place,
-    Seen,
-    Survey,
-    Trial,
-)
+from grader.worker.protocol.trials import HOLE, NUMPY, Patch, Place, Trial
 from grader.worker.runtime.batch import Batch
 from grader.worker.runtime.program import Program
+from grader.worker.runtime.surveyor import Surveyor, Tracer
 from grader.worker.runtime.tracing import LineBudget, OutOfLines
 
 Perform = Callable[[Any], Any]
 
 _PROOF_LINES = 1_000_000  # for all calls of one request
 _LARGEST = 20_000  # items or bits in a variable, on the small cases of a trial
-_MOST_ENTRIES = 8  # of a dict whose entries count as variables
 
 
 def editable(program: Program, request: m.Locate) -> list[Place]:
@@ -104,7 +94,8 @@ class Editor:
         return bounded_perform
 
     def try_out(self, trial: Trial, batch: Batch, reply: m.Ran, is_random: bool) -> None:
-        namespace, survey = self._program.namespace, Survey()
+        namespace, blocks = self._program.namespace, self._program.modules.blocks
+        surveyor = Surveyor(trial)
         turns = (variant for variant in trial.variants for _ in trial.seeds)
         current = patch_number = objects = expression = None
 
@@ -117,6 +108,7 @@ class Editor:
 
         def perform(call: Any) -> Any:
             nonlocal current, patch_number, objects, expression
+            surveyor.begin_call()
             if (variant := next(turns)) is not current:
                 number, text = variant
                 if number != patch_number:
@@ -128,7 +120,10 @@ class Editor:
                 expression = compile(text, filename, "eval") if text else None
                 current = variant
             assert objects
-            budget = _Budget(trial.lines, self._program.modules.blocks) if trial.lines else None
+            if trial.is_traced:
+                with Tracer(trial.lines, blocks, surveyor.survey.trace):
+                    return objects.perform(call)
+            budget = _Budget(trial.lines, blocks) if trial.lines else None
             try:
                 if not budget:
                     return objects.perform(call)
@@ -139,8 +134,8 @@ class Editor:
             finally:
                 reply.steps.append(budget.used if budget else 0)
 
-        namespace.builtins.update({HOLE: hole, **_recorders(survey)})
-        reply.steps, reply.survey = [], survey
+        namespace.builtins.update({HOLE: hole, **surveyor.builtins})
+        reply.steps, reply.survey = [], surveyor.survey
         batch.run(perform, self._how_far, cycle(trial.seeds) if is_random else None)
         self._apply(())
 
@@ -206,36 +201,3 @@ def _is_huge(value: Any) -> bool:
 
 def _place(statement: Statement) -> Place:
     return statement.block.filename, statement.first, statement.last
-
-
-def _recorders(survey: Survey) -> dict[str, Callable[..., Any]]:
-    def note(number: int, value: Any) -> Any:
-        if number not in survey.values:
-            survey.values[number] = _seen(value)
-        return value
-
-    def scope(number: int) -> None:
-        if number not in survey.scopes:
-            seen = survey.scopes[number] = {}
-            for name, value in sys._getframe(1).f_locals.items():
-                seen[name] = _seen(value)
-                if type(value) is dict and len(value) <= _MOST_ENTRIES:
-                    seen.update({f"{name}[{k!r}]": _seen(v) for k, v in value.items()})
-
-    return {NOTE: note, SCOPE: scope}
-
-
-def _seen(value: Any) -> Seen:
-    if isinstance(value, bool | np.bool_):
-        return Seen("bool")
-    if isinstance(value, int | np.integer):
-        return Seen("int", (), True, float(min(abs(int(value)), 1e300)))
-    if isinstance(value, list | tuple):
-        return Seen("sequence", (len(value),))
-    if type(value) is np.ndarray and value.shape and value.dtype == float:
-        return Seen("array", value.shape, False, float(np.abs(value).sum()))
-    if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
-        return Seen("array", tuple(map(int, shape)), "int" in str(getattr(value, "dtype", "")))
-    if isinstance(value, float) or shape == ():
-        return Seen("float", (), False, abs(float(value)) if isinstance(value, float) else 0.0)
-    return Seen("function" if callable(value) else "other")

@@ -33,9 +33,6 @@ for _family in map(str.split, _FAMILIES.split(", ")):
     for _name in _family:
         _RELATED[_name] += [other for other in _family if other != _name]
 _TAKE_AN_AXIS = {"concatenate", "stack", "delete", "append", "insert", "cumsum", "sort", "argsort"}
-_GENERATOR_METHODS = {"rand": "random", "randn": "standard_normal", "randint": "integers"}
-# What differs from these functions only near 0.
-_EXACTLY = {"isclose": "{} == {}", "copysign": f"{{}} * {NP}.sign({{}})"}
 _MAKERS = {"zeros_like", "ones_like", "empty_like", "full_like", "zeros", "array", "asarray"}
 
 
@@ -66,26 +63,13 @@ def functions(part: Part, context: Context) -> Rewrites:
             Kind.FUNCTION,
             f"{inner.atom}.append({context.code[node.args[-1]].text if node.args else ''})",
         )
-    if name in ("list", "tuple") and inner and context.symptom == "form":
-        yield 1.7, Kind.BRACKETS, f"[{inner.text}]"
     if name == "reshape" and inner and inner.shape == part.shape[::-1]:
         yield 1.3, Kind.SHAPE, f"{inner.atom}.T"
-    if name in ("round", "rint") and inner and context.uses_arrays:  # halves go up
-        yield 1.8, Kind.FUNCTION, f"{NP}.floor({inner.atom} + 0.5)"
-    if name in _EXACTLY and len(node.args) > 1:
-        operands = (context.code[each].atom for each in node.args[:2])
-        yield 1.6, Kind.FUNCTION, _EXACTLY[name].format(*operands)
     if name == "set" and inner:
         yield 1.7, Kind.FUNCTION, f"dict.fromkeys({inner.text})"
     if name == "mean" and inner and part.kind == "float":
         for size in context.sizes(part.line):
             yield 1.75, Kind.FUNCTION, f"{part.but(function, owner + 'sum')} / {size}"
-    if inner and name in ("var", "std"):
-        yield 2.4, Kind.FUNCTION, f"({inner.atom} ** 2).mean()"
-    if inner and name == "norm":
-        yield 2.2, Kind.FUNCTION, f"abs({inner.text}).max()"
-        yield 1.6, Kind.STEP, f"{part.text} ** 2"
-        yield 2.2, Kind.FUNCTION, f"abs({inner.text}).sum()"
     if name in ("dot", "matmul") and inner and node.args:
         other_operand = context.code[node.args[-1]]
         yield 1.5, Kind.OPERATOR, f"{inner.atom} * {other_operand.atom}"
@@ -126,22 +110,6 @@ def arguments(part: Part, context: Context) -> Rewrites:
                 yield 1.15, Kind.AXIS, call(args, reducer, axis=axis, keepdims=True)
     if name in _MAKERS:
         yield 1.9, Kind.TYPE, call(dtype="float")
-    if name in ("var", "std"):
-        yield 1.9, Kind.ARGUMENTS, call(ddof=1)
-    if name == "where" and len(given) == 3 and isinstance(node.args[0], ast.Compare):
-        tested = code[node.args[0].left].text
-        for value in node.args[1:]:
-            yield 2, Kind.CONDITION, f"{code[value].atom} * {NP}.sign({tested})"
-    if name == "choice":
-        yield 1.5, Kind.ARGUMENTS, call(replace=False)
-    if ".random." in f".{function}":  # a global or a new generator, where one is given
-        method, as_shape = _GENERATOR_METHODS.get(name, name), name in ("rand", "randn")
-        args = [f"({', '.join(given)},)"] if as_shape and given else given
-        for generator, _ in context.variables(part, "other"):
-            own = generator if name == "default_rng" else call(args, f"{generator}.{method}")
-            yield 1.9 + context.rarity(generator), Kind.FUNCTION, own
-    if name == "norm":
-        yield from ((1.9, Kind.ARGUMENTS, call(ord=order)) for order in (1, f"{NP}.inf"))
     if name in ("range", "arange") and given:
         start, stop, *step = ["0"] * (len(given) == 1) + given
         yield 1.3, Kind.INDEX, call([start, f"({stop}) + 1", *step])
@@ -152,12 +120,6 @@ def arguments(part: Part, context: Context) -> Rewrites:
             yield 2.3, Kind.INDEX, call([start, size, *step])
             yield 2.8, Kind.INDEX, call([size, stop, *step])
     if name in context.functions:
-        missing = [each for each in context.parameters(part.line) if each not in part.text]
-        yield (
-            1.6,
-            Kind.ARGUMENTS,
-            call(given + [each for each in missing if each in context.unused]),
-        )
-        for each in missing:
-            yield 2.2 + context.rarity(each), Kind.ARGUMENTS, call([*given, each])
-            yield 2.3 + context.rarity(each), Kind.ARGUMENTS, call(**{each: each})  # type: ignore[arg-type]
+        for each in context.parameters(part.line):
+            if each not in part.text:
+                yield 2.2 + context.rarity(each), Kind.ARGUMENTS, call([*given, each])

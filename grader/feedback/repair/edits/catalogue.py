@@ -1,15 +1,14 @@
 """Gathers the edits of one definition in tiers, so that most searches make only the first."""
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
-from grader.feedback.repair.definition import Part, Splice
+from grader.feedback.repair.definition import Definition, Line, Part, Splice
 from grader.feedback.repair.edits import (
     additions,
-    amounts,
     calls,
-    extremes,
     statements,
     structure,
     tokens,
@@ -30,10 +29,10 @@ _COMMON: tuple[_Rewriter, ...] = (
     tokens.other_constants,
     tokens.other_variables,
     additions.common_additions,
-    additions.missing_terms,
 )
 _REPEATED = 0.7  # for making the same edit wherever it fits
-_ALIKE_ANYWHERE = (Kind.COMPARISON, Kind.AXIS, Kind.COPY, Kind.FUNCTION)
+_PARALLEL = 0.2
+_ALIKE_ANYWHERE = (Kind.COMPARISON, Kind.AXIS, Kind.COPY, Kind.FUNCTION, Kind.ARROW)
 
 
 def _likeliest_edits(context: Context) -> list[Edit]:
@@ -57,10 +56,6 @@ def _likeliest_edits(context: Context) -> list[Edit]:
             edits += _placed(part, context, [additions.other_shapes])
         if symptom in ("values", "edge", "unknown") and context.unused:
             edits += _placed(part, context, [additions.unused_variables])
-        if context.gaps:
-            edits += _placed(part, context, [amounts.amounts])
-        if symptom == "edge":
-            edits += extremes.safer_forms(part, context)
     return edits
 
 
@@ -72,23 +67,18 @@ def _common_edits(context: Context) -> list[Edit]:
                 edits += statements.copies(line, context)
                 edits += statements.earlier_values(line, context)
                 edits += statements.missing_statements(line, context)
-        edits += additions.corrected_averages(context)
         for part in _reached(context):
             edits += _placed(part, context, _COMMON)
-            edits += structure.exchanged_variables(part, context)
-    return edits + list(_repeated(context.likeliest + edits, context.code.text))
+    return edits + list(_repeated(context.likeliest + edits, context.code))
 
 
 def _rare_edits(context: Context) -> list[Edit]:
     edits: list[Edit] = []
     for part in _reached(context) if context.symptom != "changed" else ():
         edits += structure.moved(part, context, far=True)
-        edits += structure.moved_between_lines(part, context)
         if part.hole and part not in context.passed_on:
             depth = min(len(list(part.ancestors())), 3)
             edits += _placed(part, context, [additions.rare_additions], 0.1 * depth)
-        if context.symptom != "edge":
-            edits += extremes.safer_forms(part, context)
     return edits
 
 
@@ -101,8 +91,19 @@ def _reached(context: Context) -> Iterator[Part]:
     for line in context.code.lines:
         is_print = isinstance(line.node, ast.Expr) and name_called(line.node.value) == "print"
         is_unused = line.function is None and line.blocks and not context.uses_defaults
-        if line.scope is not None and not (is_print or is_unused):
+        if line.scope is not None and not (is_print or is_unused or _is_guard(line, context)):
             yield from line.parts
+
+
+def _is_guard(line: Line, context: Context) -> bool:
+    """A test of the arguments, which the surveyed call passed."""
+    if not (context.uses_arrays and isinstance(line.node, ast.If) and len(line.blocks) == 1):
+        return False
+    end = line.blocks[0][-1]
+    gives_up = isinstance(end.node, ast.Return) and "None" in context.code.text[slice(*end.span)]
+    if isinstance(end.node, ast.Raise):
+        return any(ln.scope is not None and ln.parts for ln in line.block if ln.span > line.span)
+    return gives_up and end.scope is None
 
 
 def _placed(
@@ -118,32 +119,41 @@ def _placed(
     ]
 
 
-def _repeated(edits: Iterable[Edit], text: str) -> Iterator[Edit]:
-    """The same slip, made in several places."""
-    alike: dict[tuple[str, str], dict[Splice, Edit]] = defaultdict(dict)
+def _repeated(edits: Iterable[Edit], code: Definition) -> Iterator[Edit]:
+    """The same slip, made in several places or on parallel lines."""
+    alike: dict[tuple[str, ...], dict[Splice, Edit]] = defaultdict(dict)
+    shapes = {p.span: (p.outline, p.parent.outline if p.parent else "") for p in code.parts}
+    parallel = Counter(shapes.values())
     for edit in edits:
         if edit.cost < 2.85 and len(edit.splices) == 1:
             start, end, new = splice = edit.splices[0]
-            old = text[start:end]
+            old, shape = code.text[start:end], shapes.get((start, end), ("", ""))
             if edit.kind in _ALIKE_ANYWHERE:
-                old, new = _difference(old, new)
-            elif old[-1:].isdigit() and old.isidentifier():  # as with `beta1` and `beta2`
-                old, new = old[:-1], new.replace(old, "")
-            if start < end:
+                alike[_difference(old, new)][splice] = edit
+            elif start < end:
                 alike[old, new][splice] = edit
-    for group in alike.values():
+                if parallel[shape] > 1:
+                    alike[(*shape, *_difference(old, new))][splice] = edit
+    for key, group in alike.items():
         if len(group) < 2:
             continue
         subsets = [sorted(group)]
         holes = dict.fromkeys(edit.hole for edit in group.values() if edit.hole)
         for hole in holes if len(group) > 2 and len(holes) > 1 else ():
             subsets.append([splice for splice in subsets[0] if group[splice].hole == hole])
+        subsets += map(list, pairwise(subsets[0]) if 2 < len(group) < 5 else ())
         for splices in subsets:
             if len(splices) > 1 and all(a[1] <= b[0] for a, b in zip(splices, splices[1:])):
                 first = group[splices[0]]
                 focus = tuple(group[splice].focus[0] for splice in splices)
                 shared = first.hole if first.hole == group[splices[-1]].hole else None
-                yield Edit(first.cost + _REPEATED, first.kind, tuple(splices), focus, shared)
+                yield Edit(
+                    first.cost + (_REPEATED if len(key) == 2 else _PARALLEL),
+                    first.kind,
+                    tuple(splices),
+                    focus,
+                    shared,
+                )
 
 
 def _difference(old: str, new: str) -> tuple[str, str]:

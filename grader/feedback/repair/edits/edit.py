@@ -1,7 +1,6 @@
 """An edit, and what its maker knows about the code and the failure."""
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -47,8 +46,7 @@ class Kind(Enum):
     TERM = "Look at the terms."
     STEP = "Look at what is done with this value."
     EXTRA = "Look at whether all of this is needed."
-    EXTREMES = "Look at what happens for zero, and for very large or small values."
-    COPY = "Look at what is changed in place."
+    COPY = "Look at what is changed in place. `.copy()` makes a value of your own."
     ASSIGNMENT = "Look at what happens to the old value."
     INDENT = "Look at the indentation."
     POSITION = "Look at when this line runs."
@@ -56,6 +54,14 @@ class Kind(Enum):
     RETURN = "Look at what is returned."
     AFTER = "Look at what should happen after this."
     EMPTY = "Look at what happens here for an empty input."
+    ARROW = "In Python, `<-` compares and does not assign. Use `=`."
+    # These come with no change to the code.
+    OTHER_VALUE = "With another value here, the rest of your code gave right results."
+    PART_OF_IT = "With another value here, more of your result came out right."
+    NOT_KEPT = "This line works out a value, and does not keep it."
+    RAISES = "The error is raised here. No fault was found in the values that this line reads."
+    NO_RETURN = "Your function ends after this without returning a value."
+    NOT_FINITE = "On some inputs, this turns finite numbers into `inf` or `nan`."
 
 
 class Edit(NamedTuple):
@@ -64,14 +70,6 @@ class Edit(NamedTuple):
     splices: tuple[Splice, ...]
     focus: tuple[Span, ...]  # what the student is shown
     hole: Span | None = None
-
-
-class Gap(NamedTuple):
-    """How one part of a result is wrong. Totals are sums of absolute values."""
-
-    total: float
-    distance: float  # the total of its errors
-    ratio: float  # what it must be multiplied by; 0 if no number will do
 
 
 # New text for one expression, and its cost.
@@ -86,7 +84,6 @@ class Context:
     uses_arrays: bool
     functions: list[str]  # those of the student's that the exercise uses
     uses_defaults: bool  # whether one of its defaults can be at fault
-    gaps: list[Gap]
     likeliest: list[Edit] = field(default_factory=list)  # the first tier, once it is made
 
     def __post_init__(self) -> None:
@@ -146,13 +143,6 @@ class Context:
     def rarity(self, name: str) -> float:
         """What using this variable adds to a cost."""
         return -0.9 if name in self.unused else 0.0
-
-    @staticmethod
-    def twins(part: Part) -> list[str]:
-        """Its text with `W2` for `W1`, and the like."""
-        found = re.search(r"\b([A-Za-z_]+)[12]\b", part.text)
-        others = [f"{found[1]}{digit}" for digit in "12"] if found else []
-        return [part.text.replace(found[0], name) for name in others if found and name != found[0]]
 
     @staticmethod
     def parameters(line: Line) -> list[str]:

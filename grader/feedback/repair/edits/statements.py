@@ -4,7 +4,7 @@ import ast
 import textwrap
 from collections.abc import Iterator
 
-from grader.feedback.repair.definition import Definition, Line, Span, Splice
+from grader.feedback.repair.definition import Definition, Line, Splice
 from grader.feedback.repair.edits.edit import Context, Edit, Kind, changed_by
 from grader.feedback.repair.edits.tokens import MEANT, SYMBOLS
 
@@ -26,8 +26,6 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
                     kind = Kind.SIGN if {symbol, other} == {"+", "-"} else Kind.OPERATOR
                     yield becomes(cost, kind, f"{left} {other}= {right}")
             yield becomes(1.5, Kind.ASSIGNMENT, f"{left} = {right}")
-            if isinstance(value, ast.Name):
-                yield becomes(2.3, Kind.ORDER, f"{right} {symbol}= {left}")
             cost = 0.5 if context.symptom == "changed" else 2.2
             yield becomes(cost, Kind.COPY, f"{left} = {left} {symbol} {right}")
         case ast.Assign([ast.Name() | ast.Subscript() | ast.Attribute() as target], value):
@@ -37,10 +35,6 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
                     yield becomes(cost, Kind.ASSIGNMENT, f"{left} {symbol}= {right}")
                 if code[value].kind == "other":  # as in `items = items.append(x)`
                     yield becomes(1.4, Kind.ASSIGNMENT, right)
-        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
-            steps = (f"{code[a].text} = {code[b].text}" for a, b in zip(targets, values))
-            if _written(line) & set(line.scope or ()):
-                yield becomes(1.8, Kind.ORDER, "; ".join(steps))
         case ast.Assign([_, _, *_] as targets, value) if code[value].shape:  # one object, two names
             steps = (f"{code[each].text} = {code[value].text}" for each in targets)
             yield becomes(1, Kind.COPY, "; ".join(steps))
@@ -48,6 +42,11 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
             yield from (becomes(2.2, Kind.FLOW, jump) for jump in ("continue", "break"))
         case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
             yield becomes(0.8, Kind.OPERATOR, f"{code[target].text} = {code[value].text}")
+        case ast.Expr(ast.Compare(target, [ast.Lt(), *_])) if (
+            code.text[code[target].span[1] :].lstrip().startswith("<-")
+        ):
+            at = code.text.index("<-", code[target].span[1])
+            yield Edit(0.5, Kind.ARROW, ((at, at + 2, "="),), ((at, at + 2),))
         case ast.Expr(value):
             names = (part.text for part in line.parts if part.text in (line.scope or ()))
             for name in list(dict.fromkeys(names))[:2]:
@@ -63,10 +62,6 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
                 yield becomes(2.1, Kind.RETURN, f"return {code[value.args[-1]].text}")
         case ast.Break() | ast.Continue():
             yield becomes(1.5, Kind.FLOW, "continue" if isinstance(node, ast.Break) else "break")
-        case ast.If() | ast.While() if code.text.startswith(("if", "while"), line.span[0]):
-            old, new = ("if", "while") if isinstance(node, ast.If) else ("while", "if")
-            splice = line.span[0], line.span[0] + len(old), new
-            yield Edit(2.9, Kind.FLOW, (splice,), (splice[:2],))
     if (
         isinstance(node, ast.Pass | ast.Break | ast.Continue)
         or code.text[slice(*line.span)] == "return"
@@ -75,17 +70,7 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
             yield becomes(cost + 0.2, Kind.FLOW, f"return {value_text}")
     is_needed = isinstance(node, ast.Pass | ast.FunctionDef) or _new_names(line)
     if not is_needed and not code.text.startswith("elif", line.span[0]):
-        yield Edit(
-            2.5 if line.blocks else 1.75, Kind.EXTRA, ((*line.span, "pass"),), (_head(line, code),)
-        )
-    if len(line.blocks) == 2 and isinstance(node, ast.If):
-        rest = line.blocks[1][0]
-        yield Edit(
-            2.8,
-            Kind.EXTRA,
-            ((code.row_end(line.blocks[0][-1].span[1]), code.row_end(line.span[1]), ""),),
-            (_head(rest, code),),
-        )
+        yield Edit(2.5 if line.blocks else 1.75, Kind.EXTRA, ((*line.span, "pass"),), (line.head,))
 
 
 def copies(line: Line, context: Context) -> Iterator[Edit]:
@@ -99,7 +84,7 @@ def copies(line: Line, context: Context) -> Iterator[Edit]:
         )
         is_new = isinstance(part.node, ast.BinOp | ast.List | ast.Tuple)
         if part.kind in ("array", "sequence") and is_kept and part.is_value and not is_new:
-            is_shared = isinstance(part.node, ast.Name) and {part.text, *_written(line)} & in_place
+            is_shared = isinstance(part.node, ast.Name) and {part.text, *line.written} & in_place
             splice = *part.span, f"{part.atom}.copy()"
             own = min(cost, 1.2) if is_shared else cost
             yield Edit(own, Kind.COPY, (splice,), (part.span,), part.hole)
@@ -116,11 +101,11 @@ def moves(line: Line, context: Context) -> Iterator[Edit]:
     if not (_starts_its_row(line, code) and parent) or code.text.startswith("elif", line.span[0]):
         return
     start, end = code.row_start(line.span[0]), code.row_end(line.span[1])
-    text, head = textwrap.dedent(code.text[start:end]).rstrip("\n"), _head(line, code)
+    text, focus = textwrap.dedent(code.text[start:end]).rstrip("\n"), line.head
     gone = start, end, "" if len(line.block) > 1 else f"{_indent(line, code)}pass\n"
 
     def goes(cost: float, kind: Kind, arrival: Splice) -> Edit:
-        return Edit(cost, kind, tuple(sorted((gone, arrival))), (head,))
+        return Edit(cost, kind, tuple(sorted((gone, arrival))), (focus,))
 
     outer: Line | None = parent
     while outer and outer.node is not line.function:
@@ -148,12 +133,6 @@ def moves(line: Line, context: Context) -> Iterator[Edit]:
                 yield goes(2.2 + 0.3 * distance, Kind.POSITION, _after(later, text, code))
             if isinstance(later.node, ast.For | ast.While) and later.blocks:
                 yield goes(1.6, Kind.POSITION, _before(later.blocks[0][0], text, code))
-        for earlier in line.block[max(at - 3, 0) : max(at - 1, 0)]:
-            passed = line.block[line.block.index(earlier) : at]
-            if _interferes(line, earlier) and not any(
-                _new_names(each) & _names(line) for each in passed
-            ):
-                yield goes(2.6, Kind.POSITION, _before(earlier, text, code))
 
 
 def missing_statements(line: Line, context: Context) -> Iterator[Edit]:
@@ -162,7 +141,7 @@ def missing_statements(line: Line, context: Context) -> Iterator[Edit]:
         return
 
     def then(cost: float, text: str) -> Edit:
-        return Edit(cost, Kind.AFTER, (_after(line, text, code),), (_head(line, code),))
+        return Edit(cost, Kind.AFTER, (_after(line, text, code),), (line.head,))
 
     outermost = bool(line.parent and line.parent.node is line.function)
     falls_off = line is line.block[-1] and not isinstance(node, _JUMPS)
@@ -173,42 +152,15 @@ def missing_statements(line: Line, context: Context) -> Iterator[Edit]:
         yield then(2.6, "break")
         for name in context.settings(line) if isinstance(line.loops[0].node, ast.While) else ():
             yield from (then(2.7, f"{name} {sign}= 1") for sign in "+-")
-    if line.loops and line is line.block[-1] and not isinstance(node, _JUMPS):
-        for start in line.loops[-1].block:  # a counter or a total that is never reset
-            if isinstance(start.node, ast.Assign) and start.span < line.loops[-1].span:
-                for name in (part.text for part in start.parts if isinstance(part.node, ast.Name)):
-                    if name in context.settings(line) and name not in context.parameters(line):
-                        yield then(2.5, f"{name} = 0")
     if outermost and line is line.block[0]:
         empty = [name for name, seen in scope.items() if seen.shape[:1] == (0,)]
         for name in empty:
             uses = [p.span for p in code.parts if p.text == name and p.seen and p.parent]
             blamed = context.failing_line
-            focus = _head(blamed, code) if blamed else uses[0] if uses else _head(line, code)
+            focus = blamed.head if blamed else uses[0] if uses else line.head
             for value in ("0", "[]", "0.0", "None", "False"):
                 guard = _before(line, f"if len({name}) == 0: return {value}", code)
                 yield Edit(2.15, Kind.EMPTY, (guard,), (focus,))
-    for earlier in line.block if line.loops and line is line.block[-1] else ():
-        match earlier.node:  # an element that is never put back
-            case ast.Assign([ast.Name(name)], ast.Subscript() as element):
-                yield then(2.6, f"{code[element].text} = {name}")
-            case ast.AugAssign(ast.Subscript() as element, ast.Add() | ast.Sub(), ast.Name(name)):
-                yield from (then(2.6, f"{code[element].text} {sign}= {name}") for sign in "+-")
-    if isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and line.blocks:
-        tie = " == ".join(each.atom for each in code[node.test].children)
-        other = _head(line.blocks[1][0] if len(line.blocks) > 1 else line, code)
-        for action in ("pass", "return 0.0") if context.symptom == "edge" else ():
-            guard = line.span[0], line.span[0], f"if {tie}: {action}\n{_indent(line, code)}el"
-            yield Edit(2.2, Kind.CONDITION, (guard,), (other,))
-    if isinstance(node, ast.For) and line.blocks and isinstance(node.target, ast.Name):
-        first = line.blocks[0][0]
-        skipped = ["0", *context.settings(line)]
-        for name, seen in scope.items() if line.loops else ():
-            if seen.is_whole and len(seen.shape) == 1:
-                skipped += [f"{name}[{index}]" for index in skipped[1:] if index.isidentifier()]
-        for value in skipped if first.scope and _can_be_beside(first, code) else ():
-            guard = _before(first, f"if {node.target.id} == {value}: continue", code)
-            yield Edit(2.95, Kind.INDEX, (guard,), (_head(line, code),))
 
 
 def earlier_values(line: Line, context: Context) -> Iterator[Edit]:
@@ -216,28 +168,18 @@ def earlier_values(line: Line, context: Context) -> Iterator[Edit]:
     code, node = context.code, line.node
     if not (isinstance(node, ast.Assign | ast.AugAssign) and _can_be_beside(line, code)):
         return
-    for name in sorted(_written(line) & set(line.scope or ())):
+    for name in sorted(line.written & set(line.scope or ())):
         kept = _before(line, f"old_{name} = {_COPY}({name})", code)
         uses = [
             p.span for p in code.parts if p.text == name and p.seen and p.span[0] > line.span[1]
         ]
         for span in uses[:4]:
             yield Edit(2.1, Kind.VALUE, (kept, (*span, f"old_{name}")), (span,))
-        if line.loops and _can_be_beside(line.loops[-1], code):  # each round builds on the last
-            kept = _before(line.loops[-1], f"old_{name} = {_COPY}({name})", code)
-            for span in (p.span for p in line.parts if p.text == name and p.seen):
-                yield Edit(2.1, Kind.VALUE, (kept, (*span, f"old_{name}")), (span,))
 
 
 def _names(line: Line) -> set[str]:
     own = {part.text for part in line.parts if isinstance(part.node, ast.Name)}
     return own.union(*(_names(inner) for block in line.blocks for inner in block))
-
-
-def _written(line: Line) -> set[str]:
-    """The first name is the target, or the object whose method is called."""
-    names = [part for part in line.parts if isinstance(part.node, ast.Name)]
-    return {part.text for part in names if part is names[0] or not part.is_value}
 
 
 def _new_names(line: Line) -> set[str]:
@@ -252,7 +194,7 @@ def _new_names(line: Line) -> set[str]:
 
 def _interferes(one: Line, other: Line) -> bool:
     nested = one.blocks or other.blocks
-    return bool(nested or _written(one) & _names(other) or _written(other) & _names(one))
+    return bool(nested or one.written & _names(other) or other.written & _names(one))
 
 
 def _results(line: Line, context: Context) -> list[tuple[float, str]]:
@@ -271,12 +213,6 @@ def _results(line: Line, context: Context) -> list[tuple[float, str]]:
     ]
     values = [*context.sizes(line), *dict.fromkeys(names), "0", "[]"]
     return [(1.8 + place / 100, value) for place, value in enumerate(values)]
-
-
-def _head(line: Line, code: Definition) -> Span:
-    """Without its body."""
-    ends = [part.span[1] for part in line.parts if line.blocks]
-    return line.span[0], max(ends, default=line.span[1])
 
 
 def _indent(line: Line, code: Definition) -> str:

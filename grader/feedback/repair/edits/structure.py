@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from grader.feedback.repair.definition import Definition, Part
-from grader.feedback.repair.edits.edit import NP, NUMERIC, Context, Edit, Kind, is_operand, subject
+from grader.feedback.repair.edits.edit import NP, NUMERIC, Context, Edit, Kind, subject
 
 _FURTHEST = 12  # places that one operation may move to, in each direction
 
@@ -17,14 +17,7 @@ def dropped(part: Part, context: Context) -> Iterator[Edit]:
         elif isinstance(part.node, ast.BinOp):
             other = next(child for child in part.children if child is not inner)
             cost = 1.2 if isinstance(other.node, ast.Constant) else 1.65 if other.shape == () else 2
-            if isinstance(part.node.op, ast.Sub) and inner is part.children[1]:
-                yield _edit(2, kind, part, f"-{inner.atom}")
         yield _edit(cost, kind, part, inner.atom)
-        for deeper in _operands(inner, context.code) if part.kind in NUMERIC else ():
-            if (
-                part.seen and part.seen.is_like(deeper.seen) and deeper.children
-            ):  # two operations at once
-                yield _edit(2.6, Kind.EXTRA, part, deeper.atom)
 
 
 def moved(part: Part, context: Context, far: bool) -> Iterator[Edit]:
@@ -43,57 +36,6 @@ def moved(part: Part, context: Context, far: bool) -> Iterator[Edit]:
             if far != (target is part.parent or part is subject(target, context.code)):
                 text = part.but(inner, f"({target.but(part, inner.atom)})")
                 yield _edit(3 if far else 1.6, Kind.BRACKETS, target, text)
-        if far and is_operand(part, ast.Add, ast.Sub, ast.Mult, ast.Div) and part.parent:
-            for sibling in part.parent.children:
-                if sibling is not part:  # as from `lam * a + b` to `a + lam * b`
-                    splices = (
-                        (*part.span, inner.atom),
-                        (*sibling.span, f"({part.but(inner, sibling.atom)})"),
-                    )
-                    yield Edit(
-                        3, Kind.BRACKETS, tuple(sorted(splices)), (part.parent.span,), part.hole
-                    )
-
-
-def moved_between_lines(part: Part, context: Context) -> Iterator[Edit]:
-    """An operation on a variable goes to the line that works the variable out, or comes from it."""
-    value = context.values.get(part.text) if part.is_value else None
-    if not value or value.kind not in NUMERIC:
-        return
-
-    def move(operation: Part, inner: Part, target: Part) -> Edit:
-        splices = (*operation.span, inner.atom), (*target.span, _applied(operation, inner, target))
-        return Edit(3, Kind.POSITION, tuple(sorted(splices)), (operation.span,))
-
-    above = [each for each in part.ancestors() if _takes_it(each)][:2]
-    below = [each for each in value.descendants() if _takes_it(each, True)][:4]
-    for operation, inner in zip(above, (part, *above)):
-        if inner in _operands(operation, context.code):
-            yield from (move(operation, inner, target) for target in (value, *below))
-    for inner in _operands(value, context.code):
-        if inner.shape == value.shape or not isinstance(value.node, ast.BinOp):
-            yield from (move(value, inner, target) for target in above)
-
-
-def exchanged_variables(part: Part, context: Context) -> Iterator[Edit]:
-    """Two names of one statement, or a name and the `1 - name` beside it, trade places."""
-    if part.parent or not part.hole:
-        return
-    names = [each for each in part.descendants() if isinstance(each.node, ast.Name) and each.seen]
-    distinct = {each.text: each.seen for each in names if each.kind in NUMERIC}
-    for first, seen in distinct.items():
-        for second in distinct:
-            if first < second and seen and seen.is_like(distinct[second]):
-                other = {first: second, second: first}
-                places = sorted(
-                    (each.span, other[each.text]) for each in names if each.text in other
-                )
-                splices = tuple((*span, text) for span, text in places)
-                yield Edit(2.2, Kind.ORDER, splices, (part.span,), part.hole)
-        uses = sorted(each.span for each in names if each.text == first)
-        if len(uses) > 1 and seen and seen.kind == "float":
-            splices = tuple((*span, f"(1 - {first})") for span in uses)
-            yield Edit(2, Kind.FACTOR, splices, (part.span,), part.hole)
 
 
 def renamed(context: Context) -> Iterator[Edit]:

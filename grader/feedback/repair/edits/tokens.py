@@ -7,7 +7,6 @@ from itertools import product
 from grader.feedback.repair.definition import Part
 from grader.feedback.repair.edits.edit import (
     NP,
-    NUMERIC,
     REDUCTIONS,
     Context,
     Kind,
@@ -18,7 +17,6 @@ from grader.feedback.repair.edits.edit import (
 
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.MatMult)
 _NUMBERS = ("int", "float")
-_ROOTS = ("std", "norm", "sqrt")
 _BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor)
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 SYMBOLS: dict[type[ast.AST], str] = dict(
@@ -68,20 +66,6 @@ def operators(part: Part, context: Context) -> Rewrites:
                 symbol == "*" and context.symptom == "form" and left.shape and right.shape
             ):
                 yield from products(left, right)
-            if symbol == "//":
-                yield 1.8, Kind.OPERATOR, f"-(-{left.atom} // {right.atom})"
-            if symbol == "+" and name_called(context.values.get(left.text, left).node) in _ROOTS:
-                yield 1.8, Kind.BRACKETS, f"({left.text} ** 2 + {right.atom}) ** 0.5"
-            if symbol in "+-" and left.shape[:1] * 2 == left.shape != () == right.shape:
-                yield (
-                    2,
-                    Kind.SHAPE,
-                    f"{left.atom} {symbol} {right.atom} * {NP}.eye({left.atom}.shape[0])",
-                )
-            if symbol == "+" and {left.kind, right.kind} == {"sequence", "array"}:
-                yield 1.5, Kind.TYPE, f"[*{left.atom}, *{right.atom}]"
-            if symbol in "*@" and len(left.shape) == len(right.shape) == 1:
-                yield 2, Kind.SHAPE, f"{left.atom}[:, None] * {right.atom}"
         case ast.Compare(_, comparisons, _):
             words = [part.children[0].atom]
             for comparison, operand in zip(comparisons, part.children[1:]):
@@ -89,9 +73,6 @@ def operators(part: Part, context: Context) -> Rewrites:
             for at in range(1, len(words), 2):
                 for other, cost in MEANT[words[at]].items():
                     yield cost, Kind.COMPARISON, " ".join([*words[:at], other, *words[at + 1 :]])
-            if len(words) == 5:
-                yield 2.2, Kind.COMPARISON, " ".join(words[:3])
-                yield 2.2, Kind.COMPARISON, " ".join(words[2:])
         case ast.BoolOp(operator, _):
             operands = [child.atom for child in part.children]
             word, other = (" and ", " or ") if isinstance(operator, ast.And) else (" or ", " and ")
@@ -102,9 +83,6 @@ def operators(part: Part, context: Context) -> Rewrites:
         case ast.IfExp():
             test, body, otherwise = (child.atom for child in part.children)
             yield 1.5, Kind.ORDER, f"{otherwise} if {test} else {body}"
-            if part.children[0].children:
-                tested = part.children[0].children[0].text
-                yield 2, Kind.CONDITION, f"{body} * {NP}.sign({tested})"
             if part.children[0].shape:
                 yield 1, Kind.CONDITION, f"{NP}.where({test}, {body}, {otherwise})"
         case ast.Tuple([]):
@@ -113,9 +91,6 @@ def operators(part: Part, context: Context) -> Rewrites:
             for at, first in enumerate(part.children):
                 for second in part.children[at + 1 :]:
                     yield 1.3, Kind.ORDER, exchanged(part, first, second)
-            for child in part.children if part.is_value else ():
-                others = ", ".join(each.text for each in part.children if each is not child)
-                yield 2.6, Kind.EXTRA, others if isinstance(part.node, ast.Tuple) else f"[{others}]"
 
 
 def conditions(part: Part, context: Context) -> Rewrites:
@@ -127,9 +102,6 @@ def conditions(part: Part, context: Context) -> Rewrites:
                 yield 1.7, Kind.EMPTY, f"len({name}) == 0"
                 yield 1.9, Kind.EMPTY, f"len({name}) == 0 or {part.atom}"
                 yield 1.9, Kind.EMPTY, f"len({name}) > 0 and {part.atom}"
-        for name, _ in context.variables(part, "bool"):
-            yield 2.8 + context.rarity(name), Kind.CONDITION, f"{name} and {part.atom}"
-            yield 2.8 + context.rarity(name), Kind.CONDITION, f"not {name} or {part.atom}"
         if isinstance(statement, ast.If):
             yield 2.7, Kind.CONDITION, "False"
             yield 2.8, Kind.CONDITION, "True"
@@ -168,14 +140,10 @@ def other_constants(part: Part, context: Context) -> Rewrites:
     if isinstance(value, int | float) and abs(value) < 1e300:
         others = [0, 1, 2, -1, 0.5, value * 2, value / 2, -value]
         if not part.line.function:  # a default, or a constant of the module
-            others += [0.9, 0.99, 0.999, *(10.0**-power for power in range(1, 13))]
+            others += [each for power in range(1, 9) for each in (10**-power, 1 - 10**-power)]
         for other in dict.fromkeys(others):
             if abs(other - value) not in (0, 1):
                 yield 1.85 if other in (0, 1) or not part.hole else 2.5, Kind.NUMBER, repr(other)
-        is_start = isinstance(part.line.node, ast.Assign) and len(list(part.ancestors())) < 2
-        if context.uses_arrays and is_start and context.code.may_loop:
-            yield 2, Kind.NUMBER, "float('inf')"
-            yield 2, Kind.NUMBER, "float('-inf')"
     if part.line.function:
         for name in context.settings(part.line):
             if name not in context.unused or value is None:
@@ -194,22 +162,13 @@ def like_variables(part: Part, context: Context) -> Rewrites:
             if is_alike or (is_passed_on and name in context.unused):
                 cost = 1.75 if is_passed_on else 2.5 if part in context.passed_on else 1.55
                 yield cost + context.rarity(name), Kind.VALUE, name
-    if part.kind == "float" and 0 < part.total < 1 and part.text in context.parameters(part.line):
-        cost = 1.7 if context.symptom == "unknown" else 2.3
-        yield cost, Kind.VALUE, f"1 - {part.text}"  # a chance, or a share
     if part.is_value and (_is_size(part) or (is_passed_on and part.kind == "int")):
         yield from ((1.35, Kind.VALUE, size) for size in context.sizes(part.line))
 
 
 def other_variables(part: Part, context: Context) -> Rewrites:
     """A variable in the place of an unlike one, or of a whole expression."""
-    is_name, scope = isinstance(part.node, ast.Name), part.scope
-    if is_name and not part.is_value:
-        if part.text in scope and not isinstance(part.line.node, ast.For):
-            yield from (
-                (2.4, Kind.VALUE, k) for k, seen in scope.items() if seen.is_like(scope[part.text])
-            )
-        return
+    is_name = isinstance(part.node, ast.Name)
     if not part.is_value or isinstance(part.node, ast.Constant):
         return
     # An array of another shape seldom leaves the result with its right shape.
@@ -220,21 +179,12 @@ def other_variables(part: Part, context: Context) -> Rewrites:
             yield cost + context.rarity(name), Kind.VALUE, name
         elif is_alike and not is_name:
             yield 2.9 + context.rarity(name), Kind.VALUE, name
-        elif part.kind == "array" and len(part.shape) == 1 and name in context.unused:
-            yield 2.5, Kind.VALUE, f"{NP}.arange({name})"
     is_returned = isinstance(part.line.node, ast.Return)
     if (part.kind == "int" and not _is_size(part)) or (not part.seen and is_returned):
         cost = 2.9 if context.uses_arrays and is_position(part) else 2.1
         yield from ((cost, Kind.VALUE, size) for size in context.sizes(part.line))
     if is_returned and not part.parent and not context.uses_arrays:
         yield from ((2.9, Kind.VALUE, text) for text in ("0", "[]", *context.sizes(part.line)))
-    if (
-        part.kind in NUMERIC
-        and is_name
-        and part.line.loops
-        and isinstance(part.line.node, ast.AugAssign)
-    ):
-        yield 2.9, Kind.VALUE, "1"
 
 
 def _replacements(part: Part) -> Iterator[tuple[str, bool, bool]]:
@@ -260,9 +210,6 @@ def indices(part: Part, context: Context) -> Rewrites:
             low, high, by = (context.code[n].text if n else "" for n in (lower, upper, step))
             for first, last in (("", high), (low, ""), ("1", high), (low, "-1"), (high, low)):
                 yield 1.7, Kind.INDEX, f"{first}:{last}:{by}".removesuffix(":" * (not by))
-            if low and high:
-                yield 1.9, Kind.INDEX, f"{low}:{low} + {high}"
-            yield 2.4, Kind.INDEX, low or high or "0"
         case ast.Subscript(_, index, ast.Load()) if not isinstance(index, ast.Tuple):
             array, at = part.children
             if len(array.shape) == 2:
@@ -270,20 +217,9 @@ def indices(part: Part, context: Context) -> Rewrites:
                 if at.shape:
                     rows = f"range(len({array.text}))"
                     yield 1.8, Kind.INDEX, f"{array.atom}[{rows}, {at.text}]"
-            if at.kind == "int":
-                yield 2.4, Kind.INDEX, f"{array.atom}[{at.text}:]"
-                yield 2.4, Kind.INDEX, f"{array.atom}[:{at.text}]"
-            if at.text in ("0", "-1") and len(array.shape) == 1:
-                yield from ((2.4, Kind.VALUE, f"{best}({array.text})") for best in ("min", "max"))
         case ast.Tuple([ast.Slice(None, None, None), _]) if part.parent:
             rows = f"range(len({part.parent.children[0].text}))"
             yield 1.5, Kind.INDEX, f"{rows}, {part.children[1].text}"
-        case ast.Attribute(_, "shape"):
-            for name, _ in context.variables(part, "array"):
-                yield 2, Kind.SHAPE, f"{name}.shape"
-            yield 2.2, Kind.SHAPE, f"{part.text}[0]"
-            yield 2.2, Kind.SHAPE, f"{part.text}[-1]"
-            yield 2.6, Kind.SHAPE, f"{part.text}[:1] + (1,)"
 
 
 def products(left: Part, right: Part) -> Rewrites:
