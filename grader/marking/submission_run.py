@@ -116,7 +116,7 @@ class SubmissionRun:
         elif key.name not in self._glanced:
             for load in islice(self._loads(key, (), deepest), 1):
                 self._glanced.add(key.name)
-                self._note(glance(key, client, load, outline.self_contained))
+                self._note(glance(key, client, load, outline))
 
     def _loads(self, key: AnswerKey, answered: tuple[str, ...], deepest: Depth) -> Iterator[Load]:
         """The ways to load its code that are left to try, the cheapest first."""
@@ -137,7 +137,7 @@ class SubmissionRun:
     ) -> bool:
         """Whether it passes."""
         for load in self._loads(key, answered, deepest):
-            run = fair_run(key, client, load, self._outlines[key.name].self_contained)
+            run = fair_run(key, client, load, self._outlines[key.name])
             self._note(run)
             if run.record.passes:
                 return True

@@ -6,6 +6,8 @@ from opcode import opmap
 from types import CodeType
 
 _LOAD_GLOBAL, _EXTENDED = opmap["LOAD_GLOBAL"], opmap["EXTENDED_ARG"]
+# Conditions and handlers of errors, in any version of Python. A `for` loop has neither.
+_BRANCHES = {code for name, code in opmap.items() if "_IF_" in name or name == "POP_EXCEPT"}
 _IS_FUNCTION = 1  # CO_OPTIMIZED
 
 
@@ -21,6 +23,10 @@ class Names:
         if code:
             self.bound.update(_operands(code, "STORE_NAME"), _operands(code, "DELETE_NAME"))
             self._add(code)
+
+    @property
+    def has_branches(self) -> bool:
+        return not _BRANCHES.isdisjoint(self._operations)
 
     def has(self, operation: str) -> bool:
         return opmap[operation] in self._operations

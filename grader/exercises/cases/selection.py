@@ -2,9 +2,9 @@
 
 Every edge case is among them, since each is designed for a fault of its own. Random ordinary cases
 mostly repeat each other, so only a few are kept, which together show every trait that any shows.
+That is not enough for an answer with branches of its own, which `runs/fair_run.py` gives all cases.
 """
 
-import math
 import sys
 from collections.abc import Callable, Hashable, Iterator
 from itertools import combinations, islice
@@ -22,9 +22,7 @@ from grader.exercises.checks.authored import Replayed
 from grader.exercises.checks.results import Comparison
 from grader.exercises.course.exercise import Exercise
 
-_FEWEST = 8
-# A wrong label or count is often right by chance, so the cases must hold this many of them.
-_COARSE_NUMBERS = 200
+_FEWEST = 12
 _DENOMINATOR = 720_720  # every number up to 16 divides it
 _FEW_OPTIONS = 6
 
@@ -41,10 +39,15 @@ def select(
         return  # the author's own checks decide, and nothing is known of what they need
     places = [case.calls[0] for case in check.cases[:-1]]  # the last is the large one
     expected = OutputReader(plan.expected)
-    count = _needed([expected[place] for place in places])
-    if count >= len(places):
+    if _is_coarse([expected[place] for place in places]):
         return
-    traits = _traits(plan, places, expected)
+    given = {place: parts_of(as_numpy(decode(plan.calls[place]))) for place in places}
+    # A fault may show only for some combinations of options, so each option doubles the count.
+    columns = zip(*given.values())
+    options = [{part for part in each if isinstance(part, int | str | None)} for each in columns]
+    if (count := _FEWEST * 2 ** sum(len(values) > 1 for values in options)) >= len(places):
+        return
+    traits = _traits(plan, given, expected)
     for place in places:
         traits[place] |= _branches(reference, decode(plan.calls[place]), folder)
     for known in (each for each in plan.mistakes if not is_general(each)):
@@ -62,30 +65,29 @@ def select(
                 case.quick = spare.isdisjoint(case.calls)
 
 
-def _needed(results: list[Any]) -> float:
-    """More for results such as labels, counts and shares of them, and all for text and sets."""
+def _is_coarse(results: list[Any]) -> bool:
+    """Whether they hold text, labels, counts or shares, which are often right by chance."""
     if any(part is not None for result in results for _, part in exact_parts(result)):
-        return math.inf
+        return True
     parts: dict[str, list[Any]] = {}
     for path, array in (leaf for result in results for leaf in leaves(result)):
         parts.setdefault(path, []).append(array.ravel())
-    needed = _FEWEST
     for numbers in filter(len, map(np.concatenate, parts.values())):
         scaled = np.nan_to_num(numbers, posinf=0, neginf=0) * _DENOMINATOR
         if np.mean(np.abs(scaled - scaled.round()) < 0.05) > 0.8 and len(set(numbers)) > 1:
-            needed = max(needed, math.ceil(len(results) * _COARSE_NUMBERS / len(numbers)))
-    return needed
+            return True
+    return False
 
 
-def _traits(plan: ExercisePlan, places: list[int], expected: OutputReader) -> Traits:
+def _traits(plan: ExercisePlan, given: dict[int, list[Any]], expected: OutputReader) -> Traits:
     traits: Traits = {}
     settings: dict[str | int, dict[int, Any]] = {}
-    for place in places:
-        parts, result = parts_of(as_numpy(decode(plan.calls[place]))), expected[place]
+    for place, parts in given.items():
+        result = expected[place]
         arrays = {n: part for n, part in enumerate(parts) if isinstance(part, np.ndarray)}
         single = {n: p for n, p in enumerate(parts) if isinstance(p, int | float | str | None)}
         whole = plan.sizes[place] | {n: p for n, p in single.items() if type(p) is int}
-        traits[place] = {*_of_sizes(whole), *_of_arrays(arrays, dict(leaves(result)))}
+        traits[place] = {*_of_sizes(whole), *_of_arrays(arrays, dict(leaves(result)), whole)}
         traits[place] |= {("none", path) for path, _ in exact_parts(result)}
         for name, value in (plan.sizes[place] | single).items():
             settings.setdefault(name, {})[place] = value
@@ -109,7 +111,9 @@ def _of_sizes(sizes: dict[Any, int]) -> Iterator[Hashable]:
         yield one, two, "divides", bool(first and second and first % second and second % first)
 
 
-def _of_arrays(given: dict[int, Any], results: dict[str, Any]) -> Iterator[Hashable]:
+def _of_arrays(
+    given: dict[int, Any], results: dict[str, Any], sizes: dict[Any, int]
+) -> Iterator[Hashable]:
     for name, array in (*given.items(), *results.items()):
         if array.dtype.kind in "biuf" and array.size:
             signs = np.sign(np.atleast_1d(array).astype(float))
@@ -123,7 +127,8 @@ def _of_arrays(given: dict[int, Any], results: dict[str, Any]) -> Iterator[Hasha
         if array.dtype.kind in "iu" and array.size:
             labels = set(array.flat)
             yield name, "repeats", len(labels) < array.size, len(labels) == 1
-            yield name, "gaps", len(labels) <= max(labels)
+            yield name, "gaps", len(labels) <= max(labels), min(labels) == 0
+            yield from ((name, "reaches", n, max(labels) + 1 == size) for n, size in sizes.items())
     for path, result in results.items():
         yield from ((path, "is", n) for n, array in given.items() if np.array_equal(array, result))
 
@@ -147,7 +152,7 @@ def _branches(reference: Callable[..., Any], args: list[Any], folder: str) -> se
     return set(zip(lines, lines[1:]))
 
 
-def _covering(traits: Traits, count: float) -> set[int]:
+def _covering(traits: Traits, count: int) -> set[int]:
     """At least `count` places. The first is always one, since a hang is judged by it."""
     places = list(traits)
     chosen, missing = {places[0]}, set().union(*traits.values()) - traits[places[0]]

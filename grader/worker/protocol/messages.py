@@ -34,6 +34,7 @@ class CodeOutline(Struct, array_like=True):
 
     reads: frozenset[str]  # the top-level names that it uses, directly or not
     self_contained: bool  # see `Slice.is_self_contained`
+    has_branches: bool
     stub: bool
     excerpt: Excerpt | None
     replaced: Location | None  # an earlier answer, which the last definition replaces

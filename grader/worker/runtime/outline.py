@@ -19,6 +19,7 @@ def outline(modules: Modules, target: str, needed: Slice) -> CodeOutline:
     return CodeOutline(
         frozenset(needed.reads - {name, "*"}),
         untouched or needed.is_self_contained,  # starter code is not run, so it earns nothing
+        any(each.names.has_branches for each in needed.statements),
         stub,
         last.block.excerpt(last.first, last.last, name) if last else None,
         replaced,
