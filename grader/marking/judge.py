@@ -107,7 +107,7 @@ class Judge:
             drawn = [key for key in keys if key not in tested]
             results = self._mark_code(submission.code, drawn, notes) if drawn or not tested else []
             if self._suite and tested:
-                results += self._suite.mark(submission.code, tested, every=not only)
+                results += self._suite.mark(submission.code, tested, not only, self._explain)
                 results.sort(key=lambda result: list(self._keys).index(result.name))
         return SubmissionResult(
             identity.student,
@@ -121,8 +121,18 @@ class Judge:
             _VERSIONS,
         )
 
+    def _explain(
+        self, code: Code, keys: list[AnswerKey], accept: Callable[[Code], bool]
+    ) -> list[ExerciseResult]:
+        """For the calls that a course's own tests make."""
+        return self._mark_code(code, keys, [], accept)
+
     def _mark_code(
-        self, code: Code, keys: list[AnswerKey], notes: list[str]
+        self,
+        code: Code,
+        keys: list[AnswerKey],
+        notes: list[str],
+        accept: Callable[[Code], bool] | None = None,
     ) -> list[ExerciseResult]:
         def new_client(scored: bool) -> WorkerClient:
             reference = self._references.get(scored)
@@ -132,7 +142,8 @@ class Judge:
 
         try:
             with np.errstate(all="ignore"):
-                finder = LineFinder(code, self._references.get(False)) if self._lines else None
+                reference = self._references.get(False)
+                finder = LineFinder(code, reference, accept) if self._lines else None
                 return SubmissionRun(new_client, self._rules).mark(keys, notes, finder)
         finally:
             for reference in self._references.values():

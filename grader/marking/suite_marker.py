@@ -2,11 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from grader.data.results.model import ExerciseResult, Status
 from grader.data.source.code import Code
@@ -18,20 +16,17 @@ from grader.exercises.course.suite import TestGroup
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.suites.plan import SuitePlan
 from grader.exercises.suites.runs import SuiteRuns
-from grader.feedback.lines import LineFinder
 from grader.feedback.outcome import unmarked
 from grader.feedback.suite_words import result_of
 from grader.limits import Limits
-from grader.marking.submission_run import Rules, SubmissionRun
 from grader.text import one_line
 from grader.worker.isolation.launcher import Launcher
 from grader.worker.isolation.orders import Setup
 from grader.worker.isolation.suite_client import Answer, Report
-from grader.worker.isolation.worker_client import WorkerClient
 from grader.worker.protocol.suites import Call, Reply, Verdict
 
 if TYPE_CHECKING:
-    from grader.feedback.suite_calls import SuiteFeedback
+    from grader.feedback.suite_calls import Examine, SuiteFeedback
 
 _SAME = 1e-6  # results this near the reference's need no second run of the test
 _DECOY_PASSED = "A test that must fail was reported as passed."
@@ -48,17 +43,17 @@ class SuiteMarker:
         setup: Setup,
         limits: Limits,
         patience: float = math.inf,
-        lines: bool = False,
     ) -> None:
         self.runs = SuiteRuns(loaded, launcher, setup, limits, plan.seed, plan.files)
         self._plan, self._patience = plan, patience
-        self._launcher, self._allowed, self._lines = launcher, setup.allowed, lines
         self._guarded = not loaded.public  # students who check their own work cheat nobody
         hidden = {each.id for each in self.runs.declared if each.is_hidden}
         self._hidden = {test for test, each in plan.tests.items() if each.declared in hidden}
         self._feedback: SuiteFeedback | None = None
 
-    def mark(self, code: Code, keys: Sequence[AnswerKey], every: bool) -> list[ExerciseResult]:
+    def mark(
+        self, code: Code, keys: Sequence[AnswerKey], every: bool, examine: "Examine"
+    ) -> list[ExerciseResult]:
         """With `every`, the tests of exercises that carry no points run too."""
         self.runs.deadline = time.monotonic() + self._patience * len(keys)
         named = {check.name for key in keys for check in key.plan.checks}
@@ -88,19 +83,8 @@ class SuiteMarker:
             public = self._plan.tests.keys() - self._hidden
             self._feedback = self._feedback or SuiteFeedback(self.runs, self._plan, public)
             with suppress(Exception):  # what breaks here costs only its words
-                self._feedback.add(code, failed, shown, self._examine)
+                self._feedback.add(code, failed, shown, examine)
         return results
-
-    def _examine(
-        self, code: Code, keys: list[AnswerKey], accept: Callable[[Code], bool]
-    ) -> list[ExerciseResult]:
-        def new_client(scored: bool) -> WorkerClient:
-            return WorkerClient(self._launcher, code, self._allowed, self.runs.limits, None)
-
-        finder = LineFinder(code) if self._lines else None
-        with np.errstate(all="ignore"):
-            run = SubmissionRun(new_client, Rules([], False, self._patience, "none"))
-            return run.mark(keys, [], finder)
 
     def _faithful(self, code: Code, tests: list[str]) -> tuple[Report, list[str]]:
         """The verdicts, and the evidence against them that the reference does not give too."""

@@ -157,12 +157,15 @@ def test_the_confirming_run_alone_catches_a_forged_pass(results):
     assert "runs apart" in results["equal_number"]["by_name"]["cube"]["held"]
 
 
-def test_a_failure_shows_its_call_and_its_cause(results):
+def test_a_failure_shows_its_call_its_cause_and_its_line(results):
     exercise = results["sum"]["by_name"]["mean_square"]
     example = exercise["checks"][0]["counterexample"]
     assert (example["expected"], example["actual"]) == ("7", "21")
     assert list(example["inputs"]) == ["x"]
-    assert "3" in exercise["diagnosis"] or "sum" in exercise["diagnosis"]
+    assert "3" in exercise["diagnosis"]
+    one, two = (results[name]["by_name"]["mean_square"] for name in ("slip", "slip_too"))
+    assert [each["text"].strip() for each in one["suspects"]] == ["total = np.sum(x + x)"]
+    assert one["repair"] == two["repair"]
     assert results["untouched"]["by_name"]["cube"]["status"] == "not_started"
     assert results["broken"]["by_name"]["cube"]["checks"][0]["location"]["text"] == "def ("
 

@@ -20,6 +20,7 @@ from grader.text import decode_source
 
 _MOST_FILES, _MOST_BYTES = 20_000, 1 << 30
 _TEST_FOLDER = re.compile(r"(.*[_-])?tests?([_-].*)?|autograder", re.IGNORECASE)
+_CHECKS = re.compile(r"(?i)(?<![a-z])(tests?|checks?|sanity|(auto)?grader?)(?![a-z])|^test")
 _NOT_STARTED = re.compile(r"NotImplemented|\bTODO\b|(?i:your code)|^\s+(pass|\.\.\.)\s*$", re.M)
 _TYPED_IN = (".txt", ".json", ".yaml", ".yml", ".toml", ".md", ".sql")
 _PLUGINS = {
@@ -87,9 +88,17 @@ class Repository:
         return set(found)
 
     def is_script(self, path: str) -> bool:
-        """Whether it has asserts of its own, and nothing that pytest would collect."""
-        nodes = list(ast.walk(_parsed(self.text(path))))
-        return not any(map(_is_test, nodes)) and any(map(_is_assertion, nodes))
+        """Whether it asserts as it runs, and has no test function that does so for pytest."""
+        body = _parsed(self.text(path)).body
+        functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
+        run = [node for node in body if not isinstance(node, ast.FunctionDef | ast.ClassDef)]
+        tests = [node for node in body if _is_test(node)]
+        if tests:
+            return _asserts(run) and not _asserts(tests)
+        for node in run:  # which grows by the functions that it calls
+            names = (each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+            run += [functions.pop(name) for name in names if name in functions]
+        return _asserts(run)
 
     def doctests(self, path: str) -> dict[str, str]:
         """By function or class, the docstrings with examples, as students are given them."""
@@ -162,20 +171,11 @@ class Repository:
         return sorted(each.replace(".", "/") for each in found - packages)
 
     def _holds_tests(self, path: str) -> bool:
-        name = posixpath.basename(path)
-        if name in ("conftest.py", "__init__.py") or not (
-            is_test_file(path) or _is_among_tests(path)
-        ):
+        name, body = posixpath.basename(path), _parsed(self.text(path)).body
+        if name == "conftest.py" or not (_CHECKS.search(name) or _is_among_tests(path)):
             return False
-        tree = _parsed(self.text(path))
-        if any(_is_test(node) for node in tree.body):
-            return is_test_file(path) or any(isinstance(node, ast.ClassDef) for node in tree.body)
-        functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-        run = [node for node in tree.body if not isinstance(node, ast.FunctionDef | ast.ClassDef)]
-        inner = [each for node in run for each in ast.walk(node)]
-        called = [functions[n.id] for n in inner if isinstance(n, ast.Name) and n.id in functions]
-        inner += [each for node in called for each in ast.walk(node)] * is_test_file(path)
-        return any(map(_is_assertion, inner))
+        tests = [n for n in body if _is_test(n) and (is_test_file(path) or type(n) is ast.ClassDef)]
+        return bool(tests) or self.is_script(path)
 
     def _answers(self) -> list[str]:
         code = [p for p in self._modules if p in self.used and p not in self.tests + self.support]
@@ -262,9 +262,10 @@ def _is_test(node: ast.AST) -> bool:
     return isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name.startswith("test")
 
 
-def _is_assertion(node: ast.AST) -> bool:
-    name = getattr(node, "attr", None) or getattr(node, "id", "")
-    return isinstance(node, ast.Assert) or name.startswith("assert")
+def _asserts(statements: list[ast.stmt]) -> bool:
+    nodes = [node for each in statements for node in ast.walk(each)]
+    names = (getattr(node, "attr", None) or getattr(node, "id", "") for node in nodes)
+    return any(type(n) is ast.Assert for n in nodes) or any(n.startswith("assert") for n in names)
 
 
 def _is_among_tests(path: str) -> bool:

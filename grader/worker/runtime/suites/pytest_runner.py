@@ -34,11 +34,17 @@ _PARTS += ["python_api", "approx", "raises", "skipping"]
 _NAMES_A_FUNCTION = re.compile(r" \+ +(where|and) +<(function|built-in|module|ufunc|bound)")
 _WEIGHTS = ("points", "weight", "score")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-_RUNNER = [*(f"_pytest.{part}" for part in _PARTS), "pluggy._callers", "pluggy._hooks", __name__]
-_RUNNER += [Link.__module__]
+_RUNNER = [*(f"_pytest.{part}" for part in _PARTS), __name__, Link.__module__]
+_RUNNER += [name for name in sys.modules if name.startswith("pluggy.")]
 
 toml.decode(b"")  # which loads the parser
-for _name in (*(f"_pytest.{name}" for name in default_plugins), "doctest", "pdb", "numpy.testing"):
+for _name in (
+    *(f"_pytest.{name}" for name in default_plugins),
+    "_pytest._argcomplete",
+    "doctest",
+    "pdb",
+    "numpy.testing",
+):
     import_module(_name)
 
 
