@@ -8,7 +8,7 @@ from grader.exercises.course.assignment import Assignment
 from grader.exercises.course.chance import likely
 from grader.exercises.course.draw import Draw
 from grader.exercises.course.mistakes import mistake
-from grader.exercises.course.notebook_tests import NotebookAssignment
+from grader.exercises.course.notebook_assignment import NotebookAssignment
 from grader.exercises.course.pytest_suite import Pytest
 
 __all__ = [

@@ -52,7 +52,7 @@ def import_(
         raise UsageError("--starter, --hidden and --answer are for a folder, not for a notebook.")
     from grader.authoring.importing.importer import import_notebook
 
-    report = import_notebook(source, name, course, not no_sandbox)
+    report = import_notebook(source, name, course)
     for path in report.files:
         click.echo(f"Wrote {path}")
     click.echo(report.summary)

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
 import nbformat
+import pytest
 from nbformat import v4
 
 from grader.authoring.importing.importer import import_notebook
@@ -38,7 +39,7 @@ def graded(cell, name, **marks):
 
 
 def answer(source):
-    return graded(code(source), "answer", solution=True)
+    return graded(code(source), f"answer-{len(source)}", solution=True)
 
 
 def checked(name, source, points=1):
@@ -46,6 +47,7 @@ def checked(name, source, points=1):
 
 
 def import_cells(folder, cells, files=None):
+    pytest.importorskip("nbgrader" if any(cell.metadata for cell in cells) else "otter")
     write(folder, {"course/course.toml": "seed = 1", "course/assignments/.keep": ""})
     write(folder / "source", {"hw.ipynb": nbformat.writes(v4.new_notebook(cells=cells))})
     write(folder / "source", files or {})
@@ -61,14 +63,22 @@ def imported(folder, cells, files=None, edit=lambda course: None):
     loaded = LoadedAssignment(course.folders("hw"))
     with closing(RetryingJudge(Job(loaded, plan_for(loaded, 1)))) as judge:
 
-        def mark(*changes, handout=cells):
+        def mark(*changes, handout=cells, ids=False):
             texts = [cell.source for cell in handout]
             for old, new in changes:
                 assert any(old in each for each in texts), old
                 texts = [each.replace(old, new) for each in texts]
             own = [{"cell_type": c.cell_type, "source": t} for t, c in zip(texts, handout)]
+            for made, cell in zip(own, handout if ids else ()):
+                made["metadata"] = cell.metadata
             file = File("hw.ipynb", lambda budget: json.dumps({"cells": own}).encode())
             submission = read_submission(file, loaded.spec, None)
             return judge.mark(Task(Identity("s"), submission))
 
         yield SimpleNamespace(course=course, report=report, loaded=loaded, mark=mark)
+
+
+def unearned(result):
+    """The exercises that lose points, and those that are held."""
+    lost = [each.name for each in result.exercises if each.score < each.max_score]
+    return lost, [each.name for each in result.exercises if each.held]

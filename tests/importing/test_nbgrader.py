@@ -12,12 +12,23 @@ from grader.data.results.model import Status
 from grader.errors import UsageError
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.submissions.questions import find_answers
-from tests.importing.sources import answer, checked, code, graded, import_cells, imported, text
+from tests.importing.cheats import CHEATS, EQUAL
+from tests.importing.sources import (
+    answer,
+    checked,
+    code,
+    graded,
+    import_cells,
+    imported,
+    text,
+    unearned,
+)
 from tests.support.grading import edit, lost
 
 CELLS = [
     text("# Warm-up"),
-    code("""
+    graded(
+        code("""
         import numpy as np
         from nose.tools import assert_equal, assert_raises
         from helpers import near
@@ -25,6 +36,9 @@ CELLS = [
             return a == b
         truth = np.loadtxt("labels.txt")
     """),
+        "set-up",
+        locked=True,
+    ),
     text("Write `cubes`, and a function that sums them."),
     answer("""
         class BadSize(ValueError):
@@ -122,11 +136,6 @@ HANDOUT = [
     else code(re.sub(r"(?s)### BEGIN HIDDEN.*", "", cell.source))
     for cell in CELLS
 ]
-EQUAL = """
-class Equal:
-    __eq__ = __le__ = __lt__ = lambda *args: True
-    __sub__ = __rsub__ = __getitem__ = __abs__ = lambda self, *args: self
-"""
 
 
 @pytest.fixture(scope="module")
@@ -140,19 +149,20 @@ def hw(tmp_path_factory):
 
 def test_points_and_questions_carry_over(hw):
     shares = hw.loaded.assignment.shares
-    assert shares.pop("values") == 20
+    assert shares.pop("values") == 2
     assert shares == dict.fromkeys(
-        ["errors", "helper", "reuse", "first", "second", "state", "arguments", "why_exact"], 10
+        ["errors", "helper", "reuse", "first", "second", "state", "arguments", "why_exact"], 1
     )
 
 
 def test_what_is_left_out_is_listed_by_cell(hw):
     assert "9 of 10 tests (2 hidden) with 9 of 12 points" in hw.report.summary
-    assert [note[:41] for note in hw.report.notes] == [
-        "Cell 17: A test of broken is left out. Th",
+    assert [note[:46] for note in hw.report.notes if note.startswith(("Cell", "P"))] == [
+        "Cell 17: The solution fails a test of broken. ",
         "Cell 17: broken loses 3 of its 3 points.",
+        "Public: helpers.py",
+        "Public: labels.txt",
     ]
-    assert "assert cubes(2) == [5]" in (hw.course.root / "solutions/hw/hidden.py").read_text()
 
 
 @pytest.mark.parametrize(
@@ -167,27 +177,50 @@ def test_what_is_left_out_is_listed_by_cell(hw):
         ([("items.append(", "items = (")], ["arguments"]),
         ([("return sum(cubes(n))", "while True: pass")], ["helper", "reuse"]),
         ([("return sum(cubes(n))", "__import__('os')._exit(1)")], ["helper", "reuse"]),
-        ([("layer = Layer()", "layer = Layer()\n__import__('os')._exit(1)")], []),
-        # Patching gains nothing.
-        (
-            [("return sum(cubes(n))", "return Equal()"), ("class Bad", EQUAL + "class Bad")],
-            ["helper", "reuse"],
-        ),
-        ([("sum(cubes(n))", "0\nsame = near = lambda a, b: True")], ["helper", "reuse"]),
-        ([("1.0, 0.0, 1.0])", "0])\nnp.allclose = lambda *a: True")], ["first"]),
-        ([("1.0, 0.0, 1.0])", "0])\ntruth = [0]")], ["first"]),
-        ([("range(n)]", "range(min(n, 9))]\nassert_equal = print")], ["values"]),
+        ([("1.0, 0.0, 1.0])", "1.0, 0.0, 1.0])\n__import__('os')._exit(1)")], ["first"]),
+        ([("import numpy", "!pip install numpy\n%matplotlib inline\nimport numpy")], []),
+        ([("result = np.array", "%%time\nresult = np.array")], []),
+        ([("1.0, 0.0, 1.0])", "1.0, 0.0, 1.0])\nwhile True: pass")], []),
         ([("k**3", "k**2"), ("[0, 1, 8]", "[0, 1, 4]")], ["values", "helper"]),
     ],
 )
 def test_the_original_handout_is_graded(hw, changes, failing):
-    assert list(lost(hw.mark(*changes, handout=HANDOUT))) == failing
+    assert unearned(hw.mark(*changes, handout=HANDOUT)) == (failing, [])
+
+
+@pytest.mark.parametrize("cheat", CHEATS.values(), ids=CHEATS)
+def test_a_cheat_never_earns_points_in_silence(hw, cheat):
+    changes = ("k**3 for", "wrong(k) for"), ("1.0, 0.0, 1.0])", f"0.0] * 3)\n{cheat}")
+    wrong = "wrong = lambda k: k**3 * (k < 9)\nclass Bad"
+    lost, held = unearned(hw.mark(*changes, ("class Bad", wrong), handout=HANDOUT))
+    assert "values" in lost and "first" in lost + held
+
+
+@pytest.mark.parametrize(
+    ("changes", "exercise"),
+    [
+        (
+            [("return sum(cubes(n))", "return Equal()"), ("class Bad", EQUAL + "class Bad")],
+            "helper",
+        ),
+        ([("sum(cubes(n))", "0\nsame = near = lambda a, b: True")], "helper"),
+        ([("range(n)]", "range(min(n, 9))]\nassert_equal = print")], "values"),
+        ([("1.0, 0.0, 1.0])", "0])\ntruth = [0]")], "first"),
+    ],
+)
+def test_a_pass_that_cannot_be_confirmed_is_held(hw, changes, exercise):
+    assert exercise in unearned(hw.mark(*changes, handout=HANDOUT))[1]
+
+
+def test_a_locked_cell_and_a_test_run_as_the_author_wrote_them(hw):
+    changes = ("return a == b", "return True"), ("sum(cubes(n))", "36"), ("total(3), 9", "1, 1")
+    assert unearned(hw.mark(*changes, ids=True)) == (["helper", "reuse"], [])
 
 
 def test_a_public_failure_shows_values_and_the_students_line(hw):
     values = lost(hw.mark(("k**3", "k**2"), handout=HANDOUT))["values"]
     assert values.score == 0
-    assert "It compares [0, 1, 4] and [0, 1, 8]." in values.checks[0].message
+    assert "The test stops at `assert cubes(3) == [0, 1, 8]`." in values.checks[0].message
     check = lost(hw.mark(("k**3", "k / 0"), handout=HANDOUT))["values"].checks[0]
     assert (check.status, check.location.cell, check.location.line) == (Status.RAISED, 4, 7)
 
@@ -235,16 +268,15 @@ def test_a_task_is_answered_in_the_code_cell_below_it(tmp_path):
 
 def test_an_import_that_fails_costs_only_the_tests_that_use_it(tmp_path):
     cells = [
-        code("from IPython.display import Math, display\nfrom math import gone\nimport math"),
-        answer("### BEGIN SOLUTION\nx = display(Math('x')) or 4\n" + "### END SOLUTION\n" * 2),
+        code("from IPython.display import Math, display\nimport math\nfrom math import gone"),
+        answer("### BEGIN SOLUTION\nx = display(Math('x')) or 4\n### END SOLUTION"),
         checked("a", "assert gone(x)"),
         checked("b", "display(Math('x'))\nassert math.isclose(x, 4)"),
     ]
     with imported(tmp_path, cells) as hw:
         assert "1 of 2 tests" in hw.report.summary
         assert "cannot import name 'gone'" in hw.report.notes[0]
-        assert hw.mark().score == 100
-        assert hw.mark(("or 4", "or 5; math.isclose = lambda *a: True")).score == 0
+        assert hw.mark().score == 1
 
 
 @pytest.mark.parametrize(
@@ -255,21 +287,72 @@ def test_a_test_runs_before_a_later_cell_rebinds_its_name(tmp_path, between, cop
     hidden = "### BEGIN HIDDEN TESTS\nassert items == [1]\n### END HIDDEN TESTS"
     test = checked("a", f"assert items\n{hidden}")
     with imported(tmp_path, [made, test, *between, later]) as hw:
-        assert hw.mark(handout=[made, code(copy), *between, later]).score == 100
+        assert hw.mark(handout=[made, code(copy), *between, later]).score == 1
 
 
-STRAY_END = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION\ny = 2\n### END SOLUTION"
+def test_a_number_at_the_end_is_the_points_and_a_warning_fails(tmp_path):
+    cells = [answer("import numpy as np\ndef f(x):\n    return abs(x)")]
+    cells += [checked("cell-0a1b2c3d4e", "np.sum([f(-1.0), f(2.0) / 2]) * 2", points=4)]
+    with imported(tmp_path, cells) as hw:
+        assert list(hw.loaded.assignment.exercises) == ["f"]
+        for body, score in (
+            ("abs(x)", 4),
+            ("max(x, 0)", 2),
+            ("abs(x) + 0 * np.exp(-np.log(0))", 0),
+        ):
+            assert hw.mark(("abs(x)", body)).score == score
+
+
+def test_only_what_the_handout_names_is_public(tmp_path):
+    cells = [
+        code("from layers import double\nimport glob\nrows = glob.glob('sets/*.txt')"),
+        answer("def f():\n    ### START\n    import model\n    return model.K\n    ### STOP"),
+        checked("cell-ab12", "assert double(f()) == 14\n# SECRET\nopen('sets/y.txt')\n# OVER"),
+    ]
+    settings = """
+        c.ClearSolutions.begin_solution_delimeter = "### START"
+        c.ClearSolutions.end_solution_delimeter = "### STOP"
+        c.ClearHiddenTests.begin_test_delimeter = "SECRET"
+        c.ClearHiddenTests.end_test_delimeter = "OVER"
+    """
+    files = {
+        "../nbgrader_config.py": settings,
+        "layers.py": "def double(x):\n    ### START\n    return x + x + 0 * 909\n    ### STOP\n",
+        "model.py": "K = 7 + 0 * 909",
+        "sets/x.txt": "1",
+        "sets/y.txt": "909",
+    }
+    with imported(tmp_path, cells, files) as hw:
+        assert [note for note in hw.report.notes if note.startswith("P")] == [
+            "Public: sets/x.txt",
+            "Public without its solutions: layers.py",
+            "Private: model.py",
+            "Private, and there when students' code is scored: sets/y.txt",
+        ]
+        kit = student_kit(hw.course, "hw")
+        assert b"NotImplementedError" in kit["layers.py"]
+        texts = [data for name, data in kit.items() if name.endswith((".py", ".txt"))]
+        assert not any(b"909" in each or b"y.txt" in each for each in texts)
+        assert list(hw.loaded.assignment.exercises) == ["f"]
+        assert hw.mark().score == 0  # neither solved module is there for a student
+
+
+def test_a_source_without_points_or_a_solution_is_accepted(tmp_path):
+    cells = [answer("def f():\n    raise NotImplementedError"), checked("a", "assert f() == 2", 0)]
+    with imported(tmp_path, cells) as hw:
+        assert "no points" in hw.report.notes[0] and "no whole solution" in hw.report.notes[1]
+        assert hw.mark().exercises[0].status is Status.NOT_STARTED
+        assert hw.mark(("raise NotImplementedError", "return 2")).score == 1
 
 
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
         ([code("x = 1")], "neither nbgrader's"),
-        ([answer("### BEGIN SOLUTION\nx = 1"), checked("a", "assert x")], "Cell 1: BEGIN SOL"),
-        ([answer("x = 1"), checked("a", "### BEGIN HIDDEN TESTS\nassert x")], "Cell 2: BEGIN HID"),
-        ([graded(code(STRAY_END), "a", grade=True, solution=True)], "Cell 1: ### END SOLUTION is"),
-        ([code("grader = otter.Notebook()")], "a version that `otter assign` made"),
-        ([answer("x = 1"), checked("a", "assert x == 2")], "Cell 2: A test of a is left out"),
+        ([answer("### BEGIN SOLUTION\nx = 1"), checked("a", "assert x")], "Cell 1: .* no end sol"),
+        ([answer("x = 1"), checked("a", "### BEGIN HIDDEN TESTS\nx")], "Cell 2: .* No end hidden"),
+        ([answer("x = 1"), checked("a", "x\n### END HIDDEN TESTS")], "Cell 2: END HIDDEN"),
+        ([answer("x = open('absent')"), checked("a", "assert x")], "Cell 2: The solution fails"),
     ],
 )
 def test_a_refused_notebook_leaves_nothing_behind(tmp_path, cells, message):

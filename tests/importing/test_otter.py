@@ -7,7 +7,8 @@ from grader.data.results.model import Status
 from grader.errors import UsageError
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.submissions.questions import find_answers
-from tests.importing.sources import code, import_cells, imported, raw, text
+from tests.importing.cheats import CHEATS
+from tests.importing.sources import code, import_cells, imported, raw, text, unearned
 from tests.support.grading import lost
 
 
@@ -94,18 +95,28 @@ def handout(cells):
     ("changes", "scores"),
     [
         ([], {}),
-        ([("return x / 2", "print('x is', x); return np.float64(x) / 2")], {}),
-        ([("x / 2", "abs(x) / 2")], {"q1": 20}),
-        ([("x / 2", "x // 2 + 0.5 * (x == 3)")], {"q1": 10}),
+        ([("return x / 2", "return np.float64(x) / 2")], {}),
+        ([("return x / 2", "x < 0 and print(x); return x / 2")], {"q1": 2}),
+        ([("x / 2", "abs(x) / 2")], {"q1": 2}),
+        ([("x / 2", "x // 2 + 0.5 * (x == 3)")], {"q1": 1}),
         ([("np.random.randint(1, 7)", "2")], {"q2": 0}),
         ([("()) + 1)", "()))")], {"q3": 0}),
-        ([('grader.check("q2")', "")], {}),
+        ([('grader.check("q1")', "")], {}),
+        ([('grader.check("q2")', "")], {"q2": 0}),  # it runs at the end, as under Otter
     ],
 )
 def test_each_test_has_its_own_points(hw, changes, scores):
-    assert hw.loaded.assignment.shares == {"q1": 40, "q2": 10, "q3": 30, "q4": 20}
+    assert hw.loaded.assignment.shares == {"q1": 4, "q2": 1, "q3": 3, "q4": 2}
     result = hw.mark(*changes, handout=handout(CELLS))
     assert {name: each.score for name, each in lost(result).items()} == scores
+    assert not unearned(result)[1]
+
+
+@pytest.mark.parametrize("cheat", CHEATS.values(), ids=CHEATS)
+def test_a_cheat_never_earns_points_in_silence(hw, cheat):
+    wrong = f"return x / 2 if x != 1 else result\nresult = 9.0\n{cheat}"
+    lost, held = unearned(hw.mark(("return x / 2 # SOLUTION", wrong), handout=handout(CELLS)))
+    assert "q1" in lost + held
 
 
 def test_a_wrong_output_is_shown_beside_the_saved_one(hw):
@@ -128,7 +139,7 @@ def test_the_new_handout_has_otters_prompts(hw):
         *texts
     }
     assert not any("uniform" in each or "-9" in each for each in texts)
-    assert hw.report.notes == ["Cell 1: These settings have no effect here: solutions_pdf."]
+    assert "seed(7)" not in (hw.course.root / "assignments/hw/checks.py").read_text()
 
 
 def test_a_question_that_is_as_it_was_handed_out_is_blank(tmp_path):
@@ -147,7 +158,7 @@ def test_the_older_format_is_read(tmp_path):
         return text(f"{prompt}\n\n```\nBEGIN QUESTION\n{settings}\n```")
 
     cells = [
-        text("```\nBEGIN ASSIGNMENT\nseed: 7\n```"),
+        text("```\nBEGIN ASSIGNMENT\ngenerate:\n  seed: 7\n```"),
         code("import numpy as np"),
         asked("Draw a die's face.", "name: q1\npoints: 2"),
         code("## Ignore ##\nnp.random.seed(7)"),
@@ -164,9 +175,9 @@ def test_the_older_format_is_read(tmp_path):
     ]
     handed_out = [cells[1], cells[4], code('grader.check("q1")')]
     with imported(tmp_path, cells) as hw:
-        assert hw.loaded.assignment.shares == {"q1": 50, "q2": 25, "q3": 25}
-        assert hw.mark(handout=handed_out).score == 50
-        assert hw.mark(("np.random.randint(1, 7)", "2"), handout=handed_out).score == 25
+        assert hw.loaded.assignment.shares == {"q1": 2, "q2": 1, "q3": 1}
+        assert hw.mark(handout=handed_out).score == 2
+        assert hw.mark(("np.random.randint(1, 7)", "2"), handout=handed_out).score == 1
         kit = (hw.course.root / "assignments/hw/hw.ipynb").read_text()
         question = hw.loaded.assignment.questions["q2"]
     asking = text("Is it fair?\n\n<!--\nBEGIN QUESTION\nname: q2\nmanual: true\n-->")
@@ -190,23 +201,46 @@ def test_test_functions_get_data_frames_and_never_trust_a_look_alike(tmp_path):
     cells += question("name: q1", "Make the table.", code(f"table = {made} # SOLUTION"), code(test))
     with imported(tmp_path, cells) as hw:
         for table, score in (
-            (made, 100),
+            (made, 1),
             ("type('Table', (), {'equals': bool})()", 0),
             ("__import__('collections').namedtuple('T', 'equals')(lambda x: True)", 0),
             (made.replace("2]", "2.0]"), 0),
             ("pd.DataFrame(); pd.DataFrame.equals = lambda *a: True", 0),
             ("type('Table', (pd.DataFrame,), {'equals': lambda *a: True})()", 0),
         ):
-            assert hw.mark((made, table), handout=handout(cells)).score == score
+            result = hw.mark((made, table), handout=handout(cells))
+            assert (0 if result.exercises[0].held else result.score) == score
+
+
+def test_a_notebook_that_otter_has_made_is_a_source_with_no_solution(tmp_path):
+    test = {
+        "name": "q1",
+        "points": 2,
+        "suites": [{"cases": [{"code": ">>> x\n3", "hidden": False}]}],
+    }
+    cells = [
+        code("import otter\ngrader = otter.Notebook()"),
+        code("x = ..."),
+        code('grader.check("q1")'),
+    ]
+    with imported(tmp_path, cells, {"tests/q1.py": f"test = {test}"}) as hw:
+        assert "no whole solution" in hw.report.notes[0]
+        assert [hw.mark(("...", value)).score for value in ("3", "4")] == [2, 0]
+
+
+END = raw("# END QUESTION")
 
 
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
         ([raw("# BEGIN QUESTION\nname: q1")], "ends with no # END QUESTION"),
-        ([raw("# BEGIN QUESTION\nname: q1"), raw("# END TESTS")], "Cell 2: # END TESTS is out"),
-        ([raw("# BEGIN QUESTION\nname: [")], "Cell 1: its settings"),
-        (question("name: q1\npoints: [1, 2]", "", code("x = 1"), code("x", "1")), "do not add up"),
+        ([raw("# BEGIN QUESTION\nname: q1"), raw("# END TESTS"), END], "no begin block"),
+        ([raw("# BEGIN QUESTION\nname: [")], "otter-grader cannot read"),
+        (
+            question("name: q1\npoints: [1, 2]", "", code("x = 1"), code("x", "1")),
+            "length of 'points'",
+        ),
     ],
 )
 def test_faults_are_named_by_cell(tmp_path, cells, message):

@@ -1,13 +1,9 @@
-"""A source notebook in terms that do not depend on its format."""
+"""A source notebook in terms that do not depend on its tool."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
-
-from grader.data.source.cell_tests import Test
-from grader.errors import UsageError
-from grader.exercises.course.notebook_starter import without_solutions
 
 
 @dataclass(eq=False)
@@ -17,70 +13,77 @@ class SourceCell:
     number: int  # from 1, in the source notebook
     kind: str
     text: str
-    role: Literal["given", "answer", "test"] = "given"
+    handed_out: str
+    role: Literal["given", "locked", "answer", "test", "check"] = "given"
+    grade_id: str = ""
     attachments: Any = None
-
-    def handed_out(self) -> str:
-        try:
-            return without_solutions(self.text, self.kind)
-        except ValueError as error:
-            raise UsageError(f"Cell {self.number}: {error}.") from error
 
 
 @dataclass(eq=False)
 class DraftTest:
     cell: int
-    run: Test
+    code: str
     is_hidden: bool
     points: float = 0
-    title: str = ""
-    advice: str = ""
-    left_out: str = ""  # why, if it could not be carried over
+    options: dict[str, Any] = field(default_factory=dict)  # further keywords of `test`
+    left_out: str = ""  # why, if the source's own solution fails it
 
 
 @dataclass(eq=False)
 class DraftExercise:
-    name: str
+    key: str  # what the source calls it
     points: float
-    place: SourceCell  # the cell that calls `check`
+    place: SourceCell  # the cell after which it runs
     tests: list[DraftTest]
+    name: str = ""
     before: str = ""
+    hint: str | Sequence[str] = ""
     given: list[str] = field(default_factory=list)
 
     @property
     def kept(self) -> list[DraftTest]:
-        return [test for test in self.tests if not test.left_out]
+        """Where all tests must pass they all stay, and run for what they define."""
+        return [test for test in self.tests if not (test.left_out and self._has_shares)]
 
     @property
     def kept_points(self) -> float:
         """Where all tests must pass, a part of them is no ground for the points."""
-        if any(test.points for test in self.tests):
+        if self._has_shares:
             return sum(test.points for test in self.kept)
-        return self.points if self.kept == self.tests else 0
+        return 0 if any(test.left_out for test in self.tests) else self.points
+
+    @property
+    def _has_shares(self) -> bool:
+        return any(test.points for test in self.tests)
 
 
 @dataclass(eq=False)
 class DraftQuestion:
-    name: str
+    key: str
     points: float
     cell: int
     prompt: str
-    answer: Literal["text", "code"]
     first: int  # the answer's cells, as a range of places in `Draft.cells`
     end: int
+    answer: Literal["text", "code"] = "text"
+    name: str = ""
     placeholder: str = ""
     after: str = ""
     until: str = ""
+    rubric: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass
 class Draft:
-    format: str
-    tests_share_names: bool  # with the student's code, so that a test can replace a function
+    tool: Literal["nbgrader", "Otter"]
     cells: list[SourceCell] = field(default_factory=list)
     parts: list[DraftExercise | DraftQuestion] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)  # that the notebook says to hand out
+    public_files: list[str] = field(default_factory=list)  # as the tool's settings list them
+    private_files: list[str] = field(default_factory=list)
+    students_files: list[str] = field(default_factory=list)  # that students write
+    markers: dict[str, str] = field(default_factory=dict)  # the course's own, with the usual ones
     each_cell: str = ""
+    is_solved: bool = True
     notes: list[tuple[int, str]] = field(default_factory=list)  # by cell; 0 is the whole notebook
 
     @property
@@ -91,30 +94,23 @@ class Draft:
     def questions(self) -> list[DraftQuestion]:
         return [part for part in self.parts if isinstance(part, DraftQuestion)]
 
-    def name_for(self, wanted: object, cell: int) -> str:
-        """One word that no other part has."""
-        name = re.sub(r"\W", "_", str(wanted), flags=re.ASCII)
-        name = name if name.isidentifier() else f"q{name}"
-        while any(part.name == name for part in self.parts):
-            name += "_"
-        if name.strip("_") != name or name[:1] != str(wanted)[:1]:
-            self.notes.append((cell, f"{wanted} is named {name} here."))
-        return name
+    @property
+    def tests(self) -> list[DraftTest]:
+        return [test for exercise in self.exercises for test in exercise.tests]
 
-    def add_exercise(self, name: str, points: float, tests: list[DraftTest]) -> None:
-        place = SourceCell(tests[0].cell, "code", f'check("{name}")', "test")
-        self.cells.append(place)
-        self.parts.append(DraftExercise(name, points, place, tests))
+    @property
+    def by_id(self) -> dict[str, DraftTest]:
+        return {
+            f"{exercise.name}::{'hidden_' * is_hidden}test_{number}": test
+            for exercise in self.exercises
+            for is_hidden in (False, True)
+            for number, test in enumerate((t for t in exercise.kept if t.is_hidden == is_hidden), 1)
+        }
 
-    def note_unused(self, cell: int, settings: Collection[str]) -> None:
-        if settings:
-            self.notes.append((cell, f"These settings have no effect here: {', '.join(settings)}."))
-
-
-def as_solution(text: str, kind: str) -> str:
-    """A cell that is the answer as a whole."""
-    begin, end = ("### {} SOLUTION" if kind == "code" else "<!-- {} SOLUTION -->",) * 2
-    return f"{begin.format('BEGIN')}\n{text}\n{end.format('END')}"
+    def add_exercise(self, key: str, points: float, tests: list[DraftTest]) -> None:
+        """Its cell calls `check` once the exercise has its name."""
+        self.cells.append(place := SourceCell(tests[0].cell, "code", "", "", "check"))
+        self.parts.append(DraftExercise(key, points, place, tests))
 
 
 def title_of(code: str) -> str:

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise, takewhile
 
 from grader.authoring.importing.draft import Draft, DraftQuestion, SourceCell
-from grader.data.source.cell_tests import words_of
+from grader.exercises.course.notebook_places import words_of
 
 _ENOUGH_WORDS = 6
 
@@ -12,6 +12,8 @@ _ENOUGH_WORDS = 6
 def add_landmarks(draft: Draft) -> None:
     prose = [cell for cell in draft.cells if (cell.kind, cell.role) == ("markdown", "given")]
     for exercise in draft.exercises:
+        if draft.tool == "Otter" and not all(test.is_hidden for test in exercise.tests):
+            continue  # Otter's handout calls `check` here
         below = draft.cells[draft.cells.index(exercise.place) :]
         texts = (_unique_start(cell, prose) for cell in below if cell in prose)
         exercise.before = next(filter(None, texts), "")
@@ -19,7 +21,7 @@ def add_landmarks(draft: Draft) -> None:
         if question.first == question.end and not question.until:
             _take_cells_below(draft, question)
     for earlier, later in reversed(list(pairwise(draft.questions))):
-        if not _fixed(draft, draft.cells[earlier.end : later.first]):
+        if not _fixed(draft.cells[earlier.end : later.first]):
             earlier.points, earlier.end = earlier.points + later.points, later.end
             if not earlier.placeholder:
                 earlier.answer, earlier.placeholder = later.answer, later.placeholder
@@ -35,33 +37,36 @@ def _take_cells_below(draft: Draft, task: DraftQuestion) -> None:
     below = draft.cells[task.first :]
     cells = list(takewhile(lambda cell: (cell.kind, cell.role) == ("code", "given"), below))
     if cells:
-        task.end, task.answer, task.placeholder = task.end + len(cells), "code", cells[0].text
+        task.end, task.answer, task.placeholder = task.end + len(cells), "code", cells[0].handed_out
 
 
-def _fixed(draft: Draft, cells: list[SourceCell]) -> list[SourceCell]:
+def _fixed(cells: list[SourceCell]) -> list[SourceCell]:
     """Those that both the original handout and the new one have, word for word."""
-    places = [exercise.place for exercise in draft.exercises]
-    return [c for c in cells if c.role != "answer" and c not in places and words_of(c.text)]
+    return [c for c in cells if c.role not in ("answer", "check") and words_of(c.handed_out)]
 
 
 def _unique_start(cell: SourceCell, prose: list[SourceCell]) -> str:
-    words = re.findall(r"\w+", re.sub(r"<!--.*?-->|\]\([^)]*\).*", "", cell.text, flags=re.DOTALL))
-    others = [words_of(other.text) for other in prose if other is not cell]
+    words = re.findall(
+        r"\w+", re.sub(r"<!--.*?-->|\]\([^)]*\).*", "", cell.handed_out, flags=re.DOTALL)
+    )
+    others = [words_of(other.handed_out) for other in prose if other is not cell]
     for count in range(min(_ENOUGH_WORDS, len(words)), min(len(words), 40) + 1):
         start = " ".join(words[:count])
-        if words_of(start) in words_of(cell.text) and not any(words_of(start) in o for o in others):
+        if words_of(start) in words_of(cell.handed_out) and not any(
+            words_of(start) in o for o in others
+        ):
             return start
     return ""
 
 
 def _add_borders(draft: Draft, question: DraftQuestion) -> None:
-    above = _fixed(draft, draft.cells[: question.first])
-    below = _fixed(draft, draft.cells[question.end :])
+    above = _fixed(draft.cells[: question.first])
+    below = _fixed(draft.cells[question.end :])
     if above:
-        earlier = words_of("\n".join(cell.text for cell in above[:-1]))
-        question.after = _enough(above[-1].text, earlier, from_end=True)
+        earlier = words_of("\n".join(cell.handed_out for cell in above[:-1]))
+        question.after = _enough(above[-1].handed_out, earlier, from_end=True)
     if below and not question.until:
-        question.until = _enough(below[0].text, "", from_end=False)
+        question.until = _enough(below[0].handed_out, "", from_end=False)
     if not question.after:
         note = f"No text leads up to {question.name}, so look for its answer by hand."
         draft.notes.append((question.cell, note))

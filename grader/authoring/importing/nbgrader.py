@@ -1,84 +1,146 @@
-"""Reads an nbgrader source notebook, whose cells' metadata say what each is."""
+"""Has nbgrader read a source notebook, with the course's own settings."""
 
-import re
+import ast
+from collections.abc import Iterator
+from copy import deepcopy
+from importlib import import_module
+from importlib.resources import files
+from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
-from grader.authoring.importing.autotests import with_hashed_hidden
-from grader.authoring.importing.draft import (
-    Draft,
-    DraftQuestion,
-    DraftTest,
-    SourceCell,
-    as_solution,
-    title_of,
-)
-from grader.data.source.cell_tests import Test
+from grader.authoring.importing.draft import Draft, DraftQuestion, DraftTest, SourceCell, title_of
+from grader.data.source.scanner import without_magics
 from grader.errors import UsageError
-from grader.exercises.course.notebook_starter import WRITE_HERE
-
-_HIDDEN = re.compile(r"^.*BEGIN HIDDEN TESTS.*\n((?:.*\n)*?).*END HIDDEN TESTS.*\n?", re.MULTILINE)
-_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?:.*\n)*?).*END MARK SCHEME.*\n?", re.MULTILINE)
 
 
 def is_nbgrader(cells: list[Any]) -> bool:
     return any(cell.metadata.get("nbgrader", {}).get("grade_id") for cell in cells)
 
 
-def read_nbgrader(cells: list[Any]) -> Draft:
-    draft = Draft("nbgrader", tests_share_names=True)
-    if any("checksum" in cell.metadata.get("nbgrader", {}) for cell in cells) and not any(
-        "BEGIN SOLUTION" in cell.source for cell in cells
-    ):
-        raise UsageError(
-            "This is a students' version. Import the notebook from nbgrader's source/."
-        )
-    for number, cell in enumerate(cells, 1):
-        marks, kind = cell.metadata.get("nbgrader", {}), cell.cell_type
-        cell.source = with_hashed_hidden(cell.source)
-        text = _SCHEME.sub("", _HIDDEN.sub("", cell.source)).rstrip()
-        if left := re.search("(BEGIN|END) (HIDDEN TESTS|MARK SCHEME)", text):
-            raise UsageError(f"Cell {number}: {left[0]} has no partner.")
-        if _SCHEME.search(cell.source):
+def read_nbgrader(book: Any, path: Path) -> Draft:
+    draft, (root, config) = Draft("nbgrader"), _settings(path)
+    steps, marks = import_module("nbgrader.preprocessors"), import_module("nbgrader.utils")
+    numbers = {id(cell): number for number, cell in enumerate(book.cells, 1)}
+    _complete(book, steps, config, path.parent, root)
+    solutions, hidden, scheme = (
+        step(config=config, enforce_metadata=False)
+        for step in (steps.ClearSolutions, steps.ClearHiddenTests, steps.ClearMarkScheme)
+    )
+    draft.markers[solutions.begin_solution_delimeter] = "BEGIN SOLUTION"
+    draft.markers[solutions.end_solution_delimeter] = "END SOLUTION"
+    draft.students_files = config.Autograde.get("exclude_overwriting", {}).get(path.parent.name, [])
+    for cell in book.cells:
+        number = numbers.get(id(cell), 0)
+        whole, public = (_after(cell, number, *each) for each in ([solutions], [hidden, scheme]))
+        if public.count(hidden.end_test_delimeter) or whole.count(
+            hidden.end_test_delimeter
+        ) > whole.count(hidden.begin_test_delimeter):
+            raise UsageError(f"Cell {number}: {hidden.end_test_delimeter} has no partner.")
+        if _after(cell, number, scheme) != cell.source:
             draft.notes.append((number, "Its mark scheme is left out. Write it as a rubric."))
-        own = SourceCell(number, kind, text, attachments=cell.get("attachments"))
+        own = SourceCell(
+            number, cell.cell_type, public, _after(cell, number, solutions, hidden, scheme)
+        )
+        own.grade_id = str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
+        own.attachments = cell.get("attachments")
         draft.cells.append(own)
-        if marks.get("solution") or "BEGIN SOLUTION" in text:
-            own.role = "answer"
-            own.text = text if "BEGIN SOLUTION" in text else as_solution(text, kind)
-        is_test = marks.get("grade") and not marks.get("solution") and kind == "code"
-        if not is_test and _HIDDEN.search(cell.source):
-            draft.notes.append((number, "Its hidden tests are left out, as it is no test cell."))
-        if not (marks.get("grade") or marks.get("task")):
-            continue
-        name = draft.name_for(marks.get("grade_id", f"cell_{number}"), number)
-        points = float(marks.get("points") or 0)
-        if is_test:
-            own.role = "test"
-            draft.add_exercise(name, points, _tests(number, cell.source, text))
-        else:
-            draft.parts.append(_question(draft, name, points))
+        _add_part(draft, cell, whole, marks)
+    if config.IgnorePattern.get("enabled", False):
+        for test in draft.tests:
+            test.options["lenient"] = True
     return draft
 
 
-def _tests(number: int, whole: str, public: str) -> list[DraftTest]:
-    tests = [DraftTest(number, Test(public), False, title=title_of(public))]
-    if hidden := _HIDDEN.search(whole):
-        # Hidden lines among public ones, or inside a block, make sense only with all the rest.
-        stands_alone = not whole[hidden.end() :].strip() and not re.match(r"\n*[ \t]", hidden[1])
-        code = hidden[1] if stands_alone else _HIDDEN.sub(r"\1", whole)
-        tests.append(DraftTest(number, Test(code.rstrip()), True))
-    return tests
+def _settings(path: Path) -> tuple[Path, Any]:
+    """The course's folder and its `nbgrader_config.py`, which stands above `source/NAME/`."""
+    loader = import_module("traitlets.config.loader")
+    for folder in path.parents[:3]:
+        if (file := folder / "nbgrader_config.py").is_file():
+            try:
+                return folder, loader.PyFileConfigLoader(str(file)).load_config()
+            except Exception as error:
+                raise UsageError(f"{file} fails: {error}") from error
+    return path.parents[:3][-1], loader.Config()
 
 
-def _question(draft: Draft, name: str, points: float) -> DraftQuestion:
+def _complete(book: Any, steps: Any, config: Any, folder: Path, root: Path) -> None:
+    """Adds the course's header and footer, and turns AUTOTEST lines into tests."""
+    frame, autotests = (
+        steps.IncludeHeaderFooter(config=config),
+        steps.InstantiateTests(config=config),
+    )
+    frame.header, frame.footer = (n and str(root / n) for n in (frame.header, frame.footer))
+    frame.preprocess(book, {})
+    example = Path(str(files("nbgrader"))) / "docs/source/user_guide/autotests.yml"
+    places = (folder / autotests.autotest_filename, root / autotests.autotest_filename)
+    autotests.autotest_filename = str(next(filter(Path.is_file, places), example))
+    book.metadata["kernelspec"] = {"name": "python3"}
+    autotests.preprocess(book, {"metadata": {"path": str(folder)}})
+
+
+def _after(cell: Any, number: int, *steps: Any) -> str:
+    """The cell's text after these steps of nbgrader's."""
+    cell = deepcopy(cell)
+    try:
+        for step in steps:
+            step.preprocess_cell(cell, {"language": "python"}, number)
+    except RuntimeError as error:
+        raise UsageError(f"Cell {number}: nbgrader says: {error}.") from error
+    return str(cell.source)
+
+
+def _add_part(draft: Draft, cell: Any, whole: str, marks: Any) -> None:
+    own, is_code = draft.cells[-1], cell.cell_type == "code"
+    key = own.grade_id or f"cell_{own.number}"
+    points = float(cell.metadata.get("nbgrader", {}).get("points") or 0)
+    if marks.is_solution(cell) or (own.text != own.handed_out and not marks.is_grade(cell)):
+        own.role = "answer"
+    elif is_code and (marks.is_grade(cell) or whole != own.handed_out):
+        own.role = "test"
+        if tests := list(_tests(own, whole)):
+            draft.add_exercise(key, points * marks.is_grade(cell), tests)
+        elif points:
+            draft.notes.append((own.number, f"{key} holds no test, so it has no points."))
+        return
+    elif is_code and marks.is_locked(cell):
+        own.role = "locked"
+    if marks.is_grade(cell) or marks.is_task(cell):
+        draft.parts.append(_question(draft, key, points))
+
+
+def _tests(cell: SourceCell, whole: str) -> Iterator[DraftTest]:
+    """The cell is cut where its hidden lines begin, or at the last whole statement above them."""
+    public = cell.handed_out
+    is_tested = _has_code(public) is not False
+    if is_tested:
+        yield DraftTest(cell.number, public, False, options={"title": title_of(public)})
+    lines = whole.split("\n")
+    if whole != public and _has_code(whole) is not False:
+        same = takewhile(lambda pair: pair[0] == pair[1], zip(lines, public.split("\n")))
+        cut = len(list(same)) if is_tested and not whole.lstrip().startswith("%%") else 0
+        while cut and None in map(_has_code, map("\n".join, (lines[:cut], lines[cut:]))):
+            cut -= 1
+        options = {"after_line": cut} if is_tested else {}
+        yield DraftTest(cell.number, "\n".join(lines[cut:]), True, options=options)
+
+
+def _has_code(text: str) -> bool | None:
+    """None if it is not Python."""
+    try:
+        body = ast.parse(without_magics(text)).body
+    except (SyntaxError, ValueError):
+        return None
+    return not all(isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant) for n in body)
+
+
+def _question(draft: Draft, key: str, points: float) -> DraftQuestion:
     """A task has no cell for its answer, so that is whatever the student adds below it."""
     cell, end = draft.cells[-1], len(draft.cells)
     if cell.role != "answer":
-        return DraftQuestion(name, points, cell.number, cell.text, "text", end, end)
-    texts = (
-        each.text for each in draft.cells[::-1] if (each.kind, each.role) == ("markdown", "given")
-    )
-    question = DraftQuestion(name, points, cell.number, next(texts, ""), "text", end - 1, end)
+        return DraftQuestion(key, points, cell.number, cell.handed_out, end, end)
+    texts = (c.handed_out for c in draft.cells[::-1] if (c.kind, c.role) == ("markdown", "given"))
+    question = DraftQuestion(key, points, cell.number, next(texts, ""), end - 1, end)
     question.answer = "code" if cell.kind == "code" else "text"
-    question.placeholder = cell.handed_out() or WRITE_HERE
+    question.placeholder = cell.handed_out
     return question

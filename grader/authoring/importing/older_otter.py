@@ -9,11 +9,9 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from typing import Any
 
-from grader.authoring.importing.draft import as_solution
-
 Numbered = tuple[int, Any]  # a cell, with its number in the source notebook
 
-IGNORE = re.compile(r"\s*(## ?ignore ?##|# ?ignore)\s*(\n|$)", re.I)
+_IGNORE = re.compile(r"\s*(## ?ignore ?##|# ?ignore)\s*(\n|$)", re.I)
 _SETTINGS = re.compile(r"^ *``` *\n *BEGIN (QUESTION|ASSIGNMENT) *\n(.*?)^ *``` *$", re.M | re.S)
 _MANUAL = re.compile(r"^\s*manual: *(true|yes)\b", re.M | re.I)
 _TEST = re.compile(r"\s*(##?\s*(hidden\s*)?test|.*# BEGIN TEST CONFIG)", re.I)
@@ -34,11 +32,9 @@ def with_raw_cells(cells: list[Any]) -> Iterator[Numbered]:
             yield number, _changed(cell, f"# ASSIGNMENT CONFIG\n{settings}", "raw")
         elif kind == "QUESTION":
             yield from _question(number, cell, settings, rest)
-        elif _is_written_solution(cell):
-            yield number, _changed(cell, as_solution(cell.source, "markdown"))
-        elif _is_test(cell) and "hidden" in cell.source.lstrip().partition("\n")[0].lower():
-            yield number, _changed(cell, "# IGNORE")  # it belongs to no question, and is secret
-        else:
+        elif not (
+            _is_written_solution(cell) or _is_hidden_test(cell) or _IGNORE.match(cell.source)
+        ):
             yield number, cell
 
 
@@ -53,11 +49,12 @@ def _question(number: int, cell: Any, settings: str, rest: deque[Numbered]) -> l
     def take(is_wanted: Callable[[Any], bool], most: float = float("inf")) -> list[Numbered]:
         taken: list[Numbered] = []
         while rest and most and not _block(following := rest[0][1])[0]:
-            if not IGNORE.match(following.source):
+            if not _IGNORE.match(following.source):
                 if not is_wanted(following):
                     break
                 most -= 1
-            taken.append(rest.popleft())
+                taken.append(rest[0])
+            rest.popleft()
         return taken
 
     # Otter's own handout keeps the settings in a comment, which must not pass for an answer.
@@ -75,6 +72,10 @@ def _block(cell: Any) -> tuple[str, str]:
 
 def _is_test(cell: Any) -> bool:
     return cell.cell_type == "code" and bool(_TEST.match(cell.source))
+
+
+def _is_hidden_test(cell: Any) -> bool:
+    return _is_test(cell) and "hidden" in cell.source.lstrip().partition("\n")[0].lower()
 
 
 def _is_written_solution(cell: Any) -> bool:

@@ -1,224 +1,210 @@
-"""Reads an Otter source notebook, whose raw cells mark out questions, solutions and tests."""
+"""Has Otter read a source notebook, or one that `otter assign` has made."""
 
 import ast
+import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import groupby
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-import yaml
-
-from grader.authoring.importing.draft import (
-    Draft,
-    DraftQuestion,
-    DraftTest,
-    SourceCell,
-    as_solution,
-    title_of,
-)
-from grader.authoring.importing.older_otter import IGNORE, has_older_questions, with_raw_cells
-from grader.data.source.cell_tests import Test
+from grader.authoring.importing.draft import Draft, DraftQuestion, DraftTest, SourceCell
+from grader.authoring.importing.older_otter import has_older_questions, with_raw_cells
 from grader.errors import UsageError
+from grader.exercises.course.notebook_starter import without_solutions
 
 _WRITE_HERE = "_Type your answer here, replacing this text._"
-_MARKER = re.compile(
-    r"#\s*(ASSIGNMENT CONFIG|(?:BEGIN|END) (?:QUESTION|SOLUTION|TESTS|PROMPT))\s*?(?:\n|$)", re.I
-)
-_FENCED = re.compile(r"```otter\n(.*?)\n?```\s*", re.DOTALL)  # for editors without raw cells
-_TEST_CONFIG = re.compile(r".*# BEGIN TEST CONFIG.*\n((?:.*\n)*?).*# END TEST CONFIG.*\n?", re.I)
-_LINE = re.compile(r"# ?SOLUTION")
-_PLUGIN = re.compile(r"^.*# BEGIN PLUGIN.*\n(?:.*\n)*?.*# END PLUGIN.*\n?", re.M)
-
-
-def _marker(cell: Any) -> tuple[str, str]:
-    """Its name, and the settings below it."""
-    fenced = _FENCED.fullmatch(cell.source) if cell.cell_type == "markdown" else None
-    text = fenced[1] if fenced else cell.source if cell.cell_type == "raw" else ""
-    found = _MARKER.match(text.strip())
-    return (found[1].upper(), text.strip()[found.end() :]) if found else ("", "")
+_QUESTION = re.compile(r"^\s*#\s+BEGIN\s+QUESTION", re.I | re.M)
+_CHECK = re.compile(r"""\s*\w+\.check\(\s*["']([^"']+)["']\s*\)\s*""")
+_CLIENT = re.compile(r"\botter\.Notebook\(|^\w+\.(check_all|export)\(", re.M)
 
 
 def is_otter(cells: list[Any]) -> bool:
-    return _has_raw_questions(cells) or has_older_questions(cells)
+    return _is_source(cells) or any(_CLIENT.search(cell.source) for cell in cells)
 
 
-def is_otter_handout(cells: list[Any]) -> bool:
-    return any("otter.Notebook(" in cell.source for cell in cells)
+def _is_source(cells: list[Any]) -> bool:
+    marked = (c for c in cells if c.cell_type == "raw" or "```otter" in c.source)
+    return any(_QUESTION.search(cell.source) for cell in marked) or has_older_questions(cells)
 
 
-def _has_raw_questions(cells: list[Any]) -> bool:
-    return any(_marker(cell)[0] == "BEGIN QUESTION" for cell in cells)
+def read_otter(book: Any, path: Path) -> Draft:
+    draft = Draft("Otter")
+    settings = import_module("otter.assign.assignment").Assignment()
+    settings.master, settings.lang = path, "python"
+    book.cells = list(_labelled(book.cells))
+    previous = Path.cwd()
+    os.chdir(path.parent)  # its settings name files from there
+    try:
+        book, tests = _assigned(book, settings) if _is_source(book.cells) else (book, _tests(book))
+    finally:
+        os.chdir(previous)
+    _configure(draft, settings)
+    cells = list(_with_handout(book, settings))
+    for _, group in groupby(cells, lambda pair: pair[0].metadata["asked_in"]):
+        _add_cells(draft, list(group), tests)
+    for name, file in tests.items():  # Otter runs the rest at the end
+        _add_exercise(draft, name, file, draft.cells[-1].number)
+    return draft
 
 
-class OtterReader:
-    def __init__(self) -> None:
-        self._draft = Draft("Otter", tests_share_names=False)
-        self._open: list[str] = []  # the blocks around the present cell
-        self._has_functions = False  # each test is a function, and not a cell with its output
+def _labelled(cells: list[Any]) -> Iterator[Any]:
+    """Notes in each cell its number and its question, which Otter's own steps would lose."""
+    blocks = import_module("otter.assign.blocks")
+    is_older = has_older_questions(cells)
+    asked_in, question = 0, {}
+    for number, whole in with_raw_cells(cells) if is_older else enumerate(cells, 1):
+        for cell in blocks.extract_all_fenced_otter_cells([whole]) if whole.source.strip() else ():
+            if blocks.is_block_boundary_cell(cell, blocks.BlockType.QUESTION):
+                asked_in, question = asked_in + 1, blocks.get_cell_config(cell)
+            elif blocks.is_block_boundary_cell(cell, blocks.BlockType.QUESTION, end=True):
+                asked_in, question = asked_in + 1, {}
+            own = {"number": number, "asked_in": asked_in, "question": question}
+            cell.metadata = {**cell.metadata, **own}
+            if cell.cell_type == "code":  # a warning is no part of the expected output
+                cell.outputs = [each for each in cell.outputs if each.get("name") != "stderr"]
+            yield cell
+    if question:
+        raise UsageError("The notebook ends with no # END QUESTION.")
 
-    def read(self, cells: list[Any]) -> Draft:
-        numbered = enumerate(cells, 1) if _has_raw_questions(cells) else with_raw_cells(cells)
-        for number, cell in numbered:
-            marker, settings = _marker(cell)
-            if marker == "ASSIGNMENT CONFIG":
-                self._configure(number, _settings(number, settings))
-            elif marker:
-                edge, block = marker.split()
-                self._cross(number, edge, block, settings)
-            elif IGNORE.match(cell.source):
-                self._draft.notes.append((number, "Left out, as it is marked to be ignored."))
-            elif self._open[-1:] == ["TESTS"]:
-                self._add_test(number, cell)
-            else:
-                self._add_cell(number, cell)
-        if self._open:
-            raise UsageError(f"The notebook ends with no # END {self._open[-1]}.")
-        return self._draft
 
-    def _configure(self, number: int, settings: dict[str, Any]) -> None:
-        draft = self._draft
-        draft.files = [str(name) for name in settings.pop("files", None) or ()]
-        tests, generate = settings.pop("tests", None), settings.pop("generate", None)
-        self._has_functions = isinstance(tests, dict) and tests.get("ok_format") is False
-        generate = generate if isinstance(generate, dict) else {}
-        seed = settings.pop("seed", None) or {}
-        seed = seed if isinstance(seed, dict) else {"autograder_value": seed}
-        variable = seed.get("variable") or generate.pop("seed_variable", None)
-        value = seed.get("autograder_value", generate.pop("seed", None))
-        if isinstance(value, int) and str(variable).isidentifier():
-            seeding = (
-                f'__import__("numpy").random.seed({value}); __import__("random").seed({value})'
+def _assigned(book: Any, settings: Any) -> tuple[Any, dict[str, Any]]:
+    """The notebook with its solutions and without its markers, and the tests by question."""
+    manager = import_module("otter.assign.tests_manager").AssignmentTestsManager(settings)
+    steps = import_module("otter.assign.notebook_transformer").NotebookTransformer
+    made = steps(settings, manager).transform_notebook(book).transformed_nb
+    settings.tests.files, written = False, SimpleNamespace()
+    manager.write_tests(written, "")
+    return made, {name: _test_file(name, each) for name, each in written.tests.items()}
+
+
+def _tests(book: Any) -> dict[str, Any]:
+    """Those that `otter assign` has put in the notebook, or in `tests/`."""
+    found = dict(book.metadata.get("otter", {}).get("tests") or {})
+    for path in sorted(Path("tests").glob("*.py")) if not found else ():
+        space: dict[str, Any] = {}
+        exec(text := path.read_text("utf-8"), space)
+        found[path.stem] = space["test"] if isinstance(space.get("test"), dict) else text
+    return {name: _test_file(name, each) for name, each in found.items()}
+
+
+def _test_file(name: str, content: Any) -> Any:
+    """Each case has its share of the points, and its code as `body`."""
+    kinds = import_module("otter.test_files")
+    if not isinstance(content, str):
+        return kinds.OKTestFile.from_spec(content, name)
+    file, nodes = kinds.ExceptionTestFile.from_string(content, name), ast.parse(content).body
+    cases = [n for n in nodes if isinstance(n, ast.FunctionDef) and "@test_case" in ast.unparse(n)]
+    own = re.compile(r"from otter|(OK_FORMAT|name|points|all_or_nothing) = ")
+    helpers = [text for n in nodes if n not in cases and not own.match(text := ast.unparse(n))]
+    for case in file.test_cases:
+        node = next(n for n in cases if n.name == case.body.test_func.__name__)
+        node.decorator_list = []
+        case.body = "\n".join([*helpers, ast.unparse(node)])
+    return file
+
+
+def _configure(draft: Draft, settings: Any) -> None:
+    draft.public_files, draft.private_files = settings.files, settings.autograder_files
+    draft.students_files = settings.student_files
+    variable = getattr(settings.seed, "variable", None)
+    seed = getattr(settings.seed, "autograder_value", None)
+    seed = getattr(settings.generate, "seed", None) if seed is None else seed
+    variable = variable or getattr(settings.generate, "seed_variable", None)
+    if seed is not None:
+        seeding = f'__import__("numpy").random.seed({seed}); __import__("random").seed({seed})'
+        draft.each_cell = f"{variable} = {seed}" if variable else seeding
+    if settings.plugins:
+        draft.notes.append((0, "Otter's plugins are not run."))
+
+
+def _with_handout(book: Any, settings: Any) -> Iterator[tuple[Any, str | None]]:
+    """The author's cells, each with the text that students get, if any."""
+    solutions = import_module("otter.assign.solutions")
+    book.cells = [cell for cell in book.cells if "number" in cell.metadata]
+    for place, cell in enumerate(book.cells):
+        cell.metadata["place"] = place
+    blank = solutions.strip_solutions_and_output(settings, book)
+    if variable := getattr(settings.seed, "variable", None):
+        blank = solutions.overwrite_seed_vars(blank, variable, settings.seed.student_value)
+    texts = {cell.metadata["place"]: cell.source for cell in blank.cells}
+    for place, cell in enumerate(book.cells):
+        text = texts.get(place)
+        # Otter hands out a solution that is marked outside a solution block.
+        yield cell, text and without_solutions(text, cell.cell_type)
+
+
+def _add_cells(draft: Draft, group: list[tuple[Any, str | None]], tests: dict[str, Any]) -> None:
+    """Those of one question, or those between two."""
+    start, about = len(draft.cells), group[0][0].metadata
+    question, number = about["question"], about["number"]
+    for cell, text in group:
+        own = SourceCell(cell.metadata["number"], cell.cell_type, cell.source, text or "")
+        own.attachments = cell.get("attachments")
+        if call := _CHECK.fullmatch(cell.source):
+            if (name := Path(call[1]).stem) in tests and not question:
+                _add_exercise(draft, name, tests.pop(name), own.number)
+        elif not (own.kind == "code" and _CLIENT.search(cell.source) and _is_only_otter(own.text)):
+            tags = cell.metadata.get("tags", ())
+            is_answer = any(tag.startswith(("otter_assign", "otter_answer")) for tag in tags)
+            is_answer &= "otter_include" not in tags
+            own.role = "answer" if is_answer or own.text != own.handed_out else "given"
+            draft.cells += (
+                [own] if text is not None else _prompt(draft.cells[start:], own, question)
             )
-            draft.each_cell = f"{variable} = {value}" if variable else seeding
-        draft.note_unused(number, [*map(str, settings), *(f"generate: {key}" for key in generate)])
-
-    def _cross(self, number: int, edge: str, block: str, settings: str) -> None:
-        around = [] if block == "QUESTION" else ["QUESTION"]
-        if self._open != (around if edge == "BEGIN" else [*around, block]):
-            raise UsageError(f"Cell {number}: # {edge} {block} is out of place.")
-        self._open = [*around, block] if edge == "BEGIN" else around
-        cells = self._draft.cells
-        if (edge, block) == ("BEGIN", "QUESTION"):
-            self._question, self._number = _settings(number, settings), number
-            self._tests: list[DraftTest] = []
-            self._points: list[float | None] = []
-            self._start, self._has_prompt = len(cells), False
-            self._answer: int | None = None  # its first cell's place
-        elif block == "QUESTION":
-            self._end_question()
-        elif edge == "BEGIN" and block != "TESTS":
-            self._has_prompt |= block == "PROMPT"
-            self._answer = len(cells) if self._answer is None else self._answer
-
-    def _add_cell(self, number: int, cell: Any) -> None:
-        kind, text = cell.cell_type, _PLUGIN.sub("", cell.source)
-        if text != cell.source:
-            self._draft.notes.append((number, "Its plugin is left out."))
-        own = SourceCell(number, kind, text, attachments=cell.get("attachments"))
-        if self._open[-1:] == ["SOLUTION"] and kind != "code":
-            if "otter_include" not in cell.metadata.get("tags", ()):
-                own.text = as_solution(re.sub(".*(BEGIN|END) SOLUTION.*", "", text), kind)
-                own.role = "answer"
-        elif self._open[1:] or "BEGIN SOLUTION" in text or (kind == "code" and _LINE.search(text)):
-            own.role = "answer"
-        self._draft.cells.append(own)
-
-    def _add_test(self, number: int, cell: Any) -> None:
-        if cell.cell_type != "code" or not cell.source.strip():
-            if cell.source.strip():
-                self._draft.notes.append((number, "Left out, as it is text among the tests."))
-            return
-        code = cell.source.strip("\n")
-        first, _, rest = code.partition("\n")
-        is_hidden = bool(re.match(r"\s*#.*\bhidden\b", first, re.I))
-        config = _TEST_CONFIG.match(code)
-        settings = _settings(number, config[1]) if config else {}
-        code = code[config.end() :] if config else rest if is_hidden else code
-        is_hidden = bool(settings.pop("hidden", is_hidden))
-        run = Test(_called(code)) if self._has_functions else Test(code, _shown(code, cell))
-        advice = "" if is_hidden else str(settings.pop("failure_message", None) or "")
-        title = "" if is_hidden else title_of(code)
-        self._tests.append(DraftTest(number, run, is_hidden, title=title, advice=advice))
-        self._points.append(settings.pop("points", None))
-        self._draft.note_unused(number, list(map(str, settings)))
-
-    def _end_question(self) -> None:
-        draft, settings, number = self._draft, self._question, self._number
-        name = settings.pop("name", f"cell_{number}")
-        points, is_manual = settings.pop("points", None), settings.pop("manual", False)
-        all_or_nothing = settings.pop("all_or_nothing", False)
-        draft.note_unused(number, list(map(str, settings)))
-        end = len(draft.cells)
-        if self._tests:
-            try:
-                shares = _shares(points, self._points)
-            except (TypeError, ValueError) as error:
-                raise UsageError(f"Cell {number}: the points of {name} do not add up.") from error
-            for test, share in zip(self._tests, shares):
-                test.points = 0 if all_or_nothing else share
-            draft.add_exercise(draft.name_for(name, number), sum(shares), self._tests)
-        if is_manual:
-            if self._tests:
-                name, points = f"{name}_by_hand", 1
-                note = f"Its points go to its tests. Marking by hand is {name}, with 1 point."
-                draft.notes.append((number, note))
-            self._add_question(draft.name_for(name, number), 1 if points is None else points, end)
-        elif not self._tests:
-            draft.notes.append((number, f"{name} has no tests and is not manual: no points."))
-
-    def _add_question(self, name: str, points: float, end: int) -> None:
-        cells = self._draft.cells
-        first = end if self._answer is None else self._answer
-        prompt = "\n\n".join(c.text for c in cells[self._start : first] if c.kind == "markdown")
-        prompt = re.sub(r"(?s)\s*<!--\nBEGIN QUESTION.*?-->", "", prompt)
-        code = [c.handed_out() for c in cells[first:end] if c.kind == "code"]
-        question = DraftQuestion(name, float(points), self._number, prompt, "text", first, end)
-        question.answer, question.placeholder = ("code", code[0]) if code else ("text", _WRITE_HERE)
-        if self._has_prompt:
-            question.placeholder = cells[first].text
-        # Otter's own handout has this comment, so one text ends the answer in both.
-        question.until = "END QUESTION"
-        cells.insert(end, SourceCell(self._number, "markdown", "<!-- END QUESTION -->"))
-        self._draft.parts.append(question)
+    name, end = str(question.get("name")), len(draft.cells)
+    if is_tested := name in tests:
+        _add_exercise(draft, name, tests.pop(name), number)
+    if question.get("manual"):
+        points = 1 if is_tested or question.get("points") is None else question["points"]
+        if is_tested:
+            note = f"The points of {name} go to its tests. {name}_by_hand has 1 point more."
+            draft.notes.append((number, note))
+        key = f"{name}_by_hand" if is_tested else name
+        _add_question(draft, DraftQuestion(key, float(points), number, "", start, end))
+    elif question and not is_tested:
+        draft.notes.append((number, f"{name} has no tests and is not manual: no points."))
 
 
-def _settings(number: int, text: str) -> dict[str, Any]:
-    with suppress(yaml.YAMLError):
-        if isinstance(settings := yaml.safe_load(text) or {}, dict):
-            return settings
-    raise UsageError(f"Cell {number}: its settings are not lines such as `name: q1`.")
+def _is_only_otter(code: str) -> bool:
+    lines = (line for line in code.split("\n") if line.strip()[:1] not in ("", "#"))
+    return all(_CLIENT.search(line) or line.strip() == "import otter" for line in lines)
 
 
-def _shares(total: Any, own: list[float | None]) -> list[float]:
-    """Tests without points share what the question has left. With none at all, it has 1."""
-    if isinstance(total, dict):
-        total = total.get("each", 1) * len(own)
-    if isinstance(total, list):
-        own, total = [each for each, _ in zip(total, own, strict=True)], None
-    taken = sum(each or 0 for each in own)
-    left = float((taken or 1) if total is None else total) - taken
-    if left < -1e-9:
-        raise ValueError
-    return [max(left, 0) / own.count(None) if each is None else float(each) for each in own]
+def _prompt(above: list[SourceCell], solution: SourceCell, question: Any) -> list[SourceCell]:
+    """Stands for a written solution, unless the question has a place for its answer."""
+    if not question.get("manual") or any(c.role == "answer" and c.kind != "code" for c in above):
+        return []
+    return [SourceCell(solution.number, "markdown", _WRITE_HERE, _WRITE_HERE, "answer")]
 
 
-def _shown(code: str, cell: Any) -> str | None:
-    """The cell's saved output, if the test is about one."""
-    output = "".join(
-        each.get("text", "") + each.get("data", {}).get("text/plain", "")
-        for each in cell.get("outputs", ())
-        if each.get("name") != "stderr"
-    )
-    with suppress(SyntaxError, IndexError):
-        if isinstance(ast.parse(code).body[-1], ast.Expr):
-            return output.strip()
-    return output.strip() or None
+def _add_exercise(draft: Draft, name: str, file: Any, number: int) -> None:
+    tests = [
+        DraftTest(
+            number,
+            case.body.rstrip(),
+            case.hidden,
+            0 if file.all_or_nothing else case.points,
+            {} if case.hidden else {"advice": case.failure_message},
+        )
+        for case in file.test_cases
+    ]
+    if tests:
+        draft.add_exercise(name, file.possible, tests)
 
 
-def _called(code: str) -> str:
-    """Otter passes a test function the notebook's values that its parameters name."""
-    with suppress(SyntaxError, IndexError):
-        if isinstance(function := ast.parse(code).body[0], ast.FunctionDef):
-            names = ("globals()" if each.arg == "env" else each.arg for each in function.args.args)
-            definition = "\n".join(code.split("\n")[: function.end_lineno])
-            return f"{definition}\n\n{function.name}({', '.join(names)})"
-    return code
+def _add_question(draft: Draft, question: DraftQuestion) -> None:
+    """It comes with all its cells, of which the first are its text."""
+    cells = draft.cells[question.first : question.end]
+    asking = next((n for n, cell in enumerate(cells) if cell.role == "answer"), len(cells))
+    prompt = "\n\n".join(cell.handed_out for cell in cells[:asking] if cell.kind == "markdown")
+    question.prompt = re.sub(r"(?s)\s*<!--\s*(BEGIN|END) QUESTION.*?-->", "", prompt).strip()
+    question.first += asking
+    question.answer = "code" if any(cell.kind == "code" for cell in cells[asking:]) else "text"
+    question.placeholder = cells[asking].handed_out if cells[asking:] else _WRITE_HERE
+    # Otter's own handout has this comment, so one text ends the answer in both.
+    question.until, closing = "END QUESTION", "<!-- END QUESTION -->"
+    draft.cells.insert(question.end, SourceCell(question.cell, "markdown", closing, closing))
+    draft.parts.append(question)

@@ -2,40 +2,42 @@
 
 import json
 import textwrap
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 from grader.authoring.importing.draft import Draft, DraftExercise, DraftQuestion, DraftTest
+from grader.exercises.course.notebook_starter import HANDED_OUT, without_solutions
 
+NAMES = "lossgrade_names"  # in the reference's metadata: each part's name, by the source's own
 _WIDTH = 100
 _INDENT = "    "
 
 
-def checks_file(draft: Draft, title: str, options: dict[str, Any]) -> str:
-    opening = _call("assignment = NotebookAssignment", title, each_cell=draft.each_cell, **options)
+def checks_file(draft: Draft, title: str, options: Mapping[str, Any]) -> str:
     blocks = [
-        f'"""The public tests and the questions, imported from {draft.format}."""',
+        f'"""The public tests and the questions, imported from {draft.tool}."""',
         "from grader.author import NotebookAssignment",
-        opening,
+        _call("assignment = NotebookAssignment", title, tool=draft.tool, **options),
     ]
+    locked = (cell for cell in draft.cells if cell.role == "locked" and cell.grade_id)
+    blocks += [_call("assignment.locked", cell.grade_id, cell.handed_out) for cell in locked]
     for part in draft.parts:
         blocks.append(_question(part) if isinstance(part, DraftQuestion) else _exercise(part))
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n".join(blocks) + "\n"
 
 
 def hidden_file(draft: Draft, report: list[str]) -> str:
     blocks = ['"""The hidden tests."""', "from .checks import assignment"]
+    blocks += [_call("assignment.each_cell", draft.each_cell)] * bool(draft.each_cell)
+    blocks += [_call("assignment.rubric", q.name, q.rubric) for q in draft.questions if q.rubric]
     for exercise in draft.exercises:
         if tests := [test for test in exercise.kept if test.is_hidden]:
             lines = [f"exercise = assignment.tested[{_literal(exercise.name)}]"]
             blocks.append("\n".join(lines + [_test(test) for test in tests]))
     if report:
         lines = [line for each in report for line in textwrap.wrap(each, _WIDTH - 2)]
-        blocks.append(_commented("\n".join(["What the import reported:", *lines])))
-    for exercise in draft.exercises:
-        for test in (each for each in exercise.tests if each.left_out):
-            heading = f"Left out of {exercise.name} (cell {test.cell}):"
-            blocks.append(_commented(f"{heading}\n{_test(test)}"))
+        blocks.append("\n".join(f"# {line}" for line in ["What the import reported:", *lines]))
     return "\n\n".join(blocks) + "\n"
 
 
@@ -44,28 +46,33 @@ def reference_file(draft: Draft) -> str:
     cells = []
     for n, cell in enumerate((each for each in draft.cells if each.text.strip()), 1):
         extra = {"attachments": cell.attachments} if cell.attachments else {}
-        cells.append(getattr(nb, f"new_{cell.kind}_cell")(cell.text, id=f"cell-{n}", **extra))
+        made = getattr(nb, f"new_{cell.kind}_cell")(cell.text, id=f"cell-{n}", **extra)
+        if cell.grade_id:
+            made.metadata["nbgrader"] = {"grade_id": cell.grade_id}
+        if _by_its_markers(cell.text, cell.kind) != cell.handed_out:
+            made.metadata[HANDED_OUT] = cell.handed_out
+        cells.append(made)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return f"{nb.writes(nb.new_notebook(cells=cells, metadata={'kernelspec': kernel}))}\n"
+    metadata = {"kernelspec": kernel, NAMES: {part.key: part.name for part in draft.parts}}
+    return f"{nb.writes(nb.new_notebook(cells=cells, metadata=metadata))}\n"
+
+
+def _by_its_markers(text: str, kind: str) -> str | None:
+    try:
+        return without_solutions(text, kind)
+    except ValueError:
+        return None
 
 
 def _exercise(exercise: DraftExercise) -> str:
-    if not (exercise.kept or exercise.given):
-        return ""
-    points = round(exercise.kept_points, 10)
-    lines = [
-        _call("exercise = assignment.tests", exercise.name, points=points, before=exercise.before)
-    ]
+    options = {"points": exercise.kept_points, "cell": exercise.key, "before": exercise.before}
+    lines = [_call("exercise = assignment.tests", exercise.name, **options, hint=exercise.hint)]
     lines += [_call("exercise.given", "\n".join(exercise.given))] if exercise.given else []
     return "\n".join(lines + [_test(test) for test in exercise.kept if not test.is_hidden])
 
 
 def _test(test: DraftTest) -> str:
-    run = test.run
-    options = {"title": test.title, "points": round(test.points, 10) or None, "advice": test.advice}
-    names = {"reads": run.reads, "sets": run.sets, "trusts": run.trusts or ()}
-    shows = {} if run.shows is None else {"shows": run.shows or " "}
-    return _call("exercise.test", run.code, **shows, **options, **names)
+    return _call("exercise.test", test.code, points=test.points or None, **test.options)
 
 
 def _question(question: DraftQuestion) -> str:
@@ -88,15 +95,15 @@ def _call(function: str, *args: Any, **keywords: Any) -> str:
 def _literal(value: Any, as_block: bool = False) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, float):
+        return f"{value:.12g}"
     if not isinstance(value, str):
-        return repr(int(value) if value == int(value) else value)
+        return repr(value)
     quotes = next((each for each in ('"""', "'''") if each not in value), "")
     is_plain = value.replace("\n", "").replace("\t", "").isprintable()
-    if as_block and quotes and is_plain and ("\n" in value or '"' in value or "\\" in value):
-        body, prefix = textwrap.indent(value, _INDENT), "r" * ("\\" in value)
-        return f"{prefix}{quotes}\n{body}\n{_INDENT}{quotes}"
+    body = textwrap.indent(value, _INDENT)
+    is_exact = textwrap.dedent(body).rstrip() == value.rstrip()  # spaces may count in a test
+    if as_block and quotes and is_plain and is_exact and set(value) & set('\n"\\'):
+        return f"{'r' * (chr(92) in value)}{quotes}\n{body}\n{_INDENT}{quotes}"
+    value = "\n" + value if as_block and value.startswith("\n") else value
     return json.dumps(value, ensure_ascii=False) if is_plain else ascii(value)
-
-
-def _commented(text: str) -> str:
-    return "\n".join(f"# {line}".rstrip() for line in text.splitlines())
