@@ -32,7 +32,6 @@ _VERSIONS = {"lossgrade": __version__, "python": sys.version.split()[0], "numpy"
 class Judge:
     """For hosted platforms: `memory` lowers the assignment's limit, in MiB, and `patience` caps
     the real seconds spent on one exercise, retries and follow-through included.
-    `on_sleep` is called while a student's code sleeps.
     """
 
     def __init__(
@@ -46,11 +45,10 @@ class Judge:
         patience: float = math.inf,
         shrink: Shrink = "none",
         lines: bool = True,
-        on_sleep: Callable[[], None] = lambda: None,
     ) -> None:
         assignment = loaded.assignment
         self._allowed = assignment.allowed
-        self._launcher, self._lines, self._on_sleep = launcher, lines, on_sleep
+        self._launcher, self._lines = launcher, lines
         self._limits = replace(
             assignment.limits, memory=min(assignment.limits.memory, memory or 1 << 30)
         )
@@ -136,9 +134,7 @@ class Judge:
     ) -> list[ExerciseResult]:
         def new_client(scored: bool) -> WorkerClient:
             reference = self._references.get(scored)
-            return WorkerClient(
-                self._launcher, code, self._allowed, self._limits, reference, self._on_sleep
-            )
+            return WorkerClient(self._launcher, code, self._allowed, self._limits, reference)
 
         try:
             with np.errstate(all="ignore"):

@@ -6,7 +6,7 @@ from itertools import islice
 import pytest
 
 from grader.errors import AuthorError, GraderFault, UsageError
-from grader.marking.pipeline.process_pool import free_the_core, in_parallel
+from grader.marking.pipeline.process_pool import in_parallel
 from tests.support.grading import wait_until
 
 
@@ -50,17 +50,6 @@ def test_a_users_error_in_a_process_keeps_its_message():
 
     with pytest.raises(UsageError, match="line 3: wrong"):
         list(in_parallel(work, range(4), processes=2, kind=int))
-
-
-def test_a_task_that_waits_lets_others_use_its_core(tmp_path):
-    def work(number):
-        if number < 2:
-            free_the_core()
-            wait_until((tmp_path / "39").exists)
-        (tmp_path / str(number)).touch(exist_ok=False)
-        return number
-
-    assert sorted(in_parallel(work, range(40), processes=2, kind=int)) == list(range(40))
 
 
 def test_a_process_that_is_killed_once_is_replaced(tmp_path):

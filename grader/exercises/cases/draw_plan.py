@@ -80,7 +80,8 @@ def draw_exercises(
             if not is_shown:
                 known = [made for made in known if made.minor or is_rare(made, recorder, plan)]
             plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)
-            select(plan, exercise, recorder.raw_result, str(loaded.folders.private))
+            if not scored:
+                select(plan, exercise, recorder.raw_result, str(loaded.folders.private))
             return plan
 
     def draw_both(name: str) -> ExerciseDraws:

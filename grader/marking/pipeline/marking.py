@@ -10,7 +10,7 @@ from grader.data.results.model import Identity, SubmissionResult
 from grader.exercises.cases.plan import Plan
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.marking.judge import Judge
-from grader.marking.pipeline.process_pool import CAN_FORK, free_the_core, in_parallel
+from grader.marking.pipeline.process_pool import CAN_FORK, in_parallel
 from grader.submissions.submission import Submission
 from grader.worker.isolation.launcher import Launcher, start_launcher
 
@@ -61,12 +61,7 @@ class RetryingJudge:
         if self._judge is None:
             job, self._launcher = self._job, self._launcher or start_launcher()
             self._judge = Judge(
-                job.loaded,
-                job.plan,
-                self._launcher,
-                sandbox=job.sandbox,
-                lines=job.lines,
-                on_sleep=free_the_core,
+                job.loaded, job.plan, self._launcher, sandbox=job.sandbox, lines=job.lines
             )
         return self._judge
 

@@ -26,10 +26,7 @@ CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
 # Reading, storing and publishing are quicker several at a time, while the caches are warm.
 _LARGEST_CHUNK = 8
 _CHUNK_SECONDS = 0.5  # after which a process hands back what it has not begun
-_MOST_WAITING = 8  # processes that may wait beside those that use the cores
 _MOST_KILLED = 3
-
-_member: "_Member | None" = None  # set in a process of a pool
 
 
 def cores() -> int:
@@ -54,22 +51,15 @@ def in_parallel(
         yield from pool.run(chain(first, tasks))
 
 
-def free_the_core() -> None:
-    """Says that the present task is only waiting, so that another may start beside it."""
-    if _member:
-        _member.free_the_core()
-
-
 class _Pool:
     def __init__(
         self, work: Callable[[Any], Any], tidy: Callable[[], None], size: int, kind: Any
     ) -> None:
         self._work, self._tidy, self._size = work, tidy, size
-        # A reply holds results, or the place of a task that waits, or a user's error.
-        self._decode = msgpack.Decoder(list[kind] | int | str).decode
+        # A reply holds results, or a user's error.
+        self._decode = msgpack.Decoder(list[kind] | str).decode
         self._processes: dict[Connection, BaseProcess] = {}
         self._chunks: dict[Connection, list[Any]] = {}  # the tasks of each busy process
-        self._waiting: set[Connection] = set()
         self._backlog: deque[Any] = deque()
         self._killed = 0
 
@@ -81,8 +71,7 @@ class _Pool:
         while True:
             backlog = self._backlog
             backlog.extend(islice(tasks, max(0, shares * _LARGEST_CHUNK - len(backlog))))
-            allowed = self._size + min(len(self._waiting), _MOST_WAITING)
-            while backlog and len(self._chunks) < allowed:
+            while backlog and len(self._chunks) < self._size:
                 self._send([backlog.popleft() for _ in range(len(backlog) // shares or 1)])
             yield from results
             if not self._chunks:
@@ -106,9 +95,8 @@ class _Pool:
             pipe.send(chunk)
 
     def _receive(self, pipe: "Connection") -> list[Any]:
-        chunk = self._chunks[pipe]
         try:
-            reply: list[Any] | int | str = self._decode(pipe.recv_bytes())
+            reply: list[Any] | str = self._decode(pipe.recv_bytes())
         except (EOFError, OSError) as error:
             self._killed += 1
             if self._killed >= _MOST_KILLED:
@@ -119,14 +107,7 @@ class _Pool:
             reply = []
         if isinstance(reply, str):
             raise UsageError(reply)
-        kept = reply + 1 if isinstance(reply, int) else len(reply)
-        self._backlog.extendleft(reversed(chunk[kept:]))
-        del chunk[kept:]
-        if isinstance(reply, int):
-            self._waiting.add(pipe)
-            return []
-        del self._chunks[pipe]
-        self._waiting.discard(pipe)
+        self._backlog.extendleft(reversed(self._chunks.pop(pipe)[len(reply) :]))
         return reply
 
     def _start_process(self) -> "Connection":
@@ -134,29 +115,16 @@ class _Pool:
 
         context = multiprocessing.get_context("fork")
         ours, theirs = context.Pipe()
-        member = _Member(self._work, self._tidy, theirs)
-        process = context.Process(target=member.serve, args=[[ours, *self._processes]])
+        process = context.Process(target=self._serve, args=[theirs, [ours, *self._processes]])
         with theirs:
             process.start()
         self._processes[ours] = process
         return ours
 
-
-class _Member:
-    """The other end: one process of the pool."""
-
-    def __init__(
-        self, work: Callable[[Any], Any], tidy: Callable[[], None], pipe: "Connection"
-    ) -> None:
-        self._work, self._tidy, self._pipe = work, tidy, pipe
-        self._results: list[Any] = []
-        self._has_waited = False
-
-    def serve(self, parents_ends: list["Connection"]) -> None:
+    def _serve(self, pipe: "Connection", parents_ends: list["Connection"]) -> None:
+        """The life of one process of the pool."""
         from grader.worker.isolation.syscalls import die_with_parent
 
-        global _member
-        _member = self
         for inherited in parents_ends:
             inherited.close()
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -164,29 +132,22 @@ class _Member:
         die_with_parent(signal.SIGTERM)
         try:
             while True:
-                self._do(self._pipe.recv())
+                pipe.send_bytes(msgpack.encode(list(self._do(pipe.recv()))))
         except UsageError as error:
             with suppress(ConnectionError):
-                self._pipe.send_bytes(msgpack.encode(str(error)))
+                pipe.send_bytes(msgpack.encode(str(error)))
         except (EOFError, ConnectionError):
             pass
         finally:
             signal.signal(signal.SIGTERM, _ignore)
             self._tidy()
 
-    def free_the_core(self) -> None:
-        if not self._has_waited:
-            self._has_waited = True
-            self._pipe.send_bytes(msgpack.encode(len(self._results)))
-
-    def _do(self, chunk: list[Any]) -> None:
-        self._results, self._has_waited = [], False
+    def _do(self, chunk: list[Any]) -> Iterator[Any]:
         due = time.monotonic() + _CHUNK_SECONDS
         for task in chunk:
-            self._results.append(self._work(task))
-            if self._has_waited or time.monotonic() > due:
+            yield self._work(task)
+            if time.monotonic() > due:
                 break
-        self._pipe.send_bytes(msgpack.encode(self._results))
 
 
 def _exit_once(*_: object) -> None:

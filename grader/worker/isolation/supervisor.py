@@ -24,7 +24,6 @@ MALFORMED = "Your code sent the grader something that is not a result, so it was
 OVERRAN = "Your code passed its time limit."
 _POLL = 0.02
 _GRACE = 0.3  # seconds for an interrupted worker to say which line it was on
-_NAP = 0.1
 _LONGEST_PAUSE = 60
 # A confined worker can send no signal, so any but these came from outside.
 _OWN_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT", "SIGTRAP", "SIGSYS")
@@ -43,12 +42,8 @@ class Stopped(Exception):
 
 
 class Supervisor:
-    """`on_sleep` is called when the worker turns out to be sleeping, and so needs no core."""
-
-    def __init__(
-        self, process: Process, limits: Limits, on_sleep: Callable[[], None] = lambda: None
-    ) -> None:
-        self._process, self._on_sleep = process, on_sleep
+    def __init__(self, process: Process, limits: Limits) -> None:
+        self._process = process
         self._inbox = bytearray()
         self.alive = True
         self.deadline = math.inf  # on the monotonic clock
@@ -172,11 +167,8 @@ class Supervisor:
         if self._answered or not self.slept:  # it may have been waiting for the grader
             state = "busy"
         self._answered = False
-        self.slept += (
-            waited if state == "asleep" else waited / 100
-        )  # 1%: so that a starved worker ends too
-        if self.slept > _NAP:
-            self._on_sleep()
+        # Any time counts a little, so that a worker which never gets a core ends too.
+        self.slept += waited if state == "asleep" else waited / 100
         self._paused += waited if state == "paused" else 0
         if self._paused > _LONGEST_PAUSE:
             self.close()

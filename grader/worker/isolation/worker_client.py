@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import partial
 from typing import Protocol
 
@@ -36,11 +36,10 @@ class WorkerClient:
         allowed: tuple[str, ...],
         limits: Limits,
         answerer: Answerer | None = None,
-        on_sleep: Callable[[], None] = lambda: None,
     ) -> None:
         self.limits = limits
         self.deadline = math.inf  # on the monotonic clock
-        self._launcher, self._answerer, self._on_sleep = launcher, answerer, on_sleep
+        self._launcher, self._answerer = launcher, answerer
         self._open = m.Open(code, allowed, limits.output, sleep_limit=limits.wall)
         self._worker: Supervisor | None = None
         self._skipped: dict[m.Depth, list[str]] = defaultdict(list)
@@ -116,7 +115,7 @@ class WorkerClient:
         return self._worker
 
     def _start(self, request: m.Open) -> m.Opened:
-        self._worker = Supervisor(self._launcher.launch(), _PARSING, self._on_sleep)
+        self._worker = Supervisor(self._launcher.launch(), _PARSING)
         self._load, self._told, self._whole = None, set(), None
         try:
             return self._worker.request(request, m.Opened)
