@@ -212,6 +212,7 @@ train_early_stopping = assignment.exercise(
     "train_early_stopping",
     training_run,
     points=10,
+    ties=True,
     hint=[
         "What do you need to remember about the best step so far? What is the best before any step?",
         "Keep the best loss, its step and its weights. Descent goes on from the current weights, not from the best.",

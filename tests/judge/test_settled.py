@@ -28,6 +28,9 @@ REFERENCE = dedent("""
             if cost < best:
                 best, place = cost, n
         return place
+    def careful_cut(y):
+        costs = np.array([n * gini(y[:n]) + (len(y) - n) * gini(y[n:]) for n in range(1, len(y))])
+        return 1 + np.flatnonzero(costs <= costs.min() + 1e-12)[0]
     def weights(s, mask):
         s = np.where(mask, s, -1e9)
         e = np.exp(s - s.max())
@@ -57,6 +60,7 @@ CHECKS = """
     assignment.exercise("top", scores, large=60)
     assignment.exercise("first_top", scores, large=60, ties="The lower index comes first.")
     assignment.exercise("cut", labels, large=30, ties=True)
+    assignment.exercise("careful_cut", labels, large=30, ties=True)
     assignment.exercise("weights", lambda d: (d.floats(N := d.size("N")), d.floats(N) > 0), large=60)
     assignment.exercise("recall", predicted, large=60)
     assignment.exercise("masked", lambda d: d.floats(d.size("N")), large=60)
@@ -88,6 +92,8 @@ def grader(tmp_path_factory):
         ("cut", SHARES, COUNTS, True),
         ("cut", "cost < best", "cost < best - 1e-12", True),
         ("cut", "cost < best", "cost <= best", False),
+        ("careful_cut", "return 1 + np.flat", "return cut(y) or np.flat", True),
+        ("careful_cut", "1e-12)[0]", "1e-12)[-1]", False),
         ("weights", "-1e9", "-np.inf", True),
         ("weights", "-1e9", "-10", False),
         ("recall", "/ y.sum()", "/ max(y.sum(), 1)", True),

@@ -78,7 +78,10 @@ class Experiments:
         hooked = [hooks.visit(each) for each in definitions]
         changes = hooks.changes | ({"rounding"} if is_abrupt or hooks.changes else set())
         self.has_picks = "order" in changes
-        changes -= {"order", "apart"} if exercise.ties or exercise.kinks else {"stable"}
+        self._has_rule = bool(exercise.ties or exercise.kinks)
+        changes -= {"apart"} if self._has_rule else {"stable"}
+        if self._has_rule and not hooks.divides:
+            changes.discard("order")
         self._trials: dict[Change, int] = {}
         self._result = cache(lambda call: recorder.result(decode(call)))
         self._differs = cache(self._try)
@@ -129,9 +132,12 @@ class Experiments:
         if not self._is_asked_for(self._result(call), drawn.args):
             yield "nonfinite"
         for change, trials in self._trials.items():
+            is_ruled = change == "order" and self._has_rule
+            if is_ruled and _divides_exactly(drawn.args):
+                continue
             trials = _TRIALS[change][1] if thorough and trials else trials
             if any(self._differs(call, change, trial) for trial in range(trials)):
-                yield _REASONS.get(change, change)
+                yield "rounding" if is_ruled else _REASONS.get(change, change)
 
     def _is_asked_for(self, result: Any, args: list[Any]) -> bool:
         """A nan or an inf is, if the reference names it or the inputs hold it."""
@@ -148,7 +154,7 @@ class Experiments:
         """None, if the change breaks the reference for nearly every input, as `0 * inf` does."""
         least, most = _TRIALS[change]
         changed = sum(any(self._differs(c, change, n) for n in range(least)) for c in calls)
-        if change != "order" and changed > 0.95 * len(calls):
+        if (change != "order" or self._has_rule) and changed > 0.9 * len(calls):
             return 0
         return most if changed else least
 
@@ -165,6 +171,13 @@ class Experiments:
         # The numbers are moved ten times as far as rounding would move them.
         tolerance = self._tolerance * (10 if change == "rounding" else 1)
         return not agrees(result, self._result(call), tolerance, strict=True)
+
+
+def _divides_exactly(args: list[Any]) -> bool:
+    """Whether equal costs stay equal in any formula: the values are exact, and so is 1 / rows."""
+    arrays = [array for _, array in leaves(as_result(parts_of(args))) if array.ndim]
+    rows = len(arrays[0]) if arrays else 1
+    return rows.bit_count() == 1 and not any(np.any(array * 1024 % 1) for array in arrays)
 
 
 def compiled(

@@ -78,6 +78,25 @@ class Variant:
             return result + (result == 0) * error
         return result
 
+    def slack(self, value: Any) -> Any:
+        """A margin against rounding, as in `cost < best - 1e-12`. Answers need not have one."""
+        is_margin = isinstance(value, float) and 0 < value <= 1e-8
+        return 0.0 if is_margin and self._change == "rounding" else value
+
+    def digits(self, count: int) -> int:
+        """The same, as in `round(cost, 12)`."""
+        return 17 if count >= 8 and self._change == "rounding" else count
+
+    def weighted(self, m: Any, a: Any, n: Any, b: Any) -> Any:
+        """`m * a + n * b`. Where m and n are counts, an answer may weigh by their shares."""
+        result = self.computed(self.computed(m * a) + self.computed(n * b))
+        with suppress(Exception):
+            if self._change == "rounding" and np.asarray(result).dtype.kind == "f":
+                for total in (m + n, a + b):
+                    if np.all((total % 1 == 0) & (total > 0)):
+                        result = result * (self.computed(1 / total) / (1 / total))
+        return result
+
     def root(self, value: Any) -> Any:
         if self._change == "none":
             with suppress(Exception):
@@ -196,15 +215,26 @@ class Hooks(ast.NodeTransformer):
 
     def __init__(self, has_tensors: bool) -> None:
         self.changes: set[Change] = set()
-        self.has_roots = False
+        self.has_roots = self.divides = False
         self._has_tensors = has_tensors
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        match node:
+            case ast.BinOp(ast.BinOp(m, ast.Mult(), a), ast.Add(), ast.BinOp(n, ast.Mult(), b)):
+                return _hook("weighted", list(map(self.visit, (m, a, n, b))))
+        is_by_constant = isinstance(node.right, ast.Constant)
         is_root = isinstance(node.op, ast.Pow) and ast.unparse(node.right) == "0.5"
         self.generic_visit(node)
         if isinstance(node.op, ast.Div):
+            self.divides |= not is_by_constant
             return _hook("quotient", [node.left, node.right])
         return _hook("computed", [self._root(node) if is_root else node])
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        for side in (node.left, *node.comparators):
+            if isinstance(side, ast.BinOp) and isinstance(side.op, ast.Add | ast.Sub):
+                side.right = _hook("slack", [side.right])
+        return self.generic_visit(node)
 
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         if type(node.value) is not float:
@@ -217,6 +247,9 @@ class Hooks(ast.NodeTransformer):
         self.generic_visit(node)
         name = getattr(node.func, "attr", getattr(node.func, "id", ""))
         owner = node.func.value if isinstance(node.func, ast.Attribute) else node.func
+        if name == "round" and node.args and isinstance(node.args[-1], ast.Constant):
+            node.args[-1] = _hook("digits", node.args[-1:])
+        self.divides |= name in ("mean", "average", "std", "var")
         if name in _SUMS | _ROOTS:
             value = self._root(node) if name in _ROOTS else node
             return _hook("computed", [value]) if name in _SUMS else value
