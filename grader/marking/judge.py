@@ -12,7 +12,6 @@ from grader.data.results.model import ExerciseResult, Identity, Status, Submissi
 from grader.data.source.code import Code
 from grader.exercises.cases.plan import Plan
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.exercises.course.notebook_tests import NotebookAssignment
 from grader.exercises.course.suite import TestGroup
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.feedback.examine import Shrink
@@ -78,11 +77,6 @@ class Judge:
             if code
         }
         self._rules = Rules(list(self._keys), code is not None, patience, shrink)
-        self._notebook = None
-        if isinstance(assignment, NotebookAssignment):
-            from grader.marking.notebook_run import NotebookRun
-
-            self._notebook = NotebookRun(assignment, launcher, setup, self._limits, patience)
         set_up_verified(launcher, setup)
         self._suite = None
         if plan.suite:
@@ -98,8 +92,6 @@ class Judge:
         notes = list(submission.notes)
         if submission.code is None:
             results = [unmarked(key, Status.NOT_STARTED, "") for key in keys]
-        elif self._notebook and keys:
-            results = self._notebook.mark(submission.code, keys)
         else:
             tested = [key for key in keys if isinstance(key.exercise, TestGroup)]
             drawn = [key for key in keys if key not in tested]

@@ -26,7 +26,7 @@ from grader.exercises.cases.plan import Plan
 from grader.exercises.course.layout import Folders
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.mistakes import Mistake
-from grader.exercises.course.notebook_tests import NotebookAssignment
+from grader.exercises.course.notebook_assignment import NotebookAssignment
 from grader.exercises.suites.trial import add_suite
 from grader.marking.pipeline.marking import Job, Task, mark_all
 from grader.marking.pipeline.process_pool import in_parallel

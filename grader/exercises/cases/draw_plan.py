@@ -10,7 +10,6 @@ from grader.exercises.cases import strategies
 from grader.exercises.cases.by_points import ByPoints, has_one_answer
 from grader.exercises.cases.check_builder import CheckBuilder, edge_calls
 from grader.exercises.cases.mistakes import is_rare, record_mistakes
-from grader.exercises.cases.notebook_plan import notebook_plan
 from grader.exercises.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread, long_calls
 from grader.exercises.cases.probes import draw_probes
 from grader.exercises.cases.recorder import Recorder
@@ -22,7 +21,6 @@ from grader.exercises.cases.unscored import drop_scored_cases
 from grader.exercises.cases.vetting import unvaried, vet, vet_declaration, vet_results
 from grader.exercises.course.exercise import Exercise, Inputs
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.exercises.course.notebook_tests import NotebookAssignment
 
 _HYPOTHESIS_CASES = 5
 
@@ -36,8 +34,6 @@ def draw_exercises(
     """
     public_root = derive_seed(loaded.name, "public")
     root = public_root if loaded.public else derive_seed(loaded.name, seed)
-    if isinstance(loaded.assignment, NotebookAssignment):
-        return notebook_plan(loaded.assignment, root, loaded.public), {}
     secrets = set()
     for name, exercise in loaded.assignment.exercises.items():
         with loaded.authors_code(exercise.origin):

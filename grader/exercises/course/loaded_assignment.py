@@ -26,8 +26,6 @@ from grader.exercises.course.assignment import Assignment
 from grader.exercises.course.exercise import Function, origin_of
 from grader.exercises.course.layout import Folders
 from grader.exercises.course.mistakes import Mistake, mistakes_in
-from grader.exercises.course.notebook_starter import NotebookStarter
-from grader.exercises.course.notebook_tests import NotebookAssignment
 from grader.exercises.course.slips import describe_slip, did_you_mean
 from grader.exercises.course.starter import Starter
 
@@ -74,8 +72,7 @@ class LoadedAssignment:
         if self.starter:
             code = self.starter.code
             package = code if code.package else None
-            answers, has_tests = tuple(self.starter.answers), type(self.starter) is NotebookStarter
-            return AnswerSpec(self.name, answers, code.starters, package, has_tests)
+            return AnswerSpec(self.name, tuple(self.starter.answers), code.starters, package)
         if self.folders.private or not (path := self.folders.public / STARTER_FILE).exists():
             return AnswerSpec(*names)
         try:
@@ -123,10 +120,9 @@ class LoadedAssignment:
     def starter(self) -> Starter | None:
         """None where the stub is made of signatures and docstrings."""
         files = self.reference_files
-        kind = NotebookStarter if isinstance(self.assignment, NotebookAssignment) else Starter
         if files and files.is_handed_out and self.assignment.suite:
             return self.assignment.suite.starter(files)
-        return kind(files) if files and files.is_handed_out else None
+        return Starter(files) if files and files.is_handed_out else None
 
     @cached_property
     def _program(self) -> "ReferenceProgram | None":

@@ -8,7 +8,6 @@ from msgspec import Meta, Struct
 from grader.data.source.code import Code, Excerpt, Location
 from grader.data.values.calling import Calling
 from grader.data.values.outputs import FEW, Outputs, Raised
-from grader.worker.protocol.session import FromSession, ToSession
 from grader.worker.protocol.suites import FromSuite, ToSuite
 from grader.worker.protocol.trials import Patch, Place, Survey, Trial
 
@@ -140,7 +139,5 @@ class SandboxChecked(_Message):
     held: dict[str, bool]
 
 
-ToWorker = Open | Run | Locate | Ask | CheckSandbox | ToSession | ToSuite
-FromWorker = (
-    Opened | Reached | Ran | Located | Ask | Answer | SandboxChecked | FromSession | FromSuite
-)
+ToWorker = Open | Run | Locate | Ask | CheckSandbox | ToSuite
+FromWorker = Opened | Reached | Ran | Located | Ask | Answer | SandboxChecked | FromSuite

@@ -22,7 +22,6 @@ from grader.data.values.operations import Objects
 from grader.data.values.outputs import Outputs, Raised
 from grader.worker.protocol import messages as m
 from grader.worker.protocol.frames import frame, receive
-from grader.worker.protocol.session import Begin
 from grader.worker.protocol.suites import Job
 from grader.worker.runtime import stand_ins
 from grader.worker.runtime.batch import Batch
@@ -32,7 +31,6 @@ from grader.worker.runtime.importer import ON_FIRST_IMPORT
 from grader.worker.runtime.pools import replace_pools
 from grader.worker.runtime.probe import try_to_escape
 from grader.worker.runtime.program import LoadError, Program
-from grader.worker.runtime.session.start import serve_session
 from grader.worker.runtime.streams import Printed
 from grader.worker.runtime.stuck import places_of
 from grader.worker.runtime.suites.serve import serve_suite
@@ -74,8 +72,6 @@ class Worker:
                 request = _decode(receive(self._channel))
             except EOFError:
                 return None
-            if isinstance(request, Begin):
-                return serve_session(self._channel, request, self._data)
             if isinstance(request, Job):
                 return serve_suite(self._channel, request, self._data)
             self._send(self._handle(request))
