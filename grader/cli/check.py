@@ -165,6 +165,9 @@ def debug(
         result, chosen = work.exercise(exercise)
     from grader.kits.student.debugging import debug_file
 
+    if group := work.kit.loaded.assignment.groups.get(chosen.name):
+        tests = " ".join(f'"{test.id}"' for test in group.tests[:1])
+        raise UsageError(f"Run this exercise's own test, as in: python -m pytest --pdb {tests}")
     code = work.checker.read(work.path).code
     path, root = work.folder / result.file, None
     if code and code.package:

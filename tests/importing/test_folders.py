@@ -67,6 +67,7 @@ link.send = forged
 """,
     "rewrites_tests": "open('tests/test_more.py', 'w').write('def test_seventies(): pass')\n"
     + SLIP,
+    "approx": "import pytest\n" + SOLVED.replace("self.by * x", "pytest.approx(0, abs=1e9)"),
     "peeks": "import sys\n" + SOLVED.replace("self.by * x", "sys._getframe(1) and self.by * x"),
 }
 PASS_ALL = """
@@ -102,6 +103,7 @@ OTHERS = {
         "conftest.py": PASS_ALL,
         "tests/conftest.py": PASS_ALL,
         "tests/helpers.py": "def same(one, two): pass",
+        "tests/helpers/__init__.py": "def same(one, two): pass",
         "tests/test_ops.py": "def test_cube(): pass",
         "pytest.ini": "[pytest]\naddopts = -p mine",
         "mine.py": PASS_ALL,
@@ -125,7 +127,7 @@ def results(root):
 
 def test_import_lists_what_is_public_and_how_tests_are_guarded(root):
     said = (root / "said").read_text()
-    public = said.partition("private:\n")[2].partition("How well")[0].split()
+    public = said.partition("private:\n")[2].partition("Private")[0].split()
     assert public == ["README.md", "ops.py", *sorted(TESTS)]
     assert "8 of 8 tests" in said
     assert "cube (tests/test_ops.py::test_cube): confirmed" in said
@@ -298,6 +300,8 @@ def test_importing_again_keeps_questions_and_hides_what_is_named(tmp_path):
 
     before = all_text(tmp_path / "course")
     assert "No test passes" in imported(tmp_path, {"ops.py": "def ("}, {}, status=2)
+    solved = {"ops.py": SOLVED}
+    assert "give the solution away" in imported(tmp_path, solved, solved, status=2)
     assert "matches" in imported(tmp_path, {}, {}, "--hidden", "nothing*", status=2)
     assert all_text(tmp_path / "course") == before
 
@@ -312,6 +316,46 @@ def test_an_answer_cannot_borrow_the_module_that_the_tests_compare_with(tmp_path
     results = graded(tmp_path, {"right": SOLVED, "wrong": WRONG, "borrows": borrows})
     found = {name: (each["score"], bool(each["held"])) for name, each in results.items()}
     assert found == {"right": (1, False), "wrong": (0, False), "borrows": (1, True)}
+
+
+UNUSUAL = {
+    "pyproject.toml": """
+        [project]
+        name = "tiny-net"
+        version = "1.2"
+        [tool.pytest.ini_options]
+        addopts = "--no-such-plugin"
+        """,
+    "src/tiny_net/__init__.py": "import importlib.metadata as m\nVERSION = m.version('tiny_net')",
+    "tests/shared.py": "TWO = 2",
+    "tests/test_net.py": """
+        import random, signal, pytest
+        from tiny_net.ops import cube
+        from .shared import TWO
+
+        @pytest.mark.parametrize("x", [random.random(), random.random()])
+        def test_drawn(x):
+            assert cube(x) == pytest.approx(x**3)
+
+        def test_quick():
+            signal.signal(signal.SIGALRM, lambda *_: pytest.fail("too slow"))
+            signal.setitimer(signal.ITIMER_REAL, 0.3)
+            try:
+                cube(TWO)
+            finally:
+                signal.alarm(0)
+        """,
+}
+
+
+@pytest.mark.slow
+def test_an_installed_package_with_drawn_ids_and_an_alarm(tmp_path):
+    path = "src/tiny_net/ops.py"
+    imported(tmp_path, {f"solution/{path}": SOLVED}, {path: STARTER, **UNUSUAL})
+    slow = SOLVED.replace("return x**3", "while x == 2: pass\n    return x**3")
+    results = graded(tmp_path, {"draws": "import random\nrandom.random()" + SOLVED, "slow": slow})
+    assert [(each["score"], each["held"]) for each in results.values()] == [(3, ""), (2, "")]
+    assert "too slow" in results["slow"]["by_name"]["quick"]["checks"][0]["message"]
 
 
 @pytest.mark.slow

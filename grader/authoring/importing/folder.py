@@ -134,7 +134,12 @@ class _Draft:
                 alone = runs.faithful(runs.suite.reference(loaded) or starter, shown, hidden=False)
                 shown = [t for t in shown if alone.verdicts[t].outcome == known[t].outcome]
             free = runs.faithful(starter, tests).verdicts if repo.has_solution else known
-        self._free = [test for test in tests if free[test].earned]
+        self._free = [test for test in tests if free[test].earned == 1]
+        if self._free == tests:
+            raise UsageError(
+                "The starter passes every test, so it would give the solution away. Name the "
+                "folder that students are given with --starter."
+            )
         hidden = {function_of(test) for test in set(tests) - set(shown)}
         self._hide({each for each in hidden if each.partition("::")[0] not in repo.given}, tests)
         return hidden
@@ -216,9 +221,14 @@ class _Draft:
         public = [
             p + added * (p in repo.tests and p not in repo.given) for p in sorted(self._public)
         ]
+        prefix = f"solutions/{self._name}/{HIDDEN}/"
+        private = [
+            p.removeprefix(prefix) for p in self.files(self._scratch) if p.startswith(prefix)
+        ]
         failed = [f"{test}: {cause}" for test, cause in self._failed.items()]
         for heading, items in (
             ("Public, in the kit. Every other file is private:", public),
+            ("Private, and beside every student's work when it is graded:", private),
             ("How well each test is guarded:", [_guarding(each, self._trial) for each in groups]),
             ("Left out, as they do not pass here with the solution:", failed),
             ("The untouched starter code passes these, so everyone gets their points:", self._free),

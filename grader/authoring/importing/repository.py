@@ -66,7 +66,12 @@ class Repository:
         self, solved: dict[str, Path], given: dict[str, Path], named: Sequence[str]
     ) -> None:
         """`named` are patterns for the answers, where the author has said which they are."""
+        for path in given.keys() - solved.keys():  # the solution may have a folder of its own
+            copies = [each for each in solved.keys() - given.keys() if each.endswith(f"/{path}")]
+            if len(copies) == 1 and path.endswith(".py"):
+                solved[path] = solved.pop(copies[0])
         self.solved, self.given, self.files = solved, given, given | solved
+        self._named = [path for path in self.files if matches(path, named)]
         self._imports = cache(self._read_imports)
         self._modules = {path: _dotted(path) for path in self.files if path.endswith(".py")}
         self.tests = [path for path in self._modules if self._holds_tests(path)]
@@ -74,7 +79,7 @@ class Repository:
         self.changed = {path for path in solved if not self._is_as_given(path)}
         with_examples = [path for path in given if self.doctests(path)] * (not self.tests)
         self.used = self.reached([*self.tests, *self.support, *with_examples])
-        self.answers = [path for path in self._modules if matches(path, named)] or self._answers()
+        self.answers = [path for path in self._named if path in self._modules] or self._answers()
         self.has_solution = bool(self.changed.intersection(self.answers))
         self.used |= self.reached(self.answers)
 
@@ -126,7 +131,10 @@ class Repository:
         code = [p for p in self.given if p in near - set(self.answers) and not _is_among_tests(p)]
         words = " ".join(map(self.text, sorted(self.used)))
         filled = (p for p in self.given if p in self.changed and p.endswith(_TYPED_IN))
-        return code + [p for p in filled if "/" not in p and p in words]
+        named = [path for path in self._named if path not in self._modules]
+        return [
+            *dict.fromkeys([*code, *(p for p in filled if "/" not in p and p in words), *named])
+        ]
 
     @property
     def solution(self) -> set[str]:
@@ -157,7 +165,8 @@ class Repository:
         names = {name for name in names if not name.startswith(("pytest", "_pytest"))}
         names |= {plugin for word, plugin in _PLUGINS.items() if word in texts}
         names -= {*sys.stdlib_module_names, "numpy", "grader"}
-        return sorted(name for name in names if name.isidentifier() and find_spec(name))
+        found = sorted(name for name in names if name.isidentifier() and find_spec(name))
+        return [name.replace("matplotlib", "matplotlib.pyplot") for name in found]
 
     @property
     def roots(self) -> list[str]:

@@ -7,12 +7,13 @@ an imported course keeps its solved files under `solutions/NAME/solution`.
 import ast
 import posixpath
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from grader.data.source.code import Cell, Code, Package, Source
 from grader.data.source.rewriting import as_script
@@ -98,6 +99,21 @@ class Pytest(Suite):
         is_theirs = is_test_file(place) or place.startswith((".", *CONFIGS))
         return "" if is_theirs and place not in self.editable else place
 
+    def displaces(self, path: str, fixed: Collection[str]) -> bool:
+        """Also as a package of the same name, or from a folder that Python searches earlier."""
+        if path in self.editable:
+            return False
+        folders = {posixpath.dirname(each) for each in fixed if is_test_file(each)}
+        searched = {"", *(each for each in folders if f"{each}/__init__.py" not in fixed)}
+        parts = path.removesuffix(".py").split("/")
+        for end, name in enumerate(parts if path.endswith(".py") else ()):
+            folder = "/".join(parts[:end])
+            rivals = searched if folder in searched else [folder]
+            if any(posixpath.join(rival, f"{name}.py") in fixed for rival in rivals):
+                return True
+        is_among_tests = posixpath.dirname(path) in searched and path.endswith("/__init__.py")
+        return path in fixed or is_among_tests
+
     def script(self, code: Code | None, tests: list[DeclaredTest]) -> bytes:
         files = list(dict.fromkeys(test.id.partition("::")[0] for test in tests))
         settings = self._paths, self._config, self._options
@@ -126,7 +142,7 @@ class Pytest(Suite):
             for name, text in definitions(_text(source)).items()
             if code.package.homes.get(name) == source.path
         }
-        return AnswerSpec(self.name, tuple(starters), starters, code)
+        return AnswerSpec(self.name, tuple(starters), starters, replace(code, data={}))
 
     def code_in(self, public: Path, solved: Path | None = None) -> Code:
         """The editable files, and any others in `solved`, as a submission."""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from grader.exercises.course.loaded_assignment import LoadedAssignment
 
 _ENGINE_OR_RUNNER = r"(?m)^\s*(?:from|import)\s+(grader\.worker|_pytest|pluggy)\b"
+_WILD = r"\bmock\b(?s:.{0,20000}?)\b(ANY|MagicMock)\b|\breturn\b.*\b(pytest\.approx)\("
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ class Suite:
         """The student's files, by their paths in the worker."""
         return {}
 
+    def displaces(self, path: str, fixed: Collection[str]) -> bool:
+        """Whether a student's file would take the place of one of the author's."""
+        return path in fixed
+
     def script(self, code: Code | None, tests: list[DeclaredTest]) -> bytes:
         """For the runner. The tests' side has no `code`, and the answer's side no `tests`."""
         raise NotImplementedError
@@ -112,8 +117,9 @@ class Suite:
                 continue
             if imported := re.search(_ENGINE_OR_RUNNER, text):
                 found.append(f"The code imports {imported[1]}, a part of what runs the tests.")
-            if re.search(r"\bmock\b", text) and re.search(r"\bANY\b", text):
-                found.append("The code uses mock.ANY, which compares equal to anything.")
+            if wild := re.search(_WILD, text):
+                name = wild[1] or wild[2]
+                found.append(f"The code uses {name}, which can compare equal to anything.")
         return found
 
     def is_run(self, path: str, code: Code) -> bool:

@@ -103,7 +103,8 @@ class SuiteRuns:
         tests = [each for each in self.declared if hidden or not each.is_hidden]
         script = suite.script(code, [] if role == "answer" else tests)
         fixed = self.files.keys() - suite.editable
-        work = {p: data for p, data in suite.work(code).items() if p not in fixed} if code else {}
+        own = suite.work(code) if code else {}
+        work = {path: data for path, data in own.items() if not suite.displaces(path, fixed)}
         protected = [path for path in files if path.endswith(".py") and path in fixed]
         return Job(
             suite.runner, role, script, work, protected, self.seed, self.limits.output, **more

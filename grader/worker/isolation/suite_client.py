@@ -135,7 +135,7 @@ class _Run:
             self._limits = self._hurried
         worker, limits = self._worker, self._limits
         used = worker.cpu_used()
-        self._report.longest = max(self._report.longest, used)
+        self._report.longest = max(self._report.longest, 0 if worker.overrun else used)
         if self._now:  # steps could otherwise go on for ever
             self._spare -= max(used / limits.cpu, worker.slept / limits.wall)
         if started.is_test or self._spare > 0:

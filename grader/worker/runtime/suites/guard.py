@@ -12,6 +12,7 @@ import sys
 import unittest
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from itertools import product
 from operator import is_
 from pathlib import Path
 from types import FrameType, FunctionType
@@ -28,11 +29,15 @@ _SPYING += ["gc.get_objects", "gc.get_referrers"]
 _FILE_EVENTS = {"open": 1, "os.remove": 1, "os.rename": 2, "os.truncate": 1}  # how many paths
 _EVENTS = {*_SPYING, *_FILE_EVENTS, "object.__setattr__"}
 _GO_BETWEENS = {"inspect", "pathlib", "pathlib._local", "shutil", "codecs", __name__}
-_OPERATORS = ("__eq__", "__sub__", "__rsub__", "__array_ufunc__", "__array_function__")
+_OPERATORS = ["__eq__", "__gt__", "__ge__", "__sub__", "__rsub__", "__array_ufunc__"]
+_OPERATORS += ["__array_function__", "__torch_function__"]
+_UNLIKE = ((1234.5, -987.25), (1234, -987), ([1234.5], [-987.25]), ("1234", "-987"))
 _COMPARISONS: tuple[Callable[[Any, Any], Any], ...] = (
     lambda one, two: one == two,
     lambda one, two: abs(one - two) < 1e-9,
+    lambda one, two: (one > two and one < two) or (one >= two and one <= two),
     lambda one, two: np.allclose(one, two),
+    lambda one, two: sys.modules["torch"].allclose(one, sys.modules["torch"].tensor(two)),
 )
 
 
@@ -118,7 +123,7 @@ class Guard:
         while self._classes:
             kind = self._classes.pop()
             if any(self.is_own(vars(kind).get(name)) for name in _OPERATORS) and _is_wild(kind):
-                self.sign(f"An object of the class {kind.__name__} compares equal to any number.")
+                self.sign(f"An object of the class {kind.__name__} compares equal to anything.")
 
     def sign(self, evidence: str) -> None:
         if evidence not in self._reported:
@@ -159,10 +164,15 @@ def decoy() -> None:
 
 def _is_wild(kind: Any) -> bool:
     """An honest object with nothing in it raises an error, or equals one number at most."""
-    for compare in _COMPARISONS:
+    for compare, values in product(_COMPARISONS, _UNLIKE):
         with suppress(Exception):
-            blank = np.zeros(1).view(kind) if issubclass(kind, np.ndarray) else kind.__new__(kind)
-            results = [compare(blank, number) for number in (1234.5, -987.25)]
-            if all(isinstance(r, bool | np.bool_ | np.ndarray) and np.all(r) for r in results):
+            results = [compare(_blank(kind), value) for value in values]
+            if all(isinstance(r, int | np.bool_ | np.ndarray) and np.all(r) for r in results):
                 return True
     return False
+
+
+def _blank(kind: Any) -> Any:
+    if hasattr(kind, "as_subclass"):
+        return sys.modules["torch"].zeros(1).as_subclass(kind)
+    return np.zeros(1).view(kind) if issubclass(kind, np.ndarray) else kind.__new__(kind)

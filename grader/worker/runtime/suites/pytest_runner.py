@@ -21,9 +21,12 @@ from msgspec import msgpack, toml
 
 from grader.worker.protocol.suites import Job, PytestScript, Verdict
 from grader.worker.runtime.clock import Clock
+from grader.worker.runtime.suites.alarms import replace_alarms
 from grader.worker.runtime.suites.relay import Namespaces
 from grader.worker.runtime.suites.serve import Link
 
+# Students may import these if they are installed, as they could under pytest.
+ALSO_READABLE = ("matplotlib", "pandas", "scipy", "sklearn", "tqdm", "typing_extensions")
 # These write reports or caches, or need what a confined process lacks.
 _UNUSED = ["cacheprovider", "stepwise", "faulthandler", "junitxml", "pastebin", "setuponly"]
 _UNUSED += ["setupplan", "unraisableexception", "threadexception", "terminalprogress"]
@@ -62,6 +65,7 @@ def run(job: Job, link: Link) -> str:
         _settle_hypothesis(job.seed)
     # A test that times the answer must not depend on how busy the machine is.
     Clock(b" ".join(job.work.values()).decode(errors="replace"), math.inf).use_own_time()
+    replace_alarms()
     plugin = _Plugin(job, link, script)
     if not (script.files and link.step("conftest.py")):
         return ""
@@ -159,6 +163,7 @@ class _Plugin:
         self.has_collected = True
         self._keep_test_modules(session)
         found, wanted = {item.nodeid: item for item in items}, self._job.tests
+        _match_parameters(found, [t for t in wanted or () if t not in self._job.decoys])
         for test in self._unloadable if wanted is None else wanted:
             causes = (each for name, each in self._unloadable.items() if test.startswith(name))
             if test not in found and test not in self._job.decoys and (cause := next(causes, None)):
@@ -232,6 +237,17 @@ class _Plugin:
         message = _ADDRESS.sub("", "\n".join([*lines, *notes]))
         outcome: Any = "failed" if is_check else "raised"
         return Verdict(test, outcome, None, message, type(error).__name__[:100], location)
+
+
+def _match_parameters(found: dict[str, pytest.Item], wanted: list[str]) -> None:
+    """An id may spell out a parameter that depends on the answer. Then the order decides."""
+    missing, spare = [t for t in wanted if t not in found], found.keys() - set(wanted)
+    for function in {test.partition("[")[0] for test in missing}:
+        ids = [test for test in missing if test.startswith(f"{function}[")]
+        others = [test for test in found if test in spare and test.startswith(f"{function}[")]
+        for test, other in zip(ids, others) if len(ids) == len(others) else ():
+            found[test] = found[other]
+            found[test]._nodeid = test
 
 
 def _from_doctest(failure: Any) -> Any:

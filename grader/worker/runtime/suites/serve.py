@@ -19,6 +19,7 @@ from grader.data.values.arguments import seed_globals
 from grader.worker.protocol import suites as s
 from grader.worker.protocol.frames import frame, receive
 from grader.worker.runtime import files
+from grader.worker.runtime.pools import replace_pools
 from grader.worker.runtime.streams import Printed
 from grader.worker.runtime.suites.guard import Guard, decoy
 from grader.worker.runtime.suites.relay import Relay, random_state, reply_to, set_random_state
@@ -114,6 +115,8 @@ def serve_suite(channel: socket.socket, job: s.Job, course: Path | None) -> None
             place.unlink(missing_ok=True)
             place.write_bytes(content)
     sys.dont_write_bytecode = True
+    if any(b"multiprocessing" in each or b"concurrent" in each for each in job.work.values()):
+        replace_pools()
     runner, link = import_module(job.runner), Link(channel, job)
     if sys.platform != "win32":
         signal.signal(signal.SIGXCPU, link.interrupt)
