@@ -48,7 +48,7 @@ def audit(
         loaded, seed = LoadedAssignment(course.folders(name)), course.settings.seed
         own = loaded.assignment
         auditors: list[Audit | SuiteAudit] = []
-        if own.exercises.keys() - own.groups.keys() or not own.suite:
+        if own.drawn or not own.suite:
             auditors.append(Audit(loaded.folders, seed, jobs or cores(), not no_sandbox))
         if own.suite:
             auditors.append(SuiteAudit(loaded, seed, jobs or cores()))

@@ -28,7 +28,7 @@ def write_class(loaded: LoadedAssignment, folder: Path, size: int) -> None:
         old.unlink()
     folder.mkdir(parents=True, exist_ok=True)
     answers, chance = Answers(loaded), random.Random(4)
-    names = list(loaded.assignment.exercises)
+    names = list(loaded.assignment.drawn)
     right = list(answers.right.values()) if names else [""]
     common = chance.sample(loaded.mistakes, min(len(loaded.mistakes), 6 + size // 20))
     for number in range(1, size + 1):

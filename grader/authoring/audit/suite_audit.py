@@ -78,8 +78,8 @@ class SuiteAudit:
     @cached_property
     def _written(self) -> list[str]:
         """Without the functions that have drawn cases, and so an audit of their own."""
-        given, own = _definitions(self._starter), self._loaded.assignment
-        drawn, solved = own.exercises.keys() - own.groups.keys(), _definitions(self._reference)
+        given, solved = _definitions(self._starter), _definitions(self._reference)
+        drawn = self._loaded.assignment.drawn
         return [name for name in solved if given.get(name) != solved[name] and name not in drawn]
 
     def _constants(self) -> Iterator[tuple[str, str, Code]]:

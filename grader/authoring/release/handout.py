@@ -44,7 +44,9 @@ def notebook(loaded: LoadedAssignment) -> str:
             cells += _set_up(stubs_of(loaded))
             needs_set_up = False
         cells.append(("markdown", _with_images(prose, loaded)))
-        if name in assignment.exercises:
+        if name in assignment.groups:
+            cells.append(("code", f'check("{name}")'))
+        elif name in assignment.exercises:
             cells += [("code", stubs_of(loaded).of(name)), ("code", f'check("{name}")')]
         elif name:
             cells += assignment.questions[name].cells(assignment.shares[name])[1:]

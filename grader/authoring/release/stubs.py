@@ -42,7 +42,7 @@ class StubsWithStarterCode:
             taken = (line for end in sorted({*wanted}) for line in parts.pop(end, []))
             return "\n".join(taken).strip("\n")
 
-        names = list(loaded.assignment.exercises)
+        names = list(loaded.assignment.drawn)
         first = min((s.first for name in names for s in modules.definitions(name)), default=0)
         self.imports = take(end for end in ends if end < first)
         # By the reference, since a solution may need what its stub does not name.
@@ -76,7 +76,7 @@ class Stubs:
     @property
     def imports(self) -> str:
         """numpy, the allowed packages, and whatever the signatures name."""
-        stubs = ast.parse("\n".join(map(self.of, self._loaded.assignment.exercises)))
+        stubs = ast.parse("\n".join(map(self.of, self._loaded.assignment.drawn)))
         named = _names_used(stubs) - {"np"}
         allowed = {name.partition(".")[0] for name in self._loaded.assignment.allowed} - {"numpy"}
         lines = []
@@ -116,7 +116,7 @@ class Stubs:
 
     def module(self) -> str:
         parts = [f"{_docstring(self.conventions, '')}\n\n{self.imports}"]
-        for name, exercise in self._loaded.assignment.exercises.items():
+        for name, exercise in self._loaded.assignment.drawn.items():
             parts.append(self.of(name, worked_examples(self._loaded, exercise)))
         return "\n\n\n".join(parts) + "\n"
 
@@ -189,7 +189,7 @@ def require_stated_rules(loaded: LoadedAssignment) -> None:
     if not loaded.starter:
         return
     text = " ".join(cell.text for each in loaded.starter.sources.values() for cell in each.cells)
-    for exercise in loaded.assignment.exercises.values():
+    for exercise in loaded.assignment.drawn.values():
         for rule in (exercise.ties, exercise.kinks):
             if isinstance(rule, str) and not _states(text, rule):
                 raise AuthorError(

@@ -234,6 +234,11 @@ class Assignment:
         return {name: exercise for name, exercise in self._declared.items() if exercise.points}
 
     @property
+    def drawn(self) -> dict[str, Exercise]:
+        """The exercises that are not marked by the course's own tests."""
+        return {name: each for name, each in self.exercises.items() if name not in self.groups}
+
+    @property
     def questions(self) -> dict[str, Question]:
         return {name: question for name, question in self._questions.items() if question.points}
 

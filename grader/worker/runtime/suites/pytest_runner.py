@@ -133,6 +133,7 @@ class _Plugin:
         self._unloadable: dict[str, Verdict] = {}  # by the id of a file or a class
         self._verdict = Verdict("", "passed")
         self._error: BaseException | None = None
+        self._ids: dict[pytest.Item, str] = {}
         self._loaded_before = len(sys.modules)
         self.has_collected = False
 
@@ -175,6 +176,7 @@ class _Plugin:
                 found[test] = _Body.from_parent(session, name=test, nodeid=test)
                 vars(found[test])["body"] = self._link.decoy
             items[:] = [found[test] for test in wanted if test in found]
+        self._ids = {item: test for test, item in found.items()}
 
     def _keep_test_modules(self, session: pytest.Session) -> None:
         guard, root = self._link.guard, self._link.root
@@ -204,8 +206,8 @@ class _Plugin:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        self._link.start(item.nodeid)
-        self._verdict = Verdict(item.nodeid, "passed")
+        self._verdict = Verdict(self._ids.get(item, item.nodeid), "passed")
+        self._link.start(self._verdict.test)
         vars(item)["repr_failure"] = lambda *args, **keywords: ""  # slow, and never shown
         result = yield
         self._link.report(_with_decorators(self._verdict, item))
@@ -246,8 +248,7 @@ def _match_parameters(found: dict[str, pytest.Item], wanted: list[str]) -> None:
         ids = [test for test in missing if test.startswith(f"{function}[")]
         others = [test for test in found if test in spare and test.startswith(f"{function}[")]
         for test, other in zip(ids, others) if len(ids) == len(others) else ():
-            found[test] = found[other]
-            found[test]._nodeid = test
+            found[test] = found.pop(other)
 
 
 def _from_doctest(failure: Any) -> Any:
