@@ -384,4 +384,5 @@ def test_pytest_files_beside_checks(tmp_path):
     grade("release", "hw", "--course", "course", "--out", "kit", cwd=tmp_path)
     write(tmp_path / "kit", {"hw.py": right})
     assert "2 of 2 exercises passed" in grade("check", cwd=tmp_path / "kit")
-    assert "killed" in grade("audit", "hw", "--course", "course", "--quick", cwd=tmp_path)
+    said = grade("audit", "hw", "--course", "course", "--quick", cwd=tmp_path, status=1)
+    assert "a constant earns 1 in errors" in said

@@ -26,7 +26,6 @@ from grader.exercises.cases.plan import Plan
 from grader.exercises.course.layout import Folders
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.mistakes import Mistake
-from grader.exercises.course.notebook_assignment import NotebookAssignment
 from grader.exercises.suites.trial import add_suite
 from grader.marking.pipeline.marking import Job, Task, mark_all
 from grader.marking.pipeline.process_pool import in_parallel
@@ -193,8 +192,6 @@ class Audit:
         # Most mutants of a model predict as well as it does.
         exact = {name for name, e in exercises.items() if not (e.metric or e.checks_only)}
         functions = set(exercises)
-        if loaded.starter and isinstance(loaded.assignment, NotebookAssignment):
-            exact = functions = set(loaded.starter.answers)  # its exercises name tests
         if not exact:
             return []
         every = mutants_of(loaded.source("reference"), functions)
@@ -217,7 +214,7 @@ class Audit:
     @cached_property
     def _slices(self) -> dict[str, Slice]:
         code, assignment = self._loaded.reference_code, self._loaded.assignment
-        if not code or isinstance(assignment, NotebookAssignment):
+        if not code:
             return {}  # naming no exercise marks them all
         modules = Modules(code, assignment.allowed)
         return {name: Slice(modules, e.targets) for name, e in self._job.plan.exercises.items()}

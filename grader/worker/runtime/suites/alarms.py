@@ -15,7 +15,8 @@ def replace_alarms() -> None:
     def ring(when: float, is_cancelled: threading.Event) -> None:
         while not is_cancelled.wait(_LOOK):
             if time.monotonic() >= when:
-                return _thread.interrupt_main(signal.SIGALRM)
+                _thread.interrupt_main(signal.SIGALRM)
+                return
 
     def alarm(seconds: float) -> int:
         cancelled.pop().set()
