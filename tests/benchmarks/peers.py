@@ -14,12 +14,14 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from grader.marking.pipeline.process_pool import cores
 from tests.benchmarks.timing import timed
+from tests.benchmarks.workload import with_branches
+from tests.support.grading import REPO
 
 PACKAGES = ["gradescope-utils", "pytest", "nbgrader", "otter-grader", "ipykernel"]
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 
 RUN_CHECK = """
-import copy, functools, pickle
+import copy, functools, os, pickle
 import numpy as np
 
 @functools.cache
@@ -28,7 +30,10 @@ def checks():
         return pickle.load(file)
 
 def run_check(function, key):
-    for args, expected in checks()[key]:
+    has_branches = key[0] in os.environ.get("BRANCHES", "").split()
+    for args, expected, quick in checks()[key]:
+        if not (quick or has_branches):
+            continue
         given = [copy.copy(arg) for arg in args]
         with np.errstate(all="ignore"):
             actual = function(*given)
@@ -65,7 +70,8 @@ def test_check(key):
 
 
 class Peers:
-    def __init__(self, environment, work, workload):
+    def __init__(self, work, workload):
+        environment, self._names = REPO / ".venv-peers", list(workload.plan.exercises)
         self.bin, self.work = environment / "bin", work
         if not self.bin.exists():
             uv = [sys.executable, "-m", "uv", "--quiet"]
@@ -86,17 +92,23 @@ class Peers:
             subprocess.check_output([self.bin / "python", "-c", code], text=True).splitlines()
         )
 
+    def _for(self, file):
+        return [*self.env, f"BRANCHES={' '.join(with_branches(file, self._names))}"]
+
     def gradescope_utils(self, files):
         results = {file.stem: self.work / f"{file.stem}.json" for file in files}
-        commands = [[*self.env, "python", "run.py", file, results[file.stem]] for file in files]
+        commands = [
+            [*self._for(file), "python", "run.py", file, results[file.stem]] for file in files
+        ]
         timing = timed(*commands, cwd=self.work)
         scores = {name: json.loads(path.read_text())["score"] for name, path in results.items()}
         return timing, {name for name, score in scores.items() if score == len(self.keys)}
 
     def pytest(self, files):
         pytest = ["pytest", "-q", "-p", "no:cacheprovider", "test_all.py"]
-        bare = [*self.env, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]
-        timing = timed(*([*bare, f"ANSWER={file}", *pytest] for file in files), cwd=self.work)
+        bare = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
+        commands = [[*self._for(file), bare, f"ANSWER={file}", *pytest] for file in files]
+        timing = timed(*commands, cwd=self.work)
         return timing, {file.stem for file, status in zip(files, timing.statuses) if status == 0}
 
     def nbgrader(self, files):

@@ -1,4 +1,7 @@
+import compileall
+import csv
 import resource
+import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +14,7 @@ from typing import NamedTuple
 import psutil
 
 from grader.marking.pipeline.process_pool import cores
+from tests.support.grading import REPO
 
 GRADE = Path(sys.executable).with_name("grade")
 
@@ -19,6 +23,9 @@ class Timing(NamedTuple):
     wall: float
     cpu: float
     statuses: list
+
+    def times(self, factor):
+        return Timing(self.wall * factor, self.cpu * factor, self.statuses)
 
 
 def timed(*commands, cwd=None):
@@ -34,10 +41,43 @@ def timed(*commands, cwd=None):
     return Timing(time.perf_counter() - start, _children_cpu() - cpu, statuses)
 
 
-def ours(*args, cwd=None, allowed=(0,)):
-    timing = timed([GRADE, *args], cwd=cwd)
+def ours(*args, cwd=None, allowed=(0,), grade=(GRADE,)):
+    timing = timed([*grade, *args], cwd=cwd)
     assert timing.statuses[0] in allowed, args
     return timing
+
+
+def earlier_grade(given, folder):
+    """The words that start it. A revision is unpacked into `folder`, and uses our libraries."""
+    if Path(given).is_file():
+        return [Path(given).absolute()]
+    archive = folder.with_suffix(".tar")
+    subprocess.run(["git", "archive", "--output", archive, given], cwd=REPO, check=True)
+    shutil.unpack_archive(archive, folder)
+    compileall.compile_dir(folder / "grader", quiet=1)
+    return ["env", f"PYTHONPATH={folder}", sys.executable, "-m", "grader"]
+
+
+def full_marks(out):
+    rows = csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines())
+    return {row["student"] for row in rows if row["score"] == "100"}
+
+
+def seconds(timings):
+    return f"{median(timing.wall for timing in timings):.2f} s"
+
+
+def ratios(ones, others):
+    """The median of the turns' ratios, and their range."""
+    found = sorted(one / other for one, other in zip(ones, others))
+    spread = f" ({found[0]:.2f} to {found[-1]:.2f})" if len(found) > 1 else ""
+    return f"{median(found):.2f}x{spread}"
+
+
+def compared(first, second):
+    """The times of two sides, and how many times as long the second takes."""
+    wall, cpu = (ratios(*([t[n] for t in side] for side in (second, first))) for n in (0, 1))
+    return f"{seconds(first)}; {seconds(second)}", f"{wall}; by CPU time {cpu}"
 
 
 def typical(measure, repeats=5):

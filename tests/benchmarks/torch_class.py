@@ -1,28 +1,22 @@
-"""A PyTorch class against gradescope-utils with the same checks, and a small JAX class.
-
-    python -m tests.benchmarks.torch_class [--students 200] [--sample 12] [--jax 8]
+"""A PyTorch class, gradescope-utils with the same checks, and a small JAX class.
 
 Half of the answers are right. The peer starts Python anew for each student, so its time grows
 with the class, and it is timed on a sample. It skips the property check and the forbidden calls.
 """
 
-import argparse
-import csv
 import json
 import pickle
 import random
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from grader.data.values.arguments import Step, decode
 from grader.data.values.outputs import OutputReader
 from grader.exercises.checks.results import Comparison
-from tests.benchmarks.timing import ours, timed
-from tests.support.grading import Grader
+from tests.benchmarks.timing import full_marks, ours, timed
+from tests.benchmarks.workload import with_branches
+from tests.support.grading import REPO, Grader
 
 COURSE = Path(__file__).parents[1] / "libraries/course"
 # Each is a text of the reference, and another in its place.
@@ -82,8 +76,9 @@ def compare(got, due, tolerance):
         assert np.abs(got - due).max() <= tolerance * max(np.abs(due).max(), 0.01)
 
 def run_check(name, cases, tolerance):
-    for args, steps, expected in cases:
-        compare(perform(answer[name], args, steps), expected, tolerance)
+    for args, steps, expected, quick in cases:
+        if quick or name in sys.argv[3:]:
+            compare(perform(answer[name], args, steps), expected, tolerance)
 
 answer = runpy.run_path(sys.argv[1])
 with open("checks.pickle", "rb") as file:
@@ -117,72 +112,41 @@ def write_checks(path):
         expected = OutputReader(plan.expected)
         for check in (check for check in plan.checks if isinstance(check, Comparison)):
             cases = []
-            for place in (case.calls[0] for case in check.cases):
+            for place, quick in ((case.calls[0], case.quick) for case in check.cases):
                 args = decode(plan.calls[place])
                 steps = [
                     (arg.name, [dict(a) if isinstance(a, dict) else a for a in arg.args])
                     for arg in args
                     if isinstance(arg, Step)
                 ]
-                cases.append((args[: len(args) - len(steps)], steps, expected[place]))
+                cases.append((args[: len(args) - len(steps)], steps, expected[place], quick))
             checks.append((name, cases, check.tolerance))
     path.write_bytes(pickle.dumps(checks))
-    return len(checks)
+    return [name for name, _, _ in checks]
 
 
 def time_peer(work, files):
     """With this environment's PyTorch. Returns the timing, and who got full marks."""
-    library = user_cache_path("lossgrade-benchmarks") / "gradescope-utils"
+    library = REPO / ".venv-torch-peer"
     if not library.exists():
         install = ["pip", "install", "--quiet", "--target", library, "gradescope-utils"]
         subprocess.run([sys.executable, "-m", "uv", *install], check=True)
-    count = write_checks(work / "checks.pickle")
+    names = write_checks(work / "checks.pickle")
     (work / "run.py").write_text(PEER)
     python = ["env", f"PYTHONPATH={library}", "OMP_NUM_THREADS=1", sys.executable, "run.py"]
-    timing = timed(*([*python, file, f"{file.stem}.json"] for file in files), cwd=work)
+    commands = [[*python, f, f"{f.stem}.json", *with_branches(f, set(names))] for f in files]
+    timing = timed(*commands, cwd=work)
     scores = {f.stem: json.loads((work / f"{f.stem}.json").read_text())["score"] for f in files}
-    return timing, {name for name, score in scores.items() if score == count}
+    return timing, {name for name, score in scores.items() if score == len(names)}
 
 
-def full_marks(out):
-    rows = csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines())
-    return {row["student"] for row in rows if row["score"] == "100"}
-
-
-def main():
-    parser = argparse.ArgumentParser()
-    for option, default in (("--students", 200), ("--sample", 12), ("--jax", 8)):
-        parser.add_argument(option, type=int, default=default)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        files = write_class(work / "class", options.students)
-        run = ["run", "layers", "--course", COURSE]
-        ours(*run, files[0])  # draws the cases, as the peer's are prepared untimed
-        sample = files[: options.sample]
-        peer, passed = time_peer(work, sample)
-        wall, cpu = (each * len(files) / len(sample) for each in peer[:2])
-        print(f"gradescope-utils, scaled from {len(sample)}: {wall:.0f} s, {cpu:.0f} s of CPU")
-        for label, flags in (("with lines", []), ("without lines", ["--no-lines"])):
-            own = ours(*run, work / "class", "--out", work / label, *flags)
-            right = full_marks(work / label)
-            assert right == {file.stem for file in files[::2]}
-            assert passed == right & {file.stem for file in sample}, "the checks differ"
-            print(
-                f"lossgrade {label}, {len(files)} students: {own.wall:.1f} s, {own.cpu:.1f} s of "
-                f"CPU; {wall / own.wall:.1f} times as fast ({cpu / own.cpu:.1f} by CPU)"
-            )
-        if options.jax:
-            reference = (COURSE / "solutions/arrays/reference.py").read_text()
-            (work / "jax").mkdir()
-            for number in range(options.jax):
-                (work / f"jax/s{number}.py").write_text(f"# {number}\n{reference}")
-            run = ["run", "arrays", "--course", COURSE]
-            ours(*run, work / "jax/s0.py")
-            own = ours(*run, work / "jax", "--out", work / "jax-out")
-            assert len(full_marks(work / "jax-out")) == options.jax
-            print(f"JAX, {options.jax} students: {own.wall:.1f} s, {own.cpu:.1f} s of CPU")
-
-
-if __name__ == "__main__":
-    main()
+def time_jax(work, students):
+    reference = (COURSE / "solutions/arrays/reference.py").read_text()
+    (work / "jax").mkdir()
+    for number in range(students):
+        (work / f"jax/s{number}.py").write_text(f"# {number}\n{reference}")
+    run = ["run", "arrays", "--course", COURSE]
+    ours(*run, work / "jax/s0.py")
+    timing = ours(*run, work / "jax", "--out", work / "jax-out")
+    assert len(full_marks(work / "jax-out")) == students
+    return timing

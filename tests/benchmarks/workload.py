@@ -1,9 +1,9 @@
 """A class of distinct submissions, and our own checks in a form that any peer can run."""
 
+import ast
 import json
 import pickle
 import random
-import time
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,8 @@ from nbformat.v4 import new_code_cell
 
 from grader.authoring.audit.answers import Answers
 from grader.authoring.audit.simulate import as_notebook
-from grader.data.values.arguments import decode, encode, invoke
+from grader.data.source.code import Code
+from grader.data.values.arguments import decode, invoke
 from grader.data.values.compare import agrees
 from grader.data.values.outputs import OutputReader, as_result
 from grader.exercises.cases.cache import plan_for
@@ -20,6 +21,7 @@ from grader.exercises.cases.seeded import Drawn
 from grader.exercises.checks.authored import Live
 from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.worker.runtime.program import Program
 
 EXPERIMENT = [
     "%matplotlib inline\nimport numpy as np\nimport matplotlib.pyplot as plt\nimport pandas as pd",
@@ -68,15 +70,16 @@ class Workload:
         return folder
 
     def add_runaways(self, folder, looping=6, sleeping=2):
-        """Replaces students, spread over the class, by ones who are stuck in every exercise."""
+        """Makes every exercise of some students call a helper that never returns."""
         bodies = ["n = 0\n    while n >= 0:\n        n += 1"] * looping
         bodies += ["time.sleep(1000)"] * sleeping
         files = random.Random(self._seed).sample(sorted(folder.iterdir()), len(bodies))
-        for number, (file, body) in enumerate(zip(files, bodies)):
-            # Half are stuck in one helper, and half in each exercise's own body.
-            own = "stuck()" if number % 2 else body
-            exercises = (f"def {name}(*args):\n    {own}\n" for name in self.plan.exercises)
-            file.write_text(f"import time\ndef stuck():\n    {body}\n" + "".join(exercises))
+        for file, body in zip(files, bodies):
+            tree = ast.parse(file.read_text())
+            for node in tree.body:
+                if getattr(node, "name", "") in self.plan.exercises:
+                    node.body[:0] = ast.parse("stuck()").body
+            file.write_text(f"import time\ndef stuck():\n    {body}\n{ast.unparse(tree)}\n")
         return folder
 
     def write_experiments(self, folder, count):
@@ -105,13 +108,13 @@ class Workload:
                 }
             for check in plan.checks:
                 cases = [
-                    (decode(plan.calls[p]), expected[p])
+                    (decode(plan.calls[p]), expected[p], case.quick)
                     for case in check.cases
                     for p in case.calls
                     if p not in open_to_choice
                 ]
                 if isinstance(check, Live):
-                    cases = self._fed_back(name, check)
+                    cases = [(*call, True) for call in self._fed_back(name, check)]
                 if cases:
                     checks[name, check.name] = cases
         Path(path).write_bytes(pickle.dumps(checks))
@@ -127,32 +130,11 @@ class Workload:
             recorder.check(authored, Drawn(decode(case.inputs), {}), False, live=False)
         return [(decode(each.call), each.result) for each in recorder.recorded]
 
-    def floor(self, count):
-        """CPU seconds for the students' calls alone, in this warm process."""
-        total = 0.0
-        fed_back = {
-            name: [
-                encode(args)
-                for c in plan.checks
-                if isinstance(c, Live)
-                for args, _ in self._fed_back(name, c)
-            ]
-            for name, plan in self.plan.exercises.items()
-        }
-        for _, source in self.sources(count):
-            space = _defined_by(source)
-            for name, plan in self.plan.exercises.items():
-                function = space[name]
-                calls = [decode(call) for call in [*plan.calls, *fed_back[name]]]
-                start = time.process_time()
-                with np.errstate(all="ignore"):
-                    for args in calls:
-                        try:
-                            invoke(function, args)
-                        except Exception:
-                            continue
-                total += time.process_time() - start
-        return total
+
+def with_branches(file, names):
+    """The exercises for which we give this answer all cases, and not only the quick ones."""
+    program = Program(Code.of_script(file.name, file.read_text()), {"numpy"}, file.parent)
+    return [name for name in names if program.outline((name,)).has_branches]
 
 
 def _defined_by(source):
