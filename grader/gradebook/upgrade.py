@@ -33,10 +33,12 @@ def upgraded(journal: Journal, folder: Path, save: bool = False) -> Journal:
             return made
         summary = summaries.get(made.student)
         was_missing = made.student in missing or (summary and summary.attempt)
+        is_same_work = summary and made.attempt == summary.attempt
+        checked = summary.checked(made.exercise, hand.outline.points) if summary else None
         return replace(
             made,
             attempt=made.attempt or (NO_WORK if was_missing else ""),
-            checked=summary.checked(made.exercise, hand.outline.points) if summary else None,
+            checked=checked if is_same_work else None,
             knew=tuple(each.slot for each in hand.adjustments(made.student)),
         )
 

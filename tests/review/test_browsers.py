@@ -1,11 +1,10 @@
-"""From the download to the upload, through the real command and real browsers."""
+"""Through the real command and real browsers."""
 
 import csv
-import shutil
 import threading
 import urllib.request
 import zipfile
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from http.client import HTTPException
 from urllib.parse import urlencode
 
@@ -13,66 +12,54 @@ import pytest
 
 from grader.data.results.journal import Journal
 from grader.reports.export import Export
-from tests.reports.conftest import QUIET_FLAGS
+from tests.review.browsers import DOWN, ESCAPE, SAVE, Tab, chromium, firefox
 from tests.review.sample import serving
 from tests.support.grading import grade, wait_until
 
-
-@contextmanager
-def chromium():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (program := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        tab = driver.chromium.launch(executable_path=program, args=QUIET_FLAGS).new_page()
-        yield tab.goto, tab.keyboard.type, tab.evaluate
+CANCELS = "The factor cancels"
 
 
-@contextmanager
-def firefox():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    if not (program and (geckodriver := shutil.which("geckodriver"))):
-        pytest.skip("firefox or geckodriver is not on PATH")
-    options = webdriver.FirefoxOptions()
-    options.add_argument("-headless")
-    options.binary_location = program
-    with webdriver.Firefox(options, webdriver.FirefoxService(geckodriver)) as driver:
-
-        def keys(text):
-            typed = text.replace("\n", webdriver.Keys.RETURN)
-            webdriver.ActionChains(driver).send_keys(typed).perform()
-
-        yield driver.get, keys, lambda script: driver.execute_script(f"return {script}")
+@pytest.fixture(scope="module", params=[chromium, firefox])
+def driver(request):
+    with request.param() as started:
+        yield started
 
 
-@pytest.mark.parametrize("browser", [chromium, firefox])
+@pytest.fixture(params=[0, 400], ids=["quick", "400ms"])
+def tab(driver, app, request):
+    with serving(app.folder.path) as (address, _):
+        yield Tab(driver, address, request.param)
+
+
+def given(app, id):
+    question = app.marks[id].questions[0]
+    return question.score, question.comment
+
+
 @pytest.mark.slow
-def test_a_class_goes_from_the_download_to_marks_and_feedback(app, root, browser):
+def test_a_class_goes_from_the_download_to_marks_and_feedback(app, root, driver):
     out = root / "out"
-    with browser() as (visit, keys, ask), serving(out) as (address, _):
-
-        def press(text):
-            keys(text)
-            wait_until(lambda: ask("document.body.getAttribute('aria-busy')") != "true")
-            assert ask("document.getElementById('message').className") == ""
-            assert ask("document.title").endswith("Review")  # a student's script would change it
-
-        visit(address)
-        press("1" + "1\n" * 4)  # all at once: each key waits for its own answer
-        press("2" + "f\n" * 3)
-        press("3" + "f\n" * 3)
-        assert ask("document.body.innerText").count("5 of 5 marked") == 3
-        visit(f"{address}question/why?at={app.student('501').handle}")
-        assert ask("document.querySelector('#answer mfrac').getBoundingClientRect().height") > 25
-        press("23u" + "cClear, and fully argued.\t")
-        visit(f"{address}student/{app.student('502').handle}")
-        ask("document.querySelectorAll('button.number')[5].click()")
-        wait_until(lambda: ask("document.activeElement.name") == "text")
-        press("This takes the minimum.\t")
+    with serving(out) as (address, _):
+        tab = Tab(driver, address)
+        tab.visit("")
+        for keys in ("1" + "1\n" * 4, "2" + "f\n" * 3, "3" + "f\n" * 3):
+            assert not tab.type(keys)  # all at once: each key waits for its own answer
+        assert tab.ask("document.body.innerText").count("5 of 5 marked") == 3
+        tab.visit(f"question/why?at={app.student('501').handle}")
+        assert (
+            tab.ask("document.querySelector('#answer mfrac').getBoundingClientRect().height") > 25
+        )
+        tab.type(f"23ucClear, as $e^m$ cancels.{SAVE}")
+        tab.visit(f"question/plot?at={app.student('505').handle}")
+        tab.click("#answer img.plot")
+        assert tab.ask("document.querySelector('dialog img').width") > 500
+        tab.visit("students")
+        tab.type("/lind 502\n")
+        tab.click(".line.faulty code")
+        tab.type(f"This takes the minimum.{SAVE}")
         wait_until(lambda: "501,Ann Lee,,100," in (out / "grades.csv").read_text("utf-8-sig"))
 
-    assert "Clear, and fully argued." in (out / "reports/501.html").read_text("utf-8")
+    assert "Clear, as <math" in (out / "reports/501.html").read_text("utf-8")
     Export([out], root / "up.csv", print).upload("canvas", None, None)
     rows = csv.DictReader((root / "up.csv").read_text("utf-8-sig").splitlines())
     lost = round(90 - 40 + app.marks["502"].raw_score, 2)
@@ -82,6 +69,63 @@ def test_a_class_goes_from_the_download_to_marks_and_feedback(app, root, browser
     with zipfile.ZipFile(out / "feedback.zip") as returned:
         told = [name for name in returned.namelist() if b"takes the minimum" in returned.read(name)]
     assert [name.split("_")[1] for name in told] == ["502"]
+
+
+@pytest.mark.slow
+def test_text_never_acts_as_keys_and_actions_keep_their_order(app, tab):
+    app.mark("504", item=CANCELS)
+    tab.visit(f"question/why?at={app.student('501').handle}")
+    tab.type(f"s10\n3cFirst.\nyou must use sum{SAVE}")
+    assert given(app, "501") == (5, "First.\nyou must use sum")
+    tab.type(f"s20\nucNever mind{ESCAPE}")  # The undo is of the score typed just before it.
+    assert (given(app, "501"), given(app, "504")) == ((5, "First.\nyou must use sum"), (20, ""))
+
+    before = app.marks
+    for text in ("use sum for full marks", "you must use sum"):
+        assert "looks like text" in tab.type(text) and app.marks == before
+        tab.type(ESCAPE)
+
+    tab.visit(f"question/why?at={app.student('505').handle}")
+    tab.ask("(window.offline = true)")
+    assert "Not saved" in tab.type(f"cfirst{SAVE}")
+    tab.ask("(window.offline = false)")
+    tab.type(SAVE)
+    assert given(app, "505") == (None, "first")
+    tab.visit(f"question/why?at={app.student('504').handle}")
+    tab.type(f"cmust{DOWN}")
+    tab.click("#item-3")  # straight from the box, which is saved on the way
+    assert given(app, "504") == (15, "First.\nyou must use sum")
+
+    tab.visit(f"student/{app.student('502').handle}")
+    before = app.marks
+    tab.click("h1")
+    assert "looks like text" in tab.type("you must use sum") and app.marks == before
+
+
+@pytest.mark.slow
+def test_other_totals_move_only_after_they_were_shown(app, tab):
+    app.mark("504", item=CANCELS)
+    tab.visit(f"question/why?at={app.student('501').handle}")
+    tab.type("f", "aVague\t-1\n4")
+    assert given(app, "501")[0] == 29
+
+    for answer, score in ((ESCAPE, 20), ("y", 0.5)):
+        tab.click("#text-1")
+        tab.type("!\t0.5\n")
+        assert "Di Novak" in tab.ask("document.querySelector('dialog').innerText")
+        tab.type(answer)
+        assert given(app, "504")[0] == score
+
+    tab.visit(f"question/why?at={app.student('502').handle}&alone=1")
+    tab.type("2\nu")
+    assert "Bo Lind" in tab.ask("document.querySelector('dialog').innerText")
+    tab.type("y", "0")
+    assert (given(app, "502")[0], given(app, "503")[0]) == (0, None)
+
+    app.adjust("502", "", "set", "50")
+    tab.visit(f"student/{app.student('502').handle}")
+    tab.click("#adjust [name=points]")
+    assert "would not count" in tab.type("5\n")
 
 
 def test_killing_the_app_loses_no_change_that_it_reported_saved(app, root):

@@ -92,11 +92,13 @@ class Snapshot:
         """The students for whom an adjustment among these changes would count."""
         hand = HandMarking(self.outline, self.hand.journal.after(changes := list(changes)))
         made, worth = {c.value for c in changes}, {**self.outline.points, "": 1}
-        return {
-            id
-            for id, member in self._members.items()
-            if not made.isdisjoint(in_force(member, self._summaries.get(id), hand, worth, []))
-        }
+        found = set()
+        for id, member in self._members.items():
+            counted = in_force(member, self._summaries.get(id), hand, worth, [])
+            total = [each for each in counted if each.decides and not each.exercise]
+            if not made.isdisjoint(total or counted):
+                found.add(id)
+        return found
 
     @property
     def warnings(self) -> list[str]:
