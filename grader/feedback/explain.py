@@ -10,7 +10,7 @@ import numpy as np
 from grader.data.results.model import CheckResult, Counterexample, Curve, Heatmap, Status
 from grader.data.values.arguments import Step, decode
 from grader.data.values.calling import PLAIN, Calling
-from grader.data.values.compare import Mismatch, WrongValues, agrees, largest
+from grader.data.values.compare import Mismatch, WrongValues, agrees, largest, leaves
 from grader.data.values.literal import call_as_code, literal
 from grader.data.values.show import Naming, digits_apart, show
 from grader.exercises.checks.check_plan import FailedCase, NoResult
@@ -26,8 +26,12 @@ def explain(
     function: str = "",
     result_names: Sequence[str] = (),
     calling: Calling = PLAIN,
+    written: tuple[Any, Any] | None = None,
 ) -> CheckResult:
-    """With the name of the `function`, the failing input is also given as a call to paste."""
+    """With the name of the `function`, the failing input is also given as a call to paste.
+
+    `written` has the actual and the expected result, with their True and False.
+    """
     check, error = failure.check, failure.error
     result = CheckResult(check.name, check.kind, Status.FAILED, str(error), check.title)
     example = Counterexample({})
@@ -37,7 +41,7 @@ def explain(
     if isinstance(error, NoResult):
         result.status, result.message, result.location = error.status, error.message, error.location
     elif isinstance(error, Mismatch):
-        _add_mismatch(result, example, failure, error, result_names, calling)
+        _add_mismatch(result, example, failure, _as_written(error, written), result_names, calling)
     elif isinstance(error, AssertionError):
         result.message = result.message or "This is not true of your result."
         example.actual = show(failure.result)
@@ -47,6 +51,18 @@ def explain(
     if failure.curve and failure.case.curve:
         result.curve = _curve(failure.curve, failure.case.curve)
     return result
+
+
+def _as_written(mismatch: Mismatch, written: tuple[Any, Any] | None) -> Mismatch:
+    if written is None or mismatch.from_close:
+        return mismatch
+    fault = mismatch.fault
+    actual, expected = (dict(leaves(each)) for each in written)
+    fault = fault._replace(
+        actual=actual.get(fault.path, fault.actual),
+        expected=expected.get(fault.path, fault.expected),
+    )
+    return Mismatch(*written, fault)
 
 
 def _add_mismatch(
@@ -116,7 +132,8 @@ def _heatmap(fault: WrongValues, name: str) -> Heatmap:
         array.reshape(-1, shape[-1])[rows.start : rows.stop, columns.start : columns.stop]
         for array in (fault.actual, fault.expected, fault.wrong)
     )
-    shares = np.nan_to_num(np.abs(actual - expected) / (largest(fault.expected) or 1), nan=1)
+    gaps = np.abs(np.subtract(actual, expected, dtype=float))
+    shares = np.nan_to_num(gaps / (largest(fault.expected.astype(float)) or 1), nan=1)
     errors = np.where(wrong, shares.clip(1e-12, 1), 0).tolist()
     texts = [
         [_told_apart(*cell) for cell in zip(*row)]

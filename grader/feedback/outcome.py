@@ -4,6 +4,8 @@ Student code can hide a scored input in anything that it controls: a print, an e
 or a line number. So of the scored run, only statuses and the name of a known mistake are told.
 """
 
+from typing import Any
+
 from grader.data.results.model import CheckResult, ExerciseResult, Status
 from grader.data.source.code import Location
 from grader.data.values.arguments import Step, decode
@@ -67,10 +69,8 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun) -> ExerciseRes
     if not score and (not_written := _not_written(shown)):
         return not_written
     examples = shown.examples
-    explained = {
-        each.check.name: explain(each, key.parameters, key.name, key.plan.result_names, key.calling)
-        for each in examples
-    }
+    call = key.parameters, key.name, key.plan.result_names, key.calling
+    explained = {each.check.name: explain(each, *call, _written(shown, each)) for each in examples}
     result.checks = [explained.get(check.name, check) for check in result.checks]
     for check in result.checks:
         if check.status is Status.GRADER_FAULT and result.status is not Status.GRADER_FAULT:
@@ -85,6 +85,17 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun) -> ExerciseRes
         result.behaviour = behaviour(shown)
     result.output = shown.output
     return result
+
+
+def _written(run: ExerciseRun, failure: FailedCase) -> tuple[Any, Any] | None:
+    """The two results that a check compared, if either has True or False in it."""
+    key, case = run.key, failure.case
+    if not (failure.is_one_call and (run.results.outputs.truths or key.expected.outputs.truths)):
+        return None
+    if (place := case.calls[0]) >= len(run.results):
+        return None
+    expected, index = (key.reader(case.expected), 0) if case.expected else (key.expected, place)
+    return run.results.as_written(place), expected.as_written(index)
 
 
 def _hidden_failure(key: AnswerKey, failure: FailedCase) -> CheckResult:

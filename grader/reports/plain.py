@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from enum import Enum
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -13,8 +14,6 @@ from grader.text import printable
 LABEL_WIDTH = 11
 OUTPUT_LINES = 10
 OUTPUT_CHARACTERS = 800
-SUSPECT_LABEL = "Look at"
-CALL_LABEL = "Try it"  # its text is for pasting, so a report must not cut it or break its line
 # Maths in a marker's words, or code that hides it. Prices, as in "$5 or $6", are not maths.
 FORMULA = re.compile(r"(`[^`\n]+`|\$\$[^$]+\$\$|\$(?!\s)[^$\n]+(?<!\s)\$(?!\d))")
 
@@ -29,11 +28,30 @@ _OUTCOMES = {
 }
 
 
+class Topic(Enum):
+    """What a fact is about, for reports that style it or leave it out. Its value is a CSS class."""
+
+    CAUSE = "diagnosis"
+    PLACE = "where"
+    SUSPECT = "suspect"
+    CHECK = "check"
+    RESULT = "result"
+    INPUT = "input"
+    EXPECTED = "expected"
+    ACTUAL = "actual"
+    WORST = "worst"
+    CALL = "call"  # its text is for pasting, so a report must not cut it or break its line
+    OTHER_CHECKS = "also"
+    PRINTED = "printed"
+    OTHER = "other"
+
+
 class Fact(NamedTuple):
     label: str
     text: str
     verbatim: bool = False  # code or numbers, whose spacing matters
     written: bool = False  # a marker's words, which may have maths
+    topic: Topic = Topic.OTHER
 
 
 def number(value: float) -> str:
@@ -68,14 +86,18 @@ def exercise_facts(exercise: ExerciseResult) -> list[Fact]:
     """What holds for the exercise as a whole."""
     explained = exercise.diagnosis or failures(exercise)
     facts = [
-        Fact("Diagnosis", exercise.diagnosis or ""),
-        Fact("Problem", exercise.message or ("" if explained else headline(exercise))),
+        Fact("Diagnosis", exercise.diagnosis or "", topic=Topic.CAUSE),
+        problem_fact(exercise.message or ("" if explained else headline(exercise))),
         _where(exercise.location),
         *map(suspect_fact, exercise.suspects),
         Fact("Hint", exercise.hint),
         Fact("Note", follow_through(exercise)),
     ]
     return [fact for fact in facts if fact.text]
+
+
+def problem_fact(text: str) -> Fact:
+    return Fact("Problem", text, topic=Topic.CAUSE)
 
 
 def suspect_fact(suspect: Suspect) -> Fact:
@@ -85,23 +107,23 @@ def suspect_fact(suspect: Suspect) -> Fact:
     start, end = max(suspect.start, indent), min(suspect.end, len(suspect.text.rstrip()))
     if start < end:
         lines.append("  " + " " * (start - indent) + "^" * (end - start))
-    return Fact(SUSPECT_LABEL, "\n".join([*lines, suspect.change]).rstrip(), True)
+    return _verbatim("Look at", "\n".join([*lines, suspect.change]).rstrip(), Topic.SUSPECT)
 
 
 def check_facts(check: CheckResult) -> list[Fact]:
     facts = [
-        Fact("Check", f"{check.title or check.name} ({check.kind} check)"),
-        Fact("Result", check.message),
+        Fact("Check", check.title or check.name, topic=Topic.CHECK),
+        Fact("Result", check.message, topic=Topic.RESULT),
         _where(check.location),
     ]
     if example := check.counterexample:
         inputs = (_hanging(f"{name} = ", value) for name, value in example.inputs.items())
         facts += [
-            Fact("Input", "\n".join(inputs), True),
-            Fact("Expected", example.expected or "", True),
-            Fact("Actual", example.actual or "", True),
-            Fact("Worst", example.worst or ""),
-            Fact(CALL_LABEL, example.call or "", True),
+            _verbatim("Input", "\n".join(inputs), Topic.INPUT),
+            _verbatim("Expected", example.expected or "", Topic.EXPECTED),
+            _verbatim("Actual", example.actual or "", Topic.ACTUAL),
+            Fact("Worst", example.worst or "", topic=Topic.WORST),
+            _verbatim("Try it", example.call or "", Topic.CALL),
         ]
     return [fact for fact in facts if fact.text]
 
@@ -119,11 +141,13 @@ def account(exercise: ExerciseResult) -> list[Fact]:
         return []
     facts = exercise_facts(exercise)
     if failed := failures(exercise):
-        facts += check_facts(failed[0])
-    if others := [check.name for check in failed[1:]]:
-        facts.append(
-            Fact("Also", f"{counted(len(others), 'more failing check')}: {', '.join(others)}")
-        )
+        marked = {suspect.location for suspect in exercise.suspects}
+        # An error's line need not be shown twice.
+        repeated = Topic.PLACE if failed[0].location in marked else None
+        facts += [fact for fact in check_facts(failed[0]) if fact.topic is not repeated]
+    if others := len(failed[1:]):
+        text = f"{counted(others, 'more failing check')}. Fix this one first."
+        facts.append(Fact("Also", text, topic=Topic.OTHER_CHECKS))
     return facts + printed_fact(exercise)
 
 
@@ -131,7 +155,8 @@ def printed_fact(exercise: ExerciseResult) -> list[Fact]:
     """The start of what the code printed, if it printed anything."""
     output = exercise.output.rstrip()
     start = "\n".join(output[:OUTPUT_CHARACTERS].split("\n")[:OUTPUT_LINES])
-    return [Fact("Printed", start if start == output else f"{start}\n...", True)] if output else []
+    text = start if start == output else f"{start}\n..."
+    return [_verbatim("Printed", text, Topic.PRINTED)] if output else []
 
 
 def explain(exercise: ExerciseResult) -> str:
@@ -158,7 +183,12 @@ def _where(location: Location | None) -> Fact:
     if location is None:
         return Fact("Where", "")
     function = f", in {location.function}" if location.function else ""
-    return Fact("Where", f"{location}{function}\n  {location.text.strip()}".rstrip(), True)
+    text = f"{location}{function}\n  {location.text.strip()}"
+    return _verbatim("Where", text.rstrip(), Topic.PLACE)
+
+
+def _verbatim(label: str, text: str, topic: Topic) -> Fact:
+    return Fact(label, text, verbatim=True, topic=topic)
 
 
 def _hanging(prefix: str, text: str) -> str:

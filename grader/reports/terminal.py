@@ -1,6 +1,6 @@
 """Results in a terminal. Words carry the meaning; colour only repeats it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from rich.cells import cell_len, set_cell_size
@@ -10,14 +10,15 @@ from rich.text import Text
 from grader.data.results.mark import Mark
 from grader.data.results.model import ExerciseResult, Status, SubmissionResult
 from grader.reports.plain import (
-    CALL_LABEL,
     LABEL_WIDTH,
     Fact,
+    Topic,
     account,
     class_figures,
     counted,
     number,
     printed_fact,
+    problem_fact,
 )
 from grader.text import one_line, printable
 
@@ -30,7 +31,8 @@ _STATUS_STYLES = {
     Status.NOT_STARTED: "dim",
     Status.GRADER_FAULT: "magenta",
 }
-_FACT_STYLES = {"Diagnosis": "bold", "Problem": "bold", "Expected": "green", "Actual": "red"}
+_FACT_STYLES = {Topic.CAUSE: "bold", Topic.EXPECTED: "green", Topic.ACTUAL: "red"}
+_LONGEST_CALL = 400  # characters; a longer one would push the failure off the screen
 
 
 def print_class(
@@ -82,26 +84,31 @@ def print_submission(
     ]
     notes = [Fact("Note", note) for note in result.notes]
     if result.problem:
-        notes.insert(0, Fact("Problem", result.problem))
+        notes.insert(0, problem_fact(result.problem))
     if notes:
         lines += [Text(), *fact_lines(console, notes)]
-    first = result.first_to_fix
-    told = set()  # why an exercise counts as not started is told once
-    for exercise in [] if result.problem else result.exercises:
-        news = (
-            exercise.status is not Status.PASSED and (exercise.status, exercise.message) not in told
-        )
-        if exercise is first or (details == "all" and news):
-            if exercise.status is Status.NOT_STARTED:
-                told.add((exercise.status, exercise.message))
+    for exercise, in_full in () if result.problem else _to_explain(result, details):
+        if in_full:
             facts = account(exercise) if points else own_account(exercise)
         else:
             facts = [] if points else printed_fact(exercise)
         if facts:
             heading = exercise_heading(console, exercise)
-            lines += [Text(), heading.append("  (start here)" if exercise is first else "")]
-            lines += fact_lines(console, facts)
+            heading.append("  (start here)" if exercise is result.first_to_fix else "")
+            lines += [Text(), heading, *fact_lines(console, facts)]
     print_lines(console, lines)
+
+
+def _to_explain(result: SubmissionResult, details: str) -> Iterator[tuple[ExerciseResult, bool]]:
+    """Each exercise, and whether it is told in full. One reason for "not started" is told once."""
+    told = set()
+    for exercise in result.exercises:
+        reason = exercise.status, exercise.message
+        is_news = exercise.status is not Status.PASSED and reason not in told
+        in_full = exercise is result.first_to_fix or (details == "all" and is_news)
+        if in_full and exercise.status is Status.NOT_STARTED:
+            told.add(reason)
+        yield exercise, in_full
 
 
 def print_lines(console: Console, lines: Sequence[Text]) -> None:
@@ -164,14 +171,27 @@ def fact_lines(console: Console, facts: Sequence[Fact]) -> list[Text]:
     width = max(console.width - LABEL_WIDTH - 3, 20)
     lines = []
     for fact in facts:
-        label = f"{fact.label}:"
-        text = Text(_encodable(console, printable(fact.text)), _FACT_STYLES.get(fact.label, ""))
-        whole = fact.label == CALL_LABEL
+        label, whole = f"{fact.label}:", fact.topic is Topic.CALL
+        if whole and len(fact.text) > _LONGEST_CALL:
+            continue
+        words = _with_carets_in_view(fact.text, width) if fact.topic is Topic.SUSPECT else fact.text
+        text = Text(_encodable(console, printable(words)), _FACT_STYLES.get(fact.topic, ""))
         for line in [text] if whole else text.wrap(console, width, overflow="fold"):
             line.rstrip()
             lines.append(Text.assemble((f"  {label:{LABEL_WIDTH}}", "dim"), line))
             label = ""
     return lines
+
+
+def _with_carets_in_view(text: str, width: int) -> str:
+    """Cuts a long line of code down to its underlined part, as wrapping would part the two."""
+    lines = text.split("\n")
+    if len(lines) > 2 and set(lines[2].strip()) == {"^"} and len(lines[1]) > width:
+        code, carets = lines[1:3]
+        if cut := max(min(len(carets) + 8 - width, carets.index("^") - 5), 0):
+            code, carets = f"  ...{code[cut + 5 :]}", carets[cut:]
+        lines[1:3] = _clipped(code, width), carets[:width]
+    return "\n".join(lines)
 
 
 def _who(mark: Mark) -> str:

@@ -38,6 +38,8 @@ class WrongForm(NamedTuple):
 
     def message(self, naming: Naming) -> str:
         expected, actual = kind_of(self.expected, naming.lists), kind_of(self.actual, naming.lists)
+        if expected == actual:  # they differ in what they hold
+            expected, actual = (" ".join(show(v).split()) for v in (self.expected, self.actual))
         return f"Expected {expected}{_for_part(self.path, naming)}, but got {actual}."
 
 
@@ -60,7 +62,7 @@ class WrongValues(NamedTuple):
 
     @property
     def worst_index(self) -> tuple[int, ...]:
-        errors = np.where(self.wrong, np.abs(self.actual - self.expected), -1)
+        errors = np.where(self.wrong, np.abs(np.subtract(self.actual, self.expected, dtype=float)), -1)
         return tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))
 
     def message(self, naming: Naming) -> str:
@@ -76,14 +78,15 @@ class WrongValues(NamedTuple):
             return None
         expected, actual = self._worst_values()
         place = f"{naming.name(self.path) if self.path else ''}{list(self.worst_index)}"
-        near = abs(self.actual - self.expected)[self.worst_index] < 1e4 * self.allowed
+        error = float(self.actual[self.worst_index]) - float(self.expected[self.worst_index])
+        near = abs(error) < 1e4 * self.allowed
         allowed = f" (allowed error {self.allowed:.1g})" if near else ""
         return f"at {place}: expected {expected}, got {actual}{allowed}"
 
     def _worst_values(self) -> tuple[str, str]:
         index = self.worst_index
-        expected, actual = float(self.expected[index]), float(self.actual[index])
-        digits = digits_apart(expected, actual, least=8)
+        expected, actual = self.expected[index], self.actual[index]
+        digits = digits_apart(float(expected), float(actual), least=8)
         return show(expected, digits), show(actual, digits)
 
 
@@ -160,6 +163,11 @@ def agrees(
     except _Misfit:
         return False
     return not any(_wrong_parts(actual, expected, tolerance, floor, strict))
+
+
+def wrong_paths(actual: Any, expected: Any, tolerance: float) -> list[str]:
+    """The place of each wrong part. `actual` has the structure of `expected`."""
+    return [fault.path for fault in _wrong_parts(actual, expected, tolerance, FLOOR, True)]
 
 
 def exact_parts(result: Any, path: str = "") -> Iterator[tuple[str, Any]]:
@@ -246,7 +254,7 @@ def closeness(tolerance: float) -> Iterator[None]:
 
 
 def close(actual: Any, expected: Any, *, tol: float | None = None, floor: float = 1.0) -> None:
-    """Fails the check unless the two agree, to `tol` x the larger of |expected| and `floor`.
+    """Fails unless the two agree, to `tol` x the larger of `abs(expected)` and `floor`.
 
     One expected number stands for every element.
     """

@@ -61,6 +61,7 @@ class Outputs(Struct, frozen=True):
     errors: Annotated[dict[int, Raised], FEW] = {}
     integers: bytes = b""  # a bit for each number, set unless it was a float; or empty
     long_texts: Annotated[dict[bytes, bytes], FEW] = {}  # by digest
+    truths: bytes = b""  # like `integers`, set where the number was True or False
 
 
 class OutputWriter:
@@ -70,7 +71,7 @@ class OutputWriter:
         self._layouts: list[Any] = []
         self._chunks: list[bytes] = []
         self._errors: dict[int, Raised] = {}
-        self._integer_chunks: set[int] = set()
+        self._kinds: dict[int, str] = {}  # numpy's, of each chunk that was not of floats
         self._long_texts: dict[bytes, bytes] = {}
 
     def add(self, value: Any) -> None:
@@ -78,7 +79,7 @@ class OutputWriter:
         try:
             self._layouts.append(self._flatten(value, 0))
         except BaseException:
-            self._integer_chunks -= set(range(start, len(self._chunks)))
+            self._kinds = {index: kind for index, kind in self._kinds.items() if index < start}
             del self._chunks[start:]
             raise
 
@@ -87,12 +88,15 @@ class OutputWriter:
         self._layouts.append(False)
 
     def finish(self) -> Outputs:
-        integers = b""
-        if self._integer_chunks:
-            flags = [index in self._integer_chunks for index in range(len(self._chunks))]
-            integers = np.packbits(np.repeat(flags, [len(c) // 8 for c in self._chunks])).tobytes()
-        layouts = msgpack.encode(self._layouts)
-        return Outputs(layouts, b"".join(self._chunks), self._errors, integers, self._long_texts)
+        layouts, data = msgpack.encode(self._layouts), b"".join(self._chunks)
+        integers, truths = self._bits("biu"), self._bits("b")
+        return Outputs(layouts, data, self._errors, integers, self._long_texts, truths)
+
+    def _bits(self, kinds: str) -> bytes:
+        if set(kinds).isdisjoint(self._kinds.values()):
+            return b""
+        flags = [self._kinds.get(index, "f") in kinds for index in range(len(self._chunks))]
+        return np.packbits(np.repeat(flags, [len(c) // 8 for c in self._chunks])).tobytes()
 
     def _flatten(self, value: Any, depth: int) -> Any:
         kind = type(value)
@@ -152,7 +156,7 @@ class OutputWriter:
         if array.dtype.kind not in "biuf":
             return f"an array of {array.dtype.name}"
         if array.dtype.kind in "biu":
-            self._integer_chunks.add(len(self._chunks))
+            self._kinds[len(self._chunks)] = array.dtype.kind
         self._chunks.append(array.astype(np.float64).tobytes())
         return array.shape
 
@@ -219,11 +223,18 @@ class OutputReader:
 
     def integers(self, index: int) -> NDArray[np.bool_]:
         """For each number of one result, whether its type was an integer or bool."""
-        bits = np.frombuffer(self.outputs.integers, np.uint8)
-        flags = (
-            np.unpackbits(bits, count=self.offsets[-1]) if bits.size else np.zeros(len(self.data))
-        )
-        return flags[self.offsets[index] : self.offsets[index + 1]].astype(bool)
+        return self._flags(self.outputs.integers, index)
+
+    def as_written(self, index: int) -> Any:
+        """One result to show: with True and False where it had those, in place of 1 and 0."""
+        if not self._flags(self.outputs.truths, index).any():
+            return self[index]
+        return self._build(self.layouts[index], self.offsets[index], self.outputs.truths)
+
+    def _flags(self, packed: bytes, index: int) -> NDArray[np.bool_]:
+        bits = np.frombuffer(packed or b"\0", np.uint8)
+        flags = np.unpackbits(bits, count=self.offsets[index + 1])
+        return flags[self.offsets[index] :].astype(bool)
 
     def some(self, places: Sequence[int]) -> Outputs:
         """Those results alone, without the types of their numbers."""
@@ -262,18 +273,20 @@ class OutputReader:
         magnitudes = np.where(np.isfinite(self.data), np.abs(self.data), 0.0)
         return np.repeat(np.maximum.reduceat(magnitudes, np.cumsum(sizes) - sizes), sizes)
 
-    def _build(self, layout: Any, start: int) -> Any:
+    def _build(self, layout: Any, start: int, truths: bytes = b"") -> Any:
         if layout is None or isinstance(layout, str):
             return None if layout is None else Other(layout[:100])
         if isinstance(layout, bytes):
             return self._unpack(layout)
         if _is_shape(layout):
+            if truths and int.from_bytes(truths[start // 8 :][:1], "big") & 128 >> start % 8:
+                return self._build(layout, start).astype(bool)
             if not layout:
                 return self.data[start]
             return self.data[start : start + math.prod(layout)].reshape(layout).copy()
         parts = []
         for child in _children(layout):
-            parts.append(self._build(child, start))
+            parts.append(self._build(child, start, truths))
             start += _count(child, 1)
         return dict(zip(layout, parts)) if isinstance(layout, dict) else tuple(parts)
 

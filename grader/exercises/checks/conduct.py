@@ -53,7 +53,8 @@ class ArgumentsUnchanged(CheckPlan):
                 mismatch.args = (f"The call changed {name}.",)
                 mismatch.cause = (
                     f"Your code changes {name} in place, so the caller's value changes too. Work "
-                    "on a copy: `-=`, `[...] =` and methods such as `sort` all change the original."
+                    "on a copy, made with `.copy()`: `-=`, `[...] =` and methods such as `sort` "
+                    "and `remove` all change the original."
                 )
                 return FailedCase(self, Case([place], False), mismatch, key.calls[place])
         return None

@@ -13,18 +13,18 @@ from grader.exercises.course.assignment import Assignment
 from grader.kits.student.hints import next_hints, was_tried
 from grader.kits.student.keys import QUIT, keyboard
 from grader.reports import terminal
-from grader.reports.plain import CALL_LABEL, SUSPECT_LABEL, Fact
+from grader.reports.plain import Fact, Topic, problem_fact
 
 _KEYS = "h hint  n next  p previous  l list  m more  q quit"
 # What a short screen may leave out, the most useful first.
 _DETAILS = (
-    {"Printed"},
-    {"Result"},
-    {"Input"},
-    {"Expected", "Actual"},
-    {"Worst"},
-    {"Check"},
-    {"Also"},
+    {Topic.PRINTED},
+    {Topic.RESULT},
+    {Topic.INPUT},
+    {Topic.EXPECTED, Topic.ACTUAL},
+    {Topic.WORST},
+    {Topic.CHECK},
+    {Topic.OTHER_CHECKS},
 )
 _PRINTED_LINES = 4
 
@@ -86,22 +86,21 @@ class Screen:
         lines = terminal.fact_lines(console, facts)
         if len(lines) <= room and all(line.cell_len < console.width for line in lines):
             return lines
-        facts = [_brief(fact) if fact.label == "Printed" else fact for fact in facts]
-        facts = [fact for fact in facts if not _is_pointed_at(fact, facts)]
-        labels = {fact.label for fact in facts}.difference(*_DETAILS, [CALL_LABEL])
+        facts = [_brief(fact) if fact.topic is Topic.PRINTED else fact for fact in facts]
+        topics = set(Topic).difference(*_DETAILS, [Topic.CALL])
 
-        def lines_for(kept: set[str]) -> list[Text]:
-            return terminal.fact_lines(console, [fact for fact in facts if fact.label in kept])
+        def lines_for(kept: set[Topic]) -> list[Text]:
+            return terminal.fact_lines(console, [fact for fact in facts if fact.topic in kept])
 
         for group in _DETAILS:
-            if len(lines_for(labels | group)) < room:
-                labels |= group
-        return [*lines_for(labels)[: max(room - 1, 0)], Text("  Press m for more.", "dim")]
+            if len(lines_for(topics | group)) < room:
+                topics |= group
+        return [*lines_for(topics)[: max(room - 1, 0)], Text("  Press m for more.", "dim")]
 
     def _facts(self, hints: list[Fact]) -> list[Fact]:
         result, current = self._result, self._current
         if result.problem:
-            return [Fact("Problem", result.problem)]
+            return [problem_fact(result.problem)]
         facts = [*hints, *terminal.own_account(current), *(Fact("Note", n) for n in result.notes)]
         if result.first_to_fix is None:
             facts.insert(0, Fact("Done", "Everything passes. Press q, then run `grade pack`."))
@@ -127,12 +126,6 @@ def _outcome(result: ExerciseResult) -> tuple[object, ...]:
         result.output,
         result.code and result.code.text,
     )
-
-
-def _is_pointed_at(fact: Fact, facts: list[Fact]) -> bool:
-    """An error's line need not be shown twice."""
-    suspects = (each.text for each in facts if each.label == SUSPECT_LABEL)
-    return fact.label == "Where" and any(text.startswith(fact.text) for text in suspects)
 
 
 def _brief(fact: Fact) -> Fact:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from grader.data.results.model import Suspect
-from grader.reports.plain import CALL_LABEL, FORMULA, SUSPECT_LABEL, Fact
+from grader.reports.plain import FORMULA, Fact, Topic
 from grader.text import printable
 
 _QUOTED = re.compile(r"`([^`\n]+)`")
@@ -39,7 +39,7 @@ def markdown(text: str) -> Markup:
 def fact_list(facts: Iterable[Fact], suspects: Sequence[Suspect] = ()) -> Markup:
     """The plain form of a suspect underlines with carets, which a wrapped line would misplace."""
     waiting = iter(suspects)
-    rows = (_suspect(next(waiting)) if f.label == SUSPECT_LABEL else _fact(f) for f in facts)
+    rows = (_suspect(next(waiting)) if f.topic is Topic.SUSPECT else _fact(f) for f in facts)
     return Markup(f'<dl class="facts">{"".join(rows)}</dl>')
 
 
@@ -49,7 +49,7 @@ def code_line(number: int, text: str, marked: bool, start: int = 0, end: int = 0
 
 
 def _fact(fact: Fact) -> str:
-    style = "call" if fact.label == CALL_LABEL else fact.label.lower()
+    style = fact.topic.value
     return _row(
         style, fact.label, f"<pre>{_text(fact.text)}</pre>" if fact.verbatim else prose(fact.text)
     )
@@ -61,7 +61,7 @@ def _suspect(suspect: Suspect) -> str:
     indent = len(suspect.text) - len(suspect.text.lstrip())
     line = _underlined(suspect.text[indent:], max(suspect.start - indent, 0), suspect.end - indent)
     place = _text(str(suspect.location))
-    return _row("suspect", SUSPECT_LABEL, f"<p>{place}{function}{change}</p><pre>{line}</pre>")
+    return _row("suspect", "Look at", f"<p>{place}{function}{change}</p><pre>{line}</pre>")
 
 
 def _row(style: str, label: str, html: str) -> str:
