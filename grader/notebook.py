@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from html import escape
 from importlib import import_module
@@ -15,7 +15,7 @@ from typing import Any
 from rich.console import Console
 
 from grader.data.results.model import ExerciseResult, Status, SubmissionResult
-from grader.data.source.code import Cell, Source
+from grader.data.source.code import KERNEL_HISTORY, Cell, Code, Source
 from grader.data.source.set_up_cell import without_payload
 from grader.errors import UsageError
 from grader.kits.student import hand_in
@@ -23,6 +23,7 @@ from grader.kits.student.checker import Checker, find_kit
 from grader.kits.student.debugging import run_once
 from grader.kits.student.hints import next_hints
 from grader.kits.student.kit import Kit
+from grader.kits.student.syntax import Definitions
 from grader.reports.html.student import result_fragment
 from grader.reports.terminal import print_submission
 from grader.submissions.files import with_helpers
@@ -61,6 +62,7 @@ def check(*exercises: Named) -> Report | None:
     """
     with _checker() as checker:
         result = _check_cells(checker, *exercises)
+        result.notes += _not_run(checker, [each.name for each in result.exercises])
         return Report(result, checker.loaded.assignment.title, [_name(e) for e in exercises])
     return None
 
@@ -92,6 +94,7 @@ def pack() -> Report | None:
         path = _saved_from_colab(checker.loaded.name) if on_colab else _saved_here()
         result, lines = hand_in.pack(checker, path)
         last = "Download it from the Files pane." if on_colab else "Only saved cells are in it."
+        result.notes += _not_saved(checker, path)
         print(*lines, last, sep="\n")
         return Report(result, checker.loaded.assignment.title)
     return None
@@ -119,10 +122,47 @@ def _saved_from_colab(assignment: str) -> Path:
     return path
 
 
+def _history() -> tuple[Cell, ...]:
+    runs = enumerate(_shell().history_manager.input_hist_raw)
+    return tuple(Cell(without_payload(text), run) for run, text in runs if text)
+
+
+def _defined_in(*cells: Cell) -> Definitions:
+    return Definitions(Code(Source(KERNEL_HISTORY, cells)))
+
+
+def _saved_definitions(checker: Checker, path: Path) -> Definitions:
+    with suppress(UsageError):
+        if code := checker.read(path).code:
+            return Definitions(code)
+    return _defined_in()
+
+
+def _not_run(checker: Checker, names: list[str]) -> list[str]:
+    """A kernel sees an edit only once it is saved."""
+    if not (path := _saved_here()).is_file():
+        return []
+    saved, runs = _saved_definitions(checker, path), [*map(_defined_in, _history())]
+    return [
+        f"The saved notebook has a version of {name} that you have not run. "
+        "If that is the one to check, run its cell first."
+        for name in names
+        if saved.written(name) not in ("", *(run.written(name) for run in runs))
+    ]
+
+
+def _not_saved(checker: Checker, path: Path) -> list[str]:
+    saved, ran = _saved_definitions(checker, path), _defined_in(*_history())
+    return [
+        f"The {name} that you last ran is not the one in the saved notebook. "
+        "To hand in what you see, save the notebook and run `pack()` again."
+        for name in checker.loaded.assignment.exercises
+        if ran.written(name) not in ("", saved.written(name))
+    ]
+
+
 def _check_cells(checker: Checker, *exercises: Named) -> SubmissionResult:
-    history = enumerate(_shell().history_manager.input_hist_raw)
-    cells = tuple(Cell(without_payload(text), run) for run, text in history if text)
-    submission = with_helpers(Source("this notebook", cells), Path.cwd(), checker.loaded.spec)
+    submission = with_helpers(Source(KERNEL_HISTORY, _history()), Path.cwd(), checker.loaded.spec)
     result = checker.check(submission, [_name(each) for each in exercises])
     for each in result.exercises:
         if each.status is Status.NOT_STARTED and each.code is None and each.message:

@@ -1,6 +1,7 @@
 """Adds to a result what the text of the student's file shows."""
 
 from grader.data.results.model import ExerciseResult, Status
+from grader.data.source.code import KERNEL_HISTORY
 from grader.worker.protocol.messages import CodeOutline
 
 
@@ -23,7 +24,7 @@ def add_remarks(result: ExerciseResult, outline: CodeOutline, notes: list[str]) 
             f"This empty stub comes after your answer ({outline.replaced}), and so replaces it. "
             "Delete the stub."
         )
-    elif outline.replaced:
+    elif outline.replaced and outline.replaced.file != KERNEL_HISTORY:
         notes.append(
             f"A later definition of {result.name} ({last}) replaces your earlier one "
             f"({outline.replaced}). Only the last one is graded."

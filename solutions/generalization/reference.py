@@ -99,7 +99,7 @@ def train_early_stopping(
 ) -> tuple[np.ndarray, int]:
     """Run gradient descent, stop early, and restore the best weights.
 
-    Step t = 1, 2, ... is w <- w - lr * grad_fn(w), and val_fn(w) is the validation loss after it.
+    Step t = 1, 2, ... is w = w - lr * grad_fn(w), and val_fn(w) is the validation loss after it.
     The starting weights count as step 0, and are the first best. A step is the new best if its
     validation loss is strictly below the best so far, by however little. Stop after patience
     steps in a row without a new best, or after step max_steps, whichever comes first.

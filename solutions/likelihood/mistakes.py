@@ -19,7 +19,7 @@ LOGIT_LIMITS = {"limit": [10, 15, 20, 30, 35, 50, 100, 250, 500, 700, 709]}
 GUARDED = "You add a small constant or clip before a log. That avoids infinity, but the result is wrong for very unlikely outcomes."
 PRODUCT = "You multiply the probabilities before taking the log, and the product underflows to 0. The log of a product is a sum."
 DENSITY = "You compute each probability before you take its log, and for an unlikely target it underflows to 0. Take the log on paper first."
-NO_CONSTANT = "You leave out the Gaussian's constant, log(2 pi) / 2, as many texts do. Here every constant is included."
+NO_CONSTANT = "Your result lacks the Gaussian's constant, log(2 pi) / 2, as many texts do. Here every constant is included."
 PADDED_VARIANCE = "You add a small constant to the variance or use one as its lower limit, so the result is wrong for small variances. It is already positive."
 CLIPPED_LOG_VARIANCE = "You clip the log variance. It may be anything from -20 to 20, and its exponential still fits in a float."
 CLIPPED_LOG_RATE = "You clip the log rate. It may be anything from -20 to 20, and its exponential still fits in a float."
@@ -29,7 +29,7 @@ COLUMNS_EXCHANGED = (
 )
 SIGMA_AS_VARIANCE = "You treat `sigma` as the variance. It is the standard deviation."
 SATURATED = "Your result is right on ordinary logits, but on large ones exp overflows or the sigmoid rounds to 0 or 1 before the log. Simplify on paper, and see `np.logaddexp`."
-NO_FACTORIAL = "You leave out log y!, as many texts do because it does not affect training. Here every constant is included."
+NO_FACTORIAL = "Your result lacks log y!, as many texts do because it does not affect training. Here every constant is included."
 RATE_GIVEN = "You treat the log rate as the rate itself. The rate is its exponential."
 FACTORIAL = "You compute y! before you take its log. It is too large for numpy's integers from y = 21, and for floats from y = 171. Get its logarithm directly."
 DEGREES = "You convert the angles from degrees. They are already in radians."

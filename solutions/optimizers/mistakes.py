@@ -19,7 +19,7 @@ EPS_INSIDE = (
 )
 EPS_FIXED = "You add a fixed small number in place of the `eps` argument."
 EPS_MISSING = (
-    "`eps` is missing from your denominator, so a gradient of 0 with no history gives 0 / 0."
+    "Your denominator can be 0, as if it had no `eps`, so a gradient of 0 with no history gives 0 / 0."
 )
 EPS_ADRIFT = (
     "You add `eps` after dividing, so it does not prevent a division by 0. Check your brackets."
@@ -32,7 +32,7 @@ OLD_CACHE = "You divide by the cache that was passed in. Update it with this gra
 UNSQUARED = (
     "Your `{0}` is updated with the gradient itself, not its square, so it can become negative."
 )
-UNCORRECTED = "You leave out the bias correction. `m` and `v` start at 0, so in the first steps they are too small, by a factor that depends on `t`."
+UNCORRECTED = "Your new `w` is that of a step without bias correction. Is the correction missing, or computed and not used in the step? `m` and `v` start at 0, so in the first steps they are too small, by a factor that depends on `t`."
 HALF_CORRECTED = (
     "You correct the bias of only one moment. Both start at 0, and each has its own beta."
 )

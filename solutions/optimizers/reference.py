@@ -46,8 +46,8 @@ def momentum_step(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One step with momentum. In this order:
 
-        v <- beta * v + grad
-        w <- w - lr * v
+        v = beta * v + grad
+        w = w - lr * v
 
     0 <= beta < 1. Returns the new (w, v).
     """
@@ -60,8 +60,8 @@ def nesterov_step(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One step with Nesterov momentum. In this order:
 
-        v <- beta * v + grad
-        w <- w - lr * (grad + beta * v)
+        v = beta * v + grad
+        w = w - lr * (grad + beta * v)
 
     0 <= beta < 1. Returns the new (w, v).
     """
@@ -74,8 +74,8 @@ def adagrad_step(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One step of AdaGrad. In this order:
 
-        cache <- cache + grad**2
-        w <- w - lr * grad / (sqrt(cache) + eps)
+        cache = cache + grad**2
+        w = w - lr * grad / (sqrt(cache) + eps)
 
     cache >= 0, and may be 0 where grad is 0 too. Returns the new (w, cache).
     """
@@ -93,8 +93,8 @@ def rmsprop_step(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One step of RMSProp. In this order:
 
-        cache <- decay * cache + (1 - decay) * grad**2
-        w <- w - lr * grad / (sqrt(cache) + eps)
+        cache = decay * cache + (1 - decay) * grad**2
+        w = w - lr * grad / (sqrt(cache) + eps)
 
     0 <= decay < 1. cache >= 0, and may be 0 where grad is 0 too. Returns the new (w, cache).
     """
@@ -115,9 +115,9 @@ def adam_step(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """One step of Adam. In this order:
 
-        m <- beta1 * m + (1 - beta1) * grad
-        v <- beta2 * v + (1 - beta2) * grad**2
-        w <- w - lr * m_hat / (sqrt(v_hat) + eps)
+        m = beta1 * m + (1 - beta1) * grad
+        v = beta2 * v + (1 - beta2) * grad**2
+        w = w - lr * m_hat / (sqrt(v_hat) + eps)
 
     where m_hat = m / (1 - beta1**t) and v_hat = v / (1 - beta2**t).
     t is this step's number, from 1 to 10,000: the caller counts. 0 <= beta1, beta2 < 1.

@@ -556,7 +556,7 @@ def log_normaliser(sigma):
 
 @mistake(
     "gaussian_prior_nll",
-    "You leave out the density's constant factor. It does not change which weights are best, but it is part of the value.",
+    "Your result lacks the density's constant factor. It does not change which weights are best, but it is part of the value.",
 )
 def no_constant(W, sigma):
     return prior_with(W, sigma, 0)
@@ -689,7 +689,7 @@ def comparison_reversed(x, p, rng, training=True):
 
 @mistake(
     "dropout",
-    "You do not scale the kept units. Inverted dropout scales them up, so that the mean stays the same.",
+    "The kept units are not scaled in your result. Inverted dropout scales them up, so that the mean stays the same.",
 )
 def unscaled(x, p, rng, training=True):
     return applied(x, rng.random(x.shape) >= p, training)
@@ -783,7 +783,7 @@ EPS_OUTSIDE = (
     "You add `eps` after taking the root, as some texts do. Here it goes inside, with the variance."
 )
 FIXED_EPS = "Your `eps` is always the same number. Use the argument."
-NO_EPS = "You leave out `eps`, so a constant column would divide by 0."
+NO_EPS = "Your result is what you get without `eps`, so a constant column would divide by 0."
 ONE_PASS = (
     "Your result loses digits when a column's mean is much larger than its spread. That happens when the variance is "
     "the mean square minus the squared mean. Centre the column before you square it."
@@ -861,7 +861,7 @@ def shift_then_scale(x, gamma, beta, eps=1e-5):
     return reference.batch_norm(x, gamma, gamma * beta, eps)
 
 
-@mistake("batch_norm", "You never subtract the mean, so your columns are not centred.")
+@mistake("batch_norm", "Your columns are not centred: the mean is not subtracted in what you return.")
 def uncentred(x, gamma, beta, eps=1e-5):
     return gamma * x / np.sqrt(x.var(axis=0) + eps) + beta
 

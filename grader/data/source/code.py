@@ -7,6 +7,10 @@ from msgspec import Meta, Struct
 _Short = Annotated[str, Meta(max_length=20_000)]  # a worker could forge a far longer one
 
 
+# The path of a source whose cells are all that a kernel has run, with every rerun of each.
+KERNEL_HISTORY = "this notebook"
+
+
 class Cell(Struct, frozen=True, omit_defaults=True):
     """A notebook's cell, or the whole of a script. Lines end in a bare newline."""
 

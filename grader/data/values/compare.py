@@ -62,7 +62,9 @@ class WrongValues(NamedTuple):
 
     @property
     def worst_index(self) -> tuple[int, ...]:
-        errors = np.where(self.wrong, np.abs(np.subtract(self.actual, self.expected, dtype=float)), -1)
+        errors = np.where(
+            self.wrong, np.abs(np.subtract(self.actual, self.expected, dtype=float)), -1
+        )
         return tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))
 
     def message(self, naming: Naming) -> str:

@@ -112,7 +112,8 @@ def kind_of(result: Any, lists: bool = False) -> str:
         return f"a sequence of {len(result)} item{'s' * (len(result) != 1)}"
     if lists and result.ndim:
         return f"nested sequences of shape {result.shape}"
-    return f"an array of shape {result.shape}" if result.ndim else "one number"
+    single = "True or False" if result.dtype == bool else "one number"
+    return f"an array of shape {result.shape}" if result.ndim else single
 
 
 def _holds_an_array(value: Any) -> bool:
@@ -122,6 +123,8 @@ def _holds_an_array(value: Any) -> bool:
 
 
 def _number(value: Any, digits: int) -> str:
+    if np.asarray(value).dtype == bool:
+        return str(value)
     value = value + 0.0  # turns -0.0 into 0.0
     whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e9
     return f"{value:.0f}" if whole else f"{value:.{digits}g}"

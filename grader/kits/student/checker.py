@@ -27,6 +27,10 @@ from grader.submissions.submission import Submission
 from grader.worker.isolation.launcher import Launcher
 
 _YOU = Identity("you")
+_EXPERIMENT = (
+    "Now see your code at work: run `python experiment.py`, or the experiment's cell in the "
+    "notebook. The end of the handout says what to look for."
+)
 
 
 def find_kit(
@@ -113,9 +117,13 @@ class Checker:
             exercises = helpers_first(exercises, definitions, only or names)
         # Such as that a kit can check only the form of a value.
         limits = dict.fromkeys(e.message for e in exercises if e.status is Status.PASSED)
+        notes = [*result.notes, *filter(None, limits)]
+        is_done = not only and all(each.status is Status.PASSED for each in exercises)
+        if is_done and Path("experiment.py").exists():
+            notes.append(_EXPERIMENT)
         return replace(
             for_student(replace(result, exercises=[replace(e, hint="") for e in exercises]), "all"),
-            notes=[*result.notes, *filter(None, limits)],
+            notes=notes,
             score=round(math.fsum(e.score for e in exercises), 2),
             max_score=round(math.fsum(e.max_score for e in exercises), 2),
         )

@@ -8,7 +8,7 @@ import json
 import shutil
 import subprocess
 import sys
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,12 +17,15 @@ def set_up(folder: Path) -> None:
     needs = json.loads((folder / "needs.json").read_bytes())
     if missing := [line for line in needs["packages"] if _is_missing(line)]:
         print("Installing what the checks need ...")
+        before = _imported_versions()
         pip = [sys.executable, "-m", "pip", "install", "--quiet", *missing]
         done = subprocess.run(pip, capture_output=True, text=True, errors="replace")
         if done.returncode:
             raise RuntimeError(
                 f"pip could not install {', '.join(missing)}:\n{done.stderr[-2000:]}"
             )
+        importlib.invalidate_caches()
+        _forget({name for name, _ in before - _imported_versions()})
     for name in needs["data"]:
         _place(folder / "kit" / name, Path(name))
     # The notebook's own engine comes first: an installed one may belong to another kit.
@@ -32,6 +35,25 @@ def set_up(folder: Path) -> None:
     importlib.invalidate_caches()
     vars(importlib.import_module("grader.notebook"))["CARRIED_KIT"] = folder / "kit"
     print("Ready.")
+
+
+def _imported_versions() -> set[tuple[str, str]]:
+    """Each library that the kernel has imported, with the version that is installed now."""
+    owners = packages_distributions()
+    return {(name, version(owners[name][0])) for name in owners.keys() & sys.modules.keys()}
+
+
+def _forget(upgraded: set[str]) -> None:
+    """The next import then gets the new version. Compiled code can be loaded only once."""
+    stale = [name for name in sys.modules if name.partition(".")[0] in upgraded]
+    files = (getattr(sys.modules[name], "__file__", None) or "" for name in stale)
+    if any(file.endswith((".so", ".pyd")) for file in files):
+        raise RuntimeError(
+            "The checks needed a newer version of a library that is in use. Restart the kernel "
+            "(on Colab: Runtime > Restart session), and run this cell again."
+        )
+    for name in stale:
+        del sys.modules[name]
 
 
 def _is_missing(line: str) -> bool:

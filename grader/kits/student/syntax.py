@@ -42,6 +42,11 @@ class Definitions:
             for name in _defined_by(node)
         }
 
+    def written(self, name: str) -> str:
+        """Equal for two definitions that differ only in layout. Empty for none, or for a stub."""
+        tree = ast.dump(self._found[name][1]) if name in self._found else ""
+        return "" if "NotImplementedError" in tree else tree
+
     def text(self, name: str) -> str:
         cell, node = self._found[name]
         first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
