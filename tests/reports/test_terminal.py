@@ -34,7 +34,7 @@ def test_explain_gives_the_diagnosis_and_the_first_failure():
     assert explain(wrong("softmax")).split("\n") == [
         f"Diagnosis: {DIAGNOSIS}",
         "Hint:      What does a mean divide by?",
-        "Check:     Agrees with the reference. (reference check)",
+        "Check:     Agrees with the reference.",
         "Result:    4 of 4 values differ.",
         "Input:     scores = [[ 0.5, -1.2],",
         "                     [ 2. ,  0.3]]",
@@ -44,7 +44,7 @@ def test_explain_gives_the_diagnosis_and_the_first_failure():
         "Actual:    [[-0.1545,  0.1545],",
         "            [ 0.8455, -0.8455]]",
         "Worst:     at [1, 0]: expected 0.4228, got 0.8455",
-        "Also:      1 more failing check: descends",
+        "Also:      1 more failing check. Fix this one first.",
     ]
 
 
