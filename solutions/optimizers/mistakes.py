@@ -18,9 +18,7 @@ EPS_INSIDE = (
     "You add `eps` inside the square root, as some texts do. Here it is added after the root."
 )
 EPS_FIXED = "You add a fixed small number in place of the `eps` argument."
-EPS_MISSING = (
-    "Your denominator can be 0, as if it had no `eps`, so a gradient of 0 with no history gives 0 / 0."
-)
+EPS_MISSING = "Your denominator can be 0, as if it had no `eps`, so a gradient of 0 with no history gives 0 / 0."
 EPS_ADRIFT = (
     "You add `eps` after dividing, so it does not prevent a division by 0. Check your brackets."
 )

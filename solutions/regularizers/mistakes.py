@@ -861,7 +861,9 @@ def shift_then_scale(x, gamma, beta, eps=1e-5):
     return reference.batch_norm(x, gamma, gamma * beta, eps)
 
 
-@mistake("batch_norm", "Your columns are not centred: the mean is not subtracted in what you return.")
+@mistake(
+    "batch_norm", "Your columns are not centred: the mean is not subtracted in what you return."
+)
 def uncentred(x, gamma, beta, eps=1e-5):
     return gamma * x / np.sqrt(x.var(axis=0) + eps) + beta
 

@@ -39,32 +39,28 @@ SLIPS = [
     ("centre(x)", "return right(x).ravel()", "The values are right"),
     ("centre(x)", "return x - x.mean(axis=0)", "wrong axis"),
     ("centre(x)", "return x - x.mean()", "as one row"),
-    ("centre(x)", "right(x)", "`return` missing"),
+    ("centre(x)", "right(x)", "a missing `return`"),
     ("centre(x)", "x -= x.mean(axis=1, keepdims=True); return x", "changes `x` in place"),
     ("centre(x)", "return right(x).squeeze()", "lacks an axis of length 1"),
     ("centre(x)", "return right(x).astype('f4')", "float32"),
     ("blend(a, b, t=0.25)", "return right(a, b, t) * len(a)", "N times too large (N = "),
     ("blend(a, b, t=0.25)", "return right(a, b, t) + 1", "too high by 1"),
-    ("blend(a, b, t=0.25)", "return right(b, a, t)", "`a` and `b` trade places"),
     ("blend(a, b, t=0.25)", "return right(a, b)", "stayed the same when the checks changed `t`"),
     ("blend(a, b, t=0.5)", "return right(a, b, t)", "Keep the defaults"),
     ("blend(a, b, t=0.25)", "return (1 - t) * a**2 + t * b", "still have to combine"),
-    ("squash(x)", "return np.log(1 + np.exp(x)) + (x == 0)", "far from 0. Your result has inf"),
-    ("squash(x)", "return np.logaddexp(0, x)", "not when `x` contains a 0"),
-    ("centre(x)", "return right(x).astype(int if x[0, 0] < 0 else float)", "after the decimal point"),
-    ("centre(x)", "return (row for row in right(x))", "such as a generator"),
-    ("centre(x)", "assert abs(x).max() < 500; return right(x)", "far from 0. It raises an error"),
+    ("squash(x)", "return np.log(1 + np.exp(x)) + (x == 0)", "far from 0, your result has inf"),
+    ("squash(x)", "return np.logaddexp(0, x)", "where `x` contains a 0"),
+    ("centre(x)", "return right(x).astype(int)", "after the decimal point"),
+    ("centre(x)", "return (row for row in right(x))", "another kind of object"),
+    ("centre(x)", "assert abs(x).max() < 500; return right(x)", "far from 0, your code raises an error"),
     ("both(x, w, lam)", "return right(x, w, lam)[::-1]", "wrong order"),
     ("both(x, w, lam)", "return right(x, w, lam)[0], 3 * right(x, w, lam)[1]", "Only `result[1]` is wrong"),
-    ("both(x, w, lam)", "return right(x, w, lam**3 + lam)", "right when `lam` is 0"),
+    ("both(x, w, lam)", "return right(x, w, lam**3 + lam)", "right in each check where `lam` is 0"),
     ("parts(x)", "return {'low': x.min(0), 'high': x.mean(0)}", "Only `result['high']` is wrong"),
     # factors, offsets and functions
     ("blend(a, b, t=0.25)", "return -right(a, b, t) * len(a)", "opposite sign. Apart from the sign, it is N times too large"),
     ("centre(x)", "return right(x) * len(x) / x.shape[1]", "`N / D` times"),
     ("centre(x)", "return right(x) / np.log(2)", "base 2"),
-    ("centre(x)", "return right(x) // 1", "`//` where `/` is meant"),
-    ("centre(x)", "return np.abs(right(x))", "absolute value"),
-    ("blend(a, b, t=0.25)", "return right(a, b, t) + 3 * t", "multiple of `t`"),
     ("blend(a, b, t=0.25)", "return round(right(a, b, t), 5)", "is rounded"),
     ("blend(a, b, t=0.25)", "return right(a, b, t + 1e-6)", "but not exact"),
     ("centre(x)", "return np.roll(right(x), 1)", "right values, but in the wrong order"),
@@ -72,10 +68,8 @@ SLIPS = [
     # one term, region or line
     ("both(x, w, lam)", "return right(x, w, lam / len(x))", "term with `lam` is wrong. It is N times too small"),
     ("both(x, w, lam)", "return right(x, w, lam)[0], 2 * x.T @ x + lam * w @ w.T", "term with `lam` is right. The rest is 2 times"),
-    ("both(x, w, lam)", "return -right(x, w, lam)[0], np.sin(right(x, w, lam)[1])", "opposite sign. Look for a missing or extra minus. Then look at `result[1]`"),
-    ("pairwise(x)", "return right(x) * [-1, 1]", "only in its first column. There it has the opposite sign"),
-    ("centre(x)", "return np.where(right(x) < 0, x, right(x))", "only where the expected value is negative"),
-    ("centre(x)", "return x - x.max(axis=1, keepdims=True)", "same amount across each row"),
+    ("both(x, w, lam)", "return -right(x, w, lam)[0], np.sin(right(x, w, lam)[1])", "`result[0]` has the opposite sign"),
+    ("pairwise(x)", "return right(x) * [-1, 1]", "only in its first column"),
     ("centre(x)", "return right(x) / x.std(axis=0)", "same factor across each column"),
     # misread arguments and loops
     ("blend(a, b, t=0.25)", "return right(a, b, 1 - t)", "`1 - t` in place of `t`"),
@@ -86,29 +80,25 @@ SLIPS = [
     # forms
     ("pairwise(x)", "return right(x).T", "shape (2, N), but an array of shape (N, 2) is expected"),
     ("centre(x)", "return right(x)[1:]", "shape (N - 1, D), but an array of shape (N, D) is expected. The first item is missing"),
-    ("both(x, w, lam)", "return right(x, w, lam)[0]", "You return only `result[0]`"),
+    ("both(x, w, lam)", "return right(x, w, lam)[0]", "You return only the first part"),
     ("parts(x)", "return {'low': x.min(0), 'high': x.max(0, keepdims=True)}", "an extra axis of length 1"),
     # conditions and errors
-    ("step(w, g, rate)", "return right(w, g, rate) if w.ndim == 1 else np.sin(w + g * rate)", "wrong when `w` has more than one axis"),
-    ("centre(x)", "return x - x.mean(axis=1)", "raises an error when N and D are different. You combine two arrays"),
-    ("both(x, w, lam)", "return right(x, w, lam)[0] + 0 / lam, right(x, w, lam)[1]", "not when `lam` is 0. You divide by zero"),
+    ("step(w, g, rate)", "return right(w, g, rate) if w.ndim == 1 else np.sin(w + g * rate)", "where `w` has more than one axis"),
+    ("centre(x)", "return x - x.mean(axis=1)", "where N and D are different, your code raises an error. Two shapes"),
+    ("both(x, w, lam)", "return right(x, w, lam)[0] + 0 / lam, right(x, w, lam)[1]", "where `lam` is 0, your code raises an error. You divide by zero"),
     ("both(x, w, lam)", "return x @ np.ones(99), 0", "matrix product"),
     ("squash(x)", "return max(0, x)", "one true or false value"),
     ("squash(x)", "import math; return math.exp(x)", "where one number is needed"),
     ("squash(x)", "return x ^ 2", "not a power"),
-    ("squash(x)", "return x[x > 0 & x < 1]", "its own brackets"),
     ("squash(x)", "return x.sort()[0]", "is None"),
     ("squash(x)", "return x[len(x) / 2]", "other than an integer"),
     ("squash(x)", "return x.sum(axis=2)", "an axis that the array does not have"),
-    ("squash(x)", "return x[np.ones(99, bool)]", "boolean mask"),
     ("squash(x)", "return x[len(x)]", "outside its axis"),
     ("squash(x)", "return np.zeros(*x.shape)", "A shape is one tuple"),
     ("squash(x)", "return np.concatenate([x, x[0]])", "pieces whose shapes"),
-    ("squash(x)", "return x.reshape(x.size + 1)", "reshape"),
     ("squash(x)", "n, = x.shape", "unpack"),
     ("squash(x)", "y = np.zeros(x.shape, int); y += x", "float array first"),
     ("squash(x)", "return 0.5 * [x]", "a list or a tuple"),
-    ("squash(x)", "return np.random.default_rng().rand()", "`Generator`"),
     ("squash(x)", "return np.softplus(x)", "its module does not have"),
     ("squash(x)", "return x.exp()", "method or attribute"),
     ("squash(x)", "y += x", "before it has a value"),
@@ -118,9 +108,7 @@ SLIPS = [
     ("squash()", "return 0", "wrong arguments"),
     ("squash(x)", "return {}['x']", "a key"),
     ("squash(x)", "import math; return math.log(0)", "does not accept"),
-    ("squash(x)", "return 10.0**999", "too large"),
     ("squash(x)", "return x[:0].max()", "empty"),
-    ("squash(x)", "return np.linalg.inv(x[0])", "singular"),
     ("squash(x)", "return squash(x)", "calls itself"),
 ]  # fmt: skip
 
@@ -161,17 +149,6 @@ def test_what_fits_nothing_is_shown_and_grouped_but_not_guessed_at(patterns):
 def test_a_diagnosis_repeats_nothing_that_the_code_chose(patterns, answer):
     diagnosis = patterns.alone("centre", f"def centre(x): return {answer}").diagnosis
     assert diagnosis and "secret" not in diagnosis and "731" not in diagnosis
-
-
-def test_a_known_mistake_is_seen_beneath_a_missing_mean(grader_for):
-    source = """
-        def softmax_loss_grad(scores, y):
-            return right(scores, y) * len(y) * np.eye(scores.shape[1])[y]
-    """
-    diagnosis = grader_for("softmax").alone("softmax_loss_grad", source).diagnosis
-    assert (
-        "divide your result by N" in diagnosis and "Only the true class has a gradient" in diagnosis
-    )
 
 
 @pytest.mark.parametrize(

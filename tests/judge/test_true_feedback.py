@@ -28,6 +28,7 @@ REFERENCE = """
     import numpy as np
     def place(x, items): return sum(item < x for item in items)
     def distinct(items): return list(dict.fromkeys(items))
+    def once(x, items): return items.count(x) == 1
     def spread(x): return np.mean(x**2)
     def rows(x): return np.sin(x)
     def entropy(p): return -np.sum(p * np.log(np.where(p > 0, p, 1)))
@@ -40,27 +41,34 @@ CHECKS = """
     def vector(d): return d.floats(d.size("N"))
     assignment.exercise("place", needle, large=20).example(7, [1, 5, 10], gives=2)
     assignment.exercise("distinct", items, large=20).example([5, 2, 1, 2], gives=[5, 2, 1])
+    assignment.exercise("once", needle, large=20)
     assignment.exercise("spread", vector).example([1] * 11, gives=1)
     assignment.exercise("rows", lambda d: d.floats(d.size("N"), d.size("D")))
     assignment.exercise("entropy", lambda d: d.probabilities(d.size("C")))
 """
 ANSWERS = [
-    ("place(x, items)", "items[0]; return right(x, items)", "not when `items` is empty. You use an index that the sequence", "axis"),
+    ("place(x, items)", "items[0]; return right(x, items)", "where `items` is empty, your code raises an error. You use an index", "axis"),
     ("place(x, items)", "return 0 if x in items else right(x, items) + 0.5", "", "element"),
-    ("place(x, items)", "return right(x, items) if x <= max(items, default=x) else None", "returns None when `x` is larger than every item of `items`", "axis"),
-    ("place(x, items)", "return items[99] if x > max(items) else -1", "On some other inputs, your code raises an error when `x` is larger", "axis"),
-    ("place(x, items)", "return [i for i in x]", "as in `for i in n`", "axis"),
+    ("place(x, items)", "return right(x, items) if x <= max(items, default=x) else None", "where `x` is larger than every item of `items`, your function returns None", "axis"),
+    ("place(x, items)", "return items[99] if x > max(items) else -1", "Other inputs show this: in each check where `x` is larger", "axis"),
+    ("place(x, items)", "return [i for i in x]", "Look for `for i in n`", "axis"),
     ("place(x, items)", "return 2 * right(x, items) ** 2 + right(x, items)", "", "should be positive"),
-    ("distinct(items)", "return []", "Your result is empty.", "array"),
-    ("distinct(items)", "return items", "the same as the input `items`", "array"),
-    ("distinct(items)", "return len(items)", "is one number, but a sequence is expected.", "axis"),
+    ("place(x, items)", "return right(x, items) if items or type(items) is tuple else items[0]", "where `items` is empty", "ordinary"),
+    ("place(x, items)", "return sum(item <= x for item in items)", "where `x` equals an item of `items`", "x + 1"),
+    ("place(x, items)", "\n raise ValueError('items is empty')", "a `raise` or `assert` in your own code", "empty sequence"),
+    ("once(x, items)", "return items.count(x) <= 1", "", "stayed the same"),
+    ("distinct(items)", "return items.sort()", "something that gives None", "Is a `return` missing"),
+    ("distinct(items)", "return [None] * len(right(items))", "item of the wrong kind", "got a sequence"),
+    ("distinct(items)", "return []", "your result is empty.", "array"),
+    ("distinct(items)", "return items", "equal to the input `items`", "array"),
+    ("distinct(items)", "return len(items)", "is a single value, but a sequence is expected.", "axis"),
     ("distinct(items)", "return right(items) * 2", "too many items. It has the right values, but some of them appear too often", "array"),
-    ("distinct(items)", "return right(items) or 0", "not when `items` is empty", "axis"),
+    ("distinct(items)", "return right(items) or 0", "where `items` is empty", "axis"),
     ("distinct(items)", "return tuple(items).append(1)", "A tuple cannot be changed", "array"),
     ("spread(x)", "return np.sum(x**2)", "N times too large (N = 11 here)", "due"),
-    ("spread(x)", "return np.sum(x**2) / 100", "`N / c` times what it should be", "too large"),
+    ("spread(x)", "return np.sum(x**2) / 100", "`c * N` times what it should be", "too large"),
     ("rows(x)", "y = np.zeros_like(x); y[-1] = np.sin(x[-1]); return y", "before its last row. Is there a line after a loop", "due"),
-    ("entropy(p)", "return -np.sum(p * np.log(p))", "not when `p` contains a 0. Your result has nan in it. Look for `0 * log(0)`", "due"),
+    ("entropy(p)", "return -np.sum(p * np.log(p))", "where `p` contains a 0, your result has nan in it. Look for `0 * log(0)`", "due"),
 ]  # fmt: skip
 
 
@@ -80,13 +88,34 @@ def test_the_diagnosis_fits_the_input(truth, signature, body, true, false):
     assert false not in f"{result.diagnosis} {result.first_failure.message}"
 
 
+def test_true_and_false_are_shown_as_such(truth):
+    failure = truth.alone("once", "def once(x, items): return items.count(x) <= 1").first_failure
+    assert failure.message == "Expected False, but got True."
+    assert (failure.counterexample.expected, failure.counterexample.actual) == ("False", "True")
+    failure = truth.alone("once", "def once(x, items): return items.count(x) + 2").first_failure
+    assert failure.counterexample.actual in ("2", "3")
+
+
 def test_a_part_is_not_the_only_wrong_one_beside_an_extra_axis(grader_for):
     source = """
         def affine_grad(dout, x, W):
             dx, dW, db = right(dout, x, W)
             return dx, dW / len(x), db[None]
     """
-    assert grader_for("backprop").alone("affine_grad", source).diagnosis.startswith("`dW` is wrong")
+    diagnosis = grader_for("backprop").alone("affine_grad", source).diagnosis
+    assert diagnosis.startswith("`dW` is N times too small")
+
+
+def test_the_part_that_the_report_shows_is_among_the_wrong_ones(grader_for):
+    source = """
+        def adam_step(w, grad, m, v, t, lr, beta1=0.9, beta2=0.999, eps=1e-8):
+            m = (beta1 * m + (1 - beta1) * grad) / (1 - beta1**t)
+            v = (beta2 * v + (1 - beta2) * grad**2) / (1 - beta2**t)
+            return w - lr * m / np.sqrt(v + eps), m, v
+    """
+    result = grader_for("optimizers").alone("adam_step", source)
+    assert "`w`" in result.first_failure.message
+    assert "`m` and `v` are wrong" not in (result.diagnosis or "")
 
 
 def test_a_part_without_a_term_is_not_said_to_have_it_right(grader_for):
@@ -101,7 +130,7 @@ def test_a_part_without_a_term_is_not_said_to_have_it_right(grader_for):
 def test_a_setting_that_is_1_by_chance_is_not_blamed(grader_for):
     source = "def l2_norm_penalty_grad(w, lam): return right(w, lam) * (abs(w).max() > 1e-8)"
     result = grader_for("generalization").alone("l2_norm_penalty_grad", source)
-    assert "when `w` has values that are very close to 0" in result.diagnosis
+    assert "where `w` has values that are very close to 0" in result.diagnosis
 
 
 def test_every_phrase_in_the_code_has_a_template_with_its_facts():
@@ -113,7 +142,7 @@ def test_every_phrase_in_the_code_has_a_template_with_its_facts():
                 fields = {field for _, field, _, _ in Formatter().parse(TEMPLATES[kind.value])}
                 assert fields - {None} <= {keyword.arg for keyword in node.keywords}, kind.value
                 used += 1
-    assert used > 50
+    assert used > 40
 
 
 def test_a_mistake_is_the_same_whatever_the_size_of_the_shown_input():

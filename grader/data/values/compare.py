@@ -211,7 +211,8 @@ def _conform(actual: Any, expected: Any, path: str, strict: bool) -> Any:
         fitted = stacked(actual)
         if fitted is not None and fitted.shape == expected.shape:
             return fitted
-        actual = actual if fitted is None else fitted
+        if fitted is not None and fitted.shape[:1] == expected.shape[:1]:
+            actual = fitted  # its rows are at fault, and not their number
     elif isinstance(expected, dict):
         if isinstance(actual, dict) and actual.keys() == expected.keys():
             return {k: _conform(actual[k], expected[k], f"{path}[{k!r}]", strict) for k in expected}

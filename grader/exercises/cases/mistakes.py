@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import combinations, permutations, product
+from itertools import product
 from operator import mul
 from typing import Any
 
@@ -71,7 +71,6 @@ def _general(recorder: Recorder, calls: list[bytes]) -> Iterator[KnownOutputs]:
     columns = dict(zip(recorder.parameters, zip(*map(decode, calls))))
     right = _outputs(reference, calls)
     for name, sentence, slip in (
-        *_exchanges(reference, columns),
         *_misread_arguments(reference, columns),
         *_axis_slips(reference, columns),
         *_loop_slips(reference, columns),
@@ -122,27 +121,6 @@ def _without_term(
     return Outputs(right.layouts, np.where(linear, estimates[0], np.nan).tobytes())
 
 
-def _exchanges(reference: Function, columns: dict[str, Any]) -> Iterator[Slip]:
-    names = list(columns)
-    for first, second in combinations(range(len(names)), 2):
-        one, two = columns[names[first]][0], columns[names[second]][0]
-        if type(one) is type(two) and isinstance(one, np.ndarray | float | int):
-            yield (
-                f"swapped {names[first]} {names[second]}",
-                f"You get the result that is expected when `{names[first]}` and `{names[second]}` "
-                "trade places. Check the order of the arguments, and which one each term uses.",
-                partial(_swapped, reference, first, second),
-            )
-    for used, needed in permutations(range(len(names)), 2):
-        if type(columns[names[used]][0]) is type(columns[names[needed]][0]) is float:
-            yield (
-                f"{names[used]} for {names[needed]}",
-                f"You use `{names[used]}` where `{names[needed]}` is needed. Check each use of "
-                f"`{names[used]}`.",
-                partial(_copied, reference, used, needed),
-            )
-
-
 def _misread_arguments(reference: Function, columns: dict[str, Any]) -> Iterator[Slip]:
     for place, (name, values) in enumerate(columns.items()):
         changes: dict[str, Callable[[Any], Any]] = {}
@@ -186,16 +164,6 @@ def _loop_slips(reference: Function, columns: dict[str, Any]) -> Iterator[Slip]:
     if places := [place for place, each in enumerate(lengths) if each == rows]:
         for (kept, sentence), of_all in product(_ROWS, (False, True)):
             yield f"rows {kept}", sentence, partial(_some_rows, reference, places, kept, of_all)
-
-
-def _swapped(reference: Function, first: int, second: int, *given: Any) -> Any:
-    args = list(given)
-    args[first], args[second] = args[second], args[first]
-    return reference(*args)
-
-
-def _copied(reference: Function, used: int, needed: int, *args: Any) -> Any:
-    return reference(*args[:needed], args[used], *args[needed + 1 :])
 
 
 def _changed(reference: Function, place: int, change: Function, *args: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 
+from grader.data.source.code import Location
 from grader.feedback.diagnosis import tensor_errors
 from grader.feedback.diagnosis.finding import Phrase, phrase
 
@@ -16,14 +17,14 @@ _ERRORS = (
     (
         "broadcast",
         r"ValueError: .*broadcast|IndexError: shape mismatch",
-        "You combine two arrays whose shapes do not fit. Write down each shape. Look for a lost "
-        "axis (`keepdims`), a wrong transpose, or `*` instead of `@`.",
+        "Two shapes do not fit together. Print each `.shape` on that line. Look for "
+        "a slice that passes the end, a lost axis, a wrong transpose, or `*` instead of `@`.",
     ),
     (
         "truth of an array",
         r"ValueError: The truth value of an",
         "A whole array is used as one true or false value. Look for `if`, `and`, `or`, or "
-        "Python's own `max` and `min`, and use numpy's functions instead.",
+        "Python's own `max` and `min`. For each element, use `np.where` or `np.maximum`.",
     ),
     (
         "array for a number",
@@ -37,21 +38,16 @@ _ERRORS = (
         "You use `^`, which in Python is not a power. A power is written `**`.",
     ),
     (
-        "bitwise",
-        r"TypeError: ufunc 'bitwise_",
-        "You use `&` or `|` on floats. Python does them before a comparison, so each comparison "
-        "needs its own brackets.",
-    ),
-    (
         "None",
         r"\w+Error: .*NoneType",
-        "You use a value that is None. Look for a helper with no `return`, or a method that "
-        "changes its object and returns None, as `shuffle`, `sort` and `append` do.",
+        "You use a value that is None. Look for a function with no `return`, or a line such as "
+        "`a = a.append(b)`: `append`, `remove`, `sort` and `reverse` change `a` and return None.",
     ),
     (
         "not called",
         r"TypeError: .*'(builtin_function_or_method|function|method)'",
-        "You use a function itself where its result is needed. Are the round brackets missing?",
+        "You use a function itself where its result is needed. Are its round brackets missing, "
+        "or are they square?",
     ),
     (
         "sequence for a count",
@@ -62,16 +58,16 @@ _ERRORS = (
     (
         "index type",
         r"IndexError: (arrays used as indices|only integers)|TypeError: (.* indices must be int"
-        r"|.* cannot be interpreted as an integer)",
+        r"|.* cannot be interpreted as an integer|.* must be of integral)",
         "You use something other than an integer as an index or a count. Look for an item used as "
-        "its own index, or for a float from `/`, `np.ceil` or `np.zeros`.",
+        "its own index, or for a float from `np.ceil` or `/`. `//` gives an integer.",
     ),
     (
         "number for a sequence",
         r"TypeError: .*(float|int|bool)\d*' (object )?is not (iterable|a container)"
         r"|TypeError: iteration over a 0-d",
-        "You use one number where Python needs a sequence, as in `for i in n`, `x in n` or `items "
-        "+= n`. To count up to a number, use `range`.",
+        "You use one number where Python needs a sequence. Look for `for i in n`, which needs "
+        "`range(n)`, for `x in n`, or for `items += n`, which needs `items.append(n)`.",
     ),
     (
         "number unpacked",
@@ -81,25 +77,15 @@ _ERRORS = (
     ),
     (
         "number indexed",
-        r"TypeError: .*(float|int|bool)\d*' object (is not subscr|does not support item)"
-        r"|IndexError: invalid index to scalar",
-        "You use `[...]` on one number. Check what the value is at that point.",
-    ),
-    (
-        "length of a number",
-        r"TypeError: (.*(float|int|bool)\d*' has no len|len\(\) of unsized)",
-        "You use `len` on one number. Check what the value is at that point.",
+        r"TypeError: .*(float|int|bool)\d*' (object (is not subscr|does not support)|has no len)"
+        r"|IndexError: invalid index to scalar|TypeError: len\(\) of unsized",
+        "You use `[...]` or `len` on one number. Print the value just before that line.",
     ),
     (
         "missing axis",
         r"AxisError|IndexError: too many indices",
         "You use an axis that the array does not have. Check how many axes it has at that point, "
         "and which shapes the docstring allows.",
-    ),
-    (
-        "mask shape",
-        r"IndexError: boolean index did not match|ValueError: NumPy boolean array indexing",
-        "A boolean mask does not fit the array that you use it on, or the values that you assign.",
     ),
     (
         "outside a sequence",
@@ -152,11 +138,6 @@ _ERRORS = (
         "number. Check the shape of each piece.",
     ),
     (
-        "reshape",
-        r"ValueError: cannot reshape",
-        "You reshape an array to a shape with a different number of elements.",
-    ),
-    (
         "unpacking",
         r"ValueError: (too many|not enough) values to unpack",
         "You unpack a value into too many or too few names. Check what a helper returns, or how "
@@ -177,16 +158,10 @@ _ERRORS = (
         "that point.",
     ),
     (
-        "old random",
-        r"AttributeError: '[\w.]*Generator' object has no",
-        "You call a method that a numpy `Generator` does not have. Some of its methods have other "
-        "names than the functions of `np.random`.",
-    ),
-    (
         "not in the module",
         r"AttributeError: (module '|`np\.)",
-        "You use a name that its module does not have. Check the spelling. numpy has also removed "
-        "some old names, such as `np.math` and `np.float`.",
+        "You use a name that its module does not have. Check the spelling, and whether your "
+        "version of the module still has it.",
     ),
     (
         "no such attribute",
@@ -226,18 +201,12 @@ _ERRORS = (
         "functions raise an error where numpy's give nan or inf.",
     ),
     ("division by zero", r"ZeroDivisionError", "You divide by zero."),
-    ("overflow", r"OverflowError", "A number in your calculation becomes too large."),
+    ("not a type", r"TypeError: isinstance", "`isinstance` needs a type, such as `np.ndarray`."),
     (
         "empty",
-        r"ValueError: .*(zero-size array|empty|at least one array)"
+        r"ValueError: .*(zero-size array|(an|is) empty|at least one array)"
         r"|IndexError: pop from (an )?empty",
         "You use an empty sequence where at least one item is needed.",
-    ),
-    (
-        "linear algebra",
-        r"LinAlgError",
-        "`np.linalg` cannot work with the matrix that you give it. Is it singular, or does it have"
-        " the wrong shape?",
     ),
     (
         "recursion",
@@ -247,8 +216,10 @@ _ERRORS = (
 )
 
 
-def typical_error(message: str) -> Phrase | None:
+def typical_error(message: str, location: Location | None = None) -> Phrase | None:
     """`message` starts with the exception's class, as in "KeyError: 3"."""
+    if location and re.match(r"\s*(raise|assert)\b", location.text):
+        return phrase("own_error")  # its words are the student's, and say nothing of the cause
     for name, start, sentence in (*tensor_errors.OWN, *_ERRORS):
         if re.match(f"{start}|{tensor_errors.ALIKE.get(name, start)}", message[:500]):
             return phrase("quoted", name=f"error: {name}", text=sentence)

@@ -29,8 +29,8 @@ class Finding:
 
     @classmethod
     def of(cls, *phrases: Phrase | None) -> "Finding | None":
-        """Leaves out each None. With no phrase left, there is no finding."""
-        kept = tuple(filter(None, phrases))
+        """Leaves out each None and each repeat. With no phrase left, there is no finding."""
+        kept = tuple(dict.fromkeys(filter(None, phrases)))
         return cls(kept) if kept else None
 
     @property

@@ -1,8 +1,9 @@
 """What is true of a call's arguments: their named sizes, and traits such as "`x` is empty"."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,9 @@ class Call(NamedTuple):
 
     args: list[Any]
     arguments: dict[str, Any]  # by parameter
-    sizes: dict[str, int]  # the author's axis lengths, such as N, where they are known
+    named_sizes: dict[str, int]  # the author's axis lengths, such as N, where they are known
+    sizes: dict[str, int]  # with those of the first argument, such as len(x)
+    numbers: dict[str, float]  # the arguments that are single numbers
 
 
 class Inputs:
@@ -30,7 +33,6 @@ class Inputs:
         self._key = key
         self.ordinary = self.places("reference")
         self._calls: dict[bytes, Call] = {}
-        self._traits: dict[bytes, list[Phrase]] = {}
 
     def places(self, check_name: str) -> list[int]:
         """Empty if there is no such check, or if it has no cases."""
@@ -44,26 +46,41 @@ class Inputs:
             if sizes is None:
                 lengths = _lengths(arguments)
                 sizes = {name: lengths[at] for name, at in self._size_sources if at in lengths}
-            self._calls[encoded] = Call(args, arguments, sizes)
+            name, first = next(iter(arguments.items()), ("", None))
+            own = {}
+            if isinstance(first, np.ndarray) and first.ndim:
+                own = {f"{name}.size": first.size, f"len({name})": len(first)}
+            numbers = {name: v for name, v in arguments.items() if type(v) in (int, float)}
+            self._calls[encoded] = Call(args, arguments, sizes, sizes | own, numbers)
         return self._calls[encoded]
 
-    def traits(self, encoded: bytes) -> list[Phrase]:
-        """The plainest come first, and so win a tie."""
-        if encoded not in self._traits:
-            call = self.call(encoded)
-            values = dict(_numeric_values(call))
-            at_a_bound = encoded in self._encoded("boundary_settings")
-            settings = [*self._setting_traits(call, at_a_bound)]
-            magnitudes = [*self._magnitude_traits(encoded, values)]
-            self._traits[encoded] = [
-                *_length_traits(call, values),
-                # An author who tests extreme values often picks 1 for a setting.
-                *(settings + magnitudes if at_a_bound else magnitudes + settings),
-                *_value_traits(values),
-                *_size_traits(call),
-                *_list_traits(call, values),
-            ]
-        return self._traits[encoded]
+    @cached_property
+    def traits(self) -> list[list[Phrase]]:
+        """Those of each call. The plainest come first, and so win a tie."""
+        bounds, calls = self._encoded("boundary_settings"), self._key.plan.calls
+        return [self._traits(self.call(encoded), encoded in bounds) for encoded in calls]
+
+    @cached_property
+    def holders(self) -> dict[Phrase, set[int]]:
+        """The places of the calls that have each trait."""
+        holders = defaultdict(set)
+        for place, traits in enumerate(self.traits):
+            for trait in traits:
+                holders[trait].add(place)
+        return holders
+
+    def _traits(self, call: Call, at_a_bound: bool) -> list[Phrase]:
+        values = dict(_numeric_values(call))
+        settings = [*self._setting_traits(call, at_a_bound)]
+        magnitudes = [*self._magnitude_traits(values)]
+        return [
+            *_length_traits(call, values),
+            # An author who tests extreme values often picks 1 for a setting.
+            *(settings + magnitudes if at_a_bound else magnitudes + settings),
+            *_value_traits(values),
+            *_size_traits(call),
+            *_list_traits(call, values),
+        ]
 
     def _decoded(self, encoded: bytes) -> tuple[list[Any], dict[str, Any]]:
         args = as_numpy(self._key.arguments(encoded))
@@ -108,13 +125,15 @@ class Inputs:
 
     def _setting_traits(self, call: Call, at_a_bound: bool) -> Iterator[Phrase]:
         for name, value in call.arguments.items():
-            if type(value) in (bool, int, float):
+            if type(value) is str and value.isidentifier():
+                yield phrase("equals", name=_code(name), value=repr(value))
+            elif type(value) in (bool, int, float):
                 low, high = self._ranges.get(_code(name), (0, np.inf))
                 if value in (0, 1) or (at_a_bound and not low <= abs(value) <= high):
                     text = repr(value).removesuffix(".0")
                     yield phrase("equals", name=_code(name), value=text)
 
-    def _magnitude_traits(self, encoded: bytes, values: dict[Phrase, Any]) -> Iterator[Phrase]:
+    def _magnitude_traits(self, values: dict[Phrase, Any]) -> Iterator[Phrase]:
         for name, array in values.items():
             if name in self._ranges and (magnitudes := np.abs(array[array != 0])).size:
                 low, high = self._ranges[name]
@@ -122,8 +141,6 @@ class Inputs:
                     yield phrase("huge" if array.ndim else "huge_number", name=name)
                 if magnitudes.min() < low / _TINY:
                     yield phrase("tiny" if array.ndim else "tiny_number", name=name)
-        if encoded in self._encoded("extreme_values"):
-            yield phrase("extreme")
 
 
 @lru_cache(maxsize=256)
@@ -166,7 +183,9 @@ def _length_traits(call: Call, values: dict[Phrase, Any]) -> Iterator[Phrase]:
     arrays = {name: array for name, array in values.items() if array.ndim}
     yield from (phrase("empty", name=name) for name, array in arrays.items() if not array.size)
     yield from (phrase("one_item", name=name) for name, a in arrays.items() if a.shape == (1,))
-    yield from (phrase("equals", name=name, value=1) for name, n in call.sizes.items() if n == 1)
+    yield from (
+        phrase("equals", name=name, value=1) for name, n in call.named_sizes.items() if n == 1
+    )
     for name, array in arrays.items():
         if array.ndim > 1 and 1 in array.shape:
             yield phrase("short_axis", name=name)
@@ -177,51 +196,34 @@ def _value_traits(values: dict[Phrase, Any]) -> Iterator[Phrase]:
         if array.ndim and array.size:
             if not array.all():
                 yield phrase("has_zero", name=name)
-            if not array.any():
-                yield phrase("all_zeros", name=name)
             if len(set(array.flat)) < array.size:
                 yield phrase("repeats", name=name)
 
 
 def _size_traits(call: Call) -> Iterator[Phrase]:
-    for (one, first), (two, second) in combinations(call.sizes.items(), 2):
-        yield phrase("sizes_equal" if first == second else "sizes_differ", one=one, two=two)
-    for (one, first), (two, second) in permutations(call.sizes.items(), 2):
-        if first < second:
-            yield phrase("smaller", one=one, two=two)
+    for (one, first), (two, second) in combinations(call.named_sizes.items(), 2):
+        if first != second:
+            yield phrase("sizes_differ", one=one, two=two)
+            yield phrase("smaller" if first < second else "larger", one=one, two=two)
     for name, value in call.arguments.items():
-        if isinstance(value, np.ndarray) and value.ndim:
-            yield phrase("one_axis" if value.ndim == 1 else "several_axes", name=_code(name))
-            if value.ndim > 1:
-                yield phrase("axes", name=_code(name), count=value.ndim)
-        elif type(value) is int and value > 0:
-            for size, n in call.sizes.items():
-                yield phrase(
-                    "not_multiple" if n % value else "multiple", size=size, name=_code(name)
-                )
+        if isinstance(value, np.ndarray) and value.ndim > 1:
+            yield phrase("several_axes", name=_code(name))
 
 
 def _list_traits(call: Call, values: dict[Phrase, Any]) -> Iterator[Phrase]:
     """The type of each plain sequence, and where each number lies among its items."""
-    numbers = {_code(name): v for name, v in call.arguments.items() if type(v) in (int, float)}
     for name, items in call.arguments.items():
         if type(items) not in (list, tuple):
             continue
-        yield phrase("is_list" if type(items) is list else "is_tuple", name=_code(name))
-        if not items or _code(name) not in values:
-            continue
-        if len(set(items)) == len(items):
-            yield phrase("no_repeats", name=_code(name))
-        for number, value in numbers.items():
+        yield phrase("is_a", name=_code(name), type=type(items).__name__)
+        for number, value in call.numbers.items() if items and _code(name) in values else ():
             relations = {
                 "among": value in items,
-                "not_among": value not in items,
+                "is_largest": value == max(items),
+                "is_smallest": value == min(items),
                 "above_all": value > max(items),
                 "below_all": value < min(items),
-                "at_least_all": value >= max(items),
-                "at_most_all": value <= min(items),
                 "below_some": value <= max(items),
-                "above_some": value > min(items),
             }
             kinds = (kind for kind, holds in relations.items() if holds)
-            yield from (phrase(kind, number=number, name=_code(name)) for kind in kinds)
+            yield from (phrase(kind, number=_code(number), name=_code(name)) for kind in kinds)

@@ -59,12 +59,11 @@ def _finding(
     run: ExerciseRun, failures: list[FailedCase], mistake: KnownOutputs, outputs: OutputReader
 ) -> Finding:
     shown = failures[0].call
-    phrases = [authors_words(mistake, inputs_of(run.key).call(shown).sizes if shown else {})]
+    phrases = [authors_words(mistake, inputs_of(run.key).call(shown).named_sizes if shown else {})]
     place = place_of(run, shown)
     if place is not None and place < len(outputs) and not _alike(run, outputs, place):
         # The shown input goes wrong in another way than the ordinary ones.
-        checks = [failure.check.name for failure in failures if failure.case.ordinary]
-        phrases += [phrase("see_check", here=name) for name in checks[:1]]
+        phrases.append(phrase("elsewhere"))
     return Finding(tuple(phrases), mistake.name, mistake.minor)
 
 

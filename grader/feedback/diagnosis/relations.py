@@ -5,7 +5,7 @@ Only simple constants are quoted, because student code could use others to revea
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import permutations
@@ -20,16 +20,11 @@ from grader.feedback.diagnosis.samples import ENOUGH, Sample
 
 _LOG_BASES = (2, 10)
 _FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
-    "abs": np.abs,
     "sqrt": np.sqrt,
     "square": np.square,
-    "exp": np.exp,
     "log": np.log,
-    "reciprocal": np.reciprocal,
     "complement": lambda expected: 1 - expected,
-    "positive": lambda expected: np.maximum(expected, 0),
     "trunc": np.trunc,
-    "floor": np.floor,
 }
 
 
@@ -46,6 +41,7 @@ class Unit(NamedTuple):
 @dataclass
 class Units:
     samples: list[Sample]
+    left_out: str = ""  # an argument that no unit may be made of
 
     @cached_property
     def _all(self) -> tuple[list[Unit], Floats]:
@@ -53,12 +49,6 @@ class Units:
         one = Unit("one", "1", np.ones(len(self.samples)))
         units = [one, *self._of_sizes(), *self._of_numbers()]
         return units, np.array([unit.values for unit in units])
-
-    def without(self, argument: str) -> "Units":
-        def others(sample: Sample) -> dict[str, float]:
-            return {name: value for name, value in sample.numbers.items() if name != argument}
-
-        return Units([replace(sample, numbers=others(sample)) for sample in self.samples])
 
     def explaining(self, amounts: Floats) -> tuple[Unit, float] | None:
         """The unit that `amounts` are one multiple of, and that multiple. Skips each nan."""
@@ -72,23 +62,20 @@ class Units:
         return (units[steady[0]], float(middle[steady[0]])) if steady.size else None
 
     def _of_sizes(self) -> Iterator[Unit]:
-        sizes = _columns([sample.sizes for sample in self.samples])
+        sizes = _columns([sample.call.sizes for sample in self.samples])
         for name, size in sizes.items():
             yield Unit("size", name, size, name)
             yield Unit("per_size", f"1 / {name}", 1 / size, name)
         for name, size in sizes.items():
-            yield Unit("other", f"{name}**2", size**2)
             yield Unit("ratio", f"{name} / ({name} - 1)", size / (size - 1), name, f"{name} - 1")
-            yield Unit("other", f"1 / ({name} - 1)", 1 / (size - 1))
         yield from _ratios(sizes)
 
     def _of_numbers(self) -> Iterator[Unit]:
-        numbers = _columns([sample.numbers for sample in self.samples])
+        numbers = _columns([sample.call.numbers for sample in self.samples])
+        numbers.pop(self.left_out, None)
         for name, value in numbers.items():
             yield Unit("per_number", f"1 / {name}", 1 / value, name)
             yield Unit("number", name, value, name)
-            for power in (2, -2, 4):
-                yield Unit("other", f"{name}**{power}", value**power)
             yield Unit("number", f"(1 - {name})", 1 - value)
             yield Unit("per_number", f"1 / (1 - {name})", 1 / (1 - value), f"(1 - {name})")
         yield from _ratios(numbers)
@@ -100,7 +87,7 @@ def relation(pairs: Pairs, units: Units) -> Phrase | None:
         return None
     if not pairs.actual.any():
         return phrase("zero")
-    return factor(pairs, units) or _function(pairs) or _offset(pairs, units) or _shuffle(pairs)
+    return factor(pairs, units) or _function(pairs) or _offset(pairs) or _shuffle(pairs)
 
 
 def factor(pairs: Pairs, units: Units) -> Phrase | None:
@@ -131,39 +118,26 @@ def _constant_factor(multiple: float) -> Phrase | None:
 
 def _unit_factor(unit: Unit, multiple: float, shown: Sample) -> Phrase:
     """Only a multiple of 1 is "N times too large": N / 100 may well be less than 1."""
+    sizes = shown.call.sizes
     name, other = (
-        n if n in shown.sizes and n.isidentifier() else f"`{n}`" for n in (unit.name, unit.other)
+        n if n in sizes and n.isidentifier() else f"`{n}`" for n in (unit.name, unit.other)
     )
-    if _simple(multiple) == "1":
-        if unit.kind in ("size", "per_size"):
-            here = phrase("here", name=name, value=shown.sizes[unit.name])
-            return phrase(f"unit.{unit.kind}", name=name, here=here)
-        if unit.kind == "ratio":
-            return phrase("unit.ratio", formula=unit.formula, name=name, other=other)
-        return phrase(f"unit.{unit.kind}", formula=unit.formula, name=unit.name)
-    if unit.kind == "size" and multiple < 1:
-        amount = _simple(1 / multiple)
-        amount = amount if amount.isdigit() else ""
-        kind, formula = "unit.fixed_count", f"{unit.formula} / {amount or 'c'}"
-    else:
-        amount = _simple(multiple)
-        kind, formula = "unit.and_constant", f"{amount or 'c'} * {unit.formula}"
-    unknown = "" if amount else phrase("unknown_constant")
-    return phrase(kind, formula=formula.replace(" * 1 / ", " / "), name=name, unknown=unknown)
+    if _simple(multiple) != "1":
+        return phrase("unit.and_constant", formula=unit.formula)
+    if unit.kind in ("size", "per_size"):
+        here = phrase("here", name=name, value=sizes[unit.name])
+        return phrase(f"unit.{unit.kind}", name=name, here=here)
+    if unit.kind == "ratio":
+        return phrase("unit.ratio", formula=unit.formula, name=name, other=other)
+    return phrase(f"unit.{unit.kind}", formula=unit.formula, name=unit.name)
 
 
-def _offset(pairs: Pairs, units: Units) -> Phrase | None:
-    gaps = pairs.totals(pairs.actual - pairs.expected) / pairs.totals(None)
-    found = units.explaining(gaps) if pairs.fit(pairs.expected + gaps[pairs.owner]) else None
-    if found is None:
+def _offset(pairs: Pairs) -> Phrase | None:
+    gap = float(np.mean(pairs.actual - pairs.expected))
+    if not pairs.fit(pairs.expected + gap):
         return None
-    unit, multiple = found
-    way, amount = "high" if multiple > 0 else "low", _simple(abs(multiple))
-    if unit.kind != "one":
-        return phrase("offset_unit", formula=unit.formula, multiple=f"{multiple:.3g}")
-    if amount:
-        return phrase("offset", way=way, amount=amount)
-    return phrase("offset_constant", way=way, multiple=f"{multiple:.3g}")
+    amount = _simple(abs(gap)) or "a fixed amount"
+    return phrase("offset", way="high" if gap > 0 else "low", amount=amount)
 
 
 def _function(pairs: Pairs) -> Phrase | None:

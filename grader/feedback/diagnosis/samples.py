@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.compare import Mismatch, agrees, conform, leaves
+from grader.data.values.compare import Mismatch, agrees, conform, leaves, wrong_paths
 from grader.data.values.outputs import Raised
 from grader.data.values.show import Naming
 from grader.exercises.runs.exercise_run import ExerciseRun
 from grader.feedback.diagnosis.finding import Phrase, phrase
-from grader.feedback.diagnosis.inputs import inputs_of
+from grader.feedback.diagnosis.inputs import Call, inputs_of
 
 ENOUGH = 4  # fewer cases than this could fit a pattern by chance
 
@@ -22,87 +22,97 @@ class Outcome(Enum):
     NONE = auto()
     WRONG_FORM = auto()
     NOT_FINITE = auto()  # where the expected value is finite
-    NUMBERS = auto()  # right or wrong
+    VALUES = auto()  # right or wrong
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Sample:
+    run: ExerciseRun
     place: int  # in the batch of calls
-    actual: Any  # `Raised` where the call gave no result
-    expected: Any
-    sizes: dict[str, int]  # by the author's name, such as N, or by code, such as len(x)
-    numbers: dict[str, float]  # the arguments that are single numbers
-    arguments: dict[str, Any]
+    is_ordinary: bool
+
+    @cached_property
+    def actual(self) -> Any:
+        """`Raised` where the call gave no result."""
+        return self.run.results[self.place]
+
+    @cached_property
+    def expected(self) -> Any:
+        return self.run.key.expected[self.place]
+
+    @cached_property
+    def call(self) -> Call:
+        return inputs_of(self.run.key).call(self.run.key.plan.calls[self.place])
+
+    @cached_property
+    def misfit(self) -> Any:
+        """The first part that has the wrong form, if one has."""
+        try:
+            conform(self.actual, self.expected)
+        except Mismatch as mismatch:
+            return mismatch.fault
+        return None
 
     @cached_property
     def outcome(self) -> Outcome:
+        if self.place not in self.run.differing:
+            return Outcome.VALUES
         if isinstance(self.actual, Raised):
             return Outcome.RAISED
-        try:
-            parts = zip(leaves(conform(self.actual, self.expected)), leaves(self.expected))
-        except Mismatch:
+        if self.misfit:
             return Outcome.NONE if self.actual is None else Outcome.WRONG_FORM
-        broken = any(
-            (np.isfinite(wanted) > np.isfinite(got)).any() for (_, got), (_, wanted) in parts
-        )
-        return Outcome.NOT_FINITE if broken else Outcome.NUMBERS
+        broken = (np.isfinite(wanted) > np.isfinite(got) for got, wanted in self.parts.values())
+        return Outcome.NOT_FINITE if any(each.any() for each in broken) else Outcome.VALUES
+
+    @cached_property
+    def parts(self) -> dict[str, tuple[Any, Any]]:
+        """By path, the student's array and the expected one. Empty if the form is wrong."""
+        pairs = () if self.misfit else leaves(conform(self.actual, self.expected))
+        return {p: (got, wanted) for (p, got), (_, wanted) in zip(pairs, leaves(self.expected))}
+
+    @cached_property
+    def wrong_paths(self) -> list[str]:
+        if self.misfit or self.place not in self.run.differing:
+            return []
+        tolerance = self.run.key.exercise.tolerance
+        return wrong_paths(conform(self.actual, self.expected), self.expected, tolerance)
+
+    @cached_property
+    def is_wrong(self) -> bool | None:
+        """None where only the author's validator could tell."""
+        key = self.run.key
+        if self.place not in self.run.differing or self.outcome is not Outcome.VALUES:
+            return self.place in self.run.differing
+        if key.exercise.validator:
+            return None
+        strict = self.place in key.strict_places
+        return not agrees(self.actual, self.expected, key.exercise.tolerance, strict=strict)
+
+
+def samples_of(run: ExerciseRun) -> list[Sample]:
+    """Every result of the batch."""
+    inputs = inputs_of(run.key)
+    ordinary = {*inputs.ordinary, *inputs.places("other_axes")}
+    return [Sample(run, place, place in ordinary) for place in range(len(run.results))]
 
 
 class Evidence:
-    """For an answer that fails the reference check. `shown` is the case in the student's report.
+    """All the results, and the failing one that a diagnosis is about."""
 
-    Each list of samples starts with it, so that a pattern in them is also true of that case.
-    """
-
-    def __init__(self, run: ExerciseRun, place: int) -> None:
-        self.run = run
-        self.inputs = inputs_of(run.key)
-        self.shown = sample_at(run, place)
-        args = self.inputs.call(run.key.plan.calls[place]).args
-        self.naming = Naming.of_call(args, self.shown.expected, run.key.plan.result_names)
-
-    @cached_property
-    def ordinary(self) -> list[Sample]:
-        dense = (*self.inputs.ordinary, *self.inputs.places("other_axes"))
-        places = (p for p in dense if p != self.shown.place)
-        return [self.shown, *(sample_at(self.run, p) for p in places if p < len(self.run.results))]
+    def __init__(self, samples: list[Sample], shown: Sample) -> None:
+        self.samples, self.shown, self.run = samples, shown, shown.run
+        self.inputs = inputs_of(self.run.key)
+        names = self.run.key.plan.result_names
+        self.naming = Naming.of_call(shown.call.args, shown.expected, names)
 
     @cached_property
     def alike(self) -> list[Sample]:
-        """The ordinary samples with the same outcome as the shown one."""
-        return [sample for sample in self.ordinary if sample.outcome is self.shown.outcome]
-
-    @cached_property
-    def whole_numbers(self) -> bool:
-        """Counts and labels fit a pattern by chance far more often than real numbers do."""
-        expected = self.run.key.expected.data
-        return bool((expected == expected.round()).all())
+        """The shown sample, and then the ordinary ones with the same outcome."""
+        others = (each for each in self.samples if each.is_ordinary and each is not self.shown)
+        return [self.shown, *(each for each in others if each.outcome is self.shown.outcome)]
 
     def subject(self, path: str) -> Phrase:
         return phrase("code", code=self.naming.name(path)) if path else phrase("result")
-
-
-def sample_at(run: ExerciseRun, place: int) -> Sample:
-    key = run.key
-    _, arguments, sizes = inputs_of(key).call(key.plan.calls[place])
-    numbers = {name: value for name, value in arguments.items() if type(value) in (int, float)}
-    name, first = next(iter(arguments.items()), ("", None))
-    if isinstance(first, np.ndarray) and first.ndim:
-        sizes = sizes | {f"{name}.size": first.size, f"len({name})": len(first)}
-    return Sample(place, run.results[place], key.expected[place], sizes, numbers, arguments)
-
-
-def is_wrong(run: ExerciseRun, place: int) -> bool:
-    """`run.differing` also holds results that are within the tolerance."""
-    if place not in run.differing or place >= len(run.results):
-        return False
-    actual = run.results[place]
-    if isinstance(actual, Raised):
-        return True
-    exercise, expected = run.key.exercise, run.key.expected[place]
-    return not exercise.validator and not agrees(
-        actual, expected, exercise.tolerance, strict=place in run.key.strict_places
-    )
 
 
 def place_of(run: ExerciseRun, call: bytes | None) -> int | None:

@@ -6,180 +6,151 @@ Use short sentences and common words: English is not every student's first langu
 
 _GENERAL = {
     "quoted": "{text}",  # the words of a course's author, or of a table elsewhere
-    "see_check": "The check `{here}` shows this.",
-    "on_other_inputs": "On some other inputs, {claim:lower}",
+    "elsewhere": "This shows on another input.",
     "result": "your result",
-    "it": "it",
-    "each": "each of them",
+    "each": "each of {parts}",
     "code": "`{code}`",
     "step_argument": "an argument of `{step}`",
     "here": " ({name} = {value} here)",
     "statement": "{subject} {predicate}",
-    "after_sign": "If you change the sign of your result, a known mistake is left:",
-    "after_mean": "If you divide your result by {size}, as in a mean, a known mistake is left:",
+    "on_ordinary": "On ordinary inputs, {claim:lower}",
+    "for_some": "For some inputs, {claim:lower}",
+    "when": "In each check where {condition}, {claim:lower}{text}",
+    "partly": "In {share} checks where {condition}, {claim:lower}{text}",
+    "all_of": "{traits}",
+    "either": "{one}, or where {two}",
 }
 
 _BEHAVIOUR = {
     "defaults": "Your result is wrong when the optional arguments are left out. Keep the defaults "
     "that the starter code has.",
-    "at_defaults": "Your result is wrong when the optional arguments have their default values.",
+    "default_arguments": "Your result is wrong when the optional arguments have their default "
+    "values.",
+    "exact_gradient": "Your result is not exact. Look for a small constant that you add, or a "
+    "numerical estimate of the gradient. Derive it by hand.",
     "state": "Your result is right on a first call, but not after other calls. Your code keeps "
     "something between calls: look for a global variable, a cache, or a list or dict as a default "
     "argument.",
-    "blind": "Your result stayed the same when the checks changed the values in its input.",
-    "ignores_one": "Your result stayed the same when the checks changed {names}. Is it unused, "
-    "or do you use a fixed value or another argument instead?",
-    "ignores_several": "Your result stayed the same when the checks changed {names:or}. Is a term "
-    "missing, or do you forget to pass them to another function?",
-    "returns_input": "Your result is the same as the input `{name}`.",
-    "whole_numbers": "Your result loses everything after the decimal point for some inputs. Look "
-    "for an integer array: `np.vectorize` makes one if its first result is 0 and not 0.0.",
-    "inexact": "{subject} is close to the expected value, but not exact. Look for a small "
-    "constant that you add, or a constant that is rounded.",
-    "inexact_gradient": "{subject} is close to the expected value, but not exact. Look for a "
-    "small constant that you add, or a numerical estimate of the gradient. Derive it by hand.",
-}
-
-_CONDITIONS = {
-    "wrong_when": "Your result is wrong when {trait}.",
-    "raises_when": "Your code raises an error when {trait}.",
-    "right_when": "Your result is right when {trait}, so look at the terms that make no "
-    "difference in that case.",
-    "edge.always": "Your code is right on ordinary inputs, but not when {trait}.",
-    "edge.sometimes": "Your code is right on ordinary inputs, but not always when {trait}.",
-    "edge.also_extreme": "Your code also fails the check with extreme values.",
-    "raises": "It raises an error.",
-    "gives_nan": "Your result has nan in it. Look for `0 * log(0)`, `0 / 0`, `inf / inf` or "
-    "`inf - inf`.",
+    "blind": "Your result stayed the same when the checks changed the values in its input. Look "
+    "for a `return` that is reached too early, or a condition that is always true or always false.",
+    "ignores": "Your result stayed the same when the checks changed `{name}`. Is it unused, or do "
+    "you use a fixed value or another argument instead?",
+    "returns_input": "{subject} comes back equal to the input `{name}`. Look for a change that "
+    "never runs or is not kept, or for a `return` of the wrong variable.",
+    "not_changed": "Your code leaves `{name}` as it was, but must change it in place. Assigning to "
+    "a variable does not do that: assign to its items, as in `{name}[...] = ...`.",
+    "wrong": "Your code does not give the right result.",
+    "right_when": "Your result is right in each check where `{name}` is {value}, so look at the "
+    "terms that make no difference in that case.",
+    "raises": "Your code raises an error.",
+    "raises_as": "Your code raises an error. {cause}",
+    "own_error": "The error comes from a `raise` or `assert` in your own code. Check the "
+    "condition that leads to it.",
+    "none": "Your function returns None. Look for a missing `return`, a `return None` that is "
+    "always reached, or a `return` of something that gives None, as `print` and `sort` do.",
+    "none_on_a_path": "Your function returns None. Look for a way through it that reaches no "
+    "`return`, as when a loop finds nothing, or a condition that leads to `return None`.",
+    "gives_nan": "Your result has nan in it. Look for `0 * log(0)`, `0 / 0`, `inf / inf`, or a log "
+    "or square root of a negative number.",
     "gives_inf": "Your result has inf in it. Look for a log of 0, a division by 0, or an `exp` of "
     "a large number.",
-    "try_by_hand": "Follow your code by hand for such an input.",
-    "advice.short": "Look for a `squeeze`, an index that removes an axis, or a step that needs "
-    "two values.",
-    "advice.ties": "See what the docstring asks for in that case.",
-    "advice.extreme": "Look for a step that overflows or becomes 0, or for a clip or a small "
-    "added constant, for example inside a log.",
+    "left_at_zero": "Every wrong value in your result is 0. If you fill an array of zeros, look "
+    "for a loop that stops too early or skips some places.",
 }
 
-# These follow "when".
+_EXTREME = " Look for a step that overflows or becomes 0, or for a clip or a small added constant."
+_EQUAL = " Check each `<`, `<=`, `>` and `>=`: which way do equal values go?"
+# By the trait under which a claim holds.
+ADVICE = {
+    "empty": " A loop over no items never runs. Test for this case first, with `len(...) == 0`, "
+    "which works for a list and for a tuple.",
+    "above_all": " Check what happens when a loop gets past the last item.",
+    "short_axis": " Look for a `squeeze`, or a length that is read from the wrong axis.",
+    "has_zero": " See what the docstring asks for in that case.",
+    **dict.fromkeys(("among", "is_largest", "is_smallest"), _EQUAL),
+    **dict.fromkeys(("huge", "tiny", "huge_number", "tiny_number"), _EXTREME),
+}
+
+# These follow "where".
 _TRAITS = {
     "empty": "{name} is empty",
     "one_item": "{name} has only one item",
     "short_axis": "{name} has an axis of length 1",
     "equals": "{name} is {value}",
-    "all_zeros": "{name} is all zeros",
     "has_zero": "{name} contains a 0",
     "repeats": "{name} has the same value more than once",
-    "no_repeats": "{name} has no value more than once",
     "huge": "{name} has values that are far from 0",
     "tiny": "{name} has values that are very close to 0",
     "huge_number": "{name} is far from 0",
     "tiny_number": "{name} is very close to 0",
-    "extreme": "the values are extreme",
     "sizes_differ": "{one} and {two} are different",
-    "sizes_equal": "{one} equals {two}",
     "smaller": "{one} is smaller than {two}",
-    "not_multiple": "{size} is not a multiple of {name}",
-    "multiple": "{size} is a multiple of {name}",
-    "one_axis": "{name} has one axis",
+    "larger": "{one} is larger than {two}",
     "several_axes": "{name} has more than one axis",
-    "axes": "{name} has {count} axes",
-    "is_list": "{name} is a list",
-    "is_tuple": "{name} is a tuple",
+    "is_a": "{name} is a {type}",
     "among": "{number} equals an item of {name}",
-    "not_among": "{number} is not in {name}",
+    "is_largest": "{number} equals the largest item of {name}",
+    "is_smallest": "{number} equals the smallest item of {name}",
     "above_all": "{number} is larger than every item of {name}",
     "below_all": "{number} is smaller than every item of {name}",
-    "at_least_all": "no item of {name} is larger than {number}",
-    "at_most_all": "no item of {name} is smaller than {number}",
     "below_some": "{number} is not larger than the largest item of {name}",
-    "above_some": "{number} is larger than the smallest item of {name}",
 }
 
 _FORMS = {
-    "none": "Your function returns None. Is a `return` missing?",
-    "none_sometimes": "Your function returns None for some inputs. Does every path through it end "
-    "in a `return`?",
-    "none_there": "Your function returns None in this case. Is a `return` missing for it?",
-    "none_expected": "For this input, your function should return None.",
-    "not_changed": (
-        "Your code leaves `{name}` as it was, but must change it in place. Assigning to a "
-        "variable does not do that: assign to its items, as in `{name}[...] = ...`."
-    ),
-    "none_when": "Your function returns None when {trait}. Is a `return` missing for that case?",
     "wrong_order": "You return the right values in the wrong order. The docstring gives the order.",
     "wrong_form": "{subject} is {actual}, but {expected} is expected.",
     "wrong_keys": "{subject} does not have the keys that the docstring asks for.",
-    "wrong_shape": "{subject} does not have the shape that the docstring asks for.",
-    "not_numbers": "{subject} has an item that is not a number, such as a list or None.",
-    "no_items": "{subject} is empty.",
+    "wrong_lengths": "{subject} has the right number of axes, but the wrong shape. Check the line "
+    "that makes the array, and how you work out the length of each axis.",
+    "wrong_items": "{subject} has an item of the wrong kind. Print it, and look at each item.",
+    "no_items": "{subject} is empty. Is the line that adds an item ever reached?",
     "too_many": "{subject} has too many items.",
     "too_few": "{subject} has too few items.",
     "form.shape": "an array of shape ({axes})",
     "form.vector": "an array with one axis",
     "form.axes": "an array with {count} axes",
-    "form.array": "an array with many axes",
-    "form.items": "a sequence of {count} items",
-    "form.sequence": "a sequence",
+    "form.tuple": "a sequence",
     "form.nested": "a sequence of sequences",
-    "form.number": "one number",
+    "form.float64": "a single value",
     "form.dict": "a dict",
-    "form.none": "None",
-    "form.other": "another kind of object (such as a generator)",
+    "form.NoneType": "None",
+    "form.other": "another kind of object",
     "form.str": "a string",
-    "form.bytes": "bytes",
     "form.frozenset": "a set",
     "cause.transposed": "It is the transpose of the expected one.",
-    "cause.reshaped": "The values are right. Check `keepdims` and any reshape.",
-    "cause.nested": "The values are right. Look for square brackets that are extra or missing.",
+    "cause.reshaped": "The values are right. Check the brackets, `keepdims` and any reshape.",
     "cause.not_combined": "The values are right, but you still have to combine them.",
     "cause.combined": "You combine values that should stay separate. Look for a sum or a mean.",
     "cause.no_first": "The first item is missing, and the rest is right.",
-    "cause.no_last": "The last item is missing, and the rest is right.",
-    "cause.extra_first": "It has an extra item at the start, and the rest is right.",
-    "cause.extra_last": "It has an extra item at the end, and the rest is right.",
-    "cause.first_only": "It is only the first of the expected items.",
-    "cause.last_only": "It is only the last of the expected items.",
-    "cause.start_only": "It starts like the expected result, but stops too early.",
+    "cause.start_only": "It starts like the expected result, but stops too early. Check where "
+    "each loop ends, and whether a `return` is inside one.",
+    "cause.one_part": "You return only the first part. It is right, so return the others too.",
     "cause.repeats": "It has the right values, but some of them appear too often.",
-    "cause.leaves_out": "Each of its values is expected, but other values are missing.",
-    "cause.no_axis": "Look for a sum, a mean or a maximum that has no `axis=`.",
-    "cause.axis_left": "Look for an axis that you never sum or average over.",
-    "cause.one_part": "You return only `{name}`. It is right, so return the other parts too.",
-    "cause.pieces": "The values are right, but they belong together in one array.",
 }
 
 _PLACES = {
     "only_part": "Only {parts} is wrong.",
     "only_parts": "Only {parts} are wrong.",
-    "part": "{parts} is wrong.",
-    "parts": "{parts} are wrong.",
-    "then_parts": "Then look at {parts}.",
     "term": "In {subject}, only the term with `{argument}` is wrong. It {predicate}",
     "other_terms": "In {subject}, the term with `{argument}` is right. The rest {predicate}",
     "term_missing": "In {subject}, the term with `{argument}` is missing.",
     "other_terms_missing": "In {subject}, everything is missing except the term with `{argument}`.",
-    "region": "{subject} is wrong only {region}.",
-    "region.how": "There it {predicate}",
-    "region.first": "in its first {line}",
-    "region.second": "in its second {line}",
-    "region.last": "in its last {line}",
-    "region.after_first": "after its first {line}",
-    "region.before_last": "before its last {line}",
-    "region.sign": "where the expected value is {sign}",
-    "after_the_loop": "Is there a line after a loop that belongs inside it?",
 }
 
 # These follow a subject, such as "Your result".
 _PREDICATES = {
-    "not_finite": "has nan or inf in it for an ordinary input. Look for a division by 0, or a "
-    "log or square root of a negative number.",
+    "region.first": "is wrong only in its first {line}.",
+    "region.last": "is wrong only in its last {line}. Check where each loop ends.",
+    "region.after_first": "is wrong only after its first {line}.",
+    "region.before_last": "is wrong only before its last {line}. Is there a line after a loop that "
+    "belongs inside it?",
+    "inexact": "is close to the expected value, but not exact. Look for a small constant that is "
+    "extra, missing or in the wrong place, or for a numerical estimate.",
     "float32": "has only float32 precision. Keep arrays in float64.",
     "rounded": "is rounded. Return every digit.",
-    "zero": "is 0 for many different inputs.",
-    "shuffled": "has the right values, but in the wrong order.",
-    "line_offset": "is wrong by the same amount across each {line}. Check what you add to a whole "
-    "{line}, or subtract from it.",
+    "zero": "is 0 or False each time. Is it ever computed, stored and returned?",
+    "shuffled": "has the right values, but in the wrong order. Look for a step that reorders "
+    "them, such as `sort` or `set`, or one that takes out another item than you mean.",
     "line_factor": "is wrong by the same factor across each {line}. Check what you multiply or "
     "divide a whole {line} by.",
     "opposite": "has the opposite sign. Look for a missing or extra minus.",
@@ -189,10 +160,6 @@ _PREDICATES = {
     "log_base": "is what you get with logarithms to base {base}. Use the natural logarithm.",
     "offset": "is too {way} by {amount}. Look for a number that you add or subtract by mistake, "
     "or that is missing.",
-    "offset_constant": "is too {way} by a fixed amount. Look for a constant that is missing, "
-    "extra or not exact.",
-    "offset_unit": "differs from the expected value by a multiple of `{formula}`. Look for a term "
-    "that is missing, extra, or outside its brackets.",
     "unit.size": "is {name} times too large{here}. Do you take a sum where a mean is needed?",
     "unit.per_size": "is {name} times too small{here}. Do you take a mean where a sum is needed, "
     "or divide once too often?",
@@ -202,25 +169,16 @@ _PREDICATES = {
     "or an extra `/ {name}`.",
     "unit.ratio": "is `{formula}` times what it should be. Do you use {other} where {name} is "
     "needed, or the other way round?",
-    "unit.other": "is `{formula}` times what it should be. Check what you multiply and divide by.",
-    "unit.fixed_count": "is `{formula}` times what it should be{unknown}. Do you divide "
-    "by a fixed number instead of {name}?",
-    "unit.and_constant": "is `{formula}` times what it should be{unknown}. Check what "
-    "you multiply and divide by.",
-    "unknown_constant": ", where c is a fixed number",
-    "function.abs": "is the absolute value of the expected one. Look for an extra `abs`.",
+    "unit.and_constant": "is `c * {formula}` times what it should be, where c is a fixed number. "
+    "Check what you multiply and divide by.",
     "function.sqrt": "is the square root of the expected value. Look for an extra root or a norm.",
     "function.square": "is the square of the expected value. Look for a missing root or an extra "
     "power.",
-    "function.exp": "is `exp` of the expected value. Is a log missing?",
     "function.log": "is the log of the expected value. Is there an extra log?",
-    "function.reciprocal": "is 1 divided by the expected value. Is a fraction upside down?",
     "function.complement": "is 1 minus the expected value. Are two cases swapped, or is a "
     "comparison reversed?",
-    "function.positive": "is 0 where the expected value is negative. Look for a `maximum` with 0.",
     "function.trunc": "loses everything after the decimal point. Is it stored in an integer "
     "array, or is there a `//`?",
-    "function.floor": "is the expected value rounded down. Is there a `//` where `/` is meant?",
 }
 
-TEMPLATES = _GENERAL | _BEHAVIOUR | _CONDITIONS | _TRAITS | _FORMS | _PLACES | _PREDICATES
+TEMPLATES = _GENERAL | _BEHAVIOUR | _TRAITS | _FORMS | _PLACES | _PREDICATES

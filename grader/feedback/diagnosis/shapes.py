@@ -1,27 +1,24 @@
-"""Results of the wrong form.
+"""Claims about results of the wrong form.
 
 Shapes are given by their axes' names. Numbers, keys and type names from the student's result are
 never repeated, because the student's code could use them to reveal a hidden input.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from grader.data.values.compare import agrees, leaves, stacked
-from grader.data.values.exact import EXACT
+from grader.data.values.compare import agrees
+from grader.feedback.diagnosis.claims import Claim, Reach, fitted
 from grader.feedback.diagnosis.finding import Phrase, phrase
 from grader.feedback.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample
 
 _FEW = 4  # a count up to this reveals nothing about an input
 
-# Turns the student's array and the expected one into two that agree, if that is the cause.
-Transform = Callable[[Any, Any], tuple[Any, Any]]
-
-_CAUSES: tuple[tuple[str, Transform], ...] = (
+# Each turns the student's value and the expected one into two that agree, if that is the cause.
+_CAUSES: tuple[tuple[str, Callable[[Any, Any], tuple[Any, Any]]], ...] = (
     ("transposed", lambda got, wanted: (got.T, wanted)),
     ("reshaped", lambda got, wanted: (got.ravel(), wanted.ravel())),
     ("not_combined", lambda got, wanted: (got.sum() / got.size, wanted)),
@@ -29,185 +26,108 @@ _CAUSES: tuple[tuple[str, Transform], ...] = (
     ("combined", lambda got, wanted: (got, wanted.sum() / wanted.size)),
     ("combined", lambda got, wanted: (got, wanted.sum())),
     ("no_first", lambda got, wanted: (got, wanted[1:])),
-    ("no_last", lambda got, wanted: (got, wanted[:-1])),
-    ("extra_first", lambda got, wanted: (got[1:], wanted)),
-    ("extra_last", lambda got, wanted: (got[:-1], wanted)),
-    ("first_only", lambda got, wanted: (got, wanted[0])),
-    ("first_only", lambda got, wanted: (got, wanted[:1])),
-    ("last_only", lambda got, wanted: (got, wanted[-1])),
-    ("last_only", lambda got, wanted: (got, wanted[-1:])),
-    ("start_only", lambda got, wanted: (got, wanted[: len(got)])),
+    ("start_only", lambda got, wanted: (got, wanted[: len(got) or None])),
+    ("one_part", lambda got, wanted: (got, wanted[0] if type(wanted) is tuple else ())),
+    ("repeats", lambda got, wanted: (np.unique(got[: len(got)]), np.sort(wanted))),
 )
 
 
-def wrong_form(evidence: Evidence) -> list[Phrase]:
-    return _wrong_form(evidence, evidence.alike, evidence.ordinary, "")
+def reordered(evidence: Evidence) -> Iterator[Claim]:
+    expected, tolerance = evidence.shown.expected, evidence.run.key.exercise.tolerance
+    count = len(expected) if type(expected) is tuple else 0
+    for order in list(permutations(range(count)))[1:] if count <= _FEW else ():
+
+        def true_of(sample: Sample, order: tuple[int, ...] = order) -> bool:
+            fits = type(sample.actual) is tuple and len(sample.actual) == count
+            return fits and agrees(
+                tuple(sample.actual[i] for i in order), sample.expected, tolerance
+            )
+
+        yield Claim(phrase("wrong_order"), true_of, Reach.EVERY | Reach.ORDINARY)
 
 
-def reordered(samples: list[Sample], tolerance: float) -> Phrase | None:
-    count = len(samples[0].expected) if type(samples[0].expected) is tuple else 0
-    if not 2 <= count <= _FEW or not _shared_keys(samples):
-        return None
-    for order in list(permutations(range(count)))[1:]:
-        if all(agrees(tuple(s.actual[i] for i in order), s.expected, tolerance) for s in samples):
-            return phrase("wrong_order")
-    return None
+def wrong_form(evidence: Evidence) -> Claim:
+    """With the axes' names where all ordinary misfits of this kind have the same ones."""
+    shown, lists = evidence.shown, evidence.naming.lists
+    subject = evidence.subject(shown.misfit.path)
+    same = [sample for sample in evidence.alike if _kind(sample) == _kind(shown)]
+    actual, expected = _named_shape(same, "actual"), _named_shape(same, "expected")
+    if actual and expected and actual != expected and not lists:
+        return fitted(phrase("wrong_form", subject=subject, actual=actual, expected=expected), same)
+    said = _difference(shown.misfit, subject, lists)
+
+    def true_of(sample: Sample) -> bool:
+        if sample.outcome is not Outcome.WRONG_FORM or sample.misfit.path != shown.misfit.path:
+            return False
+        return _difference(sample.misfit, subject, lists).kind == said.kind and (
+            said.kind != "wrong_form" or _kind(sample) == _kind(shown)
+        )
+
+    return Claim(said, true_of)
 
 
-def _wrong_form(
-    evidence: Evidence, samples: list[Sample], every: list[Sample], path: str
-) -> list[Phrase]:
-    """Describes the first sample. The others show which pattern is more than chance.
+def causes(evidence: Evidence) -> Iterator[Claim]:
+    """What would give the right form. Each must hold for every misfit of the shown kind."""
+    for name, change in _CAUSES:
 
-    `every` also has the samples that fit, which help to name the expected axes.
-    """
-    misfits = [s for s in samples if s.outcome in (Outcome.WRONG_FORM, Outcome.NONE)]
-    if not misfits or misfits[0] is not samples[0]:
-        return []
-    if found := reordered(misfits, evidence.run.key.exercise.tolerance):
-        return [found]
-    if keys := _shared_keys(misfits[:1]):
-        whole = [sample for sample in misfits if _shared_keys([sample]) == keys]
-        for key in keys:
-            parts = [replace(s, actual=s.actual[key], expected=s.expected[key]) for s in whole]
-            all_parts = [
-                replace(s, expected=s.expected[key]) for s in every if key in _keys(s.expected)
-            ]
-            if phrases := _wrong_form(evidence, parts, all_parts, f"{path}[{key!r}]"):
-                return phrases
-    if evidence.naming.lists:
-        misfits = [_with_lists_as_arrays(sample) for sample in misfits]
-    misfits = [sample for sample in misfits if _kinds(sample) == _kinds(misfits[0])]
-    every = [sample for sample in every if _kinds(sample)[1] == _kinds(misfits[0])[1]]
-    fact = _difference(misfits, every, evidence.subject(path), evidence.naming.lists)
-    cause = next(_causes(evidence, misfits, path), None) if len(misfits) >= ENOUGH else None
-    return [fact, cause] if cause else [fact]
+        def true_of(sample: Sample, change: Any = change) -> bool | None:
+            if sample.outcome is not Outcome.WRONG_FORM or _kind(sample) != _kind(evidence.shown):
+                return None
+            try:
+                got, wanted = change(sample.misfit.actual, sample.misfit.expected)
+                return agrees(got, wanted, evidence.run.key.exercise.tolerance)
+            except (AttributeError, LookupError, TypeError, ValueError):
+                return False
+
+        yield Claim(phrase(f"cause.{name}"), true_of, Reach.EVERY | Reach.ORDINARY, ENOUGH)
 
 
-def _difference(misfits: list[Sample], every: list[Sample], subject: Phrase, lists: bool) -> Phrase:
-    got, wanted = misfits[0].actual, misfits[0].expected
-    actual = _form([sample.actual for sample in misfits], misfits, lists)
-    expected = _form([sample.expected for sample in every], every, lists)
-    if _is_words(wanted) and (_is_words(got) or (_is_flat(got) and not len(got))):
+def _kind(sample: Sample) -> tuple[Any, ...]:
+    path, *values = sample.misfit
+    return path, *((type(each), getattr(each, "ndim", 0)) for each in values)
+
+
+def _difference(misfit: Any, subject: Phrase, lists: bool) -> Phrase:
+    _, got, wanted = misfit
+    if isinstance(got, np.ndarray) and got.ndim == getattr(wanted, "ndim", 0) > 1:
+        return phrase("wrong_lengths", subject=subject)
+    is_flat = [type(each) is tuple or getattr(each, "ndim", 0) == 1 for each in (got, wanted)]
+    if all(is_flat) and len(got) != len(wanted) and (lists or type(got) is type(wanted)):
         kind = "too_many" if len(got) > len(wanted) else "too_few" if len(got) else "no_items"
         return phrase(kind, subject=subject)
-    both_flat = _is_flat(got) and _is_flat(wanted) and len(got) != len(wanted)
-    if both_flat and not len(got):
-        return phrase("no_items", subject=subject)
-    if both_flat and (actual == expected or lists or "form.vector" in (actual.kind, expected.kind)):
-        return phrase("too_many" if len(got) > len(wanted) else "too_few", subject=subject)
-    if lists and type(got) is tuple and _is_flat(wanted):
-        return phrase("not_numbers", subject=subject)  # a tuple of numbers is an array by now
-    same_rank = isinstance(got, np.ndarray) and got.ndim == getattr(wanted, "ndim", None)
-    if actual == expected or (same_rank and actual.kind != expected.kind):
-        return phrase("wrong_keys" if isinstance(wanted, dict) else "wrong_shape", subject=subject)
+    actual, expected = _form(got, lists), _form(wanted, lists)
+    if actual == expected:
+        return phrase("wrong_keys" if isinstance(wanted, dict) else "wrong_items", subject=subject)
     return phrase("wrong_form", subject=subject, actual=actual, expected=expected)
 
 
-def _causes(evidence: Evidence, misfits: list[Sample], path: str) -> Iterator[Phrase]:
-    tolerance, lists = evidence.run.key.exercise.tolerance, evidence.naming.lists
-
-    def holds(transform: Transform) -> bool:
-        try:
-            return all(agrees(*transform(s.actual, s.expected), tolerance) for s in misfits)
-        except (LookupError, TypeError, ValueError):
-            return False
-
-    got, wanted = misfits[0].actual, misfits[0].expected
-    numeric = np.ndarray | np.generic
-    if isinstance(got, numeric) and isinstance(wanted, numeric):
-        if not got.size:
-            return
-        for name, transform in _CAUSES:
-            if holds(transform):
-                yield phrase("cause.nested" if lists and name == "reshaped" else f"cause.{name}")
-        if got.ndim == wanted.ndim == 1:
-            yield from _causes_in_vectors(misfits)
-        if not got.ndim and not lists:
-            yield phrase("cause.no_axis")
-        if not wanted.ndim and not lists:
-            yield phrase("cause.axis_left")
-    elif type(wanted) is tuple:
-        for index in range(min(len(wanted), _FEW)):
-            if holds(lambda got, wanted, index=index: (got, wanted[index])):  # type: ignore[misc]
-                yield phrase("cause.one_part", name=evidence.naming.name(f"{path}[{index}]"))
-    elif type(got) is tuple and holds(lambda got, wanted: (_joined(got), _joined(wanted))):
-        yield phrase("cause.pieces")
+def _form(value: Any, lists: bool) -> Phrase:
+    if not isinstance(value, np.ndarray):
+        known = isinstance(value, tuple | dict | str | frozenset | np.float64 | None)
+        kind = type(value).__name__
+        return phrase(f"form.{kind}" if known and kind != "Other" else "form.other")
+    if lists:
+        return phrase("form.tuple" if value.ndim == 1 else "form.nested")
+    if value.ndim == 1:
+        return phrase("form.vector")
+    return phrase("form.axes", count=value.ndim if value.ndim <= _FEW else "many")
 
 
-def _causes_in_vectors(misfits: list[Sample]) -> Iterator[Phrase]:
-    pairs = [(sample.actual.tolist(), sample.expected.tolist()) for sample in misfits]
-    if all(set(got) == set(wanted) and len(got) > len(wanted) for got, wanted in pairs):
-        yield phrase("cause.repeats")
-    if all(set(got) < set(wanted) and len(got) < len(wanted) for got, wanted in pairs):
-        yield phrase("cause.leaves_out")
-
-
-def _with_lists_as_arrays(sample: Sample) -> Sample:
-    """A tuple of numbers counts like a list of them, which arrives as an array."""
-    array = stacked(sample.actual) if isinstance(sample.expected, np.ndarray) else None
-    return sample if array is None else replace(sample, actual=array)
-
-
-def _kinds(sample: Sample) -> list[tuple[type, int]]:
-    return [(type(each), getattr(each, "ndim", 0)) for each in (sample.actual, sample.expected)]
-
-
-def _is_flat(result: Any) -> bool:
-    return isinstance(result, np.ndarray) and result.ndim == 1
-
-
-def _is_words(result: Any) -> bool:
-    return type(result) is tuple and all(isinstance(item, str) for item in result)
-
-
-def _joined(result: Any) -> Any:
-    return np.concatenate([array.ravel() for _, array in leaves(result)])
-
-
-def _keys(result: Any) -> list[Any]:
-    if type(result) is tuple:
-        return list(range(len(result)))
-    return sorted(result, key=str) if isinstance(result, dict) else []
-
-
-def _shared_keys(samples: list[Sample]) -> list[Any]:
-    """The keys or indices that every result has, if they are the expected ones."""
-    wanted = _keys(samples[0].expected)
-    return wanted if all(_keys(s.actual) == _keys(s.expected) == wanted for s in samples) else []
-
-
-def _form(results: list[Any], samples: list[Sample], lists: bool) -> Phrase:
-    """The results have one type and one number of axes."""
-    first = results[0]
-    if isinstance(first, np.ndarray):
-        if lists:
-            return phrase("form.sequence" if first.ndim == 1 else "form.nested")
-        if first.ndim > _FEW:
-            return phrase("form.array")
-        axes = [_axis_name(lengths, samples) for lengths in zip(*(r.shape for r in results))]
-        if all(axes):
-            return phrase("form.shape", axes=", ".join(axes) + "," * (len(axes) == 1))
-        return phrase("form.vector") if first.ndim == 1 else phrase("form.axes", count=first.ndim)
-    if type(first) is tuple:
-        counted = 1 < len(first) <= _FEW and all(len(result) == len(first) for result in results)
-        return phrase("form.items", count=len(first)) if counted else phrase("form.sequence")
-    if isinstance(first, np.generic):
-        return phrase("form.number")
-    if isinstance(first, dict):
-        return phrase("form.dict")
-    if isinstance(first, EXACT):
-        return phrase(f"form.{type(first).__name__}")
-    return phrase("form.none" if first is None else "form.other")
+def _named_shape(samples: list[Sample], side: str) -> Phrase | None:
+    values = [getattr(sample.misfit, side) for sample in samples]
+    if not isinstance(values[0], np.ndarray):
+        return None if type(values[0]) is tuple else _form(values[0], lists=False)
+    axes = [_axis_name(lengths, samples) for lengths in zip(*(each.shape for each in values))]
+    if len(samples) < ENOUGH or len(axes) > _FEW or not all(axes):
+        return None
+    return phrase("form.shape", axes=", ".join(axes) + "," * (len(axes) == 1))
 
 
 def _axis_name(lengths: tuple[int, ...], samples: list[Sample]) -> str:
-    """Empty where the lengths follow no size, or are too few to tell."""
-    if len(lengths) < ENOUGH:
-        return ""
+    """Empty where the lengths follow no size."""
     if len(set(lengths)) == 1:
         return str(lengths[0]) if lengths[0] <= _FEW else ""
-    known = [{**sample.sizes, **sample.numbers} for sample in samples]
+    known = [sample.call.sizes | sample.call.numbers for sample in samples]
     for name in known[0]:
         for more, suffix in ((0, ""), (1, " + 1"), (-1, " - 1")):
             if all(each.get(name) == length - more for each, length in zip(known, lengths)):

@@ -10,9 +10,7 @@ ALIKE = {
     "caret": r"\w+Error: \"bitwise_xor",
     "index type": r"IndexError: tensors used as indices",
     "missing axis": r"IndexError: Dimension out of range|ValueError: axis -?\d+ is out of bounds",
-    "mask shape": r"IndexError: The shape of the mask",
     "joining": r"RuntimeError: (Sizes of tensors must match|stack expects each)",
-    "reshape": r"RuntimeError: shape '.*' is invalid for input|TypeError: cannot reshape array",
     "integer array": r"RuntimeError: (result type Float can't be cast|mean\(\): could not infer)",
 }
 
@@ -28,7 +26,7 @@ OWN = (
         "truth of a tensor",
         r"RuntimeError: Boolean value of Tensor",
         "A whole tensor is used as one true or false value. Look for `if`, `and`, `or`, or "
-        "Python's own `max` and `min`, and use PyTorch's functions instead.",
+        "Python's own `max` and `min`. For each element, use `torch.where` or `torch.maximum`.",
     ),
     (
         "view",
