@@ -41,6 +41,7 @@ class Topic(Enum):
     ACTUAL = "actual"
     WORST = "worst"
     CALL = "call"  # its text is for pasting, so a report must not cut it or break its line
+    TRACE = "trace"
     OTHER_CHECKS = "also"
     PRINTED = "printed"
     OTHER = "other"
@@ -145,10 +146,16 @@ def account(exercise: ExerciseResult) -> list[Fact]:
         # An error's line need not be shown twice.
         repeated = Topic.PLACE if failed[0].location in marked else None
         facts += [fact for fact in check_facts(failed[0]) if fact.topic is not repeated]
+    facts += trace_fact(exercise)
     if others := len(failed[1:]):
         text = f"{counted(others, 'more failing check')}. Fix this one first."
         facts.append(Fact("Also", text, topic=Topic.OTHER_CHECKS))
     return facts + printed_fact(exercise)
+
+
+def trace_fact(exercise: ExerciseResult) -> list[Fact]:
+    """It is about the first failure's input."""
+    return [_verbatim("Trace", exercise.trace, Topic.TRACE)] if exercise.trace else []
 
 
 def printed_fact(exercise: ExerciseResult) -> list[Fact]:

@@ -22,6 +22,7 @@ _DETAILS = (
     {Topic.RESULT},
     {Topic.INPUT},
     {Topic.EXPECTED, Topic.ACTUAL},
+    {Topic.TRACE},
     {Topic.WORST},
     {Topic.CHECK},
     {Topic.OTHER_CHECKS},
