@@ -5,10 +5,11 @@ exercise. That gives Input, Expected and Actual, the diagnoses and the faulty li
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from msgspec import msgpack
@@ -34,6 +35,7 @@ from grader.worker.protocol.suites import Call, Reply, Verdict
 Examine = Callable[[Code, list[AnswerKey], Callable[[Code], bool]], list[ExerciseResult]]
 
 _CALLS_OF_A_TEST, _CALLS_OF_A_FUNCTION, _LARGEST_CALL = 12, 60, 200_000
+_MOST_PROOFS = 4  # runs of the tests, for one student
 _TOLERANCE = FLOAT32_TOLERANCE / 10  # a test's own is not known
 
 
@@ -82,7 +84,6 @@ class SuiteFeedback:
         self,
         code: Code,
         failed: Sequence[tuple[ExerciseResult, CheckResult, Verdict]],
-        shown: Mapping[str, Verdict],
         examine: Examine,
     ) -> None:
         """`failed` has each public test that failed, in the exercise that it belongs to."""
@@ -90,14 +91,16 @@ class SuiteFeedback:
             verdict.test for _, _, verdict in failed if verdict.outcome in ("failed", "raised")
         ]
         keys = [key for name, each in self._functions.items() if (key := _key(name, each, tests))]
-        mended: set[str] = set()
+        explained = [t for t in tests if any(c.name == t for key in keys for c in key.plan.checks)]
+        mended, proofs = set[str](), count()
 
         def accept(repaired: Code) -> bool:
-            """A repair must mend a test, and break none."""
-            again = self._runs.faithful(repaired, list(shown), hidden=False).verdicts
-            if any(again[test].earned < shown[test].earned for test in shown):
+            """The repair gives the right results on all the calls. It must also mend a test."""
+            left = [test for test in explained if test not in mended]
+            if next(proofs) >= _MOST_PROOFS:
                 return False
-            mended.update(better := {test for test in tests if again[test].earned == 1})
+            again = self._runs.faithful(repaired, left, hidden=False).verdicts
+            mended.update(better := {test for test in left if again[test].earned == 1})
             return bool(better)
 
         found = examine(code, keys, accept) if keys else []

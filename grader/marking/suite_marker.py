@@ -83,7 +83,7 @@ class SuiteMarker:
             public = self._plan.tests.keys() - self._hidden
             self._feedback = self._feedback or SuiteFeedback(self.runs, self._plan, public)
             with suppress(Exception):  # what breaks here costs only its words
-                self._feedback.add(code, failed, shown, examine)
+                self._feedback.add(code, failed, examine)
         return results
 
     def _faithful(self, code: Code, tests: list[str]) -> tuple[Report, list[str]]:

@@ -79,7 +79,7 @@ def _record(
     runs: SuiteRuns, reference: Code, tests: list[str], faithful: Report, plan: SuitePlan
 ) -> dict[str, str]:
     """Keeps the calls of the tests that pass when relayed. Returns the others, with the reason."""
-    counts, sizes = Counter[str](), Counter[str]()
+    counts, sizes, seen = Counter[str](), Counter[str](), set[object]()
 
     def answer(call: Call, worker: Answer) -> Reply:
         counts[call.test] += 1
@@ -89,6 +89,11 @@ def _record(
         if not call.name:
             plan.names.setdefault(call.module, {})[call.test] = reply.value
             return reply
+        if (
+            known := hash((call.test, call.name, call.arguments, call.random, reply.value))
+        ) in seen:
+            return reply
+        seen.add(known)
         size = len(call.arguments or b"") + len(call.random) + 2 * len(reply.value)
         sizes[call.test] += size
         is_long = counts[call.test] > _KEPT_CALLS or sizes[call.test] > _KEPT_BYTES

@@ -130,8 +130,8 @@ class _Remote:
         return (type(self.__name__, (), {"__new__": lambda *args, **keywords: self()}),)
 
 
-def reply_to(call: Call, namespaces: Namespaces) -> Reply:
-    """The answer's end."""
+def reply_to(call: Call, namespaces: Namespaces, is_live: bool) -> Reply:
+    """The answer's end. Only a test that is waiting needs the generators' new state."""
     try:
         names = namespaces(call.test, call.module)
         if not call.name:
@@ -141,18 +141,14 @@ def reply_to(call: Call, namespaces: Namespaces) -> Reply:
         args, keywords = decode_untrusted(call.arguments)
         watch = changes.Watch([args, keywords])
         set_random_state(call.random)
-        before = call.random or random_state()
+        before = (call.random or random_state()) if is_live else b""
         result = names[call.name](*args, **keywords)
         reply = _packed(result, watch.changes(), _generators(args, keywords))
-        reply.random = _since(before)
+        if is_live and (after := random_state()) != before:
+            reply.random = after
         return reply
     except (Exception, SystemExit) as error:
         return Reply(error=(builtin_base(error), str(error)[:2000]))
-
-
-def _since(before: bytes) -> bytes:
-    state = random_state()
-    return b"" if state == before else state
 
 
 def _packed(result: Any, changed: changes.Changes, generators: list[Any]) -> Reply:

@@ -126,7 +126,9 @@ def serve_suite(channel: socket.socket, job: s.Job, course: Path | None) -> None
         with suppress(EOFError):
             while True:
                 calls = msgpack.decode(receive(channel), type=s.Calls).calls
-                link.send(s.Replies([reply_to(call, namespaces) for call in calls]))
+                link.send(
+                    s.Replies([reply_to(call, namespaces, len(calls) == 1) for call in calls])
+                )
         return
     if job.role == "together":
         link.guard.begin()
