@@ -9,6 +9,7 @@ from typing import Any
 from grader.data.results.model import CheckResult, ExerciseResult, Status
 from grader.data.source.code import Location
 from grader.data.values.arguments import Step, decode
+from grader.data.values.compare import Mismatch
 from grader.exercises.checks.check_plan import FailedCase, NoResult
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.runs.exercise_run import ExerciseRun
@@ -89,13 +90,16 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun) -> ExerciseRes
 
 def _written(run: ExerciseRun, failure: FailedCase) -> tuple[Any, Any] | None:
     """The two results that a check compared, if either has True or False in it."""
-    key, case = run.key, failure.case
-    if not (failure.is_one_call and (run.results.outputs.truths or key.expected.outputs.truths)):
+    readers, error = (run.results, run.key.expected), failure.error
+    if not (isinstance(error, Mismatch) and failure.is_one_call):
         return None
-    if (place := case.calls[0]) >= len(run.results):
+    if (place := failure.case.calls[0]) >= len(run.results):
         return None
-    expected, index = (key.reader(case.expected), 0) if case.expected else (key.expected, place)
-    return run.results.as_written(place), expected.as_written(index)
+    actual, expected = (
+        reader.as_written(place) if reader.outputs.truths else compared
+        for reader, compared in zip(readers, (error.actual, error.expected))
+    )
+    return (actual, expected) if any(reader.outputs.truths for reader in readers) else None
 
 
 def _hidden_failure(key: AnswerKey, failure: FailedCase) -> CheckResult:

@@ -1,23 +1,31 @@
 """Adds to a result what the text of the student's file shows."""
 
+from collections.abc import Collection
+
 from grader.data.results.model import ExerciseResult, Status
 from grader.data.source.code import KERNEL_HISTORY
 from grader.worker.protocol.messages import CodeOutline
 
 
-def add_remarks(result: ExerciseResult, outline: CodeOutline, notes: list[str]) -> None:
+def add_remarks(
+    result: ExerciseResult, outline: CodeOutline, exercises: Collection[str], notes: list[str]
+) -> None:
     """What is not the cause of the lost marks for certain goes into the submission's `notes`."""
     if result.status in (Status.PASSED, Status.GRADER_FAULT):
         return
     last = outline.excerpt.start if outline.excerpt else None
     if not outline.stub:
         result.code = outline.excerpt
+    misspelt = [each for each in outline.similar if each[0] not in exercises]
     if outline.misplaced and result.status is Status.NOT_STARTED:
         kind, result.location = outline.misplaced
         result.message = (
             f"Your answer is in a {kind} cell, so it is never defined. "
             "Move it to an ordinary code cell."
         )
+    elif misspelt and result.status is Status.NOT_STARTED:
+        name, result.location = misspelt[0]
+        result.message += f" Did you mean {name}? The name must match exactly."
     elif outline.replaced and outline.stub:
         result.location = last
         result.message = (

@@ -53,6 +53,7 @@ class SubmissionRun:
         self._best: dict[str, tuple[float, LiveRun]] = {}  # the mark, and the run that earned it
         self._results: dict[str, ExerciseResult] = {}
         self._shown: dict[str, ExerciseRun] = {}  # the runs that feedback came from
+        self._scores: list[str] = []  # of metrics that passed, as notes
         self._spent: dict[str, float] = defaultdict(float)
 
     def mark(
@@ -85,7 +86,10 @@ class SubmissionRun:
                     assert finder
                     finder.add_suspects(self._results, self._outlines, shown, client)
         for key in keys:
-            add_remarks(self._results[key.name], self._outlines[key.name], notes)
+            add_remarks(
+                self._results[key.name], self._outlines[key.name], self._rules.assigned, notes
+            )
+        notes += self._scores
         return [self._results[key.name] for key in keys]
 
     def _unfinished(self, keys: list[AnswerKey]) -> list[AnswerKey]:
@@ -154,6 +158,9 @@ class SubmissionRun:
         result = self._results[key.name] = feedback.passed(key)
         result.followed_through = list(answered)
         result.output = "" if key.unscored else run.printed_by(key.first_call)
+        if (metric := key.exercise.metric) and not key.unscored:
+            score = f"Your {metric.name} on the public data is {run.measured:.4g}."
+            self._scores.append(f"{key.name}: {score} {metric.goal}")
         # An error within this exercise's tolerance may exceed that of one which calls it.
         inexact = any(place < key.plan.ordinary for place in run.differing)
         if not answered and (key.exercise.validator or not inexact):

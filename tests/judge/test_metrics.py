@@ -67,6 +67,14 @@ def test_predictions_must_have_the_right_form(grader, body, earned):
     assert share(result) == earned and result.status in (Status.PASSED, Status.FAILED)
 
 
+def test_a_pass_shows_the_public_score_and_never_the_held_out_one(grader, monkeypatch):
+    code = f"{grader.reference}\ndef classify(X, y, new): return (new[:, 0] > 0) ^ (np.arange(400) < 10)"
+    assert grader.mark(code, ("classify",)).notes == []
+    monkeypatch.setattr(grader, "_judge", grader.kit_judge)
+    notes = grader.mark(code, ("classify",)).notes
+    assert "accuracy on the public data is 0.975" in " ".join(notes)
+
+
 def test_grading_uses_the_hidden_data(grader):
     assert share(grader.one("Line")) == 1
     code = "Line.predict = lambda self, x: 2 * x"

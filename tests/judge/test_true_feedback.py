@@ -50,7 +50,7 @@ ANSWERS = [
     ("place(x, items)", "items[0]; return right(x, items)", "where `items` is empty, your code raises an error. You use an index", "axis"),
     ("place(x, items)", "return 0 if x in items else right(x, items) + 0.5", "", "element"),
     ("place(x, items)", "return right(x, items) if x <= max(items, default=x) else None", "where `x` is larger than every item of `items`, your function returns None", "axis"),
-    ("place(x, items)", "return items[99] if x > max(items) else -1", "Other inputs show this: in each check where `x` is larger", "axis"),
+    ("place(x, items)", "return items[99] if x > max(items) else -1", "past the last item. This shows on another input.", "axis"),
     ("place(x, items)", "return [i for i in x]", "Look for `for i in n`", "axis"),
     ("place(x, items)", "return 2 * right(x, items) ** 2 + right(x, items)", "", "should be positive"),
     ("place(x, items)", "return right(x, items) if items or type(items) is tuple else items[0]", "where `items` is empty", "ordinary"),

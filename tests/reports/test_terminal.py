@@ -4,9 +4,9 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from grader.data.results.model import Status
-from grader.reports.plain import explain
-from grader.reports.terminal import MAX_ROWS, print_class, print_submission
+from grader.data.results.model import Status, Suspect
+from grader.reports.plain import explain, suspect_fact
+from grader.reports.terminal import MAX_ROWS, fact_lines, print_class, print_submission
 from grader.text import printable
 from tests.reports.samples import (
     DIAGNOSIS,
@@ -118,3 +118,11 @@ def test_a_pass_that_only_checked_the_form_says_so():
     value.message = "Only the form of this answer is checked here."
     text = printed(print_submission, submission("me", value), points=False)
     assert text.count("passed  form only") == 1
+
+
+@pytest.mark.parametrize("start", [4, 60, 110])
+def test_carets_stay_under_their_part_of_a_long_line(start):
+    text = f"{'x' * start}BAD".ljust(120, "y")
+    fact = suspect_fact(Suspect("a.py", 1, None, text, "f", start, start + 3))
+    _, code, carets = (line.plain for line in fact_lines(Console(width=80), [fact]))
+    assert code.index("BAD") == carets.index("^^^") and len(code) < 80

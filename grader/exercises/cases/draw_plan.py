@@ -110,7 +110,9 @@ def _plan(
     batch = [recorder.recorded[old] for old in order]
     calls = [each.call for each in batch]
     ordinary = sum(each.ordinary for each in batch)
-    expected = outputs_of(*(each.result for each in batch))
+    expected = outputs_of(
+        *(each.result if each.written is None else each.written for each in batch)
+    )
     vet_results(exercise, calls, OutputReader(expected), ordinary, recorder.may_be_nan)
     return ExercisePlan(
         tuple(dict.fromkeys([exercise.name, *recorder.targets])),

@@ -10,7 +10,7 @@ from grader.data.values.arguments import decode, encode
 from grader.data.values.calling import PLAIN
 from grader.data.values.compare import TOLERANCE
 from grader.data.values.operations import Objects
-from grader.data.values.outputs import OutputWriter, Raised, as_result
+from grader.data.values.outputs import OutputReader, OutputWriter, Raised, as_result, outputs_of
 from grader.exercises.cases.seeded import Drawn
 from grader.exercises.cases.signature import Signature, signature_of
 from grader.exercises.checks.check_plan import Case
@@ -25,6 +25,7 @@ class Recorded:
     result: Any
     sizes: dict[str, int]
     ordinary: bool
+    written: Any = None  # `result` with its True and False, to be shown
 
 
 class Recorder:
@@ -65,7 +66,9 @@ class Recorder:
     def call(self, drawn: Drawn, ordinary: bool) -> Case:
         """A case of one call."""
         call = encode(drawn.args)
-        self.recorded.append(Recorded(call, self._result_of(call), drawn.sizes, ordinary))
+        reader = OutputReader(outputs_of(self._objects.perform(decode(call))))
+        result, written = reader[0], reader.as_written(0) if reader.outputs.truths else None
+        self.recorded.append(Recorded(call, result, drawn.sizes, ordinary, written))
         return Case([len(self.recorded) - 1], ordinary)
 
     def check(self, check: Check, drawn: Drawn, ordinary: bool, live: bool) -> Case:

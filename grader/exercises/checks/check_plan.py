@@ -44,6 +44,7 @@ class RunView(Protocol):
     differing: set[int]  # places whose results are not all but equal to the expected ones
     reshaped: dict[int, Any]  # results as they came, where axes of length 1 were put right
     overwritten: int | None
+    measured: float  # the score, in an exercise with a metric
     stop: "NoResult | None"
 
     @property

@@ -30,6 +30,7 @@ class Scored(CheckPlan):
             value = measure(metric, _fitted(predictions, expected[1]), expected[0])
         except Exception as error:
             return FailedCase(self, case, error, None)
+        run.measured = value
         if (share := metric.share(value)) >= 1:
             return None
         failure = Failure(

@@ -39,6 +39,7 @@ class LiveRun:
         self.stop: NoResult | None = None  # why calls ceased before the end
         self.unloadable: m.Unloadable | None = None
         self.printed = ""
+        self.measured = float("nan")
         self._client, self._hang, self._limits = client, hang, limits
         self._verdicts: dict[str, FailedCase | None] = {}  # so that no check runs twice
         self._live_calls = 0

@@ -38,6 +38,7 @@ class CodeOutline(Struct, array_like=True):
     excerpt: Excerpt | None
     replaced: Location | None  # an earlier answer, which the last definition replaces
     misplaced: tuple[str, Location] | None  # an answer in a kind of cell that does not run
+    similar: list[tuple[str, Location]]  # names like its own, if nothing defines that
 
 
 class Opened(_Message):

@@ -1,9 +1,10 @@
 """Describes an exercise's code before any of it runs, so the grader can believe the reply."""
 
+import difflib
 import re
 
 from grader.data.source.code import Location
-from grader.data.source.modules import Modules
+from grader.data.source.modules import Module, Modules
 from grader.data.source.slicing import Slice
 from grader.worker.protocol.messages import CodeOutline
 
@@ -24,7 +25,14 @@ def outline(modules: Modules, target: str, needed: Slice) -> CodeOutline:
         last.block.excerpt(last.first, last.last, name) if last else None,
         replaced,
         _misplaced(modules, name) if not last or stub else None,
+        [] if last else _similar(*modules.home_of(target)),
     )
+
+
+def _similar(module: Module, name: str) -> list[tuple[str, Location]]:
+    spellings = {other.lower(): other for other in sorted(module.binders)}
+    close = map(spellings.__getitem__, difflib.get_close_matches(name.lower(), spellings, 5, 0.8))
+    return [(other, module.binders[other][-1].location) for other in close]
 
 
 def _misplaced(modules: Modules, name: str) -> tuple[str, Location] | None:

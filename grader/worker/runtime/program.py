@@ -1,6 +1,5 @@
 """A student's program, as a worker holds it."""
 
-import difflib
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from copy import deepcopy
@@ -112,8 +111,4 @@ class Program:
     def _missing(self, target: str) -> Unloadable:
         module, name = self.modules.home_of(target)
         message = f"Nothing in {one_line(module.path)} defines {name}."
-        spellings = {other.lower(): other for other in sorted(module.binders)}
-        for close in difflib.get_close_matches(name.lower(), spellings, 1, 0.8):
-            message += f" Did you mean {spellings[close]}? The name must match exactly."
-            return Unloadable(message, module.binders[spellings[close]][-1].location, missing=True)
         return Unloadable(message, None, missing=True)
