@@ -93,8 +93,8 @@ class HandMarking:
         return min(1.0, max(0.0, base + sum(item.share for item in items)))
 
     def remark(self, student: str, question: str) -> str:
-        remark = self._one(Remark, ("remark", student, question))
-        return remark.text if remark else ""
+        remark = self.journal.value(("remark", student, question))
+        return remark.text if isinstance(remark, Remark) else ""
 
     def line_remarks(self, student: str) -> list[LineRemark]:
         return sorted(

@@ -60,10 +60,12 @@ def test_a_large_class_is_searched_beyond_the_rows_in_sight(tab, tmp_path):
 
 def test_search_finds_names_as_people_type_them(tab, tmp_path):
     names = {"a": "Ed Lee", "b": "Søren O'Brien", "c": "Fred Yılmaz-Groß"}
+    names["0042117"] = "José Núñez"
     results = [submission(student, wrong("softmax"), name=name) for student, name in names.items()]
     results[2].identity = replace(results[2].identity, email="f.y7@example.edu")
     tab.goto(write_site(tmp_path, results))
     searches = {"a": ["Ed", "Lee, Ed"], "b": ["soren", "obrien", "brien"]}
+    searches["0042117"] = ["jose nunez", "42117", "0042"]
     searches["c"] = ["F.Y7@example.edu", "y7", "yilmaz gross"]
     for student, typed in searches.items():
         for words in typed:
@@ -114,7 +116,9 @@ def test_a_phone_shows_all_the_code_and_print_shows_closed_failures(tab, tmp_pat
     assert tab.eval_on_selector("#one_hot .output", in_sight)
     tab.emulate_media(media="screen")
     unfold(tab)
-    assert tab.eval_on_selector_all("pre", "all => all.every(p => p.scrollWidth <= p.clientWidth)")
+    whole = "all => all.every(p => p.scrollWidth <= p.clientWidth)"
+    assert tab.eval_on_selector_all("pre.listing, .fact-suspect pre", whole)
+    assert style(tab, ".fact-expected pre", "whiteSpace") == "pre"  # A matrix keeps its rows.
 
 
 def test_every_row_leads_to_its_own_student(tab, tmp_path):
@@ -124,6 +128,18 @@ def test_every_row_leads_to_its_own_student(tab, tmp_path):
         tab.goto(index)
         tab.get_by_role("link", name=student, exact=True).click()
         assert tab.title() == f"softmax: {student}"
+
+
+def test_the_way_back_keeps_the_open_mistake(tab, tmp_path):
+    tab.set_viewport_size({"width": 900, "height": 400})
+    tab.goto(write_site(tmp_path, [submission(f"s{n}", wrong("softmax")) for n in range(12)]))
+    tab.click("#mistakes summary")
+    for go_back in (tab.go_back, lambda: tab.click(".back")):
+        tab.click("#mistakes a")
+        tab.wait_for_selector(".back")
+        go_back()
+        tab.wait_for_selector("#mistakes a")
+        assert 0 <= tab.locator("#mistakes a").first.bounding_box()["y"] < 400
 
 
 def test_a_link_from_a_group_opens_that_exercise(tab, tmp_path):

@@ -1,5 +1,6 @@
 """Ordinary sequences after which a mark must still be what the marker meant."""
 
+import json
 import shutil
 from io import BytesIO
 
@@ -11,8 +12,8 @@ from grader.reports.html.text import written
 from grader.reports.markdown import facts
 from grader.reports.plain import Fact
 from tests.intake.downloads import download
-from tests.review.sample import NAMES, PDF, RIGHT, WRONG, answered, run, students
-from tests.support.grading import edit, write
+from tests.review.sample import NAMES, PDF, RIGHT, WHY, WRONG, answered, run, students
+from tests.support.grading import edit, grade, write
 
 CANCELS, OVERFLOW, SLIP = "The factor cancels", "Names the overflow", "A slip in the algebra"
 
@@ -154,6 +155,28 @@ def test_names_stay_hidden_after_a_restart_and_in_a_pdf(app, root, open_app):
     assert "annle" not in app.get(f"student/{handle}").text.casefold()
     shown = pypdf.PdfReader(BytesIO(app.get(f"student/{handle}/file/1").data))
     assert (len(shown.pages), shown.metadata) == (1, None)
+
+
+def test_a_scripts_answer_is_drawn_and_a_copied_one_is_found(root, open_app):
+    own = ["The factor $e^{-m}$ cancels."] * 2
+    own += [" ".join(f"word{n * step % 101}" for n in range(60)) for step in (1, 2, 3, 1)]
+    for number, text in enumerate(own):
+        lines = f"{WHY.cells(30)[0][1]}\n\n{text}\n\n{WHY.closing}".splitlines()
+        write(root, {f"late/s{number}.py": RIGHT + "".join(f"# {line}\n" for line in lines)})
+    run(root, "late")
+    assert "<p>The factor <math" in open_app(root / "out").question("why", "s0")
+    pairs = json.loads(grade("similar", root / "out", "--json").stdout)["pairs"]
+    assert [(pair["students"], pair["written"]) for pair in pairs] == [(["s2", "s5"], ["why"])]
+    grade("similar", root / "out")
+    assert "word1 word2" in (root / "out/similar.html").read_text("utf-8")
+
+
+def test_a_faulty_helper_is_the_first_thing_to_fix(root):
+    helper = f"def top(z):\n    return z.min()\n{RIGHT.replace('z.max()', 'top(z)')}"
+    run(write(root, {"late/gil.py": helper}), "late", "--class")
+    first = (root / "out/reports/gil.html").read_text("utf-8").partition("Fix this first: ")[2]
+    assert first.startswith("<code>top</code>, used by")
+    assert "return z.min()" in first.partition("</section>")[0]
 
 
 def test_maths_in_a_comment_is_drawn_and_the_rest_stays_as_typed():

@@ -69,8 +69,8 @@ class Store:
 
     def version(self) -> object:
         """Differs whenever a run has changed the results or the outline."""
-        rows = self._db.execute("SELECT rowid, fingerprint FROM summaries").fetchall()
-        return rows, self.get_note("outline")
+        query = "SELECT group_concat(rowid), group_concat(fingerprint) FROM summaries"
+        return self._db.execute(query).fetchone(), self.get_note("outline")
 
     def put(
         self,

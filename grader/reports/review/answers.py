@@ -19,10 +19,7 @@ class AnswerGroup:
     in_conflict: bool
     exempt: bool
     changed: bool  # since it was marked
-
-    @property
-    def is_done(self) -> bool:
-        return self.exempt or not (self.share is None or self.changed or self.in_conflict)
+    is_done: bool
 
 
 def group_answers(
@@ -37,27 +34,29 @@ def _grouped(
     snapshot: Snapshot, question: str, apart: frozenset[str], changes: int
 ) -> list[AnswerGroup]:
     hand, exempt, journal = snapshot.hand, snapshot.exempt, snapshot.hand.journal
-    marks = journal.hand_marks[question]
-    groups: dict[object, AnswerGroup] = {}
-    shares: dict[object, float | None] = {}
+    marks, groups = journal.hand_marks[question], dict[object, AnswerGroup]()
+    worth: dict[object, float | None] = {}
     for id, student in snapshot.students.items():
         if (work := student.summary) is None:
             continue
         evidence = work.answers.get(question, ""), work.documents or work.attempt
         mark, remark = marks.get(id), hand.remark(id, question)
-        conflict, is_exempt = ("mark", id, question) in journal.conflicts, (id, question) in exempt
-        given = mark and (mark.items, mark.share, mark.base)
-        changed = bool(mark and not mark.is_for(work))
-        # Those who were marked apart stay apart, even while their marks happen to be equal.
-        step = mark and journal.latest(mark.key)[-1].step
+        key = "mark", id, question
+        conflict, is_exempt = key in journal.conflicts, (id, question) in exempt
+        share, changed, step = None, False, ""
+        if mark:
+            if (share := worth.get(given := (mark.items, mark.share, mark.base))) is None:
+                share = worth[given] = hand.share(mark)
+            # Those who were marked apart stay apart, even while their marks happen to be equal.
+            changed, step = not mark.is_for(work), journal.latest(key)[-1].step
         company = id if conflict or not evidence[0] else (step, id in apart)
-        key = evidence, given, changed, remark, is_exempt, company
-        if (group := groups.get(key)) is None:
-            if given not in shares:
-                shares[given] = hand.share(mark)
-            state = mark, shares[given], remark, conflict, is_exempt, changed
-            group = groups[key] = AnswerGroup([], evidence, *state)
-        group.students.append(student)
+        alike = evidence, mark and given, changed, remark, is_exempt, company
+        if group := groups.get(alike):
+            group.students.append(student)
+        else:
+            is_done = is_exempt or not (share is None or changed or conflict)
+            state = mark, share, remark, conflict, is_exempt, changed, is_done
+            groups[alike] = AnswerGroup([student], evidence, *state)
     return list(groups.values())
 
 

@@ -78,19 +78,16 @@ def create_app(folder: ReviewFolder, marker: Marker, refresher: Refresher) -> Fl
     def search() -> Response:
         return send_file(TEMPLATES / "search.js")
 
-    @app.errorhandler(Unconfirmed)
-    def ask(question: Unconfirmed) -> tuple[str, int]:
-        return render_template("moves.html", question=question), 409
-
-    @app.errorhandler(Refused)
-    def refuse(error: Refused) -> tuple[str, int]:
-        student = context().snapshot.students.get(error.student)
-        whom = f"{context().label(student)}: " if student else ""
-        return render_template("error.html", message=whom + error.reason), 400
-
-    @app.errorhandler(UsageError)
-    @app.errorhandler(GraderFault)
-    def explain(error: Exception) -> tuple[str, int]:
-        return render_template("error.html", message=str(error)), 400
-
+    for kind in (Unconfirmed, Refused, UsageError, GraderFault):
+        app.register_error_handler(kind, _explain)
     return app
+
+
+def _explain(error: Exception) -> tuple[str, int]:
+    if isinstance(error, Unconfirmed):
+        return render_template("moves.html", question=error), 409
+    message = str(error)
+    if isinstance(error, Refused):
+        student = context().snapshot.students.get(error.student)
+        message = f"{context().label(student)}: {error.reason}" if student else error.reason
+    return render_template("error.html", message=message), 400

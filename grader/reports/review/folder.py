@@ -140,7 +140,8 @@ class ReviewFolder:
             yield store, self._snapshot
 
     def _version_of(self, store: Store) -> object:
-        folders = self.path, self.path.resolve().parent  # A term keeps its files in the parent.
+        term = self.path.resolve().parent
+        folders = (self.path, term) if (term / "term.toml").exists() else (self.path,)
         own = (p for folder in folders for p in folder.glob("*.*") if p.stem in _INSTRUCTORS_FILES)
         edited = {path: path.stat().st_mtime_ns for path in own}
         return edited, store.version()

@@ -56,7 +56,7 @@ def _screen(name: str, groups: list[AnswerGroup], place: int) -> str:
     attempt = context().store.attempt(student.id) or Attempt()
     answer, documents = attempt.answers.get(name, Answer()), context().documents(student, attempt)
     given = {item.id: item for item in (hand.items(group.mark) if group.mark else ())}
-    uses = Counter(item.id for mark in hand.marks(name) for item in mark.items)
+    uses = Counter([item.id for mark in hand.marks(name) for item in mark.items])
     twins = (g for g in groups if g.evidence == group.evidence and g.evidence[0] and not g.changed)
     result = context().store.get(student.id)
     return render_template(
