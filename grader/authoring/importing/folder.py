@@ -18,10 +18,10 @@ from grader.authoring.release.scaffold import require_new_name
 from grader.errors import AuthorError, UsageError
 from grader.exercises.course.layout import Course, Folders
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.exercises.course.pytest_suite import CONFIGS, HIDDEN, SOLUTION, definitions
+from grader.exercises.course.pytest_suite import CONFIGS, HIDDEN, SOLUTION, as_utf8, definitions
 from grader.exercises.suites.trial import Trial, runs_of, try_suite
 from grader.reports.plain import counted
-from grader.text import one_line
+from grader.text import decode_source, one_line
 
 _WRITTEN = "imported.txt"  # the files that the last import wrote, so that the next can replace them
 _WHILE_TRYING = 300  # seconds of computing for one test
@@ -153,8 +153,8 @@ class _Draft:
             if own <= by_file[path]:
                 del self._public[path]
             else:
-                text = self._public[path].decode("utf-8-sig", "replace")
-                self._public[path] = without_tests(text, by_file[path]).encode()
+                text = decode_source(self._public[path])
+                self._public[path] = as_utf8(without_tests(text, by_file[path]))
 
     def _load(self) -> LoadedAssignment:
         shutil.rmtree(root := self._scratch / "course", ignore_errors=True)

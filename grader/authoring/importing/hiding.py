@@ -1,13 +1,14 @@
 """Takes the hidden tests out of a test file, with whatever only they use."""
 
 import ast
+import io
 import re
 from collections.abc import Collection
 
 
 def without_tests(text: str, hidden: Collection[str]) -> str:
     """`hidden` are ids within the file, such as `TestLayers::test_relu`."""
-    lines, tree = text.splitlines(keepends=True), ast.parse(text)
+    lines, tree = io.StringIO(text, None).readlines(), ast.parse(text)
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
     nodes = [("", node) for node in tree.body]
     nodes += [(f"{scope.name}::", node) for scope in classes for node in scope.body]

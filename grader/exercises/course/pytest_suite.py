@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 HIDDEN, SOLUTION = "hidden", "solution"
 CONFIGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 _TEST_FILE = re.compile(r"(test.*|.*_tests?|conftest)\.py")
 
 
@@ -80,12 +81,12 @@ class Pytest(Suite):
 
     def work(self, code: Code) -> dict[str, bytes]:
         sources = [each for each in (code.main, *code.helpers) if each.path.endswith(".py")]
-        files = code.data | {each.path: _text(each).encode(errors="replace") for each in sources}
+        files = code.data | {each.path: as_utf8(_text(each)) for each in sources}
         work = {place: data for path, data in files.items() if (place := self._place(path, code))}
         if not code.package:  # one file, under any name
             is_script = code.main.path.endswith(".py")
             text = _text(code.main) if is_script else as_script(code)
-            work[self.answers[0]] = text.encode(errors="replace")
+            work[self.answers[0]] = as_utf8(text)
         return work
 
     def is_run(self, path: str, code: Code) -> bool:
@@ -205,6 +206,11 @@ def _first_line(node: ast.FunctionDef | ast.ClassDef) -> int:
 def _judges(name: str, tests: str) -> bool:
     """Whether a test calls it in an assertion, or as a statement of its own."""
     return bool(re.search(rf"(?m)^\s*(?:(?:self\.)?assert.*\b|[\w.]*\.|){name}\(", tests))
+
+
+def as_utf8(text: str) -> bytes:
+    """The text was decoded already, so a line that names its old encoding would now mislead."""
+    return _CODING.sub(r"\1utf-8", text).encode(errors="replace")
 
 
 def _text(source: Source) -> str:

@@ -1,6 +1,5 @@
 """Starts each worker as a new interpreter, for systems without a usable fork."""
 
-import shutil
 import signal
 import socket
 import subprocess
@@ -92,7 +91,7 @@ class SpawnedProcess:
 
     def set_up(self, setup: Setup) -> None:
         self._setup, data = setup, self.scratch.with_name("data")
-        shutil.copytree(setup.data, data) if setup.data else data.mkdir()
+        setup.copy_data(data)
         with suppress(ConnectionError):  # if it has gone, the wait says so
             self.channel.sendall(frame(setup))
 

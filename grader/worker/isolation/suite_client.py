@@ -1,8 +1,6 @@
 """The grader's end of a course's own tests: runs them, in as many workers as crashes call for."""
 
 import math
-import shutil
-import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -40,12 +38,9 @@ class Site:
     """Starts workers that can read these files of the course, and no others."""
 
     def __init__(self, parent: Launcher, setup: Setup, files: Mapping[str, Path]) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="lossgrade-", ignore_cleanup_errors=True)
-        for name, path in files.items():
-            Path(self._folder.name, name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, Path(self._folder.name, name))
+        data = {name: str(path.resolve()) for name, path in files.items()}
         self.launcher = parent.sibling()
-        self.launcher.set_up(replace(setup, data=self._folder.name, forbidden=()))
+        self.launcher.set_up(replace(setup, data=data, forbidden=()))
 
     def run(
         self,
@@ -114,6 +109,7 @@ class _Run:
                 if self._worker.overrun:
                     message = self._timed_out(message)
                     report.stalled.append(message.test)
+                message.printed = message.printed[: self._limits.output]
                 report.verdicts[message.test], self._now = message, None
             case s.Sign():
                 report.signs += [message.evidence] * (len(report.signs) < _MOST_SIGNS)

@@ -3,7 +3,6 @@
 import gc
 import os
 import resource
-import shutil
 import signal
 import socket
 from collections.abc import Iterator
@@ -39,8 +38,7 @@ class Zygote:
         install_guards(setup.forbidden)
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         self._limits = list(_limits(in_use + (setup.memory << 20)))
-        if setup.data:
-            shutil.copytree(setup.data, root / "data", dirs_exist_ok=True)
+        setup.copy_data(root / "data")
         os.chdir(root / "scratch")
         self._filter = compiled_filter() if setup.sandbox else None
         self._imitate, self._packages = setup.imitate, packages

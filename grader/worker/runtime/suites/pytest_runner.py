@@ -71,7 +71,8 @@ def run(job: Job, link: Link) -> str:
         return ""
     with redirect_stderr(io.StringIO()) as complaints:
         pytest.main([*options, *script.files], [plugin])
-    return "" if plugin.has_collected else complaints.getvalue().replace(str(link.root), ".")
+    complaint = "" if plugin.has_collected else complaints.getvalue()
+    return (plugin.problem or complaint).replace(str(link.root), ".")
 
 
 def answers(job: Job, link: Link) -> Namespaces:
@@ -135,7 +136,10 @@ class _Plugin:
         self._error: BaseException | None = None
         self._ids: dict[pytest.Item, str] = {}
         self._loaded_before = len(sys.modules)
-        self.has_collected = False
+        self.has_collected, self.problem = False, ""
+
+    def pytest_internalerror(self, excinfo: Any) -> None:
+        self.problem = f"The tests could not go on. {self._link.describe(excinfo.value)[0]}"
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> Any:
@@ -191,7 +195,7 @@ class _Plugin:
                 )
                 for each in (each for each in defined if guard.is_own(space[each])):
                     guard.sign(f"{each} in {path} was replaced while the tests ran.")
-        for hook in vars(session.config.hook).values():
+        for hook in vars(session.config.pluginmanager.hook).values():
             if any(guard.is_own(each.function) for each in hook.get_hookimpls()):
                 guard.sign(f"The code hooks into pytest, with {hook.name}.")
 
