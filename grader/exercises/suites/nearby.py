@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
@@ -22,7 +23,9 @@ def nearby_calls(calls: list[Call]) -> Iterator[Call]:
     for own in by_function.values():
         rng, seen = np.random.default_rng(0), set(own)
         for number, (arguments, call) in zip(range(_WANTED - len(own)), cycle(own.items())):
-            varied = encode(_varied(decode_untrusted(arguments), rng, number))
+            varied = arguments
+            with suppress(Exception):  # a library may refuse the changed value
+                varied = encode(_varied(decode_untrusted(arguments), rng, number))
             if varied not in seen:
                 seen.add(varied)
                 yield Call(call.test, call.module, call.name, varied)
