@@ -184,6 +184,8 @@ def outputs_of(*values: Any) -> Outputs:
 
 def as_result(value: Any) -> Any:
     """A value as the judge would receive it."""
+    if type(value) is np.ndarray and value.dtype is _FLOAT64 and value.size <= MAX_ELEMENTS:
+        return value.copy()[()]  # most results, so the quickest way
     return OutputReader(outputs_of(value))[0]
 
 

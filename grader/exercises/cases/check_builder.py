@@ -71,6 +71,9 @@ def edge_calls(inputs: Inputs, seed: int) -> set[bytes]:
 
 @dataclass
 class CheckBuilder(Builder):
+    # Given for a second draw, and known after `build`: no case is unsettled or on a boundary.
+    is_calm: bool = False
+
     def __post_init__(self) -> None:
         exercise, recorder = self.exercise, self.recorder
         if unknown := [name for name in exercise.skip if name not in _AUTOMATIC]:
@@ -79,7 +82,8 @@ class CheckBuilder(Builder):
         own = {check.name for check in exercise.checks}
         self._skipped = {*exercise.skip, *own.intersection(_AUTOMATIC_EDGES)}
         sample = self._draw("ordinary", REFERENCE_CASES - 1)
-        self._experiments = Experiments(self.loaded, exercise, recorder, sample)
+        self._experiments = Experiments(self.loaded, exercise, recorder, sample, self.is_calm)
+        self.has_picks, self._has_boundaries = self._experiments.has_picks, False
         self._dense = self._ordinary(sample)
         if len(self._dense) < _FEWEST_CASES:
             advice = " ".join(remarks(self.left_out))
@@ -121,6 +125,7 @@ class CheckBuilder(Builder):
         names = [check.name for check in checks]
         if taken := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"{exercise.name} has two checks named {taken}; rename yours")
+        self.is_calm = not (self.left_out or self._has_boundaries or self.has_picks)
         return checks
 
     def _open_kinks(self, drawn: list[Drawn]) -> list[Drawn]:
@@ -164,14 +169,14 @@ class CheckBuilder(Builder):
 
     def _boundaries(self, seen: set[bytes]) -> Iterator[Drawn]:
         """Settled cases in which equal values matter. Few inputs show a slip such as < for <=."""
-        experiments, found = self._experiments, 0
+        experiments = self._experiments
         for turn in range(_MOST_ROUNDS // 2):
             for each in self._draw("ties", _BOUNDARIES, f"more {turn}"):
                 if (call := encode(each.args)) not in seen and experiments.is_on_boundary(each):
                     seen.add(call)
-                    found += 1
+                    self._has_boundaries = True
                     yield each
-            if not (found or self.exercise.ties):
+            if not (self._has_boundaries or self.exercise.ties):
                 return
 
     def _large(self, elements: int, *salt: int) -> Drawn:

@@ -65,8 +65,11 @@ def draw_exercises(
                 return plan
             exercise = with_steps(exercise, recorder.function)
             vet(exercise, recorder, known)
-            checker = CheckBuilder(loaded, exercise, recorder, own_seed, simple)
+            checker = CheckBuilder(
+                loaded, exercise, recorder, own_seed, simple, calm.get(name, False)
+            )
             checks = checker.build()
+            calm.setdefault(name, checker.is_calm)
             if scored:
                 calls = [each.call for each in recorder.recorded]
                 in_kit = edge_calls(exercise.inputs, public_seed)
@@ -76,7 +79,7 @@ def draw_exercises(
             if not is_shown:
                 known = [made for made in known if made.minor or is_rare(made, recorder, plan)]
             plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)
-            if not scored:
+            if not (scored or checker.has_picks):  # a wrong pick is often the right one too
                 select(plan, exercise, recorder.raw_result, str(loaded.folders.private))
             return plan
 
@@ -89,6 +92,7 @@ def draw_exercises(
             return ExerciseDraws(name, scored, draw(name, derive_seed(root, 1), True, scored))
         return ExerciseDraws(name, scored, draw(name, derive_seed(root, 2), True, scored))
 
+    calm: dict[str, bool] = {}  # of each scored draw
     all_known = loaded.mistakes  # loaded once, before the work is spread
     names = [name for name in loaded.assignment.exercises if name not in loaded.assignment.groups]
     draws = sorted(spread(draw_both, names), key=lambda each: names.index(each.name))

@@ -54,10 +54,18 @@ def remarks(left_out: dict[str, int]) -> list[str]:
 
 
 class Experiments:
-    """`sample` are ordinary cases. `left_out` counts the cases that were refused, by reason."""
+    """`sample` are ordinary cases. `left_out` counts the cases that were refused, by reason.
+
+    `is_calm` says that another draw met no case that the least change decides. None is tried then.
+    """
 
     def __init__(
-        self, loaded: LoadedAssignment, exercise: Exercise, recorder: Recorder, sample: list[Drawn]
+        self,
+        loaded: LoadedAssignment,
+        exercise: Exercise,
+        recorder: Recorder,
+        sample: list[Drawn],
+        is_calm: bool = False,
     ) -> None:
         self.left_out: Counter[str] = Counter()
         self._exercise, self._recorder, self._variant = exercise, recorder, Variant()
@@ -93,7 +101,8 @@ class Experiments:
             calls = [encode(each.args) for each in sample]
             if self._try(calls[-1], "none", 0):  # it cannot run apart from its program
                 self._function = recorder.function
-            self._trials = {c: self._trials_for(c, calls) for c in _TRIALS if c in changes}
+            tried = () if is_calm else (change for change in _TRIALS if change in changes)
+            self._trials = {change: self._trials_for(change, calls) for change in tried}
 
     @property
     def tolerance(self) -> float:

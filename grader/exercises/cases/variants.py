@@ -62,11 +62,9 @@ class Variant:
         return self._moved(value, lambda digits: np.sin(digits * 1e5 * (self._trial // 2 + 1)))
 
     def computed(self, value: Any) -> Any:
-        if self._change == "rounding" and isinstance(value, float):  # loops make this common
-            if (math.frexp(value)[0] * 2**26).is_integer() or value.is_integer():
-                return value
-            return value * (1 + self._size * 2**-52 * self._numbers.uniform(-1, 1))
-        return self._moved(value, lambda digits: self._arrays.uniform(-1, 1, digits.shape))
+        return self._moved(
+            value, lambda digits: 2 * self._arrays.random(getattr(digits, "shape", None)) - 1
+        )
 
     def quotient(self, top: Any, bottom: Any) -> Any:
         """An answer that divides first and then adds up may not get an exact 0, as in a cosine."""
@@ -194,15 +192,25 @@ class Variant:
     def _moved(self, value: Any, noise: Callable[[Any], Any]) -> Any:
         if self._change != "rounding" or not (isinstance(value, float) or hasattr(value, "dtype")):
             return value
+        # A number with few digits comes out the same in any order of working.
+        if isinstance(value, float):  # loops make this common
+            digits = math.frexp(value)[0]
+            is_exact = (
+                (digits * 2**26).is_integer() or value.is_integer() or not math.isfinite(value)
+            )
+            return value if is_exact else value * (1 + self._size * 2**-52 * float(noise(digits)))
         with suppress(Exception):  # such as a value that JAX is tracing
-            array = np.asarray(as_numpy(value))
+            array = value if type(value) is np.ndarray else np.asarray(as_numpy(value))
             if array.dtype.kind == "f":
                 digits, kind = np.frexp(array)[0], np.finfo(array.dtype)
-                # A number with few digits comes out the same in any order of working.
-                inexact = (digits * 2.0 ** (kind.nmant // 2) % 1 > 0) & (array % 1 > 0)
-                factor = (1 + self._size * kind.eps * noise(digits) * inexact).astype(array.dtype)
-                factor = typed_as(factor, value) if is_tensor(value) else factor
-                return value * (float(factor) if type(value) is float else factor)
+                half = digits * 2.0 ** (kind.nmant // 2)
+                inexact = (half > np.floor(half)) & (array > np.floor(array))
+                factor = np.asarray(
+                    1 + self._size * kind.eps * noise(digits) * inexact, array.dtype
+                )
+                return value * (
+                    factor if array is value or not is_tensor(value) else typed_as(factor, value)
+                )
         return value
 
 
