@@ -142,9 +142,9 @@ def account(exercise: ExerciseResult) -> list[Fact]:
         return []
     facts = exercise_facts(exercise)
     if failed := failures(exercise):
-        marked = {suspect.location for suspect in exercise.suspects}
+        marked = {str(suspect.location) for suspect in exercise.suspects}
         # An error's line need not be shown twice.
-        repeated = Topic.PLACE if failed[0].location in marked else None
+        repeated = Topic.PLACE if str(failed[0].location) in marked else None
         facts += [fact for fact in check_facts(failed[0]) if fact.topic is not repeated]
     facts += trace_fact(exercise)
     if others := len(failed[1:]):

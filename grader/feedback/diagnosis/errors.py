@@ -172,8 +172,8 @@ _ERRORS = (
     (
         "unset variable",
         r"UnboundLocalError",
-        "You read a variable before it has a value. Look for one that is set only inside a loop or"
-        " an `if`, or that has the name of a function that you call.",
+        "You read a variable before it has a value. Look for one that is set later, or only inside "
+        "a loop or an `if`, or that has the name of a function that you call.",
     ),
     (
         "undefined name",

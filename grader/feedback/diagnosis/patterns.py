@@ -142,9 +142,8 @@ class Patterns:
             wrong = pairs.without(right)
             if wrong.fit(0):
                 return phrase(f"{kind}_missing", subject=subject, argument=argument)
-            # A factor of `argument` on the other terms would make them a term with `argument`.
-            units = self._units if kind == "term" else Units(pairs.samples, argument)
-            if found := factor(wrong, units):
+            # With a factor of `argument`, it would no longer be that term, or the rest.
+            if found := factor(wrong, Units(pairs.samples, argument)):
                 return phrase(kind, subject=subject, argument=argument, predicate=found)
         return None
 

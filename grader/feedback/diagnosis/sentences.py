@@ -62,8 +62,8 @@ _EXTREME = " Look for a step that overflows or becomes 0, or for a clip or a sma
 _EQUAL = " Check each `<`, `<=`, `>` and `>=`: which way do equal values go?"
 # By the trait under which a claim holds.
 ADVICE = {
-    "empty": " A loop over no items never runs. Test for this case first, with `len(...) == 0`, "
-    "which works for a list and for a tuple.",
+    "empty": " With no items, a loop never runs. `len(...) == 0` finds this case, for a list and "
+    "for a tuple.",
     "above_all": " Check what happens when a loop gets past the last item.",
     "short_axis": " Look for a `squeeze`, or a length that is read from the wrong axis.",
     "has_zero": " See what the docstring asks for in that case.",
@@ -99,13 +99,15 @@ _TRAITS = {
 _FORMS = {
     "wrong_order": "You return the right values in the wrong order. The docstring gives the order.",
     "wrong_form": "{subject} is {actual}, but {expected} is expected.",
+    "not_a_list": "{subject} is {actual}, but a sequence is expected. `list(...)` makes one. A set "
+    "does not keep the order of its items.",
     "wrong_keys": "{subject} does not have the keys that the docstring asks for.",
     "wrong_lengths": "{subject} has the right number of axes, but the wrong shape. Check the line "
     "that makes the array, and how you work out the length of each axis.",
     "wrong_items": "{subject} has an item of the wrong kind. Print it, and look at each item.",
     "no_items": "{subject} is empty. Is the line that adds an item ever reached?",
-    "too_many": "{subject} has too many items.",
-    "too_few": "{subject} has too few items.",
+    "too_many": "{subject} has too many items. Check the condition under which an item is kept.",
+    "too_few": "{subject} has too few items. Check where each loop ends, and what it leaves out.",
     "form.shape": "an array of shape ({axes})",
     "form.vector": "an array with one axis",
     "form.axes": "an array with {count} axes",
@@ -148,9 +150,9 @@ _PREDICATES = {
     "extra, missing or in the wrong place, or for a numerical estimate.",
     "float32": "has only float32 precision. Keep arrays in float64.",
     "rounded": "is rounded. Return every digit.",
-    "zero": "is 0 or False each time. Is it ever computed, stored and returned?",
+    "zero": "is 0 or False. Is it ever computed, stored and returned?",
     "shuffled": "has the right values, but in the wrong order. Look for a step that reorders "
-    "them, such as `sort` or `set`, or one that takes out another item than you mean.",
+    "them, such as `sort`, `set` or a transpose, or one that takes out the wrong item.",
     "line_factor": "is wrong by the same factor across each {line}. Check what you multiply or "
     "divide a whole {line} by.",
     "opposite": "has the opposite sign. Look for a missing or extra minus.",

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.compare import agrees
+from grader.data.values.compare import agrees, stacked
 from grader.feedback.diagnosis.claims import Claim, Reach, fitted
 from grader.feedback.diagnosis.finding import Phrase, phrase
 from grader.feedback.diagnosis.samples import ENOUGH, Evidence, Outcome, Sample
@@ -26,7 +26,7 @@ _CAUSES: tuple[tuple[str, Callable[[Any, Any], tuple[Any, Any]]], ...] = (
     ("combined", lambda got, wanted: (got, wanted.sum() / wanted.size)),
     ("combined", lambda got, wanted: (got, wanted.sum())),
     ("no_first", lambda got, wanted: (got, wanted[1:])),
-    ("start_only", lambda got, wanted: (got, wanted[: len(got) or None])),
+    ("start_only", lambda got, wanted: (got, wanted[: len(got)])),
     ("one_part", lambda got, wanted: (got, wanted[0] if type(wanted) is tuple else ())),
     ("repeats", lambda got, wanted: (np.unique(got[: len(got)]), np.sort(wanted))),
 )
@@ -60,7 +60,7 @@ def wrong_form(evidence: Evidence) -> Claim:
         if sample.outcome is not Outcome.WRONG_FORM or sample.misfit.path != shown.misfit.path:
             return False
         return _difference(sample.misfit, subject, lists).kind == said.kind and (
-            said.kind != "wrong_form" or _kind(sample) == _kind(shown)
+            said.kind not in ("wrong_form", "not_a_list") or _kind(sample) == _kind(shown)
         )
 
     return Claim(said, true_of)
@@ -75,7 +75,9 @@ def causes(evidence: Evidence) -> Iterator[Claim]:
                 return None
             try:
                 got, wanted = change(sample.misfit.actual, sample.misfit.expected)
-                return agrees(got, wanted, evidence.run.key.exercise.tolerance)
+                # An empty result agrees with too much: its sum is 0, and it starts every list.
+                is_empty = not np.size(stacked(sample.misfit.actual))
+                return not is_empty and agrees(got, wanted, evidence.run.key.exercise.tolerance)
             except (AttributeError, LookupError, TypeError, ValueError):
                 return False
 
@@ -96,6 +98,8 @@ def _difference(misfit: Any, subject: Phrase, lists: bool) -> Phrase:
         kind = "too_many" if len(got) > len(wanted) else "too_few" if len(got) else "no_items"
         return phrase(kind, subject=subject)
     actual, expected = _form(got, lists), _form(wanted, lists)
+    if isinstance(got, dict | frozenset) and is_flat[1] and lists:
+        return phrase("not_a_list", subject=subject, actual=actual)
     if actual == expected:
         return phrase("wrong_keys" if isinstance(wanted, dict) else "wrong_items", subject=subject)
     return phrase("wrong_form", subject=subject, actual=actual, expected=expected)
