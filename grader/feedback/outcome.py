@@ -17,11 +17,12 @@ from grader.feedback.diagnosis.finding import Finding
 from grader.feedback.diagnosis.known import authors_words, known_mistake
 
 _STILL_RAISES = "It still raises NotImplementedError."
+_HIDDEN = "on one of the inputs that your mark comes from. Those inputs cannot be shown."
 _ON_A_HIDDEN_CASE = {
-    Status.FAILED: "This is not true for a hidden case, which cannot be shown.",
-    Status.RAISED: "Your code raises an error on a hidden case, which cannot be shown.",
-    Status.TIMED_OUT: "Your code passes its time limit on a hidden case, which cannot be shown.",
-    Status.CRASHED: "Your code crashes or passes a limit on a hidden case, which cannot be shown.",
+    Status.FAILED: f"Your code fails this check {_HIDDEN}",
+    Status.RAISED: f"Your code raises an error {_HIDDEN}",
+    Status.TIMED_OUT: f"Your code passes its time limit {_HIDDEN}",
+    Status.CRASHED: f"Your code crashes or passes a limit {_HIDDEN}",
     Status.NOT_STARTED: "It is still `...`.",
     Status.GRADER_FAULT: "The check could not use your result.",
 }

@@ -83,7 +83,7 @@ def test_a_failure_on_scored_cases_alone_shows_no_input(softmax):
     )
     assert result.status is Status.RAISED and result.score < 2.5
     failure = result.first_failure
-    assert "hidden case" in failure.message
+    assert "cannot be shown" in failure.message
     assert not (failure.counterexample or failure.location or shown(result))
 
 

@@ -70,9 +70,15 @@ def _when(claim: Claim, evidence: Evidence, true: set[int], ordinary: set[int]) 
         return None
     condition = phrase("all_of", traits=traits)
     advice = ADVICE.get(traits[0].kind, "")
+
+    def sets_apart(held: set[int]) -> bool:
+        """Whether the claim mostly holds for these inputs, and mostly not for the others."""
+        others = len(evidence.samples) - len(held)
+        is_rare_elsewhere = others >= ENOUGH and len(true - held) <= (1 - _MOST) * others
+        return is_rare_elsewhere and len(held & true) >= _MOST * len(held | true)
+
     if not held <= true:
-        is_close = len(held & true) >= _MOST * len(held | true)
-        is_close &= len(evidence.samples) - len(held | true) >= ENOUGH
+        is_close = sets_apart(held)
         if not (is_close or (only_at_edges and not held & ordinary)):
             return None
         how_many = "most" if is_close else "some"
@@ -84,7 +90,7 @@ def _when(claim: Claim, evidence: Evidence, true: set[int], ordinary: set[int]) 
         if held <= true and len(held & left) >= ENOUGH:
             condition = phrase("either", one=condition, two=phrase("all_of", traits=traits))
             left -= held
-    if not only_at_edges and len(left) > (1 - _MOST) * len(true):
+    if not only_at_edges and not sets_apart(true - left):
         return None
     return phrase("when", condition=condition, claim=claim.phrase, text=advice)
 

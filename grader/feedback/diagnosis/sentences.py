@@ -150,7 +150,7 @@ _PREDICATES = {
     "extra, missing or in the wrong place, or for a numerical estimate.",
     "float32": "has only float32 precision. Keep arrays in float64.",
     "rounded": "is rounded. Return every digit.",
-    "zero": "is 0 or False. Is it ever computed, stored and returned?",
+    "zero": "is 0 (or False) throughout. Is it ever computed, stored and returned?",
     "shuffled": "has the right values, but in the wrong order. Look for a step that reorders "
     "them, such as `sort`, `set` or a transpose, or one that takes out the wrong item.",
     "line_factor": "is wrong by the same factor across each {line}. Check what you multiply or "

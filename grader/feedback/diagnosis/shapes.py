@@ -73,11 +73,11 @@ def causes(evidence: Evidence) -> Iterator[Claim]:
         def true_of(sample: Sample, change: Any = change) -> bool | None:
             if sample.outcome is not Outcome.WRONG_FORM or _kind(sample) != _kind(evidence.shown):
                 return None
+            if not np.size(stacked(sample.misfit.actual)):
+                return None  # an empty result sums to 0, and starts every list
             try:
                 got, wanted = change(sample.misfit.actual, sample.misfit.expected)
-                # An empty result agrees with too much: its sum is 0, and it starts every list.
-                is_empty = not np.size(stacked(sample.misfit.actual))
-                return not is_empty and agrees(got, wanted, evidence.run.key.exercise.tolerance)
+                return agrees(got, wanted, evidence.run.key.exercise.tolerance)
             except (AttributeError, LookupError, TypeError, ValueError):
                 return False
 
