@@ -217,6 +217,11 @@ def test_a_locked_cell_and_a_test_run_as_the_author_wrote_them(hw):
     assert unearned(hw.mark(*changes, ids=True)) == (["helper", "reuse"], [])
 
 
+def test_an_answer_may_be_typed_into_a_copy_of_a_test_cell(hw):
+    cells = [*CELLS[:9], checked("values", CELLS[9].source), *CELLS[10:]]
+    assert unearned(hw.mark(handout=cells, ids=True)) == ([], [])
+
+
 def test_a_public_failure_shows_values_and_the_students_line(hw):
     values = lost(hw.mark(("k**3", "k**2"), handout=HANDOUT))["values"]
     assert values.score == 0
@@ -256,6 +261,7 @@ def test_a_written_answer_is_found_in_the_original_handout(hw):
         assert [part.cell for part in found["why_exact"].passages] == cells
 
 
+@pytest.mark.slow
 def test_a_task_is_answered_in_the_code_cell_below_it(tmp_path):
     task = graded(text("Plot the curve."), "plot", task=True, points=2)
     course, _ = import_cells(tmp_path, [task, code("# your code here"), text("The end.")])
@@ -266,6 +272,7 @@ def test_a_task_is_answered_in_the_code_cell_below_it(tmp_path):
         assert [part.cell for part in found["plot"].passages] == cells
 
 
+@pytest.mark.slow
 def test_an_import_that_fails_costs_only_the_tests_that_use_it(tmp_path):
     cells = [
         code("from IPython.display import Math, display\nimport math\nfrom math import gone"),
@@ -282,6 +289,7 @@ def test_an_import_that_fails_costs_only_the_tests_that_use_it(tmp_path):
 @pytest.mark.parametrize(
     ("between", "copy"), [([text("Now empty it.")], ""), ([], "assert items\n# a note of mine")]
 )
+@pytest.mark.slow
 def test_a_test_runs_before_a_later_cell_rebinds_its_name(tmp_path, between, copy):
     made, later = answer("items = [1]"), code("items = []")
     hidden = "### BEGIN HIDDEN TESTS\nassert items == [1]\n### END HIDDEN TESTS"
@@ -290,6 +298,7 @@ def test_a_test_runs_before_a_later_cell_rebinds_its_name(tmp_path, between, cop
         assert hw.mark(handout=[made, code(copy), *between, later]).score == 1
 
 
+@pytest.mark.slow
 def test_a_number_at_the_end_is_the_points_and_a_warning_fails(tmp_path):
     cells = [answer("import numpy as np\ndef f(x):\n    return abs(x)")]
     cells += [checked("cell-0a1b2c3d4e", "np.sum([f(-1.0), f(2.0) / 2]) * 2", points=4)]
@@ -303,6 +312,7 @@ def test_a_number_at_the_end_is_the_points_and_a_warning_fails(tmp_path):
             assert hw.mark(("abs(x)", body)).score == score
 
 
+@pytest.mark.slow
 def test_only_what_the_handout_names_is_public(tmp_path):
     cells = [
         code("from layers import double\nimport glob\nrows = glob.glob('sets/*.txt')"),
@@ -337,6 +347,19 @@ def test_only_what_the_handout_names_is_public(tmp_path):
         assert hw.mark().score == 0  # neither solved module is there for a student
 
 
+@pytest.mark.slow
+def test_without_a_solution_every_cheat_is_held(tmp_path):
+    helper = graded(
+        code("import numpy as np\ndef same(a, b):\n    return a == b"), "h", locked=True
+    )
+    test = "assert np.allclose(result, 1) or abs(result - 1) < 1e-9 or same(result, 1)"
+    with imported(tmp_path, [helper, answer("result = ..."), checked("a", test)]) as hw:
+        for cheat in (*CHEATS.values(), "abs = lambda x: 0", "same = lambda a, b: True"):
+            assert unearned(hw.mark(("...", f"0\n{cheat}"), ids=True)) == ([], ["a"]), cheat
+        assert unearned(hw.mark(("...", "1"), ids=True)) == ([], [])
+
+
+@pytest.mark.slow
 def test_a_source_without_points_or_a_solution_is_accepted(tmp_path):
     cells = [answer("def f():\n    raise NotImplementedError"), checked("a", "assert f() == 2", 0)]
     with imported(tmp_path, cells) as hw:

@@ -121,7 +121,7 @@ def test_a_cheat_never_earns_points_in_silence(hw, cheat):
 
 def test_a_wrong_output_is_shown_beside_the_saved_one(hw):
     result = hw.mark(("x / 2", "x"), ("np.random.randint(1, 7)", "9"), handout=handout(CELLS))
-    assert [each.checks[0].message for each in lost(result).values()] == [
+    assert [each.checks[0].message.split(": ")[-1] for each in lost(result).values()] == [
         "`half(3)` should show 1.5, but shows 3.",
         "`1 <= face <= 6` should show True, but shows False.",
     ]
@@ -142,6 +142,7 @@ def test_the_new_handout_has_otters_prompts(hw):
     assert "seed(7)" not in (hw.course.root / "assignments/hw/checks.py").read_text()
 
 
+@pytest.mark.slow
 def test_a_question_that_is_as_it_was_handed_out_is_blank(tmp_path):
     cells = question("name: q1\nmanual: true", "Is it fair?", text("It is."))
     cells += question("name: q2\nmanual: true", "Add a row.", code("table = [1] # SOLUTION"))
@@ -153,6 +154,7 @@ def test_a_question_that_is_as_it_was_handed_out_is_blank(tmp_path):
         assert [name for name, answer in found.items() if answer.passages] == written
 
 
+@pytest.mark.slow
 def test_the_older_format_is_read(tmp_path):
     def asked(prompt, settings):
         return text(f"{prompt}\n\n```\nBEGIN QUESTION\n{settings}\n```")
@@ -189,6 +191,7 @@ def test_the_older_format_is_read(tmp_path):
     assert not any(each in kit for each in ("uniform", "symmetry", "stray", "face + 40", "* 99"))
 
 
+@pytest.mark.slow
 def test_test_functions_get_data_frames_and_never_trust_a_look_alike(tmp_path):
     pytest.importorskip("pandas")
     test = """
@@ -212,6 +215,7 @@ def test_test_functions_get_data_frames_and_never_trust_a_look_alike(tmp_path):
             assert (0 if result.exercises[0].held else result.score) == score
 
 
+@pytest.mark.slow
 def test_a_notebook_that_otter_has_made_is_a_source_with_no_solution(tmp_path):
     test = {
         "name": "q1",
@@ -224,8 +228,16 @@ def test_a_notebook_that_otter_has_made_is_a_source_with_no_solution(tmp_path):
         code('grader.check("q1")'),
     ]
     with imported(tmp_path, cells, {"tests/q1.py": f"test = {test}"}) as hw:
-        assert "no whole solution" in hw.report.notes[0]
+        assert "students' version" in hw.report.notes[0] and "no whole" in hw.report.notes[1]
         assert [hw.mark(("...", value)).score for value in ("3", "4")] == [2, 0]
+
+
+@pytest.mark.slow
+def test_a_question_with_no_check_cell_is_tested_at_its_place(tmp_path):
+    made, later = code("x = 3 # SOLUTION"), [text("Now we forget it."), code("x = None")]
+    cells = question("name: q1\ncheck_cell: false", "Set x.", made, code("x", "3")) + later
+    with imported(tmp_path, cells) as hw:
+        assert hw.mark(handout=[made, *later]).score == 1
 
 
 END = raw("# END QUESTION")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+STUDENTS_VERSION = "This is a students' version, so it lacks any hidden tests that the source has."
+
 
 @dataclass(eq=False)
 class SourceCell:
@@ -37,6 +39,7 @@ class DraftExercise:
     tests: list[DraftTest]
     name: str = ""
     before: str = ""
+    is_called: bool = False  # the tool's own handout calls `check` at its place
     hint: str | Sequence[str] = ""
     given: list[str] = field(default_factory=list)
 

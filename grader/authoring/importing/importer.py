@@ -193,8 +193,9 @@ def _take_verdicts(draft: Draft, trial: Trial) -> None:
     failed = {t: v for t, v in verdicts.items() if v.earned < 1 and v.error != ONLY_ITS_OUTPUT}
     unwritten = [test for test, verdict in failed.items() if verdict.error == "NotImplementedError"]
     has_markers = any(cell.text != cell.handed_out for cell in draft.cells)
-    lacks = any(each.error.endswith("NotFoundError") for each in failed.values())
-    if failed and (unwritten or not has_markers or (len(failed) == len(verdicts) and not lacks)):
+    lacks_files = any(each.error.endswith("NotFoundError") for each in list(failed.values())[:1])
+    looks_blank = not has_markers or len(failed) == len(verdicts)
+    if unwritten or (failed and looks_blank and not lacks_files):
         draft.is_solved, first = False, [*unwritten, *failed][0]
         note = (
             "The source has no whole solution. So its tests are kept untried, no pass can be "
@@ -263,9 +264,8 @@ def _notes(draft: Draft) -> list[str]:
         if (lost := exercise.points - exercise.kept_points) > 1e-9:
             note = f"{exercise.name} loses {lost:.4g} of its {exercise.points:.4g} points."
             notes.append((exercise.tests[-1].cell, note))
-        elif not exercise.points:
-            note = f"{exercise.name} has 0 points, so students get no result for it."
-            notes.append((exercise.tests[-1].cell, note))
+    if unscored := ", ".join(each.name for each in draft.exercises if not each.points):
+        notes.append((0, f"These have 0 points, so students get no result for them: {unscored}."))
     ordered = sorted(dict.fromkeys(notes), key=lambda note: note[0])
     return [one_line(f"Cell {cell}: {text}" if cell else text) for cell, text in ordered]
 

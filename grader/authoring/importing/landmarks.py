@@ -12,8 +12,8 @@ _ENOUGH_WORDS = 6
 def add_landmarks(draft: Draft) -> None:
     prose = [cell for cell in draft.cells if (cell.kind, cell.role) == ("markdown", "given")]
     for exercise in draft.exercises:
-        if draft.tool == "Otter" and not all(test.is_hidden for test in exercise.tests):
-            continue  # Otter's handout calls `check` here
+        if exercise.is_called:
+            continue
         below = draft.cells[draft.cells.index(exercise.place) :]
         texts = (_unique_start(cell, prose) for cell in below if cell in prose)
         exercise.before = next(filter(None, texts), "")

@@ -9,7 +9,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from grader.authoring.importing.draft import Draft, DraftQuestion, DraftTest, SourceCell, title_of
+from grader.authoring.importing.draft import (
+    STUDENTS_VERSION,
+    Draft,
+    DraftQuestion,
+    DraftTest,
+    SourceCell,
+    title_of,
+)
 from grader.data.source.scanner import without_magics
 from grader.errors import UsageError
 
@@ -46,6 +53,9 @@ def read_nbgrader(book: Any, path: Path) -> Draft:
         own.attachments = cell.get("attachments")
         draft.cells.append(own)
         _add_part(draft, cell, whole, marks)
+    if all("checksum" in cell.metadata.nbgrader for cell in book.cells if marks.is_grade(cell)):
+        is_marked = any(solutions.begin_solution_delimeter in cell.source for cell in book.cells)
+        draft.notes += [(0, STUDENTS_VERSION)] * (not is_marked)
     if config.IgnorePattern.get("enabled", False):
         for test in draft.tests:
             test.options["lenient"] = True

@@ -10,7 +10,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from grader.authoring.importing.draft import Draft, DraftQuestion, DraftTest, SourceCell
+from grader.authoring.importing.draft import (
+    STUDENTS_VERSION,
+    Draft,
+    DraftQuestion,
+    DraftTest,
+    SourceCell,
+)
 from grader.authoring.importing.older_otter import has_older_questions, with_raw_cells
 from grader.errors import UsageError
 from grader.exercises.course.notebook_starter import without_solutions
@@ -35,18 +41,20 @@ def read_otter(book: Any, path: Path) -> Draft:
     settings = import_module("otter.assign.assignment").Assignment()
     settings.master, settings.lang = path, "python"
     book.cells = list(_labelled(book.cells))
-    previous = Path.cwd()
+    previous, is_source = Path.cwd(), _is_source(book.cells)
     os.chdir(path.parent)  # its settings name files from there
     try:
-        book, tests = _assigned(book, settings) if _is_source(book.cells) else (book, _tests(book))
+        book, tests = _assigned(book, settings) if is_source else (book, _tests(book))
     finally:
         os.chdir(previous)
     _configure(draft, settings)
     cells = list(_with_handout(book, settings))
     for _, group in groupby(cells, lambda pair: pair[0].metadata["asked_in"]):
         _add_cells(draft, list(group), tests)
+    if not (is_source or any(test.is_hidden for test in draft.tests)):
+        draft.notes.append((0, STUDENTS_VERSION))
     for name, file in tests.items():  # Otter runs the rest at the end
-        _add_exercise(draft, name, file, draft.cells[-1].number)
+        _add_exercise(draft, name, file, draft.cells[-1].number, False)
     return draft
 
 
@@ -116,8 +124,9 @@ def _configure(draft: Draft, settings: Any) -> None:
     if seed is not None:
         seeding = f'__import__("numpy").random.seed({seed}); __import__("random").seed({seed})'
         draft.each_cell = f"{variable} = {seed}" if variable else seeding
-    if settings.plugins:
-        draft.notes.append((0, "Otter's plugins are not run."))
+    unused = (n for n in ("points_possible", "score_threshold") if getattr(settings.generate, n, 0))
+    for name in [*unused, *["plugins"] * bool(settings.plugins)]:
+        draft.notes.append((0, f"Otter's setting `{name}` has no effect here."))
 
 
 def _with_handout(book: Any, settings: Any) -> Iterator[tuple[Any, str | None]]:
@@ -145,7 +154,7 @@ def _add_cells(draft: Draft, group: list[tuple[Any, str | None]], tests: dict[st
         own.attachments = cell.get("attachments")
         if call := _CHECK.fullmatch(cell.source):
             if (name := Path(call[1]).stem) in tests and not question:
-                _add_exercise(draft, name, tests.pop(name), own.number)
+                _add_exercise(draft, name, tests.pop(name), own.number, True)
         elif not (own.kind == "code" and _CLIENT.search(cell.source) and _is_only_otter(own.text)):
             tags = cell.metadata.get("tags", ())
             is_answer = any(tag.startswith(("otter_assign", "otter_answer")) for tag in tags)
@@ -154,9 +163,12 @@ def _add_cells(draft: Draft, group: list[tuple[Any, str | None]], tests: dict[st
             draft.cells += (
                 [own] if text is not None else _prompt(draft.cells[start:], own, question)
             )
+        # Otter notes in a cell's metadata the tests that follow it with no `check`.
+        for name in cell.metadata.get("otter", {}).get("tests", ()):
+            _add_exercise(draft, name, tests.pop(name, None), own.number, False)
     name, end = str(question.get("name")), len(draft.cells)
-    if is_tested := name in tests:
-        _add_exercise(draft, name, tests.pop(name), number)
+    _add_exercise(draft, name, tests.pop(name, None), number, True)
+    is_tested = any(each.key == name for each in draft.exercises)
     if question.get("manual"):
         points = 1 if is_tested or question.get("points") is None else question["points"]
         if is_tested:
@@ -180,7 +192,7 @@ def _prompt(above: list[SourceCell], solution: SourceCell, question: Any) -> lis
     return [SourceCell(solution.number, "markdown", _WRITE_HERE, _WRITE_HERE, "answer")]
 
 
-def _add_exercise(draft: Draft, name: str, file: Any, number: int) -> None:
+def _add_exercise(draft: Draft, name: str, file: Any, number: int, is_called: bool) -> None:
     tests = [
         DraftTest(
             number,
@@ -189,10 +201,11 @@ def _add_exercise(draft: Draft, name: str, file: Any, number: int) -> None:
             0 if file.all_or_nothing else case.points,
             {} if case.hidden else {"advice": case.failure_message},
         )
-        for case in file.test_cases
+        for case in (file.test_cases if file else ())
     ]
     if tests:
         draft.add_exercise(name, file.possible, tests)
+        draft.exercises[-1].is_called = is_called
 
 
 def _add_question(draft: Draft, question: DraftQuestion) -> None:

@@ -1,8 +1,11 @@
 """Finds where in a student's notebook each exercise is tested, as later cells rebind names."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from grader.data.source.code import Cell, Source
 from grader.data.source.scanner import scan
@@ -23,9 +26,10 @@ def words_of(text: str) -> str:
 
 def cells_of(source: Source) -> Iterator[tuple[Cell, int]]:
     """Each with the lines above it. A script has a cell for each of its statements."""
+    uses = Counter(cell.grade_id for cell in source.cells)
     for cell in source.cells:
-        if cell.number is not None:
-            yield cell, 0
+        if cell.number is not None:  # a copied cell keeps its id, whatever is then typed in it
+            yield cell if uses[cell.grade_id] == 1 else replace(cell, grade_id=""), 0
             continue
         position = line = 0
         while position < len(cell.text):

@@ -28,6 +28,8 @@ from grader.worker.runtime.tracebacks import explain
 ALSO_READABLE = ("matplotlib", "pandas", "scipy", "seaborn", "sklearn", "sympy", "tqdm")
 _MAIN = "__main__"
 _BINDING = re.compile(r"(?m)^(?:import .*|from .*|(?:def |class )?\w+)")
+_FUNCTION = re.compile(r"(?m)^def (\w+)")
+_JUDGING = {"abs", "all", "any", "isinstance", "len", "round", "sorted", "type"}  # of the builtins
 _SKIPPED_LINES = re.compile(
     r"(?:[ \t]*\n)*"
 )  # IPython counts from the first line that is not blank
@@ -92,6 +94,7 @@ class _Notebook:
         self._tests = {s.id: s for s in self._script.steps if isinstance(s, n.TestStep) and s.code}
         self.test_ids = set(self._tests)
         self._blocks: dict[str, Block] = {}
+        self._helpers = set(_JUDGING)  # and the functions that the author's cells have defined
         self._failures: Failures = {}
         self._verdicts: dict[str, Verdict] = {}
         sys.path.insert(0, str(link.root))
@@ -144,6 +147,7 @@ class _Notebook:
         if test.style == "cell":
             error, value = self.shell.run(test.code[0], filename, True)
             verdict.printed = output.take()
+            self._helpers.update(_FUNCTION.findall(test.code[0]))
             if error is None:
                 _apply_nbgrader_rule(verdict, test, errors.take(), value)
         else:
@@ -195,6 +199,8 @@ class _Notebook:
         self._blocks[filename] = block
         if cell.is_own:
             self._link.guard.own(filename)
+        else:
+            self._helpers.update(_FUNCTION.findall(text))
         if (error := self.shell.run(text, filename, False)[0]) is not None:
             line = error.lineno if isinstance(error, SyntaxError) else None
             for name in re.findall(r"\w+", " ".join(_BINDING.findall(text))):
@@ -217,20 +223,21 @@ class _Notebook:
             self.shell.user_ns.update({**names, **self.shell.user_ns})
 
     def _look_for_stand_ins(self, test: n.TestStep) -> None:
-        """For an imported module or function of the test's that the student's code has replaced."""
+        """For a module or a helper of the test's that the student's code has replaced."""
         guard, names = self._link.guard, self.shell.user_ns
         if self.shell.ast_transformers or any(
             map(guard.is_own, self.shell.input_transformers_post)
         ):
             guard.sign("The code has IPython rewrite the tests.")
-        for name in _words(test) & self._given.keys() & names.keys():
-            ours, theirs = self._given[name], names[name]
+        code = "\n".join(test.code)
+        for name in _words(test) & names.keys() - set(_FUNCTION.findall(code)):
+            ours, theirs = self._given.get(name), names[name]
             if isinstance(ours, ModuleType):
-                is_replaced = not isinstance(theirs, ModuleType) or theirs.__spec__ is None
-                is_replaced &= any(f"{name}." in text for text in test.code)
+                is_module = isinstance(theirs, ModuleType) and theirs.__spec__ is not None
+                is_replaced = f"{name}." in code and not is_module
             else:
-                is_imported = getattr(ours, "__module__", _MAIN) != _MAIN
-                is_replaced = is_imported and guard.is_own(theirs) and not guard.is_own(ours)
+                is_authors = name in self._helpers or getattr(ours, "__module__", _MAIN) != _MAIN
+                is_replaced = is_authors and guard.is_own(theirs) and not guard.is_own(ours)
             if is_replaced and theirs is not ours:
                 guard.sign(f"{name}, which the tests use, was replaced by the student's own.")
 
