@@ -1,5 +1,6 @@
 """A student's commands: `grade check`, `hint`, `debug` and `pack`."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -64,7 +65,11 @@ class Work(NamedTuple):
 
 @contextmanager
 def open_work(
-    file: Path | None, assignment: str | None, course_dir: Path | None, hidden: bool = False
+    file: Path | None,
+    assignment: str | None,
+    course_dir: Path | None,
+    hidden: bool = False,
+    first_only: bool = False,
 ) -> Iterator[Work]:
     from grader.worker.isolation.launcher import start_launcher
 
@@ -75,7 +80,9 @@ def open_work(
 
         kit = find_kit(file, assignment, course_dir, hidden)
         path = file or (Path() if kit.loaded.folders.private else kit.loaded.folders.public)
-        yield Work(path, kit, Checker(kit, launcher), Console(highlight=False))
+        yield Work(
+            path, kit, Checker(kit, launcher, first_only=first_only), Console(highlight=False)
+        )
 
 
 @click.command()
@@ -108,7 +115,8 @@ def check(
     """Check your work, and see what to fix first."""
     if file and not file.exists() and str(file).isidentifier():
         file, only = None, (*only, str(file))
-    with open_work(file, assignment, course_dir, hidden) as work:
+    shows_more = only or watch or everything or hint_for or junit or "GITHUB_ACTIONS" in os.environ
+    with open_work(file, assignment, course_dir, hidden, not shows_more) as work:
         from grader.reports import github
 
         def check_once() -> "SubmissionResult":

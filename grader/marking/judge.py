@@ -44,6 +44,7 @@ class Judge:
         patience: float = math.inf,
         shrink: Shrink = "none",
         lines: bool = True,
+        first_only: bool = False,
     ) -> None:
         assignment = loaded.assignment
         self._allowed = assignment.allowed
@@ -76,7 +77,7 @@ class Judge:
             for scored in (True, False)
             if code
         }
-        self._rules = Rules(list(self._keys), code is not None, patience, shrink)
+        self._rules = Rules(list(self._keys), code is not None, patience, shrink, first_only)
         set_up_verified(launcher, setup)
         self._suite = None
         if plan.suite:

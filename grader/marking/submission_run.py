@@ -36,6 +36,7 @@ class Rules:
     follow_through: bool
     patience: float  # real seconds for one exercise, all rounds included
     shrink: Shrink
+    first_only: bool  # only the first exercise to fix is shown, so no other needs its line
 
 
 class SubmissionRun:
@@ -80,7 +81,7 @@ class SubmissionRun:
             for key in self._unfinished(keys):
                 with self._turn(key, client):
                     self._explain(key, client)
-            for name, shown in self._shown.items() if finder else ():
+            for name, shown in self._to_search() if finder else ():
                 client.deadline = time.monotonic() + self._rules.patience - self._spent[name]
                 with suppress(Exception):  # a search that breaks costs only its line
                     assert finder
@@ -91,6 +92,12 @@ class SubmissionRun:
             )
         notes += self._scores
         return [self._results[key.name] for key in keys]
+
+    def _to_search(self) -> list[tuple[str, ExerciseRun]]:
+        tried = [n for n in self._shown if self._results[n].status is not Status.NOT_STARTED]
+        if tried and self._rules.first_only:  # which may turn out to be a helper of this one
+            tried = [n for n in tried if n == tried[0] or n in self._outlines[tried[0]].reads]
+        return [(name, self._shown[name]) for name in tried]
 
     def _unfinished(self, keys: list[AnswerKey]) -> list[AnswerKey]:
         return [key for key in keys if key.name not in self._results]

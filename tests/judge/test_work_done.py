@@ -4,9 +4,10 @@ from collections import Counter
 
 import pytest
 
+from grader.cli.check import open_work
 from grader.worker.isolation.supervisor import Supervisor
 from grader.worker.protocol.messages import Open, Run
-from tests.support.grading import Grader, lost, write
+from tests.support.grading import REFERENCE, Grader, lost, write
 
 WRONG_LEAF = "def linear_svm_loss(W, X, y, lam): return 1.0, W\n"
 WRONG_ROOT = "def one_hot(y, n): return 2 * np.eye(n)[y]\n"
@@ -49,6 +50,16 @@ def test_code_with_a_branch_gets_every_case(softmax):
             calls.append(s)
             return right(s) + (1 if len(calls) == {total} else 0)"""
     assert softmax.alone("log_softmax", source).score < 8
+
+
+@pytest.mark.parametrize(("first_only", "count"), [(True, 1), (False, 2)])
+def test_a_students_check_looks_only_for_the_line_that_it_shows(tmp_path, first_only, count):
+    source = REFERENCE.replace("argmax(axis=1)", "argmax(axis=0)").replace("-np.sum(", "np.sum(")
+    path = write(tmp_path, {"softmax.py": source}) / "softmax.py"
+    with open_work(path, "softmax", None, first_only=first_only) as opened:
+        result = opened.check()
+    assert result.first_to_fix.suspects
+    assert sum(bool(each.suspects) for each in result.exercises) == count
 
 
 COURSE = {

@@ -82,11 +82,15 @@ def hand_in_name(assignment: str) -> str:
 class Checker:
     """One's own code needs no confinement, but still runs apart and under the limits."""
 
-    def __init__(self, kit: Kit, launcher: Launcher, shrink: Shrink = "first") -> None:
+    def __init__(
+        self, kit: Kit, launcher: Launcher, shrink: Shrink = "first", first_only: bool = False
+    ) -> None:
         self.loaded = kit.loaded
         self.plan = kit.plan
         self.versions = kit.versions
-        self._judge = Judge(kit.loaded, kit.plan, launcher, sandbox=False, shrink=shrink)
+        self._judge = Judge(
+            kit.loaded, kit.plan, launcher, sandbox=False, shrink=shrink, first_only=first_only
+        )
 
     def read(self, path: Path) -> Submission:
         """A file, or in a folder or a zip the file that grading would pick."""
