@@ -22,7 +22,7 @@ class _Decision(Struct, frozen=True, omit_defaults=True, tag_field="is"):
     pass
 
 
-class Item(_Decision, frozen=True, tag="item"):
+class Item(_Decision, frozen=True, cache_hash=True, tag="item"):
     """A rubric item. One that the author declared has its first text as its id."""
 
     question: str

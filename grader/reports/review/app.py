@@ -10,8 +10,8 @@ from grader.reports import markup, plain
 from grader.reports.html.rendering import TEMPLATES
 from grader.reports.html.text import prose, written
 from grader.reports.review import documents, history
-from grader.reports.review.context import Context, Marker, context
-from grader.reports.review.editing import Refused, Unconfirmed
+from grader.reports.review.context import Context, Marker
+from grader.reports.review.editing import Unconfirmed
 from grader.reports.review.folder import ReviewFolder
 from grader.reports.review.refresh import Refresher
 from grader.reports.review.screens import changes, overview, questions, students
@@ -78,7 +78,7 @@ def create_app(folder: ReviewFolder, marker: Marker, refresher: Refresher) -> Fl
     def search() -> Response:
         return send_file(TEMPLATES / "search.js")
 
-    for kind in (Unconfirmed, Refused, UsageError, GraderFault):
+    for kind in (Unconfirmed, UsageError, GraderFault):
         app.register_error_handler(kind, _explain)
     return app
 
@@ -86,8 +86,4 @@ def create_app(folder: ReviewFolder, marker: Marker, refresher: Refresher) -> Fl
 def _explain(error: Exception) -> tuple[str, int]:
     if isinstance(error, Unconfirmed):
         return render_template("moves.html", question=error), 409
-    message = str(error)
-    if isinstance(error, Refused):
-        student = context().snapshot.students.get(error.student)
-        message = f"{context().label(student)}: {error.reason}" if student else error.reason
-    return render_template("error.html", message=message), 400
+    return render_template("error.html", message=str(error)), 400

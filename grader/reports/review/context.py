@@ -39,7 +39,7 @@ class Context:
         """Every form says which students' marks were on its screen."""
         on_screen = [self.snapshot.student(h) for h in request.form.get("students", "").split()]
         confirmed = request.form.get("confirmed", "")
-        return Editor(self.snapshot, self.marker.name, on_screen, confirmed)
+        return Editor(self.snapshot, self.marker.name, on_screen, confirmed, self.label)
 
     def label(self, student: Student) -> str:
         if self.marker.hides_names:

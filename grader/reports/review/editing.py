@@ -1,7 +1,8 @@
 """Turns what a marker does into one checked step in the journal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import cast, get_args
 
 from msgspec.structs import replace
@@ -35,14 +36,6 @@ _LONGEST_COMMENT = 10_000
 
 
 @dataclass
-class Refused(Exception):
-    """The screen adds the student's name, which may be hidden."""
-
-    student: str
-    reason: str
-
-
-@dataclass
 class Unconfirmed(Exception):
     """Nothing was saved, because the marker has not seen these moves."""
 
@@ -60,6 +53,7 @@ class Editor:
     who: str
     on_screen: Sequence[Student] = ()  # whose marks the marker can see
     confirmed: str = ""  # `Unconfirmed.digest` of the other moves that the marker has seen
+    label: Callable[[Student], str] = attrgetter("handle")  # names a student in a refusal
 
     def worth(self, question: str) -> float:
         if question not in self.snapshot.outline.questions:
@@ -166,7 +160,7 @@ class Editor:
         heeding = self.snapshot.heeding(changes)
         idle = {change.key[1] for change in changes} - heeding
         if idle and (students or not heeding):
-            raise Refused(min(idle), "The score is set or excused, so this would not count.")
+            raise self._refusal(min(idle), "The score is set or excused, so this would not count.")
         if len(each) == 1 and students and made.kind == "add":
             self._refuse_at_the_limit(students[0].id, exercise, changes)
         self._commit(changes)
@@ -227,14 +221,18 @@ class Editor:
         }
         if old := others.pop(new.slot, None):
             if old.kind == "excuse" and new.kind == "set":
-                raise Refused(new.student, "The score is excused. Remove the excusal first.")
+                raise self._refusal(new.student, "The score is excused. Remove the excusal first.")
             if not new.decides and old.share != new.share:
-                raise Refused(
+                raise self._refusal(
                     new.student,
                     "An adjustment with the same reason is there already. Give another reason to "
                     "add to it, or remove it first.",
                 )
         return replace(new, knew=tuple(sorted(others)))
+
+    def _refusal(self, id: str, reason: str) -> UsageError:
+        student = self.snapshot.students.get(id)
+        return UsageError(f"{self.label(student)}: {reason}" if student else reason)
 
     def _refuse_at_the_limit(self, student: str, exercise: str, changes: list[Change]) -> None:
         both = self.snapshot.marks[student], self.snapshot.marks_after(changes)[student]

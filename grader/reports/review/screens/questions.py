@@ -1,7 +1,5 @@
 """Marking one question across the class."""
 
-from collections import Counter
-
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -56,7 +54,6 @@ def _screen(name: str, groups: list[AnswerGroup], place: int) -> str:
     attempt = context().store.attempt(student.id) or Attempt()
     answer, documents = attempt.answers.get(name, Answer()), context().documents(student, attempt)
     given = {item.id: item for item in (hand.items(group.mark) if group.mark else ())}
-    uses = Counter([item.id for mark in hand.marks(name) for item in mark.items])
     twins = (g for g in groups if g.evidence == group.evidence and g.evidence[0] and not g.changed)
     result = context().store.get(student.id)
     return render_template(
@@ -73,7 +70,6 @@ def _screen(name: str, groups: list[AnswerGroup], place: int) -> str:
         blocks=documents.passages(answer.file, answer.passages or answer.below),
         items=[item for item in (hand.rubric(name) | given).values() if not item.removed],
         given=given,
-        uses=uses,
         twin=next((g for g in twins if g.share is not None), None) if group.mark is None else None,
     )
 
