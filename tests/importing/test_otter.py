@@ -160,7 +160,7 @@ def test_the_older_format_is_read(tmp_path):
         return text(f"{prompt}\n\n```\nBEGIN QUESTION\n{settings}\n```")
 
     cells = [
-        text("```\nBEGIN ASSIGNMENT\ngenerate:\n  seed: 7\n```"),
+        text("```\nBEGIN ASSIGNMENT\nseed: 7\n```"),
         code("import numpy as np"),
         asked("Draw a die's face.", "name: q1\npoints: 2"),
         code("## Ignore ##\nnp.random.seed(7)"),

@@ -29,6 +29,7 @@ def with_raw_cells(cells: list[Any]) -> Iterator[Numbered]:
         number, cell = rest.popleft()
         kind, settings = _block(cell)
         if kind == "ASSIGNMENT":
+            settings = re.sub(r"(?m)^seed: *(\d+)", r"seed: {autograder_value: \1}", settings)
             yield number, _changed(cell, f"# ASSIGNMENT CONFIG\n{settings}", "raw")
         elif kind == "QUESTION":
             yield from _question(number, cell, settings, rest)
