@@ -359,6 +359,28 @@ def test_an_installed_package_with_drawn_ids_and_an_alarm(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_folder_that_is_a_package_and_has_a_file_named_grader(tmp_path):
+    test = """
+        import shutil, sys, unittest
+        class Checks(unittest.TestCase):
+            def test_cube(self):
+                shutil.copy(__file__, "copy.txt")
+                del sys.modules["pluggy"]
+                import pluggy
+                self.assertEqual(cube(2), 8)
+        """
+    for name, files in {
+        "package": {"__init__.py": "", "test_it.py": "\n        from .ops import cube" + test},
+        "named": {"grader.py": "\n        from ops import cube" + test},
+    }.items():
+        said = imported(tmp_path / name, {"ops.py": SOLVED, **files}, {"ops.py": STARTER, **files})
+        assert "confirmed" in said
+        own = {"ops.py": "from tester import *", "tester.py": SOLVED}
+        results = graded(tmp_path / name, {"right": own, "wrong": WRONG})
+        assert [(each["score"], each["held"]) for each in results.values()] == [(1, ""), (0, "")]
+
+
+@pytest.mark.slow
 def test_pytest_files_beside_checks(tmp_path):
     grade("init", "course", "--empty", cwd=tmp_path)
     checks = """

@@ -15,13 +15,16 @@ from pathlib import Path, PurePosixPath
 from grader.data.libraries.installed import import_name
 from grader.errors import UsageError
 from grader.exercises.course.layout import is_litter
-from grader.exercises.course.pytest_suite import CONFIGS, definitions, is_test_file
+from grader.exercises.course.pytest_suite import CONFIGS, definitions
 from grader.text import decode_source
 
 _MOST_FILES, _MOST_BYTES = 20_000, 1 << 30
 _TEST_FOLDER = re.compile(r"(.*[_-])?tests?([_-].*)?|autograder", re.IGNORECASE)
 _CHECKS = re.compile(r"(?i)(?<![a-z])(tests?|checks?|sanity|(auto)?grader?)(?![a-z])|^test")
-_NOT_STARTED = re.compile(r"NotImplemented|\bTODO\b|(?i:your code)|^\s+(pass|\.\.\.)\s*$", re.M)
+_NOT_STARTED = re.compile(
+    r"NotImplemented|\bTODO\b|(?i:(your|start) code)|^\s+(pass|\.\.\.)\s*$", re.M
+)
+_TO_WRITE = re.compile(r"NotImplementedError|(?i:(your|start) code)")
 _TYPED_IN = (".txt", ".json", ".yaml", ".yml", ".toml", ".md", ".sql")
 _PLUGINS = {
     "mocker": "pytest_mock",
@@ -183,7 +186,9 @@ class Repository:
         name, body = posixpath.basename(path), _parsed(self.text(path)).body
         if name == "conftest.py" or not (_CHECKS.search(name) or _is_among_tests(path)):
             return False
-        tests = [n for n in body if _is_test(n) and (is_test_file(path) or type(n) is ast.ClassDef)]
+        tests = [
+            n for n in body if _is_test(n) and (_CHECKS.search(name) or type(n) is ast.ClassDef)
+        ]
         return bool(tests) or self.is_script(path)
 
     def _answers(self) -> list[str]:
@@ -197,7 +202,8 @@ class Repository:
         for test in self.tests:  # a test with nothing else to judge needs a file that is not given
             if not self.reached([test]).intersection(found):
                 found += [p for p in self._imports(test)[0] if p in code and p not in self.given]
-        return found or [path for path in code if path in unfinished] or code
+        marked = [p for p in code if p in unfinished and _TO_WRITE.search(self.text(p, True))]
+        return found or marked or [path for path in code if path in unfinished] or code
 
     def _is_as_given(self, path: str) -> bool:
         if (

@@ -90,14 +90,15 @@ class Pytest(Suite):
         return work
 
     def is_run(self, path: str, code: Code) -> bool:
-        return bool(self._place(path, code))
+        place = self._place(path, code)
+        return place in self.editable or bool(place and not is_test_file(place))
 
     def _place(self, path: str, code: Code) -> str:
         """Where a student's file goes. Empty for one that pytest would take as the author's."""
         root = code.package.folder if code.package else posixpath.dirname(code.main.path)
         path = code.package.moved.get(path, path) if code.package else path
         place = posixpath.relpath(f"/{path}", f"/{root}")
-        is_theirs = is_test_file(place) or place.startswith((".", *CONFIGS))
+        is_theirs = posixpath.basename(place) == "conftest.py" or place.startswith((".", *CONFIGS))
         return "" if is_theirs and place not in self.editable else place
 
     def displaces(self, path: str, fixed: Collection[str]) -> bool:
@@ -112,7 +113,7 @@ class Pytest(Suite):
             rivals = searched if folder in searched else [folder]
             if any(posixpath.join(rival, f"{name}.py") in fixed for rival in rivals):
                 return True
-        is_among_tests = posixpath.dirname(path) in searched and path.endswith("/__init__.py")
+        is_among_tests = parts[-1] == "__init__" and posixpath.dirname(path) in searched
         return path in fixed or is_among_tests
 
     def script(self, code: Code | None, tests: list[DeclaredTest]) -> bytes:
@@ -195,8 +196,12 @@ def _imports(work: Mapping[str, bytes], path: str) -> bool:
     if any(other != path and posixpath.basename(other) == f"{name}.py" for other in work):
         return False  # the student has a module of that name too
     before = "".join(rf"(?:{re.escape(folder)}(?:\.| import ))?" for folder in folders)
-    pattern = rf"""(?:import|from|modules|module|import__)\W+{before}{re.escape(name)}\b""".encode()
-    return any(re.search(pattern, data) for other, data in work.items() if other.endswith(".py"))
+    opening = r"""(?m)(?:^\s*(?:import|from) +|(?:modules\[|import_module\(|__import__\()["'])"""
+    pattern = rf"{opening}{before}{re.escape(name)}\b".encode()
+    code = (
+        data for other, data in work.items() if other.endswith(".py") and not is_test_file(other)
+    )
+    return any(re.search(pattern, data) for data in code)
 
 
 def _first_line(node: ast.FunctionDef | ast.ClassDef) -> int:

@@ -123,5 +123,5 @@ class Suite:
         return found
 
     def is_run(self, path: str, code: Code) -> bool:
-        """Whether this file of the student's reaches the worker."""
+        """False for a file of the student's that is no part of the answer, such as their tests."""
         return True

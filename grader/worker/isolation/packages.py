@@ -85,7 +85,7 @@ class _Finder:
         self._specs = {
             name: PathFinder.find_spec(name, [str(path.parent)])
             for name, path in names.items()
-            if name not in sys.modules and name.isidentifier()
+            if name.isidentifier()  # also if it is loaded, since a test may unload it
         }
 
     def find_spec(

@@ -5,14 +5,16 @@ import math
 import os
 import re
 import runpy
+import shutil
 import sys
 import unittest.mock  # noqa: F401  (loaded here once, and not in each worker)
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import redirect_stderr, suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import pytest
@@ -66,6 +68,9 @@ def run(job: Job, link: Link) -> str:
     # A test that times the answer must not depend on how busy the machine is.
     Clock(b" ".join(job.work.values()).decode(errors="replace"), math.inf).use_own_time()
     replace_alarms()
+    vars(shutil).update(copymode=_do_nothing, copystat=_do_nothing)  # which the sandbox refuses
+    if any(Path(path).stem == "grader" for path in job.protected):
+        del sys.modules["grader"]  # a course may use that name too
     plugin = _Plugin(job, link, script)
     if not (script.files and link.step("conftest.py")):
         return ""
@@ -91,11 +96,18 @@ def answers(job: Job, link: Link) -> Namespaces:
 def _set_paths(script: PytestScript, root: Path) -> None:
     """As under `python -m pytest`, with the course's packages installed."""
     sys.path[:0] = [str(root / folder) for folder in ("", *script.paths)]
+    if (root / "__init__.py").exists():  # Python could not find it, as it may not look above it
+        own = {root.name: spec_from_file_location(root.name, root / "__init__.py")}
+        sys.meta_path.append(SimpleNamespace(find_spec=lambda name, *_: own.get(name)))
     with suppress(OSError, ValueError, KeyError):  # a package may ask for its own version
         project = toml.decode(Path("pyproject.toml").read_bytes())["project"]
         (folder := Path(f"{project['name'].replace('-', '_')}.dist-info")).mkdir()
         text = f"Name: {project['name']}\nVersion: {project.get('version', 0)}\n"
         (folder / "METADATA").write_text(text, "utf-8")
+
+
+def _do_nothing(*args: object, **keywords: object) -> None:
+    pass
 
 
 def _plugins() -> list[str]:

@@ -9,6 +9,7 @@ import sys
 import traceback
 from contextlib import suppress
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from types import FrameType
 
@@ -147,8 +148,8 @@ def _mirror(source: Path, place: Path) -> None:
     for entry in source.iterdir():
         target = place / entry.name
         if entry.is_dir():
-            names = os.listdir(entry)  # noqa: PTH208
-            if len(names) <= _MOST_LINKS or any(name.endswith(".py") for name in names):
+            inside = list(islice(entry.rglob("*"), _MOST_LINKS))
+            if len(inside) < _MOST_LINKS or any(each.suffix == ".py" for each in inside):
                 target.mkdir()
                 _mirror(entry, target)
                 continue
