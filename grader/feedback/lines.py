@@ -24,8 +24,9 @@ if TYPE_CHECKING:
     from grader.feedback.repair.runner import Runner
 
 # In the search's units of work.
-_FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 200_000, 60_000, 500_000
+_FOR_AN_EXERCISE, _WITH_A_NAMED_CAUSE, _FOR_A_SUBMISSION = 220_000, 80_000, 500_000
 _TENSOR_SLOWNESS, _JAX_SLOWNESS = 4, 12  # of a call, beside one with numpy
+_MOST_OFFERS = 3  # of repairs to `accept`, in one search
 _LONGEST = 12_000  # characters of code in one search
 
 
@@ -44,6 +45,7 @@ class LineFinder:
     ) -> None:
         self._code, self._reference, self._accept = code, reference, accept
         self._left: float = _FOR_A_SUBMISSION
+        self._was_told = False
 
     def add_suspects(
         self,
@@ -79,6 +81,7 @@ class LineFinder:
                     self._search(result, shown, runner, original)
             finally:
                 self._left -= budget - runner.left
+                self._was_told |= runner.was_told
 
     @cached_property
     def _blocks(self) -> dict[str, Block]:
@@ -90,8 +93,9 @@ class LineFinder:
         from grader.feedback.repair.inquiry import Inquiry
         from grader.feedback.repair.suspects import repair_key, suspects_of
 
+        self._offers = _MOST_OFFERS
         reference = partial(_started, self._reference, shown) if self._reference else None
-        found = Inquiry(runner, shown, self._blocks).run(original, reference, self._is_accepted)
+        found = Inquiry(runner, shown, self._blocks, reference).run(original, self._is_accepted)
         suspects = suspects_of(original, found.draft, self._blocks, found.is_repair)
         if not 0 < len(suspects) <= MAX_SUSPECTS:
             result.trace = "\n".join([*self._trace(result, shown, runner), *found.notes])
@@ -106,7 +110,10 @@ class LineFinder:
         result.repair = repair_key(original, found.draft) if found.is_repair else None
 
     def _is_accepted(self, draft: "Draft") -> bool:
-        return not self._accept or self._accept(draft.applied_to(self._code, self._blocks))
+        if not self._accept:
+            return True
+        self._offers -= 1
+        return self._offers >= 0 and self._accept(draft.applied_to(self._code, self._blocks))
 
     def _trace(self, result: ExerciseResult, shown: ExerciseRun, runner: "Runner") -> list[str]:
         """On the first input that the report shows. That of a property may have been shrunk."""
@@ -118,7 +125,7 @@ class LineFinder:
         call = next((each.call for each in shown.failures if each.check.name == check.name), None)
         if call not in calls:
             return []
-        if self._reference:
+        if self._was_told or runner.was_told:
             runner.client.close()  # so that no value of the reference's can get into the trace
         return trace(runner, calls.index(call), self._blocks)
 

@@ -9,13 +9,8 @@ in the `data` folder of github.com/githubhuyang/refactory, once that is unzipped
 
 import sys
 import tempfile
-import time
 from pathlib import Path
-from unittest.mock import patch
 
-import numpy as np
-
-from grader.feedback.lines import LineFinder
 from tests.benchmarks.diagnoses import tomllib
 from tests.support.grading import REPO, Grader, write
 
@@ -63,73 +58,53 @@ REFACTORY = {
 }
 
 
-def marked(grader, exercise, code, seconds):
-    """The exercise's result. Adds the time of its search, if it had one, to `seconds`."""
-    search = LineFinder.add_suspects
-
-    def timed(*args):
-        start = time.perf_counter()
-        try:
-            search(*args)
-        finally:
-            seconds.append(time.perf_counter() - start)
-
-    with patch.object(LineFinder, "add_suspects", timed):
-        return grader.mark(f"{code}\n{IMPORTS}", (exercise,)).exercises[0]
+def marked(grader, exercise, code):
+    return grader.mark(f"{code}\n{IMPORTS}", (exercise,)).exercises[0]
 
 
-def share(what, hits):
-    print(f"{what}: {sum(hits)} of {len(hits)} ({sum(hits) / max(len(hits), 1):.1%})")
-
-
-def times(seconds):
-    median, slow = np.percentile(seconds, (50, 90)) * 1000
-    print(f"search time: median {median:.0f} ms, 90th percentile {slow:.0f} ms")
-
-
-def unfamiliar(listed):
-    rows, seconds = [], []
+def unfamiliar(listed=False):
+    """For each measure, whether each answer that it applies to meets it."""
+    rows = []
     for path in sorted(UNFAMILIAR.glob("*.toml")):
         with Grader(path.stem, REPO, lines=True) as grader:
             for answer in tomllib.loads(path.read_text("utf-8"))["answer"]:
-                result = marked(grader, answer["exercise"], answer["code"], seconds)
+                result = marked(grader, answer["exercise"], answer["code"])
                 faulty = {line for fault in answer["faults"] for line in fault["lines"]}
                 named = {suspect.line for suspect in result.suspects}
                 rows.append((len(answer["faults"]), named, faulty, result))
                 if listed:
-                    print(
-                        f"\n{answer['exercise']}: at fault {sorted(faulty)}, named {sorted(named)}"
-                    )
+                    print(f"\n{result.name}: at fault {sorted(faulty)}, named {sorted(named)}")
                     print(*(f"  cause: {fault['cause']}" for fault in answer["faults"]), sep="\n")
                     print(f"  told: {result.diagnosis}", *(s.change for s in result.suspects))
-    share("full marks", [result.score == result.max_score for *_, result in rows])
-    share("one mistake, a true line", [bool(n & f) for count, n, f, _ in rows if count == 1])
-    share("two mistakes, a true line", [bool(n & f) for count, n, f, _ in rows if count > 1])
-    share("answers with a line that is not at fault", [bool(n - f) for _, n, f, _ in rows])
-    share("answers with no line", [not n for _, n, _, _ in rows])
-    times(seconds)
+    return {
+        "full marks": [result.score == result.max_score for *_, result in rows],
+        "one mistake, a true line": [bool(n & f) for count, n, f, _ in rows if count == 1],
+        "two mistakes, a true line": [bool(n & f) for count, n, f, _ in rows if count > 1],
+        "a line that is not at fault": [bool(n - f) for _, n, f, _ in rows],
+        "no line": [not n for _, n, _, _ in rows],
+    }
 
 
 def refactory(data):
     """The search was developed on the programs at even places."""
-    rows, seconds = [], []
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         course = write(Path(folder), REFACTORY)
         for question, exercise in (("question_1", "search"), ("question_3", "remove_extras")):
             with Grader(question, course, lines=True) as grader:
                 for place, path in enumerate(sorted((data / question / "code/wrong").glob("*.py"))):
-                    result = marked(grader, exercise, path.read_text("utf-8"), seconds)
+                    result = marked(grader, exercise, path.read_text("utf-8"))
                     rows.append((question, place % 2, result))
-    share("full marks", [result.score == result.max_score for *_, result in rows])
-    share("a proved repair", [bool(result.suspects) for *_, result in rows])
-    share("  at odd places", [bool(result.suspects) for _, odd, result in rows if odd])
-    for name in ("question_1", "question_3"):
-        share(f"  {name}", [bool(result.suspects) for each, _, result in rows if each == name])
-    times(seconds)
+    return {
+        "full marks": [result.score == result.max_score for *_, result in rows],
+        "a line": [bool(result.suspects) for *_, result in rows],
+        "a proved repair": [bool(result.repair) for *_, result in rows],
+        "  at odd places": [bool(result.repair) for _, odd, result in rows if odd],
+    }
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--refactory"]:
-        refactory(Path(sys.argv[2]))
-    else:
-        unfamiliar("--list" in sys.argv)
+    is_real = sys.argv[1:2] == ["--refactory"]
+    measures = refactory(Path(sys.argv[2])) if is_real else unfamiliar("--list" in sys.argv)
+    for what, hits in measures.items():
+        print(f"{what}: {sum(hits)} of {len(hits)} ({sum(hits) / max(len(hits), 1):.1%})")

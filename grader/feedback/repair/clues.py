@@ -34,7 +34,8 @@ def clues(runner: Runner, evidence: Evidence, raising: Line | None) -> list[Clue
 
 def not_finite(evidence: Evidence) -> list[Clue]:
     """An earlier inf may be harmless, as in `1 / (1 + inf)`, so the last one is named."""
-    if np.isfinite(evidence.scored.results.numbers(0)).all():
+    numbers = evidence.scored.results.numbers(0), evidence.scored.probes[0].expected
+    if np.isfinite(numbers[0]).all() or not np.isfinite(numbers[1]).all():
         return []
     return [
         Clue(line, part.span, Kind.NOT_FINITE)
@@ -42,6 +43,7 @@ def not_finite(evidence: Evidence) -> list[Clue]:
         for part in line.parts
         if isinstance(part.node, ast.Call | ast.BinOp) and name_called(part.node) != "float"
         if not evidence.is_finite(part) and all(map(evidence.is_finite, part.descendants()))
+        if not evidence.calls_a_helper(part)
     ][-1:]
 
 
@@ -56,8 +58,9 @@ def findings(evidence: Evidence) -> Iterator[str]:
 def right_up_to(evidence: Evidence) -> Line | None:
     """The last of the first few statements whose values the reference has too."""
     last = None
-    for line in evidence.lines:
-        if line.loops or not all(map(evidence.is_right, values_of(line))):
+    for line in evidence.codes[-1].lines:
+        is_untried = isinstance(line.node, ast.Assign) and line not in evidence.lines
+        if line.loops or is_untried or not all(map(evidence.is_right, values_of(line))):
             return last
         if any(part.children and part.kind in ("float", "array") for part in values_of(line)):
             last = line
@@ -72,7 +75,8 @@ def _not_kept(evidence: Evidence) -> Iterator[Clue]:
     for line in evidence.lines:
         match line.node:
             case ast.Expr(ast.Compare() | ast.BinOp() | ast.UnaryOp()):
-                yield Clue(line, line.span, Kind.NOT_KEPT)
+                is_arrow = "<-" in line.parts[0].text
+                yield Clue(line, line.span, Kind.ARROW if is_arrow else Kind.NOT_KEPT)
 
 
 def _wrong_return(evidence: Evidence) -> list[Clue]:
@@ -103,7 +107,7 @@ def _other_values(runner: Runner, evidence: Evidence) -> Iterator[Clue]:
     for substitution, left in proved(runner, evidence):
         if wrong - left:
             wrong &= left
-            kind = Kind.PART_OF_IT if left else Kind.OTHER_VALUE
+            kind = Kind.WORKED_OUT if left else Kind.OTHER_VALUE
             yield from (Clue(part.line, part.span, kind) for part in substitution.parts)
 
 

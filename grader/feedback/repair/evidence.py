@@ -2,7 +2,8 @@
 
 import ast
 import math
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
 
 from grader.feedback.repair.definition import Line, Part
 from grader.feedback.repair.draft import Draft
@@ -11,6 +12,7 @@ from grader.feedback.repair.runner import MOST_LINES, Runner
 from grader.feedback.repair.screen import Probe
 from grader.worker.protocol.trials import Survey
 
+RightValuesOn = Callable[[list[Probe]], RightValues]
 _RECORDED = 8  # values of one expression in one call
 
 
@@ -18,9 +20,9 @@ class Evidence:
     """Making one runs the draft. The first probe is the one to mend."""
 
     def __init__(
-        self, runner: Runner, draft: Draft, probes: list[Probe], right: RightValues
+        self, runner: Runner, draft: Draft, probes: list[Probe], right: RightValuesOn
     ) -> None:
-        self.draft, self.right, self.name = draft, right, runner.key.name
+        self.draft, self._right_on, self.name = draft, right, runner.key.name
         self.codes = sorted(draft.definitions(), key=lambda code: code.name == self.name)
         patch = tuple((code.place, code.surveyed_text()) for code in self.codes)
         self.scored = runner.score(patch, probes, MOST_LINES, recorded=_RECORDED)
@@ -33,6 +35,10 @@ class Evidence:
         self.lines = [line for line in self.code_of if self._was_reached(line)]
         self.is_right = cache(self._is_right)
 
+    @cached_property
+    def right(self) -> RightValues:
+        return self._right_on(self.scored.probes)
+
     def signatures(self, part: Part) -> list[list[float]]:
         """By call. They are empty where it had no value, or one that is not numbers."""
         return [call.get(part.number, []) for call in self._survey.signatures]
@@ -42,12 +48,15 @@ class Evidence:
 
     def has_right_inputs(self, parts: list[Part]) -> bool:
         """Whether nothing is in doubt among the variables and helpers that they read."""
-        helpers = {line.function.name for line in self.code_of if line.function}
         return all(
             self.is_right(part) or self._is_plain(part) or not any(self.signatures(part))
             for part in parts
-            if isinstance(part.node, ast.Name) or part.text.partition("(")[0] in helpers
+            if isinstance(part.node, ast.Name) or self.calls_a_helper(part)
         )
+
+    def calls_a_helper(self, part: Part) -> bool:
+        name = part.text.partition("(")[0]
+        return any(line.function and line.function.name == name for line in self.code_of)
 
     def _was_reached(self, line: Line) -> bool:
         return bool(line.first_value and -1 - line.first_value.number in self._survey.signatures[0])

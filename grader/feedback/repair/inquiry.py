@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from grader.data.source.blocks import Block
 from grader.data.values.outputs import Malformed, Raised
@@ -14,7 +14,7 @@ from grader.feedback.repair import screen as s
 from grader.feedback.repair.clues import clues, findings, right_up_to
 from grader.feedback.repair.definition import Line
 from grader.feedback.repair.draft import Draft
-from grader.feedback.repair.edits.edit import Edit
+from grader.feedback.repair.edits.edit import Edit, Kind
 from grader.feedback.repair.evidence import Evidence
 from grader.feedback.repair.right_values import Recorder, Reference
 from grader.feedback.repair.runner import MOST_LINES, Runner, Scored
@@ -22,6 +22,7 @@ from grader.feedback.repair.screen import Screen, ScreeningCases
 from grader.feedback.repair.search import Search
 from grader.worker.isolation.supervisor import Stopped
 
+_AFTER_VALUES = 0.55  # the share of the budget
 _MOST_LEADS, _MOST_PROBES = 3, 4
 
 
@@ -35,31 +36,34 @@ class Found:
 
 
 class Inquiry:
-    def __init__(self, runner: Runner, shown: ExerciseRun, blocks: Mapping[str, Block]) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        shown: ExerciseRun,
+        blocks: Mapping[str, Block],
+        reference: Reference | None,
+    ) -> None:
         self._runner, self._shown, self._blocks = runner, shown, blocks
-        cases, self._recorder = _shared(shown.key)
+        cases, recorder = _shared(shown.key)
+        self._right_on = partial(recorder.on, reference)
         self._screen = Screen(cases)
         self._screen.add_failures(shown.failures, shown.differing)
         checks = (failure.check for failure in shown.failures)
         runner.watched = next((c for c in checks if isinstance(c, ArgumentsUnchanged)), None)
 
-    def run(
-        self, original: Draft, reference: Reference | None, accept: Callable[[Draft], bool]
-    ) -> Found:
-        search = Search(self._runner, self._screen, self._shown.failures, accept)
-        with suppress(Stopped, Malformed):  # an edit may make one operation take very long
-            if repair := search.run(original):
-                return Found(repair, True)
+    def run(self, original: Draft, accept: Callable[[Draft], bool]) -> Found:
         if not self._screen.probes:
             return Found(original)
-        draft, scored = self._partly_mended(original, search.leads)
-        scores = zip(scored.probes, scored.scores[0])
-        failing = [probe for probe, score in scores if score < s.CHANGES_ARGUMENTS]
-        if not failing:
-            return Found(draft)
-        probes = list(dict.fromkeys([failing[0], *scored.probes]))[:_MOST_PROBES]
-        right = self._recorder.on([probe.place for probe in probes], reference)
-        return self._by_values(Evidence(self._runner, draft, probes, right))
+        search = Search(original, self._runner, self._screen, self._right_on, accept)
+        # Most repairs are found early, and the values cost less than the rest of the search.
+        for reserve in (self._runner.left * _AFTER_VALUES, 0):
+            with suppress(Stopped, Malformed):  # an edit may make one operation take very long
+                if repair := search.run(reserve):
+                    return Found(repair, True)
+            found = self._by_values(*self._partly_mended(original, search.leads))
+            if not all(edit.splices for _, edit in found.draft.edits):
+                break
+        return found
 
     def _partly_mended(self, original: Draft, leads: list[Draft]) -> tuple[Draft, Scored]:
         """The edit, if any, that mends a part of the result or all the ordinary inputs."""
@@ -79,11 +83,20 @@ class Inquiry:
                 best, wrong = (lead, scored), left
         return best
 
-    def _by_values(self, evidence: Evidence) -> Found:
+    def _by_values(self, draft: Draft, scored: Scored) -> Found:
+        scores = zip(scored.probes, scored.scores[0])
+        failing = [probe for probe, score in scores if score < s.CHANGES_ARGUMENTS]
+        if not failing:
+            return Found(draft)
+        probes = list(dict.fromkeys([failing[0], *scored.probes]))[:_MOST_PROBES]
+        evidence = Evidence(self._runner, draft, probes, self._right_on)
         found = Found(evidence.draft, notes=list(findings(evidence)))
         raising = None if evidence.draft.edits else self._raising_line(evidence)
-        for clue in clues(self._runner, evidence, raising):
-            mark = Edit(0, clue.kind, (), (clue.span,))
+        marks = clues(self._runner, evidence, raising)
+        for clue in marks:
+            # That sentence speaks of one place alone.
+            is_shared = clue.kind is Kind.OTHER_VALUE and (evidence.draft.edits or marks[1:])
+            mark = Edit(0, Kind.WORKED_OUT if is_shared else clue.kind, (), (clue.span,))
             found.draft = found.draft.edited(evidence.code_of[clue.line].number, mark)
         if not found.draft.edits and (line := right_up_to(evidence)):
             filename, first, _ = evidence.code_of[line].place
@@ -110,4 +123,5 @@ class Inquiry:
 @lru_cache(maxsize=64)
 def _shared(key: AnswerKey) -> tuple[ScreeningCases, Recorder]:
     """What a class shares."""
-    return ScreeningCases(key, key.plan), Recorder()
+    cases = ScreeningCases(key, key.plan)
+    return cases, Recorder(Screen(cases).probes[:_MOST_PROBES])

@@ -1,18 +1,21 @@
 """The values that the reference works out on the way to its result."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from grader.data.values.adapters import as_array
 from grader.data.values.arguments import decode_untrusted
-from grader.data.values.outputs import Floats
+from grader.data.values.compare import leaves
 from grader.feedback.repair.draft import Draft
 from grader.feedback.repair.runner import MOST_LINES, Runner
+from grader.feedback.repair.screen import Probe
 from grader.worker.isolation.supervisor import Stopped
 from grader.worker.protocol.trials import Seen, Survey, signature
 
@@ -33,11 +36,11 @@ class Series:
 class RightValues:
     """On a few calls, of which the first is the one to mend. Each has a survey and a pool."""
 
-    def __init__(self, calls: list[tuple[Survey, Floats]], variables: list[int]) -> None:
+    def __init__(self, calls: list[tuple[Survey, list[float]]], variables: list[int]) -> None:
         self._pools, surveys = [pool for _, pool in calls], [survey for survey, _ in calls]
         by_number: dict[int, Series] = {}
         distinct: dict[object, Series] = {}
-        for number in sorted(surveys[0].kept[0]) if surveys else ():
+        for number in sorted(surveys[0].kept[0]):
             values = [survey.kept[0].get(number, []) for survey in surveys]
             signatures = [survey.signatures[0].get(number, []) for survey in surveys]
             series = Series(number, surveys[0].values[number], values, signatures)
@@ -55,7 +58,7 @@ class RightValues:
         Whole numbers are often equal by chance, so those must all come from one expression.
         """
         if not is_whole:
-            return bool(self._pools) and all(map(_are_among, signatures, self._pools))
+            return all(map(_are_among, signatures, self._pools))
         return any(all(map(set.issuperset, each, signatures)) for each in self._sets)
 
     @cached_property
@@ -66,18 +69,20 @@ class RightValues:
 class Recorder:
     """For one exercise. It holds nothing of a student's, so a class shares it."""
 
-    def __init__(self) -> None:
-        self._calls: dict[int, tuple[Survey, Floats]] = {}
+    def __init__(self, usual: list[Probe]) -> None:
+        self._usual = usual  # recorded with the first, as most searches will want them
+        self._calls: dict[int, tuple[Survey, list[float]]] = {}
         self._variables: list[int] = []
 
-    def on(self, places: list[int], reference: Reference | None) -> RightValues:
-        """For the calls at those places of the batch. A kit has no reference, and so no values."""
-        missing = [place for place in places if place not in self._calls]
-        if reference and missing:
+    def on(self, reference: Reference | None, probes: list[Probe]) -> RightValues:
+        """A kit has no reference. Its right values are only those of the results."""
+        if reference and any(probe.place not in self._calls for probe in probes):
             with suppress(Stopped):
-                self._record(missing, *reference())
-        has_all = all(place in self._calls for place in places)
-        return RightValues([self._calls[place] for place in places if has_all], self._variables)
+                wanted = dict.fromkeys(probe.place for probe in (*probes, *self._usual))
+                self._record([place for place in wanted if place not in self._calls], *reference())
+        nothing = Survey(signatures=[{}], kept=[{}])
+        calls = [self._calls.get(p.place) or (nothing, _pool(nothing, p.returns)) for p in probes]
+        return RightValues(calls, self._variables)
 
     def _record(self, places: list[int], runner: Runner, draft: Draft) -> None:
         codes = draft.definitions()
@@ -90,21 +95,23 @@ class Recorder:
                 self._calls[place] = survey, _pool(survey)
 
 
-def _pool(survey: Survey) -> Floats:
+def _pool(survey: Survey, result: Any = None) -> list[float]:
     """The signatures of all values, and of the rows and elements that a loop would take."""
     found = [np.array(each) for each in survey.signatures[0].values()]
+    found += (np.ravel(signature(leaf)) for _, leaf in leaves(result))
     for value in {value for values in survey.kept[0].values() for value in values}:
         with suppress(ValueError, TypeError):
             array = np.asarray(as_array(decode_untrusted(value)), float)
             axes = range(array.ndim)
             others = (tuple(other for other in axes if other != axis) for axis in axes)
             found += (signature(array, each).ravel() for each in ((), *axes, *others) if axes)
-    return np.unique(np.concatenate([[np.inf], *found]))
+    numbers = np.concatenate([[], *found])
+    return [*np.unique(numbers[np.isfinite(numbers)]).tolist(), np.inf]
 
 
-def _are_among(signatures: list[float], pool: Floats) -> bool:
-    """The pool is sorted."""
-    values = np.array(signatures)
-    margin = 1e-8 * (1 + np.abs(values))
-    nearest = pool[np.minimum(np.searchsorted(pool, values - margin), len(pool) - 1)]
-    return bool((np.abs(nearest - values) <= margin).all())
+def _are_among(signatures: list[float], pool: list[float]) -> bool:
+    """The pool is sorted, and ends in inf."""
+    margins = [(each, 1e-8 * (1 + abs(each))) for each in signatures]
+    return all(
+        pool[bisect_left(pool, each - by, hi=len(pool) - 1)] - each <= by for each, by in margins
+    )

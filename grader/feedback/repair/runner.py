@@ -54,6 +54,7 @@ class Runner:
     def __init__(self, key: AnswerKey, client: WorkerClient, load: m.Load, left: float) -> None:
         self.key, self.left = key, left
         self.uses_arrays = True
+        self.was_told = False  # values of the reference
         self.watched: ArgumentsUnchanged | None = None  # that check, if the answer fails it
         self.client, self._load = client, load
         # Counts end the search. The clock is only for a single operation that takes very long.
@@ -114,6 +115,7 @@ class Runner:
     ) -> m.Ran:
         """Each variant makes the calls at those places of the batch."""
         key = self.key
+        self.was_told |= "given" in options
         trial = Trial(patches, variants, [key.plan.seed + n for n in places], lines, **options)
         calls = [key.calls[place] for place in places] * len(variants)
         self.client.living_worker().restart_clock(self._limits)

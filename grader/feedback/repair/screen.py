@@ -123,7 +123,7 @@ class Probe:
         """How near it is for being one: 0 if it is none, and most if the factor is a usual one."""
         rows, expected = rows[:, part], self.expected[part]
         ratios = rows @ expected / (expected @ expected)
-        is_usual = _is_among(np.abs(ratios), self._usual_factors)
+        is_usual = (np.abs(np.abs(ratios)[:, None] / self._usual_factors - 1) < 1e-9).any(axis=1)
         if len(expected) == 1:
             return 0.7 * is_usual
         fits = (np.abs(rows - ratios[:, None] * expected) <= self._allowed[part]).all(axis=1)
@@ -207,7 +207,3 @@ def _wrong_parts(result: Any, expected: Any, path: str) -> Iterator[str]:
             yield from _wrong_parts(given.get(key), item, f"{path}[{key!r}]")
     elif expected is not None and (result is None or not agrees(result, expected)):
         yield path
-
-
-def _is_among(numbers: Floats, known: Floats) -> Any:
-    return (np.abs(numbers[:, None] - known) < 1e-9 * np.abs(known)).any(axis=1)

@@ -3,7 +3,6 @@
 import ast
 import builtins
 import heapq
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -14,13 +13,13 @@ import numpy as np
 
 from grader.data.source.compiling import BAD_CODE
 from grader.data.values.outputs import Floats
-from grader.exercises.checks.check_plan import FailedCase
 from grader.feedback.repair import screen as s
-from grader.feedback.repair.blame import Doubts, blame, doubt_at
+from grader.feedback.repair.blame import cleared
 from grader.feedback.repair.definition import Definition
 from grader.feedback.repair.draft import Draft
 from grader.feedback.repair.edits.catalogue import TIERS
 from grader.feedback.repair.edits.edit import Context, Edit, Kind, Symptom
+from grader.feedback.repair.evidence import Evidence, RightValuesOn
 from grader.feedback.repair.runner import MOST_LINES, Candidate, Runner
 from grader.feedback.repair.screen import Probe, Screen
 
@@ -34,10 +33,6 @@ _UNKNOWN_LINES = 2000
 _BATCH_LINES = 150_000
 _DRAFT_WORK, _EDIT_WORK = 3000, 5
 
-# Such an edit can change one part of a result, though its line serves others too.
-_NOT_LOCAL = {Kind.AFTER, Kind.COPY, Kind.POSITION, Kind.INDENT, Kind.ORDER}
-_REWRITING = 2.0  # to drop a term and write it anew elsewhere is no small change
-
 
 class _Tier(NamedTuple):
     """Edits of one definition, which are made once the search has come to their cost."""
@@ -45,8 +40,6 @@ class _Tier(NamedTuple):
     cost: float
     make: Callable[[Context], list[Edit]]
     context: Context
-    doubt: float
-    spans: Doubts
 
 
 @dataclass
@@ -55,7 +48,7 @@ class _Branch:
 
     draft: Draft
     handicap: float  # added to the cost of its edits
-    codes: list[Definition] = field(default_factory=list)
+    is_surveyed: bool = False
     waiting: list[Candidate] = field(default_factory=list)  # the likeliest last
     unmade: list[_Tier] = field(default_factory=list)  # likewise
     probe: Probe | None = None  # the call to mend; None if every probe is right already
@@ -77,25 +70,26 @@ class _Branch:
 class Search:
     def __init__(
         self,
+        draft: Draft,
         runner: Runner,
         screen: Screen,
-        failures: list[FailedCase],
+        right_on: RightValuesOn,
         accept: Callable[[Draft], bool],
     ) -> None:
         self.leads: list[Draft] = []  # with one edit, which brings the results nearer
-        self._failed = {failure.check.name for failure in failures}
+        self._right_on = right_on
         self._runner, self._screen, self._accept = runner, screen, accept
         self._queue: list[tuple[float, int, _Branch]] = []
         self._turns = count()
         self._followed: set[bytes] = set()
         self._proved: set[bytes] = set()
-
-    def run(self, draft: Draft) -> Draft | None:
-        """The first draft that passes every check."""
         self._schedule(0, _Branch(draft, 0))
-        while self._queue and self._runner.left > 0:
+
+    def run(self, reserve: float) -> Draft | None:
+        """Goes on until a draft passes every check, or only that much of the budget is left."""
+        while self._queue and self._runner.left > reserve:
             branch = heapq.heappop(self._queue)[2]
-            if not branch.codes:
+            if not branch.is_surveyed:
                 self._survey(branch)
             elif branch.unmade and branch.least_unmade <= branch.waiting_at(_LEAST_BATCH):
                 self._gather(branch)
@@ -111,75 +105,50 @@ class Search:
 
     def _survey(self, branch: _Branch) -> None:
         """Picks the call to mend, and learns what the code's variables hold in it."""
-        draft, probes = branch.draft, list(self._screen.probes)
-        self._runner.left -= _DRAFT_WORK
+        runner, probes = self._runner, list(self._screen.probes)
+        runner.left -= _DRAFT_WORK
+        scored = runner.score(branch.draft.patch, probes, MOST_LINES)
+        scores = branch.scores = dict(zip(probes, scored.scores[0].tolist()))
+        failing = [probe for probe in probes if scores[probe] < s.RIGHT]
+        branch.probe = min(failing, key=lambda p: scores[p] == s.CHANGES_ARGUMENTS, default=None)
         try:
-            codes = draft.definitions()
+            evidence = Evidence(runner, branch.draft, [branch.probe or probes[0]], self._right_on)
         except BAD_CODE:
             return
-        branch.lines = MOST_LINES * any(code.may_loop for code in codes)
-        symptom: Symptom = "unknown"
-        wrong: set[str] = set()
-        if probes:
-            scores, results, reply, *_ = self._runner.score(draft.patch, probes, branch.lines)
-            branch.scores = dict(zip(probes, scores[0].tolist()))
-            branch.probe = next((p for p in probes if branch.scores[p] < s.CHANGES_ARGUMENTS), None)
-            branch.probe = branch.probe or next(
-                (p for p in probes if branch.scores[p] < s.RIGHT), None
-            )
-            if branch.lines:
-                # Code that raises an error, or returns early, may run far longer once it is mended.
-                ended = [n for n, score in zip(reply.steps, scores[0]) if score >= s.SHAPED]
-                branch.lines = 3 * max(ended) + 100 if ended else _UNKNOWN_LINES
-            if branch.probe:
-                symptom = _symptom(branch.probe, branch.scores[branch.probe])
-                wrong = branch.probe.wrong_parts(
-                    results[probes.index(branch.probe)], branch.scores[branch.probe]
-                )
-            patch = tuple((code.place, code.surveyed_text()) for code in codes)
-            probe = branch.probe or probes[0]
-            scores, results, surveyed, *_ = self._runner.score(patch, [probe], branch.lines)
-            branch.nearness = scores[0, 0]
-            for code in codes if surveyed.survey else ():
-                code.learn(surveyed.survey)  # type: ignore[arg-type]
-        for line in (line for code in codes for line in code.lines if not branch.probe):
+        codes, branch.nearness, branch.is_surveyed = evidence.codes, evidence.score, True
+        if any(code.may_loop for code in codes):
+            # Code that raises an error, or returns early, may run far longer once it is mended.
+            ended = [
+                n for n, score in zip(scored.reply.steps, scores.values()) if score >= s.SHAPED
+            ]
+            branch.lines = 3 * max(ended) + 100 if ended else _UNKNOWN_LINES
+        for line in () if branch.probe else evidence.code_of:
             line.scope = line.scope or {}  # any line may be at fault
-        parts = [part for code in codes for part in code.parts]
-        called = (p.node.func for p in parts if isinstance(p.node, ast.Call))
-        names = (each.id for each in called if isinstance(each, ast.Name))
-        functions = [name for name in dict.fromkeys(names) if not hasattr(builtins, name)]
-        scopes = (line.scope or {} for code in codes for line in code.lines)
-        kinds = {seen.kind for scope in scopes for seen in scope.values()}
-        self._runner.uses_arrays = not kinds.isdisjoint(("array", "float"))
-        # An exercise's own default is at fault only if every call that fails leaves it out.
-        defaults = all(p.uses_defaults for p, score in branch.scores.items() if score < s.RIGHT)
-        for code, doubt, spans in blame(codes, self._runner.key.name, wrong):
-            uses_defaults = defaults or code.name != self._runner.key.name
-            context = Context(code, symptom, self._runner.uses_arrays, functions, uses_defaults)
-            # Arithmetic that fails only on unusual inputs is seldom mended by adding to it.
-            tiers = TIERS[:1] if symptom == "edge" and self._runner.uses_arrays else TIERS
-            branch.unmade += (_Tier(at + doubt, make, context, doubt, spans) for at, make in tiers)
-        branch.codes = codes
+        kinds = {seen.kind for line in evidence.lines for seen in (line.scope or {}).values()}
+        runner.uses_arrays = not kinds.isdisjoint(("array", "float"))
+        symptom = _symptom(branch.probe, scores[branch.probe]) if branch.probe else "unknown"
+        # Arithmetic that fails only on unusual inputs is seldom mended by adding to it.
+        tiers = TIERS[:1] if symptom == "edge" and runner.uses_arrays else TIERS
+        functions = _functions_called(codes)
+        innocent = cleared(evidence) if symptom == "values" and runner.uses_arrays else set()
+        for code in (code for code in codes if not innocent.issuperset(code.parts)):
+            # An exercise's own default is at fault only if every call that fails leaves it out.
+            uses_defaults = code.name != evidence.name or all(p.uses_defaults for p in failing)
+            context = Context(code, symptom, runner.uses_arrays, functions, uses_defaults, innocent)
+            branch.unmade += (_Tier(at, make, context) for at, make in tiers)
         branch.unmade.sort(key=lambda tier: -tier.cost)
 
     def _gather(self, branch: _Branch) -> None:
-        _, make, context, doubt, spans = branch.unmade.pop()
-        made = {edit.kind for _, edit in branch.draft.edits}
-        priors = defaultdict[Kind, float](float)
-        priors[Kind.TERM] += _REWRITING * (Kind.EXTRA in made)
-        priors[Kind.EXTRA] += _REWRITING * (Kind.TERM in made)
+        _, make, context = branch.unmade.pop()
         code, failing = context.code, context.failing_line
         slowness = min(len(code.parts) / 300, 0.5)  # of compiling it anew
         first, last = failing.span if failing and not failing.blocks else (0, 0)
-        by_place: dict[int, tuple[float, float]] = {}
         cheapest: dict[object, Candidate] = {}
         for edit in make(context):
-            cost, kind, splices, focus, hole = edit
-            if (at := focus[0][0]) not in by_place:
-                # Among equals the later place wins, as an earlier value has more uses to upset.
-                place = doubt - 0.03 * at / len(code.text) - 0.3 * (first <= at < last)
-                by_place[at] = place, place + doubt_at(at, spans)
-            rank = cost + priors[kind] + by_place[at][kind not in _NOT_LOCAL]
+            cost, _, splices, focus, hole = edit
+            at = focus[0][0]
+            # Among equals the later place wins, as an earlier value has more uses to upset.
+            rank = cost - 0.03 * at / len(code.text) - 0.3 * (first <= at < last)
             rank += 0 if hole else slowness
             if splices not in cheapest or rank < cheapest[splices][0]:
                 cheapest[splices] = rank, code.number, edit
@@ -194,8 +163,6 @@ class Search:
         del branch.waiting[-len(batch) :]
         branch.batch = min(branch.batch + _FIRST_BATCH, _LARGEST_BATCH)
         probes = [*branch.scores]
-        if not probes:
-            return self._first_proved(branch, batch)
         probe = branch.probe or probes[0]
         scores, results = self._screened(branch, batch, [probe])
         hopeful = [batch[row] for row in np.flatnonzero(scores[:, 0] >= s.CHANGES_ARGUMENTS)]
@@ -261,8 +228,7 @@ class Search:
             known = [*self._screen.probes]
             self._screen.add_failures(proof.failures, proof.differing)
             if branch.probe:
-                harms = any(each.check.name not in self._failed for each in proof.failures)
-                doubt = 2 if harms and branch.probe.is_loose else 0.5
+                doubt = 1.2 if branch.probe.is_loose else 0.5
                 self._follow(branch, candidate, doubt, repr(sorted(proof.differing)).encode())
             if candidates and (new := [p for p in self._screen.probes if p not in known]):
                 scores, _ = self._screened(branch, candidates, new)
@@ -289,6 +255,12 @@ class Search:
         scored = self._runner.screen(branch.draft, batch, probes, branch.lines)
         rows = range(len(batch))
         return scored.scores, [scored.numbers(row).astype(np.float32).tobytes() for row in rows]
+
+
+def _functions_called(codes: list[Definition]) -> list[str]:
+    called = (p.node.func for code in codes for p in code.parts if isinstance(p.node, ast.Call))
+    names = (each.id for each in called if isinstance(each, ast.Name))
+    return [name for name in dict.fromkeys(names) if not hasattr(builtins, name)]
 
 
 def _symptom(probe: Probe, score: float) -> Symptom:

@@ -78,8 +78,9 @@ def _places(evidence: Evidence) -> list[tuple[Part, ...]]:
     """
     values = [part for line in evidence.lines for part in values_of(line)]
     values = [part for part in values if evidence.has_right_inputs([part, *part.descendants()])]
-    # A length that is merely read off an argument is no mistake, but its use in a loop may be.
-    whole = [p for p in values if p.kind == "int" and not _is_a_length(p)]
+    values = [p for p in values if not isinstance(p.line.node, ast.Return) or _is_sure(p, evidence)]
+    # Merely to read off a length is no mistake.
+    whole = [p for p in values if p.kind == "int" and not isinstance(p.node, ast.Subscript)]
     pairs = [
         (one, other)
         for one, other in combinations(whole, 2)
@@ -95,17 +96,21 @@ def _places(evidence: Evidence) -> list[tuple[Part, ...]]:
     ]
 
 
-def _is_a_length(part: Part) -> bool:
-    return isinstance(part.node, ast.Subscript) and not isinstance(part.line.node, ast.For)
+def _is_sure(returned: Part, evidence: Evidence) -> bool:
+    """A right result always mends a `return`, so there must be little that could fool us."""
+    earlier = (part for line in evidence.lines[:-1] for part in values_of(line))
+    if not evidence.scored.probes[0].is_ordinary:
+        return not any(earlier)
+    is_whole = bool(returned.children) and not returned.parent
+    return is_whole and all(evidence.is_right(p) for p in earlier if p.kind != "int")
 
 
 def _is_final(part: Part, evidence: Evidence) -> bool:
     """Whether it is worked out here, outside a loop, and no later statement changes it."""
     line = part.line
     later = evidence.lines[evidence.lines.index(line) + 1 :]
-    return bool(part.children) and not (
-        line.loops or any(ln.written & line.written for ln in later)
-    )
+    is_changed = any(each.written & line.written for each in later)
+    return bool(part.children) and not (line.loops or is_changed)
 
 
 def _splice(part: Part, series: Series, evidence: Evidence) -> Splice | None:

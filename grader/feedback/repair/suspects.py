@@ -12,7 +12,7 @@ from grader.exercises.course.layout import digest
 from grader.feedback.repair.clues import never_used
 from grader.feedback.repair.definition import Definition, Span
 from grader.feedback.repair.draft import Draft
-from grader.feedback.repair.edits.edit import Edit, Kind
+from grader.feedback.repair.edits.edit import Edit
 from grader.text import printable
 from grader.worker.protocol.trials import NUMPY, Place
 
@@ -39,12 +39,6 @@ def suspects_of(
             (first, last), changes = found.get((number, row), ((start, end), {}))
             span = min(first, start), max(last, end)
             found[number, row] = span, changes | dict.fromkeys(_advice(original, number, edit))
-    # A sign can be mended wherever the value passes, so beside a surer line it is left out.
-    signs = [at for at, (_, changes) in found.items() if [*changes] == [Kind.NEGATION.value]]
-    for number, row in signs:
-        is_returned = original.texts[number].split("\n")[row].lstrip().startswith("return")
-        if not is_returned and any(at[0] == number and at not in signs for at in found):
-            del found[number, row]
     suspects, with_diff = [], set()
     for (number, row), (span, changes) in sorted(found.items()):
         place, text = original.places[number], original.texts[number]

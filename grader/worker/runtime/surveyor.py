@@ -13,6 +13,7 @@ import numpy as np
 from grader.data.source.blocks import Block
 from grader.data.values.adapters import as_array
 from grader.data.values.arguments import decode, encode
+from grader.data.values.show import show
 from grader.worker.protocol.trials import (
     GIVEN,
     NOTE,
@@ -119,8 +120,6 @@ class Tracer(LineBudget):
 
 
 def _brief(value: Any) -> str:
-    from grader.data.values.show import show
-
     array = as_array(value)
     if isinstance(array, np.ndarray) and array.ndim:
         whole = f"an array of shape {array.shape}"

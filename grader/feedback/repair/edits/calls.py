@@ -54,9 +54,6 @@ def functions(part: Part, context: Context) -> Rewrites:
     for other in context.functions if name in context.functions else ():
         if other != name and other != getattr(part.line.function, "name", ""):
             yield 1.9, Kind.FUNCTION, part.but(function, other)
-    arguments = ", ".join(context.code[each].text for each in node.args)
-    if name in part.scope or context.symptom == "form" and isinstance(node.func, ast.Subscript):
-        yield 1.5, Kind.BRACKETS, f"{function.text}[{arguments or ':'}]"
     if inner and is_method(part, context.code) and inner.kind == "sequence":
         yield (
             2.2,
@@ -65,8 +62,12 @@ def functions(part: Part, context: Context) -> Rewrites:
         )
     if name == "reshape" and inner and inner.shape == part.shape[::-1]:
         yield 1.3, Kind.SHAPE, f"{inner.atom}.T"
+    if name == "isclose" and len(node.args) > 1:
+        yield 1.6, Kind.FUNCTION, " == ".join(context.code[each].atom for each in node.args[:2])
     if name == "set" and inner:
         yield 1.7, Kind.FUNCTION, f"dict.fromkeys({inner.text})"
+    if name == "norm":
+        yield 1.6, Kind.STEP, f"{part.text} ** 2"
     if name == "mean" and inner and part.kind == "float":
         for size in context.sizes(part.line):
             yield 1.75, Kind.FUNCTION, f"{part.but(function, owner + 'sum')} / {size}"
@@ -110,6 +111,9 @@ def arguments(part: Part, context: Context) -> Rewrites:
                 yield 1.15, Kind.AXIS, call(args, reducer, axis=axis, keepdims=True)
     if name in _MAKERS:
         yield 1.9, Kind.TYPE, call(dtype="float")
+    if ".random." in f".{function}":  # the global generator, where another is given
+        for generator, _ in context.variables(part, "other"):
+            yield 1.9 + context.rarity(generator), Kind.FUNCTION, call(given, f"{generator}.{name}")
     if name in ("range", "arange") and given:
         start, stop, *step = ["0"] * (len(given) == 1) + given
         yield 1.3, Kind.INDEX, call([start, f"({stop}) + 1", *step])

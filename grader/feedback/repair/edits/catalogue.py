@@ -43,7 +43,6 @@ def _likeliest_edits(context: Context) -> list[Edit]:
             edits += statements.copies(line, context) if symptom == "changed" else ()
         if line.function:
             edits += statements.moves(line, context)
-    edits += structure.renamed(context)
     if symptom == "changed":
         edits[:] = [edit for edit in edits if edit.kind in (Kind.COPY, Kind.EXTRA)]
     for part in _reached(context):
@@ -92,7 +91,7 @@ def _reached(context: Context) -> Iterator[Part]:
         is_print = isinstance(line.node, ast.Expr) and name_called(line.node.value) == "print"
         is_unused = line.function is None and line.blocks and not context.uses_defaults
         if line.scope is not None and not (is_print or is_unused or _is_guard(line, context)):
-            yield from line.parts
+            yield from (part for part in line.parts if part not in context.cleared)
 
 
 def _is_guard(line: Line, context: Context) -> bool:

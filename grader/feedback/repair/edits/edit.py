@@ -46,6 +46,7 @@ class Kind(Enum):
     TERM = "Look at the terms."
     STEP = "Look at what is done with this value."
     EXTRA = "Look at whether all of this is needed."
+    ZERO = "Look at what happens where the divisor is 0."
     COPY = "Look at what is changed in place. `.copy()` makes a value of your own."
     ASSIGNMENT = "Look at what happens to the old value."
     INDENT = "Look at the indentation."
@@ -56,11 +57,11 @@ class Kind(Enum):
     EMPTY = "Look at what happens here for an empty input."
     ARROW = "In Python, `<-` compares and does not assign. Use `=`."
     # These come with no change to the code.
-    OTHER_VALUE = "With another value here, the rest of your code gave right results."
-    PART_OF_IT = "With another value here, more of your result came out right."
+    OTHER_VALUE = "With another value here, the rest of your code was right on the inputs tried."
+    WORKED_OUT = "Look at the value that this works out."
     NOT_KEPT = "This line works out a value, and does not keep it."
-    RAISES = "The error is raised here. No fault was found in the values that this line reads."
-    NO_RETURN = "Your function ends after this without returning a value."
+    RAISES = "An error is raised here."
+    NO_RETURN = "Your function can end after this without returning a value."
     NOT_FINITE = "On some inputs, this turns finite numbers into `inf` or `nan`."
 
 
@@ -84,6 +85,7 @@ class Context:
     uses_arrays: bool
     functions: list[str]  # those of the student's that the exercise uses
     uses_defaults: bool  # whether one of its defaults can be at fault
+    cleared: set[Part]  # those that lead to right values
     likeliest: list[Edit] = field(default_factory=list)  # the first tier, once it is made
 
     def __post_init__(self) -> None:

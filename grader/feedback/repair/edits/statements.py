@@ -35,9 +35,6 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
                     yield becomes(cost, Kind.ASSIGNMENT, f"{left} {symbol}= {right}")
                 if code[value].kind == "other":  # as in `items = items.append(x)`
                     yield becomes(1.4, Kind.ASSIGNMENT, right)
-        case ast.Assign([_, _, *_] as targets, value) if code[value].shape:  # one object, two names
-            steps = (f"{code[each].text} = {code[value].text}" for each in targets)
-            yield becomes(1, Kind.COPY, "; ".join(steps))
         case ast.Return() if line.loops:
             yield from (becomes(2.2, Kind.FLOW, jump) for jump in ("continue", "break"))
         case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
@@ -50,7 +47,7 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
         case ast.Expr(value):
             names = (part.text for part in line.parts if part.text in (line.scope or ()))
             for name in list(dict.fromkeys(names))[:2]:
-                yield becomes(1.8, Kind.ASSIGNMENT, f"{name} = {code[value].text}")
+                yield becomes(1.3, Kind.ASSIGNMENT, f"{name} = {code[value].text}")
             for before in line.block[: line.block.index(line)][-1:]:  # the rest of that line
                 if code[value].text[0] in "+-" and not before.blocks:
                     splice = before.span[1], line.span[0], " "
@@ -150,8 +147,8 @@ def missing_statements(line: Line, context: Context) -> Iterator[Edit]:
             yield then(cost + 0.1 * (not outermost), f"return {value}")
     if line is line.block[-1] and line.loops and not isinstance(node, _JUMPS):
         yield then(2.6, "break")
-        for name in context.settings(line) if isinstance(line.loops[0].node, ast.While) else ():
-            yield from (then(2.7, f"{name} {sign}= 1") for sign in "+-")
+        for name in context.settings(line):  # a counter that is never reset
+            yield then(2.5, f"{name} = 0")
     if outermost and line is line.block[0]:
         empty = [name for name, seen in scope.items() if seen.shape[:1] == (0,)]
         for name in empty:
@@ -175,6 +172,10 @@ def earlier_values(line: Line, context: Context) -> Iterator[Edit]:
         ]
         for span in uses[:4]:
             yield Edit(2.1, Kind.VALUE, (kept, (*span, f"old_{name}")), (span,))
+        if line.loops and _can_be_beside(line.loops[-1], code):  # each round builds on the last
+            kept = _before(line.loops[-1], f"old_{name} = {_COPY}({name})", code)
+            for span in (p.span for p in line.parts if p.text == name and p.seen):
+                yield Edit(2.1, Kind.VALUE, (kept, (*span, f"old_{name}")), (span,))
 
 
 def _names(line: Line) -> set[str]:

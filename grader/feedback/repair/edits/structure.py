@@ -38,16 +38,6 @@ def moved(part: Part, context: Context, far: bool) -> Iterator[Edit]:
                 yield _edit(3 if far else 1.6, Kind.BRACKETS, target, text)
 
 
-def renamed(context: Context) -> Iterator[Edit]:
-    """A name that nothing defines, put right wherever it stands."""
-    line = context.failing_line
-    for part in line.parts if line and line.scope else ():
-        if isinstance(part.node, ast.Name) and part.is_value and not part.seen:
-            uses = sorted(each.span for each in context.code.parts if each.text == part.text)
-            for name in part.scope if len(uses) > 1 and part.text not in part.scope else ():
-                yield Edit(1.7, Kind.VALUE, tuple((*span, name) for span in uses), tuple(uses))
-
-
 def _operands(part: Part, code: Definition) -> list[Part]:
     """What it could be replaced by, if its own operation were left out."""
     match part.node:

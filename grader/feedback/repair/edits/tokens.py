@@ -66,6 +66,8 @@ def operators(part: Part, context: Context) -> Rewrites:
                 symbol == "*" and context.symptom == "form" and left.shape and right.shape
             ):
                 yield from products(left, right)
+            if symbol == "/" and context.symptom == "edge":
+                yield 1.6, Kind.ZERO, f"{left.atom} / ({right.atom} + ({right.atom} == 0))"
         case ast.Compare(_, comparisons, _):
             words = [part.children[0].atom]
             for comparison, operand in zip(comparisons, part.children[1:]):
@@ -85,8 +87,6 @@ def operators(part: Part, context: Context) -> Rewrites:
             yield 1.5, Kind.ORDER, f"{otherwise} if {test} else {body}"
             if part.children[0].shape:
                 yield 1, Kind.CONDITION, f"{NP}.where({test}, {body}, {otherwise})"
-        case ast.Tuple([]):
-            yield 1.5, Kind.TYPE, "[]"
         case ast.Tuple() | ast.List() if 1 < len(part.children) < 7:
             for at, first in enumerate(part.children):
                 for second in part.children[at + 1 :]:
@@ -150,8 +150,6 @@ def other_constants(part: Part, context: Context) -> Rewrites:
                 yield 2.4 if context.uses_arrays else 1.9, Kind.VALUE, name
         for size in context.sizes(part.line):
             yield 2.9 if context.uses_arrays and value in (0, 1, 2, 0.5) else 2, Kind.VALUE, size
-        if value is None:
-            yield 2, Kind.VALUE, "0"
 
 
 def like_variables(part: Part, context: Context) -> Rewrites:
