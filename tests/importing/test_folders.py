@@ -194,6 +194,14 @@ def test_a_kit_holds_nothing_private_and_agrees_with_grading(root, results):
 
 
 @pytest.mark.slow
+def test_an_answer_may_import_a_common_package_that_the_solution_does_not(root):
+    pytest.importorskip("matplotlib")
+    plots = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()" + SOLVED
+    result = graded(root, {"plots": plots})["plots"]
+    assert (result["score"], result["held"]) == (8, "")
+
+
+@pytest.mark.slow
 def test_a_bundle_withholds_a_held_mark(root, results):
     grade("release", "hw", "--course", "course", "--for", "gradescope", "--out", "gs", cwd=root)
     shutil.unpack_archive(next((root / "gs").glob("*.zip")), root / "bundle")

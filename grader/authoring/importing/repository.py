@@ -295,7 +295,7 @@ def _essence(text: str) -> str:
 
 
 def _dotted(path: str) -> str:
-    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    return f"/{path}".removesuffix(".py").removesuffix("/__init__")[1:].replace("/", ".")
 
 
 @cache

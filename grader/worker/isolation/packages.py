@@ -20,6 +20,8 @@ _ENGINE = Path(__file__).parents[2]
 _NOT_STDLIB = {"site-packages", "dist-packages", "test", "idlelib"}
 # These link to system libraries, which a confined process cannot open.
 _LINKED_MODULES = ("zlib", "_bz2", "_lzma", "_hashlib", "_decimal", "_uuid")
+# Packages that are imported only after confinement link to these.
+_SYSTEM_LIBRARIES = ("libdl.so.2", "librt.so.1", "libutil.so.1", "libpthread.so.0", "libz.so.1")
 
 
 @cache
@@ -38,6 +40,9 @@ def import_packages(allowed: tuple[str, ...], runner: str = "") -> list[Path]:
     if others := {name.partition(".")[0] for name in allowed} - {"numpy"}:
         paths |= files_needed(others)
     unloaded = getattr(sys.modules.get(runner), "ALSO_READABLE", ())
+    for library in _SYSTEM_LIBRARIES if unloaded and sys.platform == "linux" else ():
+        with suppress(OSError):
+            import_module("ctypes").CDLL(library)
     return sorted(paths | files_needed(filter(find_spec, unloaded)) if unloaded else paths)
 
 
