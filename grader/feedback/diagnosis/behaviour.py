@@ -43,6 +43,10 @@ def returns_none() -> Iterator[Claim]:
     yield Claim(phrase("none_on_a_path"), lambda sample: sample.outcome is Outcome.NONE)
 
 
+def none_expected() -> Claim:
+    return Claim(phrase("none_expected"), lambda sample: sample.expected is None or None)
+
+
 def not_finite(evidence: Evidence) -> Iterator[Claim]:
     for kind, test in (("gives_nan", np.isnan), ("gives_inf", np.isinf)):
 

@@ -104,6 +104,8 @@ def _about(evidence: Evidence) -> Phrases:
         return [_first(evidence, does.raises(evidence))]
     if unchanged := _first(evidence, does.not_changed(evidence)):
         return [unchanged]
+    if evidence.shown.expected is None:
+        return [checked(does.none_expected(), evidence)]
     if outcome is Outcome.NONE:
         return [_first(evidence, does.returns_none())]
     if outcome is Outcome.NOT_FINITE:

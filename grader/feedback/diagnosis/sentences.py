@@ -50,6 +50,7 @@ _BEHAVIOUR = {
     "always reached, or a `return` of something that gives None, as `print` and `sort` do.",
     "none_on_a_path": "Your function returns None. Look for a way through it that reaches no "
     "`return`, as when a loop finds nothing, or a condition that leads to `return None`.",
+    "none_expected": "For this input, your function should return None.",
     "gives_nan": "Your result has nan in it. Look for `0 * log(0)`, `0 / 0`, `inf / inf`, or a log "
     "or square root of a negative number.",
     "gives_inf": "Your result has inf in it. Look for a log of 0, a division by 0, or an `exp` of "
