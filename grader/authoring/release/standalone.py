@@ -7,6 +7,7 @@ import tarfile
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from importlib.metadata import packages_distributions
+from pkgutil import iter_modules
 
 from grader.authoring.release.wheel import requirements
 from grader.data.source.set_up_cell import PAYLOAD_NAME, SET_UP
@@ -86,6 +87,9 @@ def _modules_named(text: str) -> list[str]:
     """In imports and in strings, since a worker is started by its module's name."""
     taken = re.findall(r"from (grader[\w.]*) import (\([^)]*\)|.*)", text)
     inner = [f"{module}.{word}" for module, names in taken for word in re.findall(r"\w+", names)]
+    for package in re.findall(r'import_module\(f"(grader[\w.]*)\.\{', text):  # it may be any module
+        folder = ENGINE.parent.joinpath(*package.split("."))
+        inner += [f"{package}.{each.name}" for each in iter_modules([str(folder)])]
     return [*re.findall(r"\bgrader(?:\.\w+)+", text), *inner]
 
 
