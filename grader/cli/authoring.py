@@ -64,6 +64,11 @@ def _build(course: "Course", name: str) -> None:
     for path in rebuild(course, name):
         click.echo(f"Wrote {path}")
     click.echo("\n".join(summary(LoadedAssignment(course.folders(name)), course.settings.seed)))
+    # A draft's guesses are shown at each build, until the author deletes their comments.
+    checks = (course.root / "assignments" / name / "checks.py").read_text("utf-8", "replace")
+    for line in checks.splitlines():
+        if line.startswith("# To check"):
+            click.secho(line[2:], fg="yellow")
 
 
 @click.command()
@@ -116,13 +121,10 @@ def _draft(course: "Course", name: str, reference: Path) -> int:
     left = [each for each in declarations if each.problem]
     if len(left) < len(declarations):
         _build(course, name)
-    for each in declarations:
-        if each.problem:
-            click.secho(f"To do, in {each.name}: {each.problem}", fg="red")
-        for doubt in () if each.problem else each.doubts:
-            click.secho(f"To check, in {each.name}: {doubt}", fg="yellow")
+    for each in left:
+        click.secho(f"To do, in {each.name}: {each.problem}", fg="red")
     click.echo(
-        "Read checks.py: it must draw only inputs that your docstrings allow, such as labels or "
-        f"probabilities. Then run `grade build {name}` and `grade audit {name}`."
+        "checks.py must draw only inputs that your docstrings allow. Answer each `# To check` in "
+        f"it, and delete that comment. Then run `grade build {name}` and `grade audit {name}`."
     )
     return int(bool(left))

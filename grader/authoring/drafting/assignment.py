@@ -8,7 +8,7 @@ import textwrap
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import replace
 from importlib.util import decode_source
 from io import StringIO
@@ -16,9 +16,11 @@ from pathlib import Path
 
 import numpy as np
 
+from grader.authoring.drafting.candidates import Recipe
 from grader.authoring.drafting.declarations import Declaration, Drafter
 from grader.authoring.drafting.reference import ReferenceFile
 from grader.authoring.drafting.trials import helpers_for
+from grader.authoring.drafting.watchdog import ENDLESS, Overdue, Watchdog
 from grader.authoring.release.handout import as_comment, generated_files
 from grader.authoring.release.packing import write_files
 from grader.authoring.release.scaffold import require_new_name
@@ -28,6 +30,7 @@ from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.text import one_line
 
+_MOST_SECONDS = 90  # to load the file, or to prove one exercise
 _OPENING = '"""Inputs, points, examples and public checks. Students may read this file."""'
 
 
@@ -55,13 +58,15 @@ def draft_assignment(course: Course, name: str, path: Path) -> tuple[list[Path],
 class _Draft:
     def __init__(self, name: str, path: Path, seed: int) -> None:
         self._name, self._seed, self._source = name, seed, path.read_bytes()
+        self._watchdog = Watchdog()
         try:
             text = decode_source(self._source)
         except (SyntaxError, UnicodeError) as error:
             raise AuthorError(f"{path} is not UTF-8 text. Save it as that.") from error
         try:
-            self._file = ReferenceFile(path, text)
-        except (Exception, SystemExit) as error:
+            with self._watchdog.watching(_MOST_SECONDS):
+                self._file = ReferenceFile(path, text, self._watchdog)
+        except (Exception, SystemExit, Overdue) as error:
             frames = traceback.extract_tb(error.__traceback__)
             place = "".join([f", line {f.lineno}" for f in frames if f.filename == str(path)][-1:])
             raise AuthorError(f"{path}{place}: {type(error).__name__}: {error}") from error
@@ -70,7 +75,10 @@ class _Draft:
             raise UsageError(
                 f"{path} has no function or class with a docstring. Give each exercise one."
             )
-        drafted = {each: drafter.draft(each) for each in drafter.found}
+        drafted = {each: Declaration(each, Recipe(), problem=ENDLESS) for each in drafter.found}
+        for each in drafted:
+            with suppress(Overdue), self._watchdog.watching(_MOST_SECONDS):
+                drafted[each] = drafter.draft(each)
         self.declarations: list[Declaration] = []
         for each in drafted:
             self._place(each, drafted.copy())
@@ -107,9 +115,10 @@ class _Draft:
                 loaded = LoadedAssignment(Course(Path(root).resolve()).folders(self._name))
                 for other in declarations[:-1]:
                     loaded.assignment.exercises[other.name].points = 0
-                draw_exercises(loaded, self._seed)
+                with self._watchdog.watching(_MOST_SECONDS):
+                    draw_exercises(loaded, self._seed)
                 generated_files(loaded)
-            except AuthorError as error:
+            except (AuthorError, Overdue) as error:
                 cause = re.sub(r"^.*?checks\.py, line \d+: ", "", one_line(str(error)))
                 return re.sub(r"\S*(?=reference\.py)", "", cause)
         return ""
@@ -140,7 +149,8 @@ class _Draft:
             parts.append(as_comment(f"{note}\n{code}").rstrip() if each.problem else code)
         code = "\n\n\n".join(parts)
         imports, functions = helpers_for(code)
-        api = "from grader.author import Assignment" + ", step" * ("step(" in code)
+        api = "from grader.author import Assignment"
+        api += "".join(f", {name}" for name in ("formula", "step") if f"{name}(" in code)
         allow = f", allow={_literal(self._file.packages)}" * bool(self._file.packages)
         assignment = f"assignment = Assignment({_literal(self._title)}, total=None{allow})"
         head = "\n\n".join(filter(None, [_OPENING, "\n".join(imports), api, assignment]))
@@ -158,7 +168,10 @@ def _simpler(declaration: Declaration) -> Iterator[Declaration]:
     skip = sorted({*declaration.options["skip"], "zeros_and_ties"})
     for least in 2, 4:
         chosen = declaration.recipe.chosen.items()
-        longer = {n: re.sub(r'(d.size\("\w+")[^)]*', rf"\1, least={least}", c) for n, c in chosen}
+        longer = {
+            n: re.sub(r'(d.size\("\w+")(, least=\d)?\)', rf"\1, least={least})", c)
+            for n, c in chosen
+        }
         recipe = replace(declaration.recipe, chosen=longer)
         yield replace(declaration, recipe=recipe)
         yield replace(declaration, recipe=recipe, options=declaration.options | {"skip": skip})
@@ -177,7 +190,10 @@ def _exercise(declaration: Declaration, inputs: str) -> str:
         else f"assignment.exercise(\n    {listed}\n)"
     )
     methods = [each.replace("'", '"') for each in declaration.methods]
-    return "\n".join([f"{'ex = ' * bool(methods)}{call}", *(f"ex.{each}" for each in methods)])
+    doubts = [f"# To check, in {declaration.name}: {each}" for each in declaration.doubts]
+    return "\n".join(
+        [*doubts, f"{'ex = ' * bool(methods)}{call}", *(f"ex.{each}" for each in methods)]
+    )
 
 
 def _literal(value: object) -> str:

@@ -1,11 +1,12 @@
 """The ways in which each input might be drawn, as code, with the likeliest first."""
 
+import json
 import keyword
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
-from itertools import chain, combinations
+from itertools import chain, combinations, permutations, product
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from grader.authoring.drafting.notation import Shape
 from grader.authoring.drafting.reference import REQUIRED, Argument
 
 _NAME = re.compile(r"""(?<![\w."'])[^\W\d]\w*\b(?![="'(])""")
-_TENSORS = {"numpy": "{}", "torch": "tensor({})", "jax": "jnp.asarray({})"}
-_TAKEN = {"d", "np", "jnp", "torch", "step", "tensor", "positive_definite"}
+TENSORS = {"numpy": "{}", "torch": "tensor({})", "jax": "jnp.asarray({})"}
+_TAKEN = {"d", "np", "jnp", "torch", "step", "formula", "tensor", "positive_definite"}
 
 
 @dataclass
@@ -26,17 +27,16 @@ class Recipe:
     chosen: dict[str, str] = field(default_factory=dict)
     axes: list[str] = field(default_factory=list)
     returned: list[str] = field(default_factory=list)
-    unsure: set[str] = field(default_factory=set)  # variables of which the file tells nothing
+    together: list[dict[str, str]] = field(default_factory=list)  # options to try at once
+    told: set[str] = field(default_factory=set)  # the lines that follow from the file's notation
 
     def add(self, variable: str, options: Sequence[str]) -> None:
         self.options[variable] = list(dict.fromkeys(options))
         self.chosen[variable] = options[0]
 
     def guesses(self) -> list[str]:
-        """The inputs whose shape the file does not give, or whose kind only trials gave."""
-        moved = {name for name, code in self.chosen.items() if code != self.options[name][0]}
-        used = re.findall(r"(?m)^ +(\w+) = (?!d\.size\()", self.body())
-        return [name for name in used if name in self.unsure | moved]
+        lines = re.findall(r"(?m)^ +(\w+ = (?!d\.size\(|\{).*)", self.body())
+        return [line for line in lines if line not in self.told]
 
     def body(self) -> str:
         """Raises CycleError if two variables are defined by each other."""
@@ -61,7 +61,7 @@ class Candidates:
     """`calls` holds the arguments of the function or constructor under "", then those of steps."""
 
     def __init__(self, calls: Sequence[tuple[str, list[Argument]]], library: str) -> None:
-        self.recipe, self._tensor = Recipe(), _TENSORS[library].format
+        self.recipe, self._tensor = Recipe(), TENSORS[library]
         every = [each for _, listed in calls for top in listed for each in top.keys or [top]]
         self._shapes = [shape for each in every for shape in self._stated(each)[:1]]
         self._documented = bool(self._shapes)
@@ -91,100 +91,117 @@ class Candidates:
             self.recipe.add(name, ["{" + ", ".join(entries) + "}"])
             return name
         default = argument.default
-        stays = [repr(default)] if isinstance(default, int | float | str | tuple | None) else []
+        stays = [] if default is REQUIRED else [repr(default)]
         options = [*self._options(argument, name), *stays] or ["None"]
+        if not self._stated(argument) and argument.types & {"bool", "int", "float", "generator"}:
+            self.recipe.told |= set() if "array" in argument.types else {f"{name} = {options[0]}"}
         self.recipe.add(name, ["None", *options] if default is None else options)
         return name
 
     def _options(self, argument: Argument, name: str) -> Iterator[str]:
         types, default, shapes = argument.types, argument.default, self._stated(argument)
-        if choices := _choices(argument):
-            quoted = dict.fromkeys(
-                [*choices, *re.findall(r"""['"]([\w-]+)['"](?!:)""", argument.text)]
-            )
-            yield from (f"d.choice({list(each)})".replace("'", '"') for each in (quoted, choices))
+        if counts := argument.uses(r"X\((.*)\)"):
+            yield from _formulas(counts[0].count(",") + 1)
+        elif choices := _choices(argument):
+            quoted = [*choices, *re.findall(r"""['"]([\w-]+)['"](?!:)""", argument.text)]
+            yield from (f"d.choice({json.dumps([*dict.fromkeys(c)])})" for c in (quoted, choices))
         elif "generator" in types:
             yield "d.rng()"
         elif shapes and not isinstance(default, int | float):
             arrays = [code for each in shapes for code in self._arrays_of(each, argument, name)]
             # A tuple may be the shape itself, or have one number for each of those names.
-            items = self._lengths(shapes[0]), ", ".join(["d.integer(1, 9)"] * len(shapes[0]))
+            items = self._lengths(shapes[0]), ", ".join(["d.integer(1, 3)"] * len(shapes[0]))
             tuples = [f"({each},)" for each in items]
-            yield from tuples + arrays if types == {"tuple"} else arrays + tuples[:1]
-            if isinstance(example := argument.example, np.ndarray) and example.size <= 64:
-                # The last resort keeps any structure that the example has.
-                yield self._tensor(
-                    f"np.array({example.tolist()}) * d.integer(1, 4) + d.integer(0, 4)"
-                )
+            is_tuple = "tuple" in types and "array" not in types
+            yield from tuples + arrays if is_tuple else arrays + tuples
+            yield from (self._arrays_of(s, argument, "")[0] for s in self._guessed_shapes(argument))
         elif "other" not in types:
             is_first = argument is self._every[0] and default is REQUIRED
-            is_array = types & {"array", "list"} or (
-                not types and (is_first or not self._documented)
-            )
-            self.recipe.unsure |= {name} if is_array or not types else set()
+            is_likely = is_first or not self._documented or self._named(argument)
+            is_array = types & {"array", "list"} or (is_likely and not types)
             arrays = [
                 code
                 for shape in self._guessed_shapes(argument)
-                for code in self._arrays_of(shape, argument, name)[: 6 if len(shape) < 3 else 4]
+                for code in self._arrays_of(shape, argument, "")[:5]
             ]
-            scalars = list(self._scalars(argument))
-            yield from arrays + scalars if is_array else scalars
+            scalars = self._scalars(argument)
+            is_tuple = argument.uses(r"unpack\(X") and "array" not in types
+            yield from arrays + scalars if is_array and not is_tuple else scalars
             yield from arrays if types <= {"tuple"} else ()
 
     def _stated(self, argument: Argument) -> list[Shape]:
         """An example's shape comes last, with one name for each of its lengths."""
         shapes = notation.shapes_in(argument.text)
-        if isinstance(argument.example, np.ndarray | list) and (shape := _shape(argument.example)):
+        if isinstance(argument.example, np.ndarray | list):
+            shape = np.array(argument.example, dtype=object).shape
             shapes += [tuple(f"N{n}" if n > 1 else "1" for n in shape), tuple(map(str, shape))]
-        return shapes
+        return list(filter(None, shapes))
+
+    def _named(self, argument: Argument) -> list[Shape]:
+        """The shapes of the parameters that its passages name."""
+        words = re.findall(r"\w+", argument.text)
+        return [s for each in self._every if each.name in words for s in self._stated(each)[:1]]
 
     def _guessed_shapes(self, argument: Argument) -> list[Shape]:
-        """First those of the parameters that its passages name."""
-        words, axes = re.findall(r"\w+", argument.text), list(self._axes)[:5]
-        named = [s for each in self._every if each.name in words for s in self._stated(each)[:1]]
+        named, axes = self._named(argument), list(self._axes)[:5]
         named += [(f"len_{argument.name}",)] * ("list" in argument.types)
         parts = (shape for count in (1, 2, 3) for shape in combinations(axes, count))
-        return list(dict.fromkeys([*named, *self._shapes, *parts, *((a, "1") for a in axes)]))
+        return list(
+            dict.fromkeys(
+                [*named, *self._shapes, *parts, *((a, b) for a in axes for b in ("1", a))]
+            )
+        )
 
     def _arrays_of(self, shape: Shape, argument: Argument, name: str) -> list[str]:
-        axes, types = self._lengths(shape), argument.types
+        """What its notation gives, then what the code's use of it suggests, and then the rest."""
+        axes, types, kinds = self._lengths(shape), argument.types, argument.kinds
         unit, bits = f"d.uniform({axes}, low=0.05, high=0.95)", f"d.integers({axes}, below=2)"
-        # A label usually counts along an axis that this array lacks, or up to a parameter.
+        # A label usually counts up to a parameter, or along an axis that this array lacks.
         others = [self._axes[axis] for axis in reversed(self._axes) if axis not in shape]
-        counts = [a.name for a in self._every if a.types <= {"int"} and not self._stated(a)]
+        counts = [a.name for a in self._every if a.types == {"int"} and not self._stated(a)]
         bounds = [*others, *counts, *(self._axes[axis] for axis in shape if axis in self._axes)]
         whole = [f"d.integers({axes}, below={each})" for each in bounds if each != argument.name]
         whole += [bits, *[f"d.rng().permutation({axes}) % 2"] * (len(shape) == 1)]
-        masks = [f"d.mask({axes})", f"~d.mask({axes})"]
-        square = len(shape) == 2 and shape[0] == shape[1]
-        kinds = [
-            f"d.floats({axes})",
-            *[f"positive_definite(d, {self._lengths(shape[:1])})"] * square,
-        ]
-        kinds += [*masks, whole[0]] if not self._stated(argument) else []
-        kinds += [unit, f"d.probabilities({axes}, zeros=False)", f"np.sort({unit})"]
-        kinds += [f"d.floats({axes}, scale=50)", f"{bits} * 1.0"]
-        kinds += [] if shape[-1].isdecimal() and shape[-1] != "1" else masks + whole
-        if "bool" in types:
-            kinds = masks
-        elif "int" in types and "float" not in types:
-            is_mask = re.search(
-                rf"\b{argument.name}(\.bool\(| == 0)|logical_\w+\({argument.name}", argument.code
+        masks, shares = (
+            [f"d.mask({axes})", f"~d.mask({axes})"],
+            f"d.probabilities({axes}, zeros=False)",
+        )
+        rows, last = self._lengths(shape[:-1]), self._lengths(shape[-1:])
+        is_square, is_wide = shape[:-1] == shape[-1:], bool(rows) and last != "1"
+        is_share = "weights" in kinds and "bits" not in kinds and last != "1"
+        by_kind = {
+            "definite": [f"positive_definite(d, {last})"] * is_square,
+            "corners": [f"np.sort({unit})"] * (last in ("4", "6")),
+            "mask": [*masks, f"{masks[0]} * 1"],
+            "index": whole + masks,
+            "positive": [shares] * is_share + [unit],
+            "signs": [f"2.0 * {bits} - 1"],
+            "bits": [bits if "int" in types else f"{bits} * 1.0", unit],
+            "labels": [f"d.integers({axes}, below={n})" for n in (*counts[:1], *others[:1], 3)],
+            "weights": [f"np.eye({last})[d.integers({rows}, below={last})]"] * is_wide + [shares],
+        }
+        rest = [f"d.floats({axes})", *by_kind["definite"], unit, whole[0], *masks, shares]
+        rest += [f"np.sort({unit})", f"d.floats({axes}, scale=50)", f"{bits} * 1.0", *whole]
+        noted = [*self._noted(shape, argument), *masks * ("bool" in types)]
+        used = [code for kind, codes in by_kind.items() if kind in kinds for code in codes]
+        if "int" in types and "float" not in types:
+            used, rest = (
+                [each for each in used if "integers" in each or "* 1" in each],
+                whole,
             )
-            kinds = [f"{masks[0]} * 1"] if is_mask else [*whole, f"{masks[0]} * 1"]
-        # Code with `1 - y` is taken to expect 0 and 1, and code with `1 - y * s` to expect signs.
-        if found := re.search(rf"\b1(?:\.0)? - {argument.name}\b(?!\.| \*\*)( \*)?", argument.code):
-            kinds = [f"2.0 * {bits} - 1" if found[1] else f"{bits} * 1.0", unit, *kinds]
-            self.recipe.unsure.add(name)
-        self.recipe.unsure |= {name} if _two_labels(argument, shape) else set()
-        return list(map(self._tensor, dict.fromkeys([*self._noted(shape, argument), *kinds])))
+        form = "({}).tolist()" if types & {"list", "array"} == {"list"} else self._tensor
+        self.recipe.told |= {f"{name} = {form.format(each)}" for each in noted}
+        every = dict.fromkeys([*noted, *used, *rest])
+        return [each.format(code) for each in dict.fromkeys([form, self._tensor]) for code in every]
 
     def _noted(self, shape: Shape, argument: Argument) -> Iterator[str]:
         """The values that its notation or its example gives."""
         axes, text = self._lengths(shape), argument.text
         if bound := notation.bound_in(text):
             yield f"d.integers({axes}, below={self._lengths((bound,))})"
-        if values := notation.values_in(text) or _two_labels(argument, shape):
+        seen = set(argument.example.flat) if isinstance(argument.example, np.ndarray) else set()
+        labels = next((pair for pair in ([0, 1], [-1, 1]) if seen == {*pair}), [])
+        if values := notation.values_in(text) or labels * (len({*shape} - {"1"}) == 1):
             picks = f"d.integers({axes}, below={len(values)})"
             picks = picks if values == [0, 1] else f"np.array({values})[{picks}]"
             yield picks if "int" in argument.types else f"{picks} * 1.0"
@@ -192,30 +209,35 @@ class Candidates:
         if limits := notation.range_in(text):
             yield f"d.uniform({axes}, low={limits[0]:g}, high={limits[1]:g})"
 
-    def _scalars(self, argument: Argument) -> Iterator[str]:
+    def _scalars(self, argument: Argument) -> list[str]:
         default = argument.default if argument.default is not REQUIRED else argument.example
-        low, high = notation.range_in(argument.text) or (0.1, 2)
+        low, high = notation.range_in(argument.text) or (
+            0.1,
+            0.9 if "bits" in argument.kinds else 2,
+        )
         if isinstance(default, float) and default > 0:
             low, high = (0.1, 0.9) if default < 1 else (default / 2, default * 2)
             low = 0.001 if default < 0.1 else low
-        elif re.search(rf"\b1(\.0)? - {argument.name}\b", argument.code):
-            low, high = 0.1, 0.9
         types, axes = argument.types, self._axes.values()
-        reals = [f"d.number({low:g}, {high:g})", "d.number(0.1, 0.9)", "d.number(0.001, 0.01)"]
-        whole = [
-            "d.integer(1, 3)",
-            "d.integer(0, 1)",
-            "d.integer(2, 4)",
-            "d.integer(12, 16)",
-            "2 * d.integer(1, 2) + 1",
-        ]
-        whole += [*axes, *(f"d.integer({n}, {a}{' - 1' * (not n)})" for n in (1, 0) for a in axes)]
         if "bool" in types:
-            yield "d.choice([False, True])"
-            return
+            return ["d.choice([False, True])"]
+        reals = [f"d.number({low:g}, {high:g})", "d.number(0.1, 0.9)", "d.number(0.001, 0.01)"]
+        places = [f"d.integer(0, {axis} - 1)" for axis in axes]
+        whole = places * ("index" in argument.kinds)
+        whole += [f"d.integer{ends}" for ends in ((1, 3), (0, 1), (2, 4), (12, 16))]
+        whole += [
+            "1",
+            "2 * d.integer(1, 2) + 1",
+            *axes,
+            *(f"d.integer(1, {a})" for a in axes),
+            *places,
+        ]
         kinds = reals if "float" in types else whole if "int" in types else reals + whole
-        tuples = [f"({', '.join([each] * n)})" for each in (kinds[0], whole[0]) for n in (2, 3, 4)]
-        yield from kinds + tuples
+        counts = [int(each) for each in argument.uses(r"unpack\(X, (\d+)")]
+        counts += [len(default)] if isinstance(default, tuple | list) else []
+        items = dict.fromkeys(["d.integer(1, 3)", "d.integer(4, 9)", reals[0]])
+        tuples = [f"({', '.join([each] * n)},)" for n in (*counts, 2, 3, 4) for each in items]
+        return tuples + kinds if counts else kinds + tuples
 
     def _lengths(self, shape: Shape) -> str:
         return _NAME.sub(lambda name: self._axis(name[0]), ", ".join(shape))
@@ -224,7 +246,7 @@ class Candidates:
         if name not in self._axes:
             self._axes[name] = variable = self._fresh(name, self._arrays)
             self.recipe.axes.append(variable)
-            limits = ("", ", least=2", ", least=4")
+            limits = ("", ", least=2", ", least=4", ", most=3")
             self.recipe.add(variable, [f'd.size("{name}"{limit})' for limit in limits])
         return self._axes[name]
 
@@ -235,9 +257,18 @@ class Candidates:
         products = [self._lengths(s[1:]).replace(",", " *") for s in self._shapes if len(s) > 2]
         for axis in recipe.axes[::-1]:
             size, others = recipe.chosen[axis], [each for each in recipe.axes if each != axis]
-            recipe.options[axis][1:1] = [*(f"{n} * {size}" for n in counts[:3]), *others, *products]
-            recipe.options[axis] += [*(f"{other} + {size}" for other in others), f"2 * {size}"]
-            recipe.options[axis] += [f"2 * {size} + 1", "2", "3", "4"]
+            recipe.options[axis] += [f"{n} * {size}" for n in counts[:3]] + others + products
+            recipe.options[axis] += [f"{other} + {size}" for other in others + counts[:3]]
+            recipe.options[axis] += [f"2 * {size}", f"2 * {size} + 1", "2", "3", "4"]
+        # A window fits when its own axes are short, and those of the other array are long.
+        for long, short in permutations([(), *dict.fromkeys(self._shapes)], 2):
+            own = {
+                axis: 2 if axis in long else 3
+                for axis in self._axes
+                if (axis in long) != (axis in short)
+            }
+            move = {self._axes[a]: recipe.options[self._axes[a]][n] for a, n in own.items()}
+            recipe.together += [move] * bool(long)
 
     def _fresh(self, name: str, others: set[str] | None = None) -> str:
         taken = {*_TAKEN, *keyword.kwlist, *self.recipe.options, *(others or ())}
@@ -247,25 +278,18 @@ class Candidates:
 
 
 def _choices(argument: Argument) -> list[str]:
-    """The strings of a `Literal`, or those with which the code compares it."""
-    tests = rf"\b{argument.name}(?:'\])? (?:[=!]= ('[^']*')|(?:not )?in [(\[{{]('.*?')[)\]}}])"
-    found = [*map("".join, re.findall(tests, argument.code))]
+    """The strings of a `Literal`, or those with which the code compares it or looks it up."""
+    found = argument.uses(r"X (?:[=!]= ('[^']*')|(?:not )?in [(\[{]('.*?')[)\]}])")
     found += re.findall(r"Literal\[(.*?)\]", argument.text)
+    if "other" in argument.types and "index" in argument.kinds:
+        found += re.findall(r"'\w+':", argument.code)
     given = [each for each in (argument.default, argument.example) if isinstance(each, str)]
     return list(dict.fromkeys([*given, *re.findall(r"'([^']*)'", " ".join(found))]))
 
 
-def _shape(value: object) -> tuple[int, ...]:
-    return np.array(value, dtype=object).shape
-
-
-def _two_labels(argument: Argument, shape: Shape) -> list[int]:
-    """Those of a vector, if its example holds just those, or its text has `0/1` or `-1 or 1`."""
-    if sum(axis != "1" for axis in shape) > 1:
-        return []
-    seen = set(argument.example.flat) if isinstance(argument.example, np.ndarray) else set()
-    if found := re.search(
-        r"(?<![\w.])([-+]?[01])(?: \w{1,4} |/)([-+]?[01])(?!\.?\d)", argument.text
-    ):
-        seen = set(map(int, found.groups()))
-    return next((pair for pair in ([0, 1], [-1, 1]) if seen == {*pair}), [])
+def _formulas(count: int) -> Iterator[str]:
+    """A smooth loss of one of the arguments, its gradient, or both."""
+    names = [f"x{place}" for place in range(count)]
+    loss, slope = "np.sum(a * np.sin({0}))", "a * np.cos({0})"
+    for form, name in product([loss, slope, f"({loss}, {slope})", "a * {0} ** 2"], names):
+        yield f'formula("lambda {", ".join(names)}: {form.format(name)}", a=d.number(0.5, 2))'

@@ -7,15 +7,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import permutations, product
-from os.path import commonprefix
+from difflib import get_close_matches
+from itertools import permutations, product, takewhile
 from typing import Any
 
 import numpy as np
 
-from grader.authoring.drafting.candidates import Candidates, Recipe
+from grader.authoring.drafting.candidates import TENSORS, Candidates, Recipe
 from grader.authoring.drafting.notation import shapes_in
-from grader.authoring.drafting.reference import REQUIRED, Argument, ReferenceFile
+from grader.authoring.drafting.reference import REQUIRED, Argument, ReferenceFile, code_of
 from grader.authoring.drafting.trials import Trials
 from grader.data.libraries import torch_objects
 from grader.data.values.arguments import Step, decode, encode, mutable_part
@@ -67,41 +67,63 @@ class Drafter:
         """The functions whose cache it might take, those with the nearest names first."""
         if _CACHE not in (each.name for each in self._stated.get(name, ())):
             return [""]
-        others = [other for other in self._functions if other != name and self._has_cache(other)]
-        return sorted(others, key=lambda each: -len(commonprefix([each, name])))[:3] or [""]
+        others = [other for other in self._functions if other != name and self._outputs(other)]
+        return get_close_matches(name, others, cutoff=0) or [""]
 
-    def _has_cache(self, name: str) -> bool:
-        return bool(
-            re.search(rf"return .*, {_CACHE}s?\)", ast.unparse(self._file.definitions[name]))
+    def _outputs(self, name: str) -> int:
+        """How many results a forward pass returns before its cache. Other exercises give 0."""
+        found = re.search(
+            rf"return \((.*), {_CACHE}s?\)", ast.unparse(self._file.definitions[name])
         )
+        return found[1].count(",") + 1 if found and name in self._functions else 0
 
     def _attempt(self, name: str, forward: str, library: str) -> Declaration:
-        calls = self._calls(name, forward)
+        every = self._calls(name, forward)
+        # A default that is not data, such as a layer's class, stays, and so do those after it.
+        calls = [(step, list(takewhile(_is_data, listed))) for step, listed in every]
         recipe, key = Candidates(calls, library).recipe, tuple(a.name for a in calls[0][1])
         lent = self._settled.get(key[len(self._stated[name]) - 1 :] if forward else key, {})
         recipe.chosen |= {n: code for n, code in lent.items() if code in recipe.options.get(n, ())}
         declaration = Declaration(name, recipe, {"cache_from": forward} if forward else {})
         trials = Trials(self._file, self._callable(name, forward), recipe)
+        if forward:
+            self._fit_upstream(name, forward, recipe, library)
         if not (recipe.returned and trials.settle()):
             declaration.problem = self._advice(name, calls, trials.fault)
             return declaration
         if name in self._functions:
             self._settled[key] = dict(recipe.chosen)
         self._file.calls.clear()
-        declaration.options |= self._observed(name, calls, trials)
-        called = [n for n, f in self._functions.items() if _code(f) in self._file.calls]
+        declaration.options |= self._observed(every, trials)
+        called = [n for n, f in self._functions.items() if code_of(f) in self._file.calls]
         declaration.options["uses"] = [each for each in called if each not in (name, forward)]
         declaration.doubts = list(self._doubts(name, recipe))
-        declaration.options["cache"] = name in self._functions and self._has_cache(name)
+        declaration.options["cache"] = bool(self._outputs(name))
         if forward or torch_objects.role_of(self.found[name]):
             declaration.methods = ["gradient()"]
         else:
             declaration.methods = list(self._gradients(name, trials))
         return declaration
 
+    def _fit_upstream(self, name: str, forward: str, recipe: Recipe, library: str) -> None:
+        """Gives a backward pass's first arguments the shapes of the forward pass's results."""
+        own = len(self._stated[name]) - 1
+        trials = Trials(self._file, lambda *args: self.found[forward](*args[own:])[:-1], recipe)
+        upstream = recipe.returned[: min(own, self._outputs(forward))]
+        for variable in upstream:
+            recipe.add(variable, ["None"])
+        for part, variable in enumerate(upstream if trials.settle() else ()):
+            with suppress(Exception):
+                code = TENSORS[library].format(f"d.floats({trials.lengths(part)})")
+                recipe.add(variable, [code])
+                recipe.told.add(f"{variable} = {code}")
+
     def _doubts(self, name: str, recipe: Recipe) -> Iterator[str]:
-        for variable in recipe.guesses():
-            yield f"`{variable} = {recipe.chosen[variable]}` is a guess."
+        guesses = recipe.guesses()
+        reals = [line for line in guesses if re.fullmatch(r"\w+ = [\w.(]*d\.floats\([^=]*", line)]
+        if names := ", ".join(line.split()[0] for line in reals):
+            yield f"May {names} hold any real numbers?"
+        yield from (f"`{line}` is a guess." for line in guesses if line not in reals)
         if lines := ", ".join(map(str, self._file.unreached(name))):
             yield f"No input reached these lines of the reference: {lines}."
 
@@ -112,7 +134,7 @@ class Drafter:
         cls = self.found[name]
         methods = [n for n in vars(cls) if inspect.isfunction(getattr(cls, n, None))]
         # Those that set attributes come first, since the others may need them.
-        methods.sort(key=lambda n: "STORE_ATTR" not in _operations(getattr(cls, n)))
+        methods.sort(key=lambda n: "STORE_ATTR" not in dis.Bytecode(getattr(cls, n)).dis())
         steps = {n: n for n in methods if not n.startswith("_") or n == "__call__"}
         role = torch_objects.role_of(cls)
         if role:
@@ -146,43 +168,30 @@ class Drafter:
         )
         named = [each for each in listed if each.kind is not each.VAR_KEYWORD]
         keywords = tuple((n, p.name) for n, p in enumerate(named) if p.kind is p.KEYWORD_ONLY)
-        if not forward:
-            has_cache = name in self._functions and self._has_cache(name)
-            calling = Calling(keywords, (), has_cache, yields=inspect.isgeneratorfunction(function))
-            return calling.wrap(function, self.found.__getitem__)
-        own, place = len(listed) - 1, [each.name for each in listed].index(_CACHE)
-        backward = Calling((), (), False, forward, own, place).wrap(
-            function, self.found.__getitem__
-        )
+        has_cache, yields = bool(self._outputs(name)), inspect.isgeneratorfunction(function)
+        calling = Calling(keywords, (), has_cache, yields=yields)
+        if forward:
+            place = [each.name for each in listed].index(_CACHE)
+            calling = Calling((), (), False, forward, len(listed) - 1, place)
+        return calling.wrap(function, self.found.__getitem__)
 
-        def checked(*args: Any) -> Any:
-            outputs = self.found[forward](*decode(encode(list(args[own:]))))[:-1]
-            if any(np.shape(given) != np.shape(made) for given, made in zip(args[:own], outputs)):
-                raise ValueError(f"its first arguments need the shapes of the results of {forward}")
-            return backward(*args)
-
-        return checked
-
-    def _observed(
-        self, name: str, calls: list[tuple[str, list[Argument]]], trials: Trials
-    ) -> dict[str, Any]:
+    def _observed(self, calls: list[tuple[str, list[Argument]]], trials: Trials) -> dict[str, Any]:
         """The options that say which arguments it changes, and which checks do not apply."""
-        listed, changed = calls[0][1], dict[str, None]()
+        listed, changed = list(takewhile(_is_data, calls[0][1])), dict[str, None]()
         names = [each.name for each in listed] + [step for step, _ in calls[1:]]
-        for before in map(trials.arguments, range(6)):
+        cases = list(map(trials.arguments, range(12)))
+        for before in cases:
             result, _ = trials.result(after := decode(encode(before)), copy=False)
             for parameter, *pair in zip(names, after, before):
                 now, then = (as_result(mutable_part(each)) for each in pair)
                 changed |= {} if agrees(now, then, strict=True) else {parameter: None}
-        skip, optional = trials.failing_edges(), [a for a in listed if a.default is not REQUIRED]
-        for args in map(trials.arguments, range(6) if optional else ()):
-            if not trials.runs(args[: len(listed) - len(optional)] + args[len(listed) :]):
-                skip.append("default_arguments")
-                break
-        chosen = trials.recipe.chosen
+        skip, needed = trials.failing_edges(), sum(each.default is REQUIRED for each in listed)
+        if not all(trials.runs(args[:needed] + args[len(listed) :]) for args in cases[:6]):
+            skip += ["default_arguments"] * (needed < len(listed))
+        varied = {a.name for c in cases for a, v in zip(listed, c) if repr(v) != repr(a.default)}
         return {
             "may_change" if result is not None else "changes": list(changed),
-            "fixed": [a.name for a in optional if chosen.get(a.name) == repr(a.default)],
+            "fixed": [each.name for each in calls[0][1] if each.name not in varied],
             "skip": skip,
         }
 
@@ -255,9 +264,6 @@ class Drafter:
         return f"No inputs that work were found. On the best, {fault.rstrip('.')}. {advice}"
 
 
-def _operations(function: Function) -> set[str]:
-    return {each.opname for each in dis.get_instructions(function)}
-
-
-def _code(function: Function) -> Any:
-    return getattr(inspect.unwrap(function), "__code__", None)
+def _is_data(argument: Argument) -> bool:
+    default = argument.default
+    return default is REQUIRED or isinstance(default, int | float | str | tuple | list | None)

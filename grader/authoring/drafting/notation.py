@@ -44,7 +44,7 @@ def passages(name: str, doc: str, others: Collection[str]) -> str:
         return " ".join(" ".join(found).split())
     # The passage ends at the next parameter, unless that is an axis, or stands in one list with it.
     rest = "|".join(map(re.escape, [*others, "Returns", "returns"]))
-    part = rf"\([^)]*\)|\[[^]]*\]|(?!\b(?:{rest})\b|\n\s*(?:[-\n]|\w+ *:))[^.;)\]]"
+    part = rf"\([^)]*\)|\[[^]]*\]|(?!\b(?:{rest})\b|\n\s*(?:[-\n]|\w+ *:))[^.;)\]]|\.(?=\w)"
     inline = rf"\b{word}\b`*(?:(?:,| and) `*\w+`*)*((?:{part})*)"
     return " ".join(" ".join(re.findall(inline, doc)).split())
 
@@ -63,16 +63,19 @@ def _lists_of_axes(text: str) -> Iterator[list[str]]:
             yield list(filter(None, axes))
     for names in re.findall(r"[Ss]hape\W{0,3}\(([\w ]+(?:,[\w ]+)+)\)", text):
         yield ["_".join(name.split()) for name in names.split(",")]
+    yield from (
+        [axis] for axis in re.findall(r"(?:length|shape|size) `?([b-zA-Z])\b(?! ?[-+*x×])", text)
+    )
     for product in _PRODUCT.findall(text):
         yield re.split(r" \S+ |\*" if re.search("[ *]", product) else "x", product)
 
 
 def _shape(axes: list[str]) -> Shape:
-    """Any number of leading axes becomes one axis. Elsewhere it becomes none."""
+    """Any number of axes becomes one axis at either end, and none in the middle."""
     lengths = []
     for place, axis in enumerate(axes):
         if axis in ("...", "…", "*"):
-            lengths += ["batch"] * (place == 0)
+            lengths += ["batch"] if place == 0 else ["rest"] * (place == len(axes) - 1)
             continue
         axis = re.sub(r"\b(\d+)(?=[^\W\d])", r"\1*", axis.lstrip("*").replace("'", "_out"))
         lengths.append(re.sub(r"\s*([-+*]|//)\s*", r" \1 ", axis))
@@ -98,6 +101,7 @@ def range_in(text: str) -> tuple[float, float] | None:
 
 
 def values_in(text: str) -> list[int]:
-    """Those of a set such as `{-1, +1}`."""
-    found = re.search(r"\{([-+]?\d+(?:, *[-+]?\d+)+)\}", text)
-    return list(map(int, found[1].split(","))) if found else []
+    """Those of a set such as `{-1, +1}`, or of a pair such as `0/1` or `-1 or 1`."""
+    pair = r"(?<![\w.])(?:(?:0|-1)(?: \w{1,4} |/)\+?1|\+?1(?: \w{1,4} |/)(?:0|-1))(?!\.?\d)"
+    found = re.search(rf"\{{[-+]?\d+(?:, *[-+]?\d+)+\}}|{pair}", text)
+    return sorted(map(int, re.findall(r"-?\d+", found[0]))) if found else []

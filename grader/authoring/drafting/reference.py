@@ -15,10 +15,13 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.authoring.drafting.notation import passages, types_in
+from grader.authoring.drafting.usage import Usage, finds, kinds_of
+from grader.authoring.drafting.watchdog import Overdue, Watchdog
 from grader.data.values.arguments import as_numpy
 
 REQUIRED = inspect.Parameter.empty
 _MOST_LINES = 200_000  # in one call, after which it counts as endless
+_MOST_SECONDS = 30
 
 
 @dataclass
@@ -29,24 +32,32 @@ class Argument:
     default: Any
     text: str  # its type hint, and its passages of the docstring
     opening: str  # its type hint, and the start of each passage, where a type stands
-    code: str  # of the function that takes it
+    code: str  # of the function that takes it, as `Usage` writes it
+    symbol: str  # its name there
     example: Any = None
     keys: list["Argument"] = field(default_factory=list)
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        return kinds_of(self.symbol, self.code)
 
     @cached_property
     def types(self) -> set[str]:
         """By its default, or else by its text, its example and what the code does with it."""
         if self.default is not REQUIRED and self.default is not None:
             return types_in(type(self.default).__name__) | types_in(self.opening) & {"float"}
-        if re.search(rf"(?<![\w.]){self.name}\(", self.code):
-            return {"other"}
-        uses = rf"\b{self.name}(\.(shape|ndim|T|reshape|sum|dot)\b|\[| @)|(@ |len\(){self.name}\b"
         found = types_in(self.opening) or types_in(type(self.example).__name__)
-        return found or ({"array"} if re.search(uses, self.code) else set())
+        used = self.kinds & {"list"} or self.kinds & {"array"}
+        return self.kinds & {"other"} or found or used or self.kinds & {"int"}
+
+    def uses(self, pattern: str) -> list[str]:
+        """The last group of each match in the code, where `X` stands for this argument."""
+        return [each[each.lastindex or 0] for each in finds(pattern, self.symbol, self.code)]
 
 
 class ReferenceFile:
-    def __init__(self, path: Path, source: str) -> None:
+    def __init__(self, path: Path, source: str, watchdog: Watchdog) -> None:
+        self._watchdog = watchdog
         self.path, self.tree = str(path), ast.parse(source, path)
         self.module = sys.modules["_drafted"] = ModuleType("_drafted")
         exec(compile(self.tree, path, "exec", dont_inherit=True), vars(self.module))
@@ -78,35 +89,36 @@ class ReferenceFile:
             each for each in listed if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
         ]
         named = named[named[0].name in ("self", "ctx") :] if named else []
-        names = [each.name for each in named]
-        code = getattr(inspect.unwrap(function), "__code__", None)
+        names, code = [each.name for each in named], code_of(function)
         nodes = [node for node in ast.walk(self.tree) if isinstance(node, ast.FunctionDef)]
-        first = code.co_firstlineno if code and code.co_filename == self.path else None
-        node = next((n for n in nodes if first in (n.lineno, *_lines(n.decorator_list))), None)
-        hints = {a.arg: ast.unparse(a.annotation) for a in _annotated(node) if a.annotation}
-        docs = [inspect.cleandoc(doc or "") for doc in (node and ast.get_docstring(node), context)]
-        body = _statements(node) if node else ""
+        starts = {(node.decorator_list or [node])[0].lineno: node for node in nodes}
+        if not (code and code.co_filename == self.path and code.co_firstlineno in starts):
+            return []
+        node = starts[code.co_firstlineno]
+        given = (each for each in ast.walk(node.args) if isinstance(each, ast.arg))
+        hints = {each.arg: ast.unparse(each.annotation) for each in given if each.annotation}
+        docs = [inspect.cleandoc(doc or "") for doc in (ast.get_docstring(node), context)]
+        body = Usage({n.name: n for n in nodes}, {each: f"${each}" for each in names}).code(node)
 
-        called = (n for n in nodes if n is not node and re.search(rf"(?<![\w.]){n.name}\(", body))
-        body += "".join(f"\n{_statements(each)}" for each in called)
+        def argument(symbol: str, default: Any, hint: str) -> Argument:
+            name = symbol.rpartition("$")[2]
+            said = [passages(name, doc, names) for doc in docs]
+            opening = " ".join([hint, *(word for each in said for word in each.split()[:5])])
+            example = self._examples.get(code, {}).get(name)
+            found = Argument(name, default, " ".join([hint, *said]), opening, body, symbol, example)
+            for key in dict.fromkeys(re.findall(rf"{re.escape(symbol)}\$(\w+)", body)):
+                # A default such as `np.zeros_like(w)` tells of an array, and of its shape.
+                value = "".join(found.uses(rf"X\.(?:get|setdefault)\('{key}', (.*)\)")[:1])
+                default, hint = REQUIRED, f"array {value}" * ("(" in value)
+                with suppress(ValueError, SyntaxError):
+                    default = ast.literal_eval(value)
+                if value and default is REQUIRED and not hint:
+                    continue
+                hint += "".join(re.findall(rf"\b{key}'?:(.*?)(?= - |$)", found.text))
+                found.keys.append(argument(f"{symbol}${key}", default, hint))
+            return found
 
-        def argument(name: str, default: Any, example: Any) -> Argument:
-            hint, said = hints.get(name, ""), [passages(name, doc, names) for doc in docs]
-            starts = [" ".join(each.split()[:5]) for each in said]
-            return Argument(
-                name, default, " ".join([hint, *said]), " ".join([hint, *starts]), body, example
-            )
-
-        found = []
-        for each in named:
-            example = self._examples.get(code, {}).get(each.name)
-            found.append(argument(each.name, each.default, example))
-            for key, default in _keys(each.name, body).items():
-                found[-1].keys.append(argument(key, default, None))
-                found[-1].keys[-1].text += " ".join(
-                    re.findall(rf"\b{key}'?:(.*?)(?= - |$)", found[-1].text)
-                )
-        return found
+        return [argument(f"${each.name}", each.default, hints.get(each.name, "")) for each in named]
 
     def unreached(self, name: str) -> list[int]:
         """The lines of a definition's results and assignments that have not run."""
@@ -120,6 +132,7 @@ class ReferenceFile:
     def traced(self) -> Iterator[None]:
         """Notes which of its lines and functions run, and stops an endless loop."""
         most = self.steps + _MOST_LINES
+        self._watchdog.allow(_MOST_SECONDS)
 
         def trace(frame: FrameType, event: str, _: Any) -> Any:
             if frame.f_code.co_filename != self.path:
@@ -142,38 +155,17 @@ class ReferenceFile:
     def _run_examples(self) -> None:
         """Those after `>>>` in docstrings, and those under `if __name__ == "__main__":`."""
         guards = [n for n in self.tree.body if isinstance(n, ast.If)]
-        scripts = [[ast.unparse(n) for n in guard.body] for guard in guards if _is_main(guard)]
+        mains = [each for each in guards if ast.unparse(each.test) == "__name__ == '__main__'"]
+        scripts = [[ast.unparse(n) for n in guard.body] for guard in mains]
         with suppress(ValueError):  # for a docstring that doctest cannot read
             tests = doctest.DocTestFinder().find(self.module)
             scripts += [[example.source for example in test.examples] for test in tests]
         for script in scripts:
             names = {"np": sys.modules["numpy"], **vars(self.module)}
             for statement in script:
-                with suppress(Exception, SystemExit), self.traced():
+                with suppress(Exception, SystemExit, Overdue), self.traced():
                     exec(statement, names)
 
 
-def _statements(node: ast.FunctionDef) -> str:
-    return "\n".join(map(ast.unparse, node.body[bool(ast.get_docstring(node)) :]))
-
-
-def _is_main(node: ast.If) -> bool:
-    return ast.unparse(node.test) == "__name__ == '__main__'"
-
-
-def _lines(nodes: list[ast.expr]) -> list[int]:
-    return [node.lineno for node in nodes]
-
-
-def _annotated(node: ast.FunctionDef | None) -> list[ast.arg]:
-    return [each for each in ast.walk(node.args) if isinstance(each, ast.arg)] if node else []
-
-
-def _keys(name: str, code: str) -> dict[str, Any]:
-    """The keys that the code reads from a dict, with their defaults."""
-    keys: dict[str, Any] = {}
-    for key, default in re.findall(rf"\b{name}\.(?:get|setdefault)\('(\w+)', ([^()]*)\)", code):
-        with suppress(ValueError, SyntaxError):
-            keys[key] = ast.literal_eval(default)
-    read = re.findall(rf"\b{name}\['(\w+)'\](?! = )", code)
-    return dict.fromkeys(read, REQUIRED) | keys
+def code_of(function: Any) -> Any:
+    return getattr(inspect.unwrap(function), "__code__", None)

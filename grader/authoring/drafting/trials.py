@@ -3,11 +3,11 @@
 import math
 import re
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from graphlib import CycleError
-from itertools import chain, islice, product
+from itertools import chain, permutations
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,13 @@ import numpy as np
 from grader.authoring.drafting.candidates import Recipe
 from grader.authoring.drafting.reference import ReferenceFile
 from grader.data.values.arguments import (
+    Formula,
     Step,
     decode,
     encode,
     invoke,
     parts_of,
     seed_globals,
-    with_each,
 )
 from grader.data.values.compare import agrees, leaves
 from grader.data.values.outputs import as_result
@@ -37,9 +37,13 @@ _HELPERS = {
     "positive_definite": "def positive_definite(d, size):\n    root = d.floats(size, size)\n"
     "    return root @ root.T + np.eye(size)",
 }
+# How a length may follow from others. The last four count a sliding window's places.
+_LENGTHS = ["{}", "{} + {}", "{} * {}", "{} // {}", "{} - {} + 1", "{} + 2 * {} - {} + 1"]
+_LENGTHS += ["({} - {}) // {} + 1", "({} + 2 * {} - {}) // {} + 1"]
 Score = Callable[[], tuple[float, ...]]
-_CASES = 16
-_MOST_TRIALS = 1500
+_CASES = 40
+_MOST_TRIALS = 900
+_PATIENCE = 100  # how many more moves are tried once one has helped
 _MOST_ELEMENTS = 100_000
 _EDGES: dict[Mode, str] = {"thin": "shortest_axes", "ties": "zeros_and_ties"}
 
@@ -75,7 +79,7 @@ class Trials:
         if not runs:
             self._progress()  # for the fault of the options that were kept
             return False
-        self._left = _MOST_TRIALS // 3
+        self._left = _MOST_TRIALS // (3 if self._reach()[1] else 30)
         self._climb(self._reach, [name for name in recipe.options if name not in recipe.axes])
         self._undo_needless(first, self._reach)
         reached, self.fault = self._reach(), "no input changes its result"
@@ -90,11 +94,33 @@ class Trials:
                 chosen[axis] = chosen[axis] if self._passed("thin", True) > passed else before
         return [name for mode, name in _EDGES.items() if self._passed(mode, True) < _CASES]
 
-    def arguments(self, index: int, mode: Mode = "ordinary", salt: int = 0) -> list[Any]:
+    def arguments(
+        self, index: int, mode: Mode = "ordinary", salt: int = 0, body: str = ""
+    ) -> list[Any]:
         """Another `salt` gives other values in the same shapes."""
         shapes, values = np.random.default_rng(index), np.random.default_rng([index, salt, 1])
-        draw = _SmallDraw(mode, index if mode in _EDGES else index % 8 * 2, shapes, values, values)
-        return drawn_from(_compiled(self.recipe.body()), draw).args
+        draw = _SmallDraw(
+            mode, index % 16 if mode in _EDGES else index % 8 * 2, shapes, values, values
+        )
+        return drawn_from(_compiled(body or self.recipe.body()), draw).args
+
+    def lengths(self, part: int) -> str:
+        """The shape of a part of its result, as the simplest expressions that fit every case."""
+        scope = re.sub(r"return .*", "return locals()", self.recipe.body())
+        cases = [self.arguments(index, body=scope)[0] for index in range(_CASES)]
+        results = (self.result(self.arguments(index))[0] for index in range(len(cases)))
+        shapes = np.array([np.shape(each[part]) for each in results])
+        names = [name for name in cases[0] if all(type(case[name]) is int for case in cases)]
+        values = {name: np.array([case[name] for case in cases]) for name in names}
+
+        def fitted(lengths: Any) -> str:
+            for form in str(lengths[0]), *_LENGTHS:
+                for code in (form.format(*each) for each in permutations(names, form.count("{}"))):
+                    if np.all(eval(code, dict(values)) == lengths):
+                        return code
+            raise ValueError("no expression fits")
+
+        return ", ".join(map(fitted, shapes.T))
 
     def result(self, args: list[Any], copy: bool = True) -> Any:
         args = decode(encode(args)) if copy else args
@@ -105,10 +131,17 @@ class Trials:
 
     def runs(self, args: list[Any], nonfinite: bool = False) -> bool:
         try:
-            if nonfinite | all(np.isfinite(part).all() for _, part in leaves(self.result(args))):
+            result, after = self.result(args)
+            parts = [part for _, part in leaves(result)]
+            if nonfinite:
                 return True
-            self.fault = "it returns nan or inf"
-        except Exception as error:
+            if not all(np.isfinite(part).all() for _, part in leaves((result, after))):
+                self.fault = "it returns nan or inf"
+            elif _is_empty(result, parts) and agrees(after, as_result(parts_of(args))):
+                self.fault = "it returns nothing"
+            else:
+                return True
+        except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             cause = str(error).partition("\n")[0][:120]
             lines = [f"line {f.lineno} raises " for f in frames if f.filename == self._file.path]
@@ -118,11 +151,9 @@ class Trials:
     def _passed(self, mode: Mode, nonfinite: bool = False) -> int:
         passed = 0
         for index in range(_CASES):
-            with suppress(
-                CycleError, ValueError, TypeError, ArithmeticError
-            ):  # a misfit of options
+            with suppress(CycleError, ValueError, TypeError, ArithmeticError):  # options misfit
                 passed += self.runs(self.arguments(index, mode), nonfinite)
-            if index == 3 and not (passed or nonfinite):
+            if (index == 3 and not (passed or nonfinite)) or (index == 15 and passed < 16):
                 break
         return passed
 
@@ -136,19 +167,17 @@ class Trials:
         """Whether any input changes the result, minus how many do not, and how many lines run."""
         if self._progress()[0] < _CASES:
             return -1, 0
-        self._passed("ties", True)
+        for index in range(8):
+            self.runs(self.arguments(index, "ties"))
         lines, matter = len(self._file.lines), set[int]()
         for index in range(4, 10):
-            args, others = self.arguments(index), parts_of(self.arguments(index, salt=1))
-            result = self.result(args)
-            for place in {*range(len(others))} - matter:
-                parts = parts_of(args)
-                parts[place : place + 1] = [others[place]]
+            args = self.arguments(index)
+            result, variants = self.result(args), _swaps(args, self.arguments(index, salt=1))
+            for place in {*range(len(variants))} - matter:
                 with suppress(Exception):
-                    changed = self.result(with_each(lambda _, p=parts: p.pop(0), args))  # type: ignore[misc]
-                    part = 1 if result[0] is None else 0
+                    changed, part = self.result(variants[place]), result[0] is None
                     matter |= set() if agrees(changed[part], result[part]) else {place}
-        return bool(matter), len(matter) - len(others), lines
+        return bool(matter), len(matter) - len(variants), lines
 
     def _undo_needless(self, first: dict[str, str], score: Score) -> None:
         """Goes back to each likelier option that does as well."""
@@ -159,49 +188,59 @@ class Trials:
                 recipe.chosen = before
 
     def _climb(self, score: Score, names: list[str], goal: tuple[float, ...] | None = None) -> bool:
-        """Takes the best single move each time. Only towards a `goal` does it try pairs."""
+        """Takes the best move each time. Without a `goal`, it tries single ones alone."""
         recipe, best = self.recipe, score()
         while best != goal:
-            start = found = recipe.chosen
-            for move in self._moves(names, pairs=bool(goal)):
-                if best == goal or self._left < 0 or (len(move) > 1 and found is not start):
+            start, found, tried = recipe.chosen, recipe.chosen, 0
+            for move in self._moves(names, joint=bool(goal)):
+                if best == goal or self._left < 0:
                     break
                 recipe.chosen, steps = start | move, self._file.steps
                 if (reached := score()) > best:
                     best, found = reached, recipe.chosen
                 self._left -= 1 + (self._file.steps - steps) // 2000  # slow code gets fewer trials
+                tried += found is not start
+                if tried > _PATIENCE:
+                    break
             recipe.chosen = found
             if found is start:
                 return False
         return True
 
-    def _moves(self, names: list[str], pairs: bool) -> Iterator[dict[str, str]]:
-        options = self.recipe.options
-        # Giving two axes one length weakens the cases most, so it is tried last.
-        ranked = [
-            (
-                rank
-                + (name in self.recipe.axes)
-                + _MOST_TRIALS * ({name, option} <= {*self.recipe.axes}),
-                name,
-                option,
-            )
-            for name in names
-            for rank, option in enumerate(options[name])
-            if option != self.recipe.chosen[name]
-        ]
-        singles = [{name: option} for _, name, option in sorted(ranked)]
-        yield from singles
-        for option in dict.fromkeys(option for _, _, option in sorted(ranked)):
-            if len(alike := [name for name in names if option in options[name]]) > 1:
-                yield dict.fromkeys(alike, option)
-        both = (one | two for one, two in product(singles[:40], repeat=2) if [*one] < [*two])
-        yield from islice(both, _MOST_TRIALS * pairs)
+    def _moves(self, names: list[str], joint: bool) -> list[dict[str, str]]:
+        """The likeliest first. Giving two axes one length weakens the cases most, so it is last."""
+        recipe, ranked = self.recipe, list[tuple[int, dict[str, str]]]()
+        for name in names:
+            for rank, option in enumerate(recipe.options[name]):
+                rank += 20 * ({name, option} <= {*recipe.axes})
+                alike = {each: option for each in names if option in recipe.options[each]}
+                ranked += [(rank, {name: option}), *[(rank + 4, alike)] * joint]
+        ranked += [(3, move) for move in recipe.together if joint]
+        moves = {repr(move): move for _, move in sorted(ranked, key=lambda each: each[0])}
+        return [move for move in moves.values() if recipe.chosen | move != recipe.chosen]
+
+
+def _swaps(args: Sequence[Any], others: Sequence[Any]) -> list[list[Any]]:
+    """The arguments, with each input in turn taken from the others."""
+    found = []
+    for place, (one, two) in enumerate(zip(args, others)):
+        swapped = [one | {key: two[key]} for key in one] if isinstance(one, dict) else [two]
+        if isinstance(one, Step):
+            swapped = [Step(one.name, *each) for each in _swaps(one.args, two.args)]
+        found += [[*args[:place], each, *args[place + 1 :]] for each in swapped]
+    return found
+
+
+def _is_empty(result: Any, arrays: list[Any]) -> bool:
+    """A reference often answers so when it refuses its input, or when a window does not fit."""
+    if arrays:
+        return not any(map(np.size, arrays))
+    return all(part is None for part in parts_of(result))
 
 
 @lru_cache(maxsize=4)
 def _compiled(body: str) -> Function:
-    names: dict[str, Any] = {"step": Step}
+    names: dict[str, Any] = {"step": Step, "formula": Formula}
     exec("\n".join([*chain(*helpers_for(body)), f"def inputs(d):\n{body}"]), names)
     inputs: Function = names["inputs"]
     return inputs
