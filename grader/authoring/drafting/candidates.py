@@ -93,8 +93,8 @@ class Candidates:
         default = argument.default
         stays = [] if default is REQUIRED else [repr(default)]
         options = [*self._options(argument, name), *stays] or ["None"]
-        if not self._stated(argument) and argument.types & {"bool", "int", "float", "generator"}:
-            self.recipe.told |= set() if "array" in argument.types else {f"{name} = {options[0]}"}
+        if isinstance(default, bool | float) or argument.types in ({"bool"}, {"generator"}):
+            self.recipe.told.add(f"{name} = {options[0]}")
         self.recipe.add(name, ["None", *options] if default is None else options)
         return name
 
@@ -184,13 +184,19 @@ class Candidates:
         rest += [f"np.sort({unit})", f"d.floats({axes}, scale=50)", f"{bits} * 1.0", *whole]
         noted = [*self._noted(shape, argument), *masks * ("bool" in types)]
         used = [code for kind, codes in by_kind.items() if kind in kinds for code in codes]
-        if "int" in types and "float" not in types:
+        if "float" in types:
+            used, rest = (
+                [each for each in part if each not in whole + masks] for part in (used, rest)
+            )
+        elif "int" in types:
             used, rest = (
                 [each for each in used if "integers" in each or "* 1" in each],
                 whole,
             )
         form = "({}).tolist()" if types & {"list", "array"} == {"list"} else self._tensor
-        self.recipe.told |= {f"{name} = {form.format(each)}" for each in noted}
+        # A pair such as `0 and 1` may be two labels or the ends of a range, so it is a guess.
+        told = (each for each in noted if "below=2" not in each or "{" in argument.text)
+        self.recipe.told |= {f"{name} = {form.format(each)}" for each in told}
         every = dict.fromkeys([*noted, *used, *rest])
         return [each.format(code) for each in dict.fromkeys([form, self._tensor]) for code in every]
 
@@ -199,6 +205,9 @@ class Candidates:
         axes, text = self._lengths(shape), argument.text
         if bound := notation.bound_in(text):
             yield f"d.integers({axes}, below={self._lengths((bound,))})"
+        if "int" in argument.types and (ends := self._limits(argument)):
+            below = f"{ends[1]} + 1" if ends[0] == "0" else f"{ends[1]} - {ends[0]} + 1"
+            yield f"d.integers({axes}, below={below}) + {ends[0]}".removesuffix(" + 0")
         seen = set(argument.example.flat) if isinstance(argument.example, np.ndarray) else set()
         labels = next((pair for pair in ([0, 1], [-1, 1]) if seen == {*pair}), [])
         if values := notation.values_in(text) or labels * (len({*shape} - {"1"}) == 1):
@@ -208,6 +217,12 @@ class Candidates:
             yield picks
         if limits := notation.range_in(text):
             yield f"d.uniform({axes}, low={limits[0]:g}, high={limits[1]:g})"
+
+    def _limits(self, argument: Argument) -> list[str]:
+        """The ends that its notation gives, if they are numbers or the lengths of axes."""
+        ends = notation.limits_in(argument.text) or ()
+        is_known = {*_NAME.findall(" ".join(ends))} <= {*self._axes}
+        return [self._lengths((each,)) for each in ends if is_known]
 
     def _scalars(self, argument: Argument) -> list[str]:
         default = argument.default if argument.default is not REQUIRED else argument.example
@@ -233,6 +248,8 @@ class Candidates:
             *places,
         ]
         kinds = reals if "float" in types else whole if "int" in types else reals + whole
+        if (ends := self._limits(argument)) and ("int" in types or not ends[1].isdecimal()):
+            kinds = [f"d.integer({', '.join(ends)})", *kinds]
         counts = [int(each) for each in argument.uses(r"unpack\(X, (\d+)")]
         counts += [len(default)] if isinstance(default, tuple | list) else []
         items = dict.fromkeys(["d.integer(1, 3)", "d.integer(4, 9)", reals[0]])

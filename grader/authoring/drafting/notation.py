@@ -17,9 +17,9 @@ _PRODUCT = re.compile(
 )
 _JAXTYPING = re.compile(r"""\w\[[\w.]+, *['"]([^'"]*)['"]\]""")
 _TYPES = {
-    "bool": r"\b(bool|boolean|Bool|BoolTensor)\b",
-    "int": r"\b(u?int\d*|U?Int\d*|integer|long|LongTensor)\b",
-    "float": r"\b([Ff]loat\d*|scalar)\b",
+    "bool": r"\b(bool|booleans?|Bool|BoolTensor)\b",
+    "int": r"\b(u?int\d*|U?Int\d*|integers?|long|LongTensor)\b",
+    "float": r"\b([Ff]loats?\d*|scalar)\b",
     "array": r"(?i)array|tensor\b",
     "list": r"\b([Ll]ist|Sequence)\b",
     "tuple": r"\b[Tt]uple\b",
@@ -90,6 +90,14 @@ def bound_in(text: str) -> str | None:
     """The C of `0 <= y[i] < C`, `[0, C)` and `0, ..., C - 1`."""
     patterns = (r"0 *<=[^<]+< *(\w+)", r"\[0, *([A-Za-z]\w*)\)", r"\b0[., ]+(\w+) *- *1")
     return next((found[1] for each in patterns if (found := re.search(each, text))), None)
+
+
+def limits_in(text: str) -> tuple[str, str] | None:
+    """The least and the greatest whole number, as in `1 <= k <= C`, `0..3` or `0 to 3`."""
+    if found := re.search(r"(\d+) *(<=?)[^<]+(<=?) *(\w+(?: *- *\d)?)", text):
+        return str(int(found[1]) + (found[2] == "<")), found[4] + " - 1" * (found[3] == "<")
+    found = re.search(r"(?<![\w.])(\d+)(?:\.\.| to )(\w+(?: *- *\d)?)(?!\.\d)", text)
+    return (found[1], found[2]) if found else None
 
 
 def range_in(text: str) -> tuple[float, float] | None:
