@@ -190,7 +190,67 @@ def test_two_labels_and_named_tuples_are_read_as_notation(tmp_path):
             return y * (box[1] - box[0])
         '''
     checks = draft(tmp_path, text)[1]
-    assert "y = d.integers(N, below=2)" in checks and "box = (d.integer(1, 9), d." in checks
+    assert "y = d.integers(N, below=2)" in checks and "box = (d.integer(1, 3), d." in checks
+
+
+def test_kinds_follow_from_the_code_and_build_repeats_each_guess(tmp_path):
+    text = '''
+        import numpy as np
+
+        def surprise(p, y):
+            """p: (N, C)
+            y is a numpy.ndarray of shape (N, C)
+            """
+            logs = np.log(p + 1e-9)
+            return -np.sum(y * logs)
+
+        def gain(grades, k):
+            """grades: (N,) integers from 0 to 3
+            k: 1 <= k <= N
+            """
+            return np.sum(2.0 ** grades[:k])
+
+        def descend(w, slope, config=None):
+            """w: (D,)"""
+            config = config or {}
+            return w - config.get("rate", 0.1) * slope(w) / np.sqrt(config.get("v", np.ones_like(w)))
+        '''
+    said, checks = draft(tmp_path, text)
+    for line in (
+        "y = np.eye(C)[d.integers(N, below=C)]",
+        "p = d.uniform(N, C,",
+        "grades = d.integers(N, below=3 + 1)",
+        "k = d.integer(1, N)",
+        "slope = formula(",
+        "v = d.uniform(D,",
+    ):
+        assert line in checks
+    question = "To check, in descend: May w hold any real numbers?"
+    assert question in said and "To check, in surprise: `y = " in said
+    write(tmp_path, {"c/assignments/hw/checks.py": checks.replace(f"# {question}", "")})
+    said = grade("build", "hw", "--course", tmp_path / "c").stdout
+    assert question not in said and "To check, in surprise: `y = " in said
+
+
+@pytest.mark.slow
+def test_a_window_fits_and_its_upstream_gradient_has_the_shape_of_the_result(tmp_path):
+    text = '''
+        import numpy as np
+
+        def slide_forward(x, w):
+            """x: (T,)
+            w: (K,)
+            """
+            cache = x, w
+            return np.lib.stride_tricks.sliding_window_view(x, len(w)) @ w, cache
+
+        def slide_backward(dout, cache):
+            """The gradients of x and w."""
+            x, w = cache
+            return np.convolve(dout, w), np.correlate(x, dout)
+        '''
+    checks = draft(tmp_path, text)[1]
+    assert "dout = d.floats(T - K + 1)" in checks and "ex.gradient()" in checks
 
 
 def test_a_class_is_fitted_before_it_is_used(tmp_path):
@@ -209,9 +269,12 @@ def test_a_class_is_fitted_before_it_is_used(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_endless_reference_gets_a_message(tmp_path):
-    said, _ = draft(tmp_path, 'def f(x):\n    "x: (N,)"\n    while True:\n        x', status=1)
-    assert "too many steps" in said
+@pytest.mark.parametrize(
+    ("loop", "message"),
+    [("while True:\n        x", "too many steps"), ("import time; time.sleep(999)", "never ends")],
+)
+def test_an_endless_reference_gets_a_message(tmp_path, loop, message):
+    assert message in draft(tmp_path, f'def f(x):\n    "x: (N,)"\n    {loop}', status=1)[0]
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ class Candidates:
         self._arrays = {each.name for each in every if self._stated(each)}
         self._axes: dict[str, str] = {}
         self._lengths(tuple(chain(*self._shapes)))
-        self._lengths(tuple(filter(None, (notation.bound_in(each.text) for each in every))))
+        self._lengths(tuple(chain(*(notation.limits_in(each.name, each.text) for each in every))))
         self._every = every
         for method, listed in calls:
             # A backward pass shares the value of a parameter that its forward pass has too.
@@ -203,11 +203,11 @@ class Candidates:
     def _noted(self, shape: Shape, argument: Argument) -> Iterator[str]:
         """The values that its notation or its example gives."""
         axes, text = self._lengths(shape), argument.text
-        if bound := notation.bound_in(text):
-            yield f"d.integers({axes}, below={self._lengths((bound,))})"
-        if "int" in argument.types and (ends := self._limits(argument)):
-            below = f"{ends[1]} + 1" if ends[0] == "0" else f"{ends[1]} - {ends[0]} + 1"
-            yield f"d.integers({axes}, below={below}) + {ends[0]}".removesuffix(" + 0")
+        if ends := self._limits(argument):
+            below = ends[1][:-4] if ends[1].endswith(" - 1") else f"{ends[1]} + 1"
+            shifted = f"d.integers({axes}, below={below} - {ends[0]}) + {ends[0]}"
+            shifted = shifted.replace(" + 1 - 1)", ")")
+            yield f"d.integers({axes}, below={below})" if ends[0] == "0" else shifted
         seen = set(argument.example.flat) if isinstance(argument.example, np.ndarray) else set()
         labels = next((pair for pair in ([0, 1], [-1, 1]) if seen == {*pair}), [])
         if values := notation.values_in(text) or labels * (len({*shape} - {"1"}) == 1):
@@ -219,10 +219,10 @@ class Candidates:
             yield f"d.uniform({axes}, low={limits[0]:g}, high={limits[1]:g})"
 
     def _limits(self, argument: Argument) -> list[str]:
-        """The ends that its notation gives, if they are numbers or the lengths of axes."""
-        ends = notation.limits_in(argument.text) or ()
-        is_known = {*_NAME.findall(" ".join(ends))} <= {*self._axes}
-        return [self._lengths((each,)) for each in ends if is_known]
+        """Those of whole numbers. Ends such as 0 and 1 may be those of real numbers."""
+        ends = notation.limits_in(argument.name, argument.text)
+        is_whole = "int" in argument.types or _NAME.search(" ".join(ends))
+        return [self._lengths((e,)) for e in ends if is_whole and "float" not in argument.types]
 
     def _scalars(self, argument: Argument) -> list[str]:
         default = argument.default if argument.default is not REQUIRED else argument.example
@@ -248,7 +248,7 @@ class Candidates:
             *places,
         ]
         kinds = reals if "float" in types else whole if "int" in types else reals + whole
-        if (ends := self._limits(argument)) and ("int" in types or not ends[1].isdecimal()):
+        if ends := self._limits(argument):
             kinds = [f"d.integer({', '.join(ends)})", *kinds]
         counts = [int(each) for each in argument.uses(r"unpack\(X, (\d+)")]
         counts += [len(default)] if isinstance(default, tuple | list) else []

@@ -261,7 +261,7 @@ class Drafter:
                 f"docstring, as in `{next(iter(vague))}: (N, D)`, and draft again. Otherwise "
                 "write its value in checks.py."
             )
-        return f"No inputs that work were found. On the best, {fault.rstrip('.')}. {advice}"
+        return f"No inputs that work were found. On the closest try, {fault.rstrip('.')}. {advice}"
 
 
 def _is_data(argument: Argument) -> bool:

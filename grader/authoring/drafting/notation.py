@@ -40,13 +40,14 @@ def passages(name: str, doc: str, others: Collection[str]) -> str:
     for entry in re.finditer(rf"{opening}[*`]*(?:, *\w+)* *(?=[:(\[]|-)", doc):
         deeper = re.compile(rf".*(?:\n{entry[1]} +\S.*)*").match(doc, entry.end())
         found.append(deeper[0] if deeper else "")
+    limits = [each[0] for each in re.finditer(_between(word), doc)]
     if found:
-        return " ".join(" ".join(found).split())
+        return " ".join(" ".join(found + limits).split())
     # The passage ends at the next parameter, unless that is an axis, or stands in one list with it.
     rest = "|".join(map(re.escape, [*others, "Returns", "returns"]))
     part = rf"\([^)]*\)|\[[^]]*\]|(?!\b(?:{rest})\b|\n\s*(?:[-\n]|\w+ *:))[^.;)\]]|\.(?=\w)"
     inline = rf"\b{word}\b`*(?:(?:,| and) `*\w+`*)*((?:{part})*)"
-    return " ".join(" ".join(re.findall(inline, doc)).split())
+    return " ".join(" ".join(re.findall(inline, doc) + limits).split())
 
 
 def shapes_in(text: str) -> list[Shape]:
@@ -86,18 +87,18 @@ def types_in(text: str) -> set[str]:
     return {name for name, pattern in _TYPES.items() if re.search(pattern, text)}
 
 
-def bound_in(text: str) -> str | None:
-    """The C of `0 <= y[i] < C`, `[0, C)` and `0, ..., C - 1`."""
-    patterns = (r"0 *<=[^<]+< *(\w+)", r"\[0, *([A-Za-z]\w*)\)", r"\b0[., ]+(\w+) *- *1")
-    return next((found[1] for each in patterns if (found := re.search(each, text))), None)
-
-
-def limits_in(text: str) -> tuple[str, str] | None:
-    """The least and the greatest whole number, as in `1 <= k <= C`, `0..3` or `0 to 3`."""
-    if found := re.search(r"(\d+) *(<=?)[^<]+(<=?) *(\w+(?: *- *\d)?)", text):
+def limits_in(name: str, text: str) -> tuple[str, ...]:
+    """The least and the greatest whole number, as in `1 <= k[i] <= C`, `[0, C)` or `0 to 3`."""
+    if found := re.search(_between(name), text):
         return str(int(found[1]) + (found[2] == "<")), found[4] + " - 1" * (found[3] == "<")
-    found = re.search(r"(?<![\w.])(\d+)(?:\.\.| to )(\w+(?: *- *\d)?)(?!\.\d)", text)
-    return (found[1], found[2]) if found else None
+    if found := re.search(r"\[0, *([A-Za-z]\w*)\)|\b0[., ]+(\w+) *- *1", text):
+        return "0", f"{found[1] or found[2]} - 1"
+    found = re.search(r"(?<![\w.])(\d+)(?:\.\.| to )((?:\d+|\w)\b(?: - \d)?)(?!\.\d)", text)
+    return found.groups() if found else ()
+
+
+def _between(name: str) -> str:
+    return rf"(?<![\w.])(\d+) *(<=?|≤) *{name}(?:\[[^]]*\])? *(<=?|≤) *(\w+(?: - \d)?)(?!\.\d)"
 
 
 def range_in(text: str) -> tuple[float, float] | None:

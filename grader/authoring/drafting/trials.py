@@ -82,7 +82,7 @@ class Trials:
         self._left = _MOST_TRIALS // (3 if self._reach()[1] else 30)
         self._climb(self._reach, [name for name in recipe.options if name not in recipe.axes])
         self._undo_needless(first, self._reach)
-        reached, self.fault = self._reach(), "no input changes its result"
+        reached, self.fault = self._reach(), "its result is the same for every input"
         return reached[0] > 0
 
     def failing_edges(self) -> list[str]:

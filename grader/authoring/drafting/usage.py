@@ -10,6 +10,7 @@ _SAME_KIND = re.compile(
     r"|reshape|ravel|transpose|permute|repeat|tile|copy|clone|detach|contiguous|clip|clamp|to"
     r"|type_as|float|double|int|long|cpu|numpy|tolist|item|lower|upper"
 )
+_DEFAULTED = ast.BoolOp | ast.IfExp  # as in `config or {}`, which is still the input
 # `X` stands for the input. Each kind has the code that suggests it.
 _KINDS = {
     "other": r"X\(|isinstance\(X, (str|dict)\)",
@@ -97,7 +98,7 @@ class Usage(ast.NodeTransformer):
             self.visit(target)
         elif _is_input(value) or re.match(r"[\w.]*log\w*\(", code):
             self._symbols[target.id] = code if _is_input(value) else "log()"
-        elif self._symbols.get(target.id, code) in code:  # unlike a default that replaces None
+        elif self._symbols.get(target.id, code) in code and not isinstance(value, _DEFAULTED):
             self._symbols.pop(target.id, None)
 
 

@@ -41,10 +41,10 @@ _TRIALS: dict[Change, tuple[int, int]] = {
 _ROOT_OF_ZERO = (1e-5, 3e-3)  # tolerances, for float64 and float32
 _REASONS = {"order": "ties", "apart": "ties", "stable": "unstable", "infinite": "nonfinite"}
 _ADVICE = {
-    "ties": 'the order of a tie decides the result. If you have a rule, give it as ties="..."',
+    "ties": "the order of a tie decides the result. If your docstring has a rule, add ties=True",
     "unstable": 'the reference\'s sort may not keep your rule for ties. Give it kind="stable"',
-    "rounding": "rounding decides the result",
-    "nonfinite": "the result is nan or inf. If you ask for that, give it nonfinite=True",
+    "rounding": "the last digits of an input, or rounding, decide the result",
+    "nonfinite": "the result is nan or inf. Avoid it with d.assume, or allow it: nonfinite=True",
 }
 
 
