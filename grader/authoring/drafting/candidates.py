@@ -125,7 +125,7 @@ class Candidates:
                 for code in self._arrays_of(shape, argument, "")[:5]
             ]
             scalars = self._scalars(argument)
-            is_tuple = argument.uses(r"unpack\(X") and "array" not in types
+            is_tuple = bool(argument.uses(r"unpack\(X")) and "array" not in types
             yield from arrays + scalars if is_array and not is_tuple else scalars
             yield from arrays if types <= {"tuple"} else ()
 

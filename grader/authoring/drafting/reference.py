@@ -91,7 +91,9 @@ class ReferenceFile:
         named = named[named[0].name in ("self", "ctx") :] if named else []
         names, code = [each.name for each in named], code_of(function)
         nodes = [node for node in ast.walk(self.tree) if isinstance(node, ast.FunctionDef)]
-        starts = {(node.decorator_list or [node])[0].lineno: node for node in nodes}
+        starts = {
+            min([node.lineno, *(n.lineno for n in node.decorator_list)]): node for node in nodes
+        }
         if not (code and code.co_filename == self.path and code.co_firstlineno in starts):
             return []
         node = starts[code.co_firstlineno]

@@ -82,11 +82,10 @@ class Usage(ast.NodeTransformer):
             passed = [*given, *((str(each.arg), each.value) for each in node.keywords)]
             if symbols := {key: ast.unparse(value) for key, value in passed if _is_input(value)}:
                 self._lines.append(Usage(others, symbols).code(called))
-        source = next(filter(_is_input, [receiver, *node.args[:1]]), None)
-        if source and name in ("get", "setdefault") and node.args and source is receiver:
-            self._lines.append(ast.unparse(source := _entry(source, ast.unparse(node.args[0]))))
-            return source
-        return source if source and _SAME_KIND.fullmatch(name) else node
+        if isinstance(receiver, ast.Name) and node.args and name in ("get", "setdefault"):
+            return _entry(receiver, ast.unparse(node.args[0]))
+        inputs = [n for n in (receiver, *node.args[:1]) if isinstance(n, ast.Name) and _is_input(n)]
+        return inputs[0] if inputs and _SAME_KIND.fullmatch(name) else node
 
     def _bind(self, target: ast.expr, value: ast.expr) -> None:
         code = ast.unparse(value)
