@@ -51,7 +51,7 @@ class Push:
         self._sent = msgspec.json.decode(store.get_note("pushed") or b"{}", type=dict[str, Sent])
         self._left_out = defaultdict[str, list[str]](list)
         book = Gradebook.of(store)
-        marks = book.marks(store.summaries())
+        marks = book.marks_to_send(store.summaries())
         self.warnings = (store.get_note("cautions") or b"").decode().splitlines() + book.warnings
         self.warnings += (f"{m.identity.student}: {doubt}" for m in marks for doubt in m.attention)
         if site.no_files:
