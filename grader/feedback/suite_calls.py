@@ -5,18 +5,13 @@ exercise. That gives Input, Expected and Actual, the diagnoses and the faulty li
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
-from msgspec import msgpack
-
 from grader.data.results.model import CheckResult, ExerciseResult, Status
 from grader.data.source.code import Code
-from grader.data.values.arguments import decode_untrusted, encode
+from grader.data.values.arguments import encode
 from grader.data.values.compare import FLOAT32_TOLERANCE, FLOOR
 from grader.data.values.outputs import OutputReader, outputs_of
 from grader.exercises.cases.plan import AnyCheck, ExercisePlan, Probes
@@ -25,107 +20,63 @@ from grader.exercises.checks.results import Comparison
 from grader.exercises.course.exercise import Exercise, no_inputs
 from grader.exercises.course.layout import digest
 from grader.exercises.runs.answer_key import AnswerKey
-from grader.exercises.suites.plan import SuitePlan
+from grader.exercises.suites.plan import CalledFunction, SuitePlan
 from grader.exercises.suites.runs import SuiteRuns
 from grader.feedback.diagnosis.errors import typical_error
 from grader.feedback.diagnosis.finding import Finding
-from grader.worker.protocol.suites import Call, Reply, Verdict
+from grader.worker.protocol.suites import Verdict
 
 # Runs some code on drawn cases. It names a repair only if the last argument accepts it.
 Examine = Callable[[Code, list[AnswerKey], Callable[[Code], bool]], list[ExerciseResult]]
 
-_CALLS_OF_A_TEST, _CALLS_OF_A_FUNCTION, _LARGEST_CALL = 12, 60, 200_000
+_CALLS_OF_A_FUNCTION = 60
 _MOST_PROOFS = 4  # runs of the tests, for one student
 _TOLERANCE = FLOAT32_TOLERANCE / 10  # a test's own is not known
 
 
-@dataclass
-class _Function:
-    target: str
-    parameters: list[str]
-    calls: dict[str, list[tuple[Call, Reply]]] = field(default_factory=lambda: defaultdict(list))
+def explain_by_calls(
+    runs: SuiteRuns,
+    plan: SuitePlan,
+    code: Code,
+    failed: Sequence[tuple[ExerciseResult, CheckResult, Verdict]],
+    examine: Examine,
+) -> None:
+    """`failed` has each public test that failed, in the exercise that it belongs to."""
+    tests = [verdict.test for _, _, verdict in failed if verdict.outcome in ("failed", "raised")]
+    keys = [key for name, each in plan.shown.items() if (key := _key(name, each, tests))]
+    explained = [t for t in tests if any(c.name == t for key in keys for c in key.plan.checks)]
+    mended, proofs = set[str](), count()
+
+    def accept(repaired: Code) -> bool:
+        """The repair gives the right results on all the calls. It must also mend a test."""
+        left = [test for test in explained if test not in mended]
+        if next(proofs) >= _MOST_PROOFS:
+            return False
+        again = runs.faithful(repaired, left, hidden=False).verdicts
+        mended.update(better := {test for test in left if again[test].earned == 1})
+        return bool(better)
+
+    found = examine(code, keys, accept) if keys else []
+    for result, check, verdict in failed:
+        is_first = check is result.first_failure
+        causes = [(each, own) for each in found if (own := _about(each, verdict))]
+        for cause, own in sorted(causes, key=lambda pair: not pair[0].suspects)[:1]:
+            _copy(own, check)
+            if is_first:
+                _adopt(result, cause, own, verdict.test in mended)
+        if is_first and not (result.diagnosis or result.behaviour):
+            _without_calls(result, verdict)
 
 
-class SuiteFeedback:
-    def __init__(self, runs: SuiteRuns, plan: SuitePlan, public: Collection[str]) -> None:
-        self._runs, self._plan, self._public = runs, plan, public
-
-    @cached_property
-    def _functions(self) -> dict[str, _Function]:
-        """Without calls that draw random numbers, or whose result is all that a test asks."""
-        found: dict[str, _Function] = {}
-        for call, reply in self._plan.calls:
-            is_plain = reply.value and not reply.random and len(reply.value) < _LARGEST_CALL
-            if (
-                call.test in self._public
-                and is_plain
-                and 0 < len(call.arguments or b"") < _LARGEST_CALL
-            ):
-                if call.name not in found:
-                    found[call.name] = self._function(call)
-                own = found[call.name].calls[call.test]
-                if len(own) < _CALLS_OF_A_TEST and all(
-                    c.arguments != call.arguments for c, _ in own
-                ):
-                    own.append((call, reply))
-        for call, reply in self._plan.nearby:
-            if call.name in found:
-                found[call.name].calls[""].append((call, reply))
-        return found
-
-    def _function(self, call: Call) -> _Function:
-        names = self._plan.names[call.module]
-        kinds = msgpack.decode(names.get(call.test) or next(iter(names.values())))
-        module = call.module.partition(":")[0]
-        target = call.name if module == "__main__" else f"{module}:{call.name}"
-        return _Function(target, kinds[call.name][1])
-
-    def add(
-        self,
-        code: Code,
-        failed: Sequence[tuple[ExerciseResult, CheckResult, Verdict]],
-        examine: Examine,
-    ) -> None:
-        """`failed` has each public test that failed, in the exercise that it belongs to."""
-        tests = [
-            verdict.test for _, _, verdict in failed if verdict.outcome in ("failed", "raised")
-        ]
-        keys = [key for name, each in self._functions.items() if (key := _key(name, each, tests))]
-        explained = [t for t in tests if any(c.name == t for key in keys for c in key.plan.checks)]
-        mended, proofs = set[str](), count()
-
-        def accept(repaired: Code) -> bool:
-            """The repair gives the right results on all the calls. It must also mend a test."""
-            left = [test for test in explained if test not in mended]
-            if next(proofs) >= _MOST_PROOFS:
-                return False
-            again = self._runs.faithful(repaired, left, hidden=False).verdicts
-            mended.update(better := {test for test in left if again[test].earned == 1})
-            return bool(better)
-
-        found = examine(code, keys, accept) if keys else []
-        for result, check, verdict in failed:
-            is_first = check is result.first_failure
-            causes = [(each, own) for each in found if (own := _about(each, verdict))]
-            for cause, own in sorted(causes, key=lambda pair: not pair[0].suspects)[:1]:
-                _copy(own, check)
-                if is_first:
-                    _adopt(result, cause, own, verdict.test in mended)
-            if is_first and not (result.diagnosis or result.behaviour):
-                _without_calls(result, verdict)
-
-
-def _key(name: str, function: _Function, failed: list[str]) -> AnswerKey | None:
+def _key(name: str, function: CalledFunction, failed: list[str]) -> AnswerKey | None:
     """One check has every call, those of failed tests first. Each such test has a check too."""
     own = [test for test in failed if test in function.calls]
     batch: dict[bytes, Any] = {}
     places: dict[str, list[int]] = defaultdict(list)
     for test in dict.fromkeys([*own, *function.calls]) if own else ():
-        for call, reply in function.calls[test] if len(batch) < _CALLS_OF_A_FUNCTION else ():
-            with suppress(ValueError):
-                arguments = _in_order(call, function.parameters)
-                batch.setdefault(arguments, OutputReader(reply.numbers)[0])
-                places[test].append(list(batch).index(arguments))
+        for arguments, result in function.calls[test] if len(batch) < _CALLS_OF_A_FUNCTION else ():
+            batch.setdefault(arguments, OutputReader(result)[0])
+            places[test].append(list(batch).index(arguments))
     if not any(test in places for test in own):
         return None
     every = {"reference": list(range(len(batch)))} | {t: places[t] for t in own if t in places}
@@ -143,15 +94,6 @@ def _key(name: str, function: _Function, failed: list[str]) -> AnswerKey | None:
     )  # fmt: skip
     exercise = Exercise(name, no_inputs, 1, tolerance=_TOLERANCE, usual_tolerance=_TOLERANCE)
     return AnswerKey(exercise, plan, 1)
-
-
-def _in_order(call: Call, parameters: list[str]) -> bytes:
-    """Its arguments without keywords. Raises `ValueError` if they cannot be given so."""
-    args, keywords = decode_untrusted(call.arguments or b"")
-    named = parameters[len(args) : len(args) + len(keywords)]
-    if set(named) != set(keywords) or not (args or keywords):
-        raise ValueError
-    return encode([*args, *(keywords[name] for name in named)])
 
 
 def _about(cause: ExerciseResult, verdict: Verdict) -> CheckResult | None:

@@ -26,7 +26,7 @@ from grader.worker.isolation.suite_client import Answer, Report
 from grader.worker.protocol.suites import Call, Reply, Verdict
 
 if TYPE_CHECKING:
-    from grader.feedback.suite_calls import Examine, SuiteFeedback
+    from grader.feedback.suite_calls import Examine
 
 _SAME = 1e-6  # results this near the reference's need no second run of the test
 _DECOY_PASSED = "A test that must fail was reported as passed."
@@ -49,7 +49,6 @@ class SuiteMarker:
         self._guarded = not loaded.public  # students who check their own work cheat nobody
         hidden = {each.id for each in self.runs.declared if each.is_hidden}
         self._hidden = {test for test, each in plan.tests.items() if each.declared in hidden}
-        self._feedback: SuiteFeedback | None = None
 
     def mark(
         self, code: Code, keys: Sequence[AnswerKey], every: bool, examine: "Examine"
@@ -78,12 +77,10 @@ class SuiteMarker:
             if check.message and test.name in shown and not shown[test.name].earned
         ]
         if failed := [each for each in failed if each[2].error != "hidden"]:
-            from grader.feedback.suite_calls import SuiteFeedback  # a right answer needs none
+            from grader.feedback.suite_calls import explain_by_calls  # a right answer needs none
 
-            public = self._plan.tests.keys() - self._hidden
-            self._feedback = self._feedback or SuiteFeedback(self.runs, self._plan, public)
             with suppress(Exception):  # what breaks here costs only its words
-                self._feedback.add(code, failed, examine)
+                explain_by_calls(self.runs, self._plan, code, failed, examine)
         return results
 
     def _faithful(self, code: Code, tests: list[str]) -> tuple[Report, list[str]]:
@@ -127,10 +124,7 @@ class SuiteMarker:
         return [test for test in tests if test in unlike or "" in unlike]
 
     def _relay(self, call: Call, worker: Answer) -> Reply:
-        if call.name:
-            return worker.ask([call])[0]
-        names = self._plan.names.get(call.module, {})
-        return Reply(names.get(call.test) or next(iter(names.values()), b""))
+        return worker.ask([call])[0] if call.name else Reply(self._plan.names_for(call))
 
     def _shown(self, code: Code, tests: list[str], scored: Report) -> dict[str, Verdict]:
         """Student code can copy a secret into any words, so they come from a run that has none."""

@@ -326,6 +326,25 @@ def test_an_answer_cannot_borrow_the_module_that_the_tests_compare_with(tmp_path
     assert found == {"right": (1, False), "wrong": (0, False), "borrows": (1, True)}
 
 
+@pytest.mark.slow
+def test_hidden_inputs_of_a_public_test_and_hidden_fixtures_stay_private(tmp_path):
+    test = "import ops\ndef test_cube():\n    for x in {}: assert ops.cube(x) == x**3"
+    solved, given = ({"test_ops.py": test.format(xs)} for xs in ([7771, 2], [2]))
+    imported(tmp_path / "same", {"ops.py": SOLVED, **solved}, {"ops.py": STARTER, **given})
+    result = graded(tmp_path / "same", {"wrong": WRONG})["wrong"]
+    assert result["by_name"]["cube"]["checks"][0]["counterexample"]["inputs"] == {"x": "2"}
+    assert "7771" not in json.dumps(result)
+
+    fixture = "@pytest.fixture\ndef {}(): return {}\n"
+    conftest = "import pytest\n" + fixture.format("small", 2) + fixture.format("large", 7771)
+    test = "import ops\ndef test_{0}({0}): assert ops.cube({0}) == {0}**3"
+    tests = {f"test_{name}.py": test.format(name) for name in ("small", "large")}
+    solved = {"ops.py": SOLVED, "conftest.py": conftest, **tests}
+    assert "2 of 2" in imported(tmp_path, solved, {"ops.py": STARTER}, "--hidden", "*large*")
+    public = all_text(tmp_path / "course/assignments")
+    assert ("def small" in public, "7771" in public) == (True, False)
+
+
 UNUSUAL = {
     "pyproject.toml": """
         [project]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from grader.errors import UsageError
 from grader.exercises.suites.trial import Trial
 
 _BEGIN = "# `grade import` writes this file as far as the line below that says so."
@@ -109,6 +110,8 @@ def left_out(tests: list[str]) -> list[str]:
 
 def file_text(opening: str, lines: list[str], earlier: str) -> bytes:
     """With what the author has added to the earlier file."""
+    if earlier and END not in earlier:
+        raise UsageError(f"To keep your additions, checks.py and hidden.py need the line: {END}")
     own = earlier.partition(END)[2] or "\n"
     return "\n".join([_BEGIN, "", opening, "", *lines, "", END + own]).encode()
 

@@ -155,6 +155,11 @@ class _Draft:
             else:
                 text = decode_source(self._public[path])
                 self._public[path] = as_utf8(without_tests(text, by_file[path]))
+        repo = self._repo
+        for path in (p for p in repo.support if p in self._public and p not in repo.given):
+            shown = (decode_source(self._public.get(each, b"")) for each in repo.tests)
+            texts = " ".join(map(repo.text, repo.tests)), " ".join(shown)
+            self._public[path] = as_utf8(without_tests(repo.text(path), (), *texts))
 
     def _load(self) -> LoadedAssignment:
         shutil.rmtree(root := self._scratch / "course", ignore_errors=True)
@@ -219,7 +224,8 @@ class _Draft:
         ]
         added = " (not in the starter: --hidden keeps it private)"
         public = [
-            p + added * (p in repo.tests and p not in repo.given) for p in sorted(self._public)
+            p + added * (p in repo.tests + repo.support and p not in repo.given)
+            for p in sorted(self._public)
         ]
         prefix = f"solutions/{self._name}/{HIDDEN}/"
         private = [

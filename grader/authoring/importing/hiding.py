@@ -6,14 +6,17 @@ import re
 from collections.abc import Collection
 
 
-def without_tests(text: str, hidden: Collection[str]) -> str:
-    """`hidden` are ids within the file, such as `TestLayers::test_relu`."""
+def without_tests(text: str, hidden: Collection[str], secret: str = "", shown: str = "") -> str:
+    """`hidden` are ids within the file, such as `TestLayers::test_relu`.
+
+    `secret` and `shown` are the texts of other tests that use this file.
+    """
     lines, tree = io.StringIO(text, None).readlines(), ast.parse(text)
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
     nodes = [("", node) for node in tree.body]
     nodes += [(f"{scope.name}::", node) for scope in classes for node in scope.body]
     gone = {n for p, node in nodes if p + getattr(node, "name", "") in hidden for n in _span(node)}
-    while unused := [node for _, node in nodes if _is_orphan(node, lines, gone)]:
+    while unused := [node for _, node in nodes if _is_orphan(node, lines, gone, secret, shown)]:
         gone.update(*map(_span, unused))
     for scope in classes:
         if scope.lineno - 1 not in gone and all(node.lineno - 1 in gone for node in scope.body):
@@ -26,7 +29,7 @@ def without_tests(text: str, hidden: Collection[str]) -> str:
     return "".join(line for number, line in enumerate(lines) if number not in gone)
 
 
-def _is_orphan(node: ast.stmt, lines: list[str], gone: set[int]) -> bool:
+def _is_orphan(node: ast.stmt, lines: list[str], gone: set[int], secret: str, shown: str) -> bool:
     """Whether the code that is gone names it, and no other code does."""
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         names = set() if node.name.lower().startswith(("test", "setup", "__")) else {node.name}
@@ -36,8 +39,10 @@ def _is_orphan(node: ast.stmt, lines: list[str], gone: set[int]) -> bool:
     else:
         return False
     kept = (line for n, line in enumerate(lines) if n not in gone and n not in _span(node))
-    was_used = names & set(re.findall(r"\w+", "".join(lines[number] for number in gone)))
-    is_used = names & set(re.findall(r"\w+", "".join(kept)))
+    was_used = names & set(
+        re.findall(r"\w+", " ".join([secret, *(lines[number] for number in gone)]))
+    )
+    is_used = names & set(re.findall(r"\w+", " ".join([shown, *kept])))
     return node.lineno - 1 not in gone and bool(was_used) and not is_used
 
 

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from grader.data.values.outputs import Outputs
 from grader.worker.protocol.suites import Call, Reply
 
 
@@ -11,15 +12,29 @@ class PlannedTest(Struct):
     confirms: bool  # it passes apart from the reference too, with its calls relayed
 
 
+class CalledFunction(Struct):
+    """For feedback: the calls that public tests make of it, with the reference's results."""
+
+    target: str
+    parameters: list[str]
+    calls: dict[
+        str, list[tuple[bytes, Outputs]]
+    ] = {}  # by test; under "" are more of the same kind
+
+
 class SuitePlan(Struct):
     seed: int
     files: list[str]
     tests: dict[str, PlannedTest]  # by id, in the order of running
     signs: list[str]  # what looks like tampering, but is the course's own doing
     calls: list[tuple[Call, Reply]] = []
-    nearby: list[tuple[Call, Reply]] = []  # like those of the public tests, for feedback alone
+    shown: dict[str, CalledFunction] = {}  # by name
     cut_short: set[str] = set()  # tests with more calls than were kept
     names: dict[str, dict[str, bytes]] = {}  # the reference's names, by module and test
+
+    def names_for(self, call: Call) -> bytes:
+        names = self.names.get(call.module, {})
+        return names.get(call.test) or next(iter(names.values()), b"")
 
     def under(self, declared: str) -> list[str]:
         return [test for test, each in self.tests.items() if each.declared == declared]

@@ -79,19 +79,22 @@ class SuiteRuns:
         tests: list[str],
         random: Mapping[str, bytes],
         answer: Callable[[Call, Answer], Reply],
+        hidden: bool = True,
     ) -> Report:
-        """The tests in one worker and the student's code in another. `answer` takes each call."""
+        """The tests in one worker and the student's code in another. `answer` takes each call.
+
+        Without `hidden`, the two change places, so that is for the reference alone.
+        """
         starts = {test: random[test] for test in tests if test in random}
-        job = self._job("tests", None, True, tests=tests, random=starts)
-        with closing(self.answer(code)) as worker:
-            report = self._with_all.run(
-                job, self._patient, lambda call: answer(call, worker), self.deadline
-            )
+        job = self._job("tests", None, hidden, tests=tests, random=starts)
+        site = self._with_all if hidden else self._with_public
+        with closing(self.answer(code, None if hidden else self._with_all)) as worker:
+            report = site.run(job, self._patient, lambda call: answer(call, worker), self.deadline)
         return self._judged(report)
 
-    def answer(self, code: Code) -> Answer:
+    def answer(self, code: Code, site: Site | None = None) -> Answer:
         job = self._job("answer", code, False, skipped=self._stalled)
-        return Answer(self._with_public, job, self._patient, self.deadline)
+        return Answer(site or self._with_public, job, self._patient, self.deadline)
 
     @property
     def _patient(self) -> Limits:

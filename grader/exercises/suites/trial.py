@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-from msgspec import msgpack
 from msgspec.structs import replace
 
 from grader.data.source.code import Code
@@ -17,9 +16,9 @@ from grader.exercises.cases.seeded import derive_seed
 from grader.exercises.checks.authored import Replayed
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.suite import TestGroup
-from grader.exercises.suites.nearby import nearby_calls
-from grader.exercises.suites.plan import PlannedTest, SuitePlan
+from grader.exercises.suites.plan import CalledFunction, PlannedTest, SuitePlan
 from grader.exercises.suites.runs import SuiteRuns
+from grader.exercises.suites.shown_calls import shown_calls
 from grader.limits import PREREQUISITE_CALLS
 from grader.worker.isolation.launcher import start_launcher
 from grader.worker.isolation.orders import Setup
@@ -66,7 +65,10 @@ def try_suite(loaded: LoadedAssignment, seed: int = 0) -> Trial:
         passed = [test for test, verdict in report.verdicts.items() if verdict.earned == 1]
         unconfirmed = dict.fromkeys(report.verdicts, _NO_SOLUTION)
         if reference:
-            unconfirmed = _record(runs, reference, passed, report, plan)
+            unconfirmed = _record(runs, reference, passed, report.random, plan)
+            plan.shown = _for_feedback(
+                runs, reference, [t for t in passed if t not in unconfirmed], plan
+            )
         for test in report.verdicts:
             declared = runs.declaration(test)
             if declared and not any(runs.suite.selects(each, test) for each in runs.suite.without):
@@ -75,8 +77,26 @@ def try_suite(loaded: LoadedAssignment, seed: int = 0) -> Trial:
     return Trial(report, reference is not None, unconfirmed, plan)
 
 
+def _for_feedback(
+    runs: SuiteRuns, reference: Code, confirmed: list[str], recorded: SuitePlan
+) -> dict[str, CalledFunction]:
+    """A public test may make other calls where the hidden files are beside it."""
+    tests = [test for test in confirmed if (each := runs.declaration(test)) and not each.is_hidden]
+    if tests and runs.has_secrets:
+        recorded = SuitePlan(runs.seed, [], {}, [])
+        failed = _record(runs, reference, tests, {}, recorded, hidden=False)
+        tests = [test for test in tests if test not in failed]
+    with closing(runs.answer(reference)) as worker:
+        return shown_calls(recorded, set(tests), lambda call: worker.ask([call])[0])
+
+
 def _record(
-    runs: SuiteRuns, reference: Code, tests: list[str], faithful: Report, plan: SuitePlan
+    runs: SuiteRuns,
+    reference: Code,
+    tests: list[str],
+    random: dict[str, bytes],
+    plan: SuitePlan,
+    hidden: bool = True,
 ) -> dict[str, str]:
     """Keeps the calls of the tests that pass when relayed. Returns the others, with the reason."""
     counts, sizes, seen = Counter[str](), Counter[str](), set[object]()
@@ -89,9 +109,8 @@ def _record(
         if not call.name:
             plan.names.setdefault(call.module, {})[call.test] = reply.value
             return reply
-        if (
-            known := hash((call.test, call.name, call.arguments, call.random, reply.value))
-        ) in seen:
+        known = hash((call.test, call.name, call.arguments, call.random, reply.value))
+        if known in seen:
             return reply
         seen.add(known)
         size = len(call.arguments or b"") + len(call.random) + 2 * len(reply.value)
@@ -104,12 +123,7 @@ def _record(
             plan.calls.append((call, replace(reply, random=reply.random[:1])))
         return reply
 
-    relayed = runs.relayed(reference, tests, faithful.random, answer).verdicts
-    shown = {test for test in tests if (each := runs.declaration(test)) and not each.is_hidden}
-    with closing(runs.answer(reference)) as worker:
-        for call in nearby_calls([call for call, _ in plan.calls if call.test in shown]):
-            if (reply := worker.ask([call])[0]).value and not reply.random:
-                plan.nearby.append((call, reply))
+    relayed = runs.relayed(reference, tests, random, answer, hidden).verdicts
     return {
         test: verdict.message if verdict.outcome == "skipped" else "it needs the answer beside it"
         for test, verdict in relayed.items()
@@ -131,7 +145,7 @@ def add_suite(plan: Plan, loaded: LoadedAssignment, seed: int) -> None:
                 f"The reference of {loaded.name} fails {test}{place}: {verdict.message}"
             )
     if loaded.public:
-        _keep_only_calls(trial.plan)
+        trial.plan.calls, trial.plan.names = [], {}  # they hold answers, and a kit confirms nothing
     drawn = plan.exercises
     plan.exercises = {
         name: _placeholder(each, trial, loaded.public)
@@ -139,18 +153,6 @@ def add_suite(plan: Plan, loaded: LoadedAssignment, seed: int) -> None:
         else drawn[name]
         for name, each in loaded.assignment.exercises.items()
     }
-
-
-def _keep_only_calls(plan: SuitePlan) -> None:
-    """For a kit. A value, or the result of a call without arguments, is itself an answer."""
-    empty = (None, encode([[], {}]))
-    plan.calls = [(call, reply) for call, reply in plan.calls if call.arguments not in empty]
-    called = {call.name for call, _ in plan.calls}
-    for names in plan.names.values():
-        for test, kinds in names.items():
-            names[test] = msgpack.encode(
-                {n: k for n, k in msgpack.decode(kinds).items() if n in called}
-            )
 
 
 def _placeholder(group: TestGroup, trial: Trial, public: bool) -> ExercisePlan:
