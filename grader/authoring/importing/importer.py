@@ -194,7 +194,7 @@ def _take_verdicts(draft: Draft, trial: Trial) -> None:
     unwritten = [test for test, verdict in failed.items() if verdict.error == "NotImplementedError"]
     has_markers = any(cell.text != cell.handed_out for cell in draft.cells)
     lacks_files = any(each.error.endswith("NotFoundError") for each in list(failed.values())[:1])
-    looks_blank = not has_markers or len(failed) == len(verdicts)
+    looks_blank = not has_markers or all(failed.keys() & each.tests for each in draft.exercises)
     if unwritten or (failed and looks_blank and not lacks_files):
         draft.is_solved, first = False, [*unwritten, *failed][0]
         note = (

@@ -246,8 +246,9 @@ class _Notebook:
     ) -> None:
         message, location = explain(self._blocks, self._failures, error)
         location = self._link.describe(error)[1] or location
-        if isinstance(error, NameError) and error.name in self._failures:
-            error = self._failures[error.name][1]
+        for _ in range(len(self._blocks)):  # one failed cell may have caused another to fail
+            if isinstance(error, NameError) and error.name in self._failures:
+                error = self._failures[error.name][1]
         verdict.outcome = "failed" if isinstance(error, AssertionError) else "raised"
         verdict.message, verdict.error, verdict.location = message, type(error).__name__, location
         for frame, line in [] if location else traceback.walk_tb(error.__traceback__):
