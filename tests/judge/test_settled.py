@@ -46,6 +46,9 @@ REFERENCE = dedent("""
         return np.where(s > 0, s, -np.inf)
     def distances(X):
         return np.linalg.norm(X[:, None] - X, axis=2)
+    def direction(X):
+        v = np.linalg.svd(X - X.mean(0))[2][0]
+        return np.outer(v, v)
 """)
 CHECKS = """
     def labels(d):
@@ -65,6 +68,7 @@ CHECKS = """
     assignment.exercise("recall", predicted, large=60)
     assignment.exercise("masked", lambda d: d.floats(d.size("N")), large=60)
     assignment.exercise("distances", lambda d: d.floats(d.size("N"), d.size("D")), large=60)
+    assignment.exercise("direction", lambda d: d.floats(d.size("N", least=2), d.size("D")), large=60)
 """
 COUNTS = "(n * gini(y[:n]) + (len(y) - n) * gini(y[n:]))"
 SHARES = "n / len(y) * gini(y[:n]) + (1 - n / len(y)) * gini(y[n:])"
@@ -101,6 +105,13 @@ def grader(tmp_path_factory):
         ("masked", "s, -np.inf", "s, -1e30", False),
         ("distances", "np.linalg.norm(X[:, None] - X, axis=2)", GRAM, True),
         ("distances", "- X, axis=2", "- X, 1, axis=2", False),
+        (
+            "direction",
+            "svd(X - X.mean(0))[2][0]",
+            "eigh(np.atleast_2d(np.cov(X.T)))[1][:, -1]",
+            True,
+        ),
+        ("direction", "X - X.mean(0)", "X", False),
     ],
 )
 def test_right_answers_keep_their_marks_and_wrong_ones_do_not(grader, name, old, new, is_right):

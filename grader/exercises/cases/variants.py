@@ -37,6 +37,7 @@ _VALUES_AND_PLACES = {"topk", "sort", "max", "min"}  # of PyTorch
 _LABELS = {"idxmax", "idxmin", "sort_values", "nlargest", "nsmallest"}  # of pandas
 _ITEMS = {"sorted", "sort", "max", "min", "most_common", "mode", "value_counts"}
 _SORTED_VALUES = {"sort", "partition", "topk", "kthvalue"}
+_DECOMPOSITIONS = {"svd", "svds", "eig", "eigs", "eigh", "eigsh", "qr"}
 _PICKS = _PLACES | _VALUES_AND_PLACES | _LABELS | _ITEMS
 
 
@@ -100,6 +101,16 @@ class Variant:
             with suppress(Exception):
                 self.took_root_of_zero |= not np.all(as_numpy(value))
         return value
+
+    def decomposed(self, matrix: Any) -> Any:
+        """Where singular values or eigenvalues are equal, the least noise decides their vectors."""
+        array = as_numpy(matrix)
+        if self._change != "rounding" or not isinstance(array, np.ndarray):
+            return matrix
+        kind = np.result_type(array, np.float32)
+        size = self._size * np.finfo(kind).eps * (np.abs(array).max(initial=0) or 1)
+        noise = (size * self._arrays.uniform(-1, 1, array.shape)).astype(kind)
+        return matrix + typed_as(noise, matrix)
 
     def beats(self, outcome: Any, one: Any, other: Any) -> Any:
         """The comparison of a candidate with the best so far."""
@@ -257,6 +268,9 @@ class Hooks(ast.NodeTransformer):
         owner = node.func.value if isinstance(node.func, ast.Attribute) else node.func
         if name == "round" and node.args and isinstance(node.args[-1], ast.Constant):
             node.args[-1] = _hook("digits", node.args[-1:])
+        if name in _DECOMPOSITIONS and node.args:
+            self.changes.add("rounding")
+            node.args[0] = _hook("decomposed", node.args[:1])
         self.divides |= name in ("mean", "average", "std", "var")
         if name in _SUMS | _ROOTS:
             value = self._root(node) if name in _ROOTS else node
