@@ -1,3 +1,3 @@
 """lossgrade's engine. Course authors import from `grader.author`."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
