@@ -112,6 +112,8 @@ class SubmissionRun:
         except Exception as error:
             client.close()
             self._results[key.name] = _fault(key, error)
+        if not self._outlines[key.name].self_contained:
+            client.disturb()
         self._spent[key.name] += time.monotonic() - start
 
     def _run_unaided(self, key: AnswerKey, client: WorkerClient, deepest: Depth) -> None:
@@ -231,9 +233,7 @@ def _run_to_show(unscored: AnswerKey, client: WorkerClient, scored: LiveRun) -> 
         if len(scored.results):
             share, whole = _TO_FIND_A_LATER_HANG, client.limits
             limits = Limits(cpu=share * whole.cpu, wall=share * whole.wall)
-    shown = LiveRun(unscored, client, scored.load, hang, limits)
-    client.is_disturbed |= scored.load.depth is not Depth.SLICE
-    return shown
+    return LiveRun(unscored, client, scored.load, hang, limits)
 
 
 def _fault(key: AnswerKey, error: Exception) -> ExerciseResult:

@@ -10,9 +10,7 @@ from grader.worker.protocol.messages import CodeOutline, Depth, Load
 def glance(key: AnswerKey, client: WorkerClient, load: Load, code: CodeOutline) -> LiveRun:
     """The quick cases, in the worker as it is. If they pass, that counts. A failure does not."""
     # A branch may be taken on rare inputs alone, so code with one needs all the cases.
-    run = LiveRun(key if code.has_branches else key.quick, client, load)
-    client.is_disturbed |= not code.self_contained
-    return run
+    return LiveRun(key if code.has_branches else key.quick, client, load)
 
 
 def fair_run(key: AnswerKey, client: WorkerClient, load: Load, code: CodeOutline) -> LiveRun:

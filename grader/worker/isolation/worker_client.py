@@ -47,7 +47,7 @@ class WorkerClient:
         self._load: m.Load | None = None  # the one that the clock is running for
         self._told: set[str] = set()  # prerequisites whose answers this worker has seen
         self._whole: object = None  # what all top-level statements were run for, if they were
-        self.is_disturbed = False  # its code may have changed what later exercises use
+        self._is_disturbed = False  # its code may have changed what later exercises use
         self._stuck: dict[str, str] = {}  # places that used up a limit, and its activity
         self._early = math.inf
         self._statement: str | None = None  # the top-level statement that is running
@@ -61,7 +61,11 @@ class WorkerClient:
     def is_clean_for(self, load: m.Load) -> bool:
         """Whether the present worker would give what a new one gives."""
         is_same = self._whole in (None, (load.depth, load.answered))
-        return not self.is_used or (is_same and not self.is_disturbed)
+        return not self.is_used or (is_same and not self._is_disturbed)
+
+    def disturb(self) -> None:
+        """Says that calls were made which could change what a whole program has set up."""
+        self._is_disturbed |= self._whole is not None
 
     def outline(self, exercises: list[tuple[str, ...]]) -> m.Opened:
         """Parses the code. None of it has run yet, so the reply can be believed."""
@@ -91,7 +95,9 @@ class WorkerClient:
                 request.load = replace(request.load, depth=m.Depth.SLICE)
             try:
                 worker = self.living_worker()
-                self.is_disturbed = not self.is_clean_for(request.load)
+                self._is_disturbed = not self.is_clean_for(request.load)
+                if request.afresh:
+                    self.disturb()
                 self._whole = self._whole or ((depth, request.load.answered) if depth else None)
                 reply, overrun = self._exchange(worker, request, limits or self.limits)
                 reply.partly_loaded |= bool(skipped)
