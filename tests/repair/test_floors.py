@@ -19,4 +19,4 @@ def test_common_mistakes_get_a_diagnosis():
     counts = diagnoses.counts()
     assert counts["get full marks"] == 0
     assert counts["get a diagnosis"] >= 195
-    assert counts["match a known mistake"] >= 100
+    assert counts["match a known mistake"] >= 168
