@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from grader.kits.student.kit import Kit
 
 
-class Work(NamedTuple):
+class WorkToCheck(NamedTuple):
     """A student's file or folder, with the means to check it."""
 
     path: Path
@@ -70,7 +70,7 @@ def open_work(
     course_dir: Path | None,
     hidden: bool = False,
     first_only: bool = False,
-) -> Iterator[Work]:
+) -> Iterator[WorkToCheck]:
     from grader.worker.isolation.launcher import start_launcher
 
     with closing(start_launcher()) as launcher:
@@ -80,7 +80,7 @@ def open_work(
 
         kit = find_kit(file, assignment, course_dir, hidden)
         path = file or (Path() if kit.loaded.folders.private else kit.loaded.folders.public)
-        yield Work(
+        yield WorkToCheck(
             path, kit, Checker(kit, launcher, first_only=first_only), Console(highlight=False)
         )
 
@@ -204,7 +204,7 @@ def pack(file: Path | None, assignment: str | None, course_dir: Path | None) -> 
         _exit(result, 100)
 
 
-def _show_hints(work: Work, name: str | None) -> None:
+def _show_hints(work: WorkToCheck, name: str | None) -> None:
     from grader.kits.student.hints import next_hints
     from grader.reports import terminal
 
@@ -214,7 +214,7 @@ def _show_hints(work: Work, name: str | None) -> None:
     terminal.print_lines(work.console, [heading, *terminal.fact_lines(work.console, facts)])
 
 
-def _next_step(work: Work, result: "SubmissionResult", whole: bool) -> str:
+def _next_step(work: WorkToCheck, result: "SubmissionResult", whole: bool) -> str:
     from grader.kits.student.hints import was_tried
 
     loaded, first = work.kit.loaded, result.first_to_fix

@@ -21,7 +21,7 @@ from grader.text import one_line
 
 if TYPE_CHECKING:
     from grader.gradebook.term.settings import Term
-    from grader.platforms.api import Address, Connection
+    from grader.platforms.api import AssignmentAddress, Connection
     from grader.reports.lms.pushing import Push
 
 
@@ -67,7 +67,9 @@ def push(folder: Path, yes: bool, replace: tuple[str, ...]) -> None:
 
 
 def _for_each(
-    addresses: "dict[Path, Address]", term: "Term | None", job: "Callable[[Path, Address], int]"
+    addresses: "dict[Path, AssignmentAddress]",
+    term: "Term | None",
+    job: "Callable[[Path, AssignmentAddress], int]",
 ) -> None:
     """One assignment that is not ready must not stop the rest of the term."""
     status = 0
@@ -84,7 +86,9 @@ def _for_each(
     sys.exit(status)
 
 
-def _pull(term: "Term | None", fields: dict[str, Any], results: Path, address: "Address") -> int:
+def _pull(
+    term: "Term | None", fields: dict[str, Any], results: Path, address: "AssignmentAddress"
+) -> int:
     from grader.marking.pipeline import pulling
     from grader.platforms.pulled import PULLED
 
@@ -105,7 +109,7 @@ def _pull(term: "Term | None", fields: dict[str, Any], results: Path, address: "
     return status
 
 
-def _push(yes: bool, replace: tuple[str, ...], results: Path, address: "Address") -> int:
+def _push(yes: bool, replace: tuple[str, ...], results: Path, address: "AssignmentAddress") -> int:
     from grader.data.results.store import Store
     from grader.platforms.pulled import Pulled
     from grader.reports.lms.pushing import Push
@@ -141,7 +145,9 @@ def _send(job: "Push", site: "Connection", yes: bool) -> bool:
     return count == len(job.deliveries)
 
 
-def _addresses(folder: Path, url: str | None) -> "tuple[Term | None, dict[Path, Address]]":
+def _addresses(
+    folder: Path, url: str | None
+) -> "tuple[Term | None, dict[Path, AssignmentAddress]]":
     """The term, if any, and the results folders that `folder` stands for."""
     from grader.gradebook.term.settings import TERM, Term
     from grader.platforms.known import address_in
@@ -168,15 +174,17 @@ def _addresses(folder: Path, url: str | None) -> "tuple[Term | None, dict[Path, 
     return term, addresses
 
 
-def _stated(term: "Term", name: str) -> "Address | None":
-    from grader.platforms.api import Address
+def _stated(term: "Term", name: str) -> "AssignmentAddress | None":
+    from grader.platforms.api import AssignmentAddress
 
     site, number = term.settings.site, term.settings.assignments[name].site_id
     if not site or number is None:
         return None
     if not re.fullmatch("[0-9]+ [0-9]+", f"{site.course} {number}"):
         raise UsageError(f"The site's course and the site_id of {name} must be numbers.")
-    return Address(site.platform.lower(), site.url.rstrip("/"), str(number), str(site.course))
+    return AssignmentAddress(
+        site.platform.lower(), site.url.rstrip("/"), str(number), str(site.course)
+    )
 
 
 def _request(results: Path, term: "Term | None", fields: dict[str, Any]) -> dict[str, Any]:
@@ -196,7 +204,7 @@ def _request(results: Path, term: "Term | None", fields: dict[str, Any]) -> dict
 
 
 @contextmanager
-def _connected(address: "Address") -> "Iterator[Connection]":
+def _connected(address: "AssignmentAddress") -> "Iterator[Connection]":
     from grader.platforms.known import platform_of
 
     try:

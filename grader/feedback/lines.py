@@ -20,7 +20,7 @@ from grader.worker.isolation.worker_client import WorkerClient
 from grader.worker.protocol import messages as m
 
 if TYPE_CHECKING:
-    from grader.feedback.repair.draft import Draft
+    from grader.feedback.repair.draft import EditedCode
     from grader.feedback.repair.runner import Runner
 
 # In the search's units of work.
@@ -88,7 +88,7 @@ class LineFinder:
         return _blocks_of(self._code)
 
     def _search(
-        self, result: ExerciseResult, shown: ExerciseRun, runner: "Runner", original: "Draft"
+        self, result: ExerciseResult, shown: ExerciseRun, runner: "Runner", original: "EditedCode"
     ) -> None:
         from grader.feedback.repair.inquiry import Inquiry
         from grader.feedback.repair.suspects import repair_key, suspects_of
@@ -109,7 +109,7 @@ class LineFinder:
         result.suspects = [replace(first, change=" ".join([first.change, *found.notes])), *rest]
         result.repair = repair_key(original, found.draft) if found.is_repair else None
 
-    def _is_accepted(self, draft: "Draft") -> bool:
+    def _is_accepted(self, draft: "EditedCode") -> bool:
         if not self._accept:
             return True
         self._offers -= 1
@@ -130,7 +130,7 @@ class LineFinder:
         return trace(runner, calls.index(call), self._blocks)
 
 
-def _started(reference: ReferenceProxy, shown: ExerciseRun) -> tuple["Runner", "Draft"]:
+def _started(reference: ReferenceProxy, shown: ExerciseRun) -> tuple["Runner", "EditedCode"]:
     from grader.feedback.repair.runner import Runner
 
     load = replace(shown.load, depth=m.Depth.SLICE, answered=(), forbidden=())

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.data.tables.table import (
-    Place,
+    TablePlace,
     parse_number,
     read_any_copy,
     read_records,
@@ -41,7 +41,7 @@ class Deadline(Struct, frozen=True):
 
 
 class Extension(Struct, frozen=True):
-    place: Place
+    place: TablePlace
     student: str
     due: datetime | None
     waived: bool
@@ -49,7 +49,7 @@ class Extension(Struct, frozen=True):
 
 
 def read_deadline(
-    path: Path | None, of_term: Mapping[str, tuple[str, Place]] | None = None
+    path: Path | None, of_term: Mapping[str, tuple[str, TablePlace]] | None = None
 ) -> Deadline:
     """The file's settings replace those `of_term`, but the two must agree on the due date."""
     own, of_term = read_settings(path) if path else {}, of_term or {}
@@ -76,7 +76,7 @@ def read_deadline(
     )
 
 
-def read_settings(path: Path) -> dict[str, tuple[str, Place]]:
+def read_settings(path: Path) -> dict[str, tuple[str, TablePlace]]:
     return {name: (value, place) for place, (name, value) in read_any_copy(path, _settings)}
 
 
@@ -98,7 +98,7 @@ def read_term_extensions(path: Path, rules: Mapping[str, Deadline]) -> dict[str,
     return extensions
 
 
-def _extension(place: Place, record: Mapping[str, str], rule: Deadline) -> Extension:
+def _extension(place: TablePlace, record: Mapping[str, str], rule: Deadline) -> Extension:
     student, due, submitted = student_in(record, place), record["due"], record["submitted"]
     if not due and not submitted:
         raise place.error("the due date is missing. Write a date, or the word waived.")
@@ -108,7 +108,7 @@ def _extension(place: Place, record: Mapping[str, str], rule: Deadline) -> Exten
     return Extension(place, student, until, waived, handed_in)
 
 
-def _time(text: str, place: Place, rule: Deadline) -> datetime:
+def _time(text: str, place: TablePlace, rule: Deadline) -> datetime:
     time = parse_time(text, place, rule.time_zone, rule.day_first)
     if rule.due and (rule.due - time).days > 180:  # it would have no effect, and nobody would know
         raise place.error(
@@ -117,10 +117,10 @@ def _time(text: str, place: Place, rule: Deadline) -> datetime:
     return time
 
 
-def _settings(path: Path) -> list[tuple[Place, tuple[str, str]]]:
+def _settings(path: Path) -> list[tuple[TablePlace, tuple[str, str]]]:
     settings = {}
     for number, line in enumerate(read_text(path).splitlines(), 1):
-        place = Place(path, number)
+        place = TablePlace(path, number)
         key, *rest = re.split("[=:]", line.partition("#")[0], maxsplit=1)
         if not squash(key):
             continue
@@ -137,13 +137,13 @@ def _settings(path: Path) -> list[tuple[Place, tuple[str, str]]]:
     return list(settings.values())
 
 
-def _day_first(text: str, place: Place) -> bool:
+def _day_first(text: str, place: TablePlace) -> bool:
     if squash(text) not in ("dayfirst", "monthfirst"):
         raise place.error(f"date_order must be day first or month first, not {text!r}.")
     return squash(text) == "dayfirst"
 
 
-def _number(name: str, text: str, place: Place) -> float:
+def _number(name: str, text: str, place: TablePlace) -> float:
     number, percent = parse_number(text.removesuffix("%")), "percent" in name
     if number is None or (percent and number > 100):
         raise place.error(f"{name} must be a number from 0{' to 100' * percent}, not {text!r}.")

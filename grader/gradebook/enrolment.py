@@ -10,7 +10,7 @@ from grader.data.results.model import Identity
 from grader.gradebook.deadline import Extension
 from grader.gradebook.overrides import Override
 from grader.gradebook.pairing import Pairing
-from grader.gradebook.people import Directory, Evidence, Person
+from grader.gradebook.people import Directory, IdentityEvidence, Person
 
 
 class Member(Struct):
@@ -81,7 +81,7 @@ class Enrolment:
             if (row := pairing.row.get(index)) is not None:
                 member.identity = _joined(member.identity, listed[row])
                 member.person, member.listed_as = Person.of(member.identity), listed[row].label
-                member.matched_by_name = pairing.evidence[index] is Evidence.NAME
+                member.matched_by_name = pairing.evidence[index] is IdentityEvidence.NAME
                 if others := [identities[i].student for i in pairing.claims[row] if i != index]:
                     doubt = f"Is the same student on the roster as {', '.join(others)}."
             elif index in pairing.unclear:
@@ -102,7 +102,7 @@ class Enrolment:
         for member in members:
             for index, evidence in self._named.candidates(member.person).items():
                 own = self._entries[index].student == member.identity.student
-                offers[index].append((Evidence.NUMBER if own else evidence, member))
+                offers[index].append((IdentityEvidence.NUMBER if own else evidence, member))
         owners = {}
         for index in sorted(offers):
             entry, best = self._entries[index], min(rank for rank, _ in offers[index])
@@ -115,10 +115,14 @@ class Enrolment:
         return owners
 
 
-def _listed_time(member: Member, evidence: Evidence | None, listed: Sequence[Person]) -> str:
+def _listed_time(
+    member: Member, evidence: IdentityEvidence | None, listed: Sequence[Person]
+) -> str:
     """A sheet that is matched by name or email may be another assignment's, with other times."""
     times = {listed[seat].submitted_at for seat in member.seats}
-    sure = evidence in (Evidence.NUMBER, Evidence.GROUP) and member.person.renumbered
+    sure = (
+        evidence in (IdentityEvidence.NUMBER, IdentityEvidence.GROUP) and member.person.renumbered
+    )
     return times.pop() if sure and len(times) == 1 and not member.identity.submitted_at else ""
 
 

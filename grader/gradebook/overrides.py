@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.data.results.outline import Outline
-from grader.data.tables.table import Place, parse_number, read_records, squash
+from grader.data.tables.table import TablePlace, parse_number, read_records, squash
 from grader.gradebook.people import parse_id
 from grader.gradebook.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS
 from grader.text import one_line
@@ -22,7 +22,7 @@ _HEADINGS = {
 
 
 class Override(Struct, frozen=True):
-    place: Place
+    place: TablePlace
     student: str
     exercise: str  # empty for the total
     score: float | None  # None for a comment alone, and where excused
@@ -49,13 +49,13 @@ def read_overrides(path: Path, outline: Outline) -> tuple[list[Override], list[s
     return overrides, warnings
 
 
-def student_in(record: Mapping[str, str], place: Place) -> str:
+def student_in(record: Mapping[str, str], place: TablePlace) -> str:
     if not record["student"]:
         raise place.error("the student is missing.")
     return parse_id(record["student"], place)
 
 
-def _override(place: Place, record: dict[str, str], points: Mapping[str, float]) -> Override:
+def _override(place: TablePlace, record: dict[str, str], points: Mapping[str, float]) -> Override:
     student, text = student_in(record, place), record["score"]
     comment = one_line(record["comment"])
     exercise = _exercise(record["exercise"], points, place)
@@ -81,7 +81,7 @@ def _override(place: Place, record: dict[str, str], points: Mapping[str, float])
     return Override(place, student, exercise, score, False, comment, is_share, wording)
 
 
-def _exercise(text: str, points: Mapping[str, float], place: Place) -> str:
+def _exercise(text: str, points: Mapping[str, float], place: TablePlace) -> str:
     if text in points:
         return text
     similar = [name for name in points if squash(name) == squash(text)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.gradebook.people import Directory, Evidence, Person, own_names
+from grader.gradebook.people import Directory, IdentityEvidence, Person, own_names
 
 
 class Pairing:
@@ -15,18 +15,18 @@ class Pairing:
         self, students: Sequence[Person], directory: Directory, one_numbering: bool = False
     ) -> None:
         self.claims: dict[int, list[int]] = {}  # by row; several where one student has two entries
-        self.evidence: dict[int, Evidence] = {}  # by student, for those with a row
+        self.evidence: dict[int, IdentityEvidence] = {}  # by student, for those with a row
         self.row: dict[int, int] = {}  # by student, for those with a row of their own
         self.unclear: dict[int, list[int]] = {}  # by student, the rows that they might be
-        offers: dict[int, dict[int, Evidence]] = defaultdict(dict)
+        offers: dict[int, dict[int, IdentityEvidence]] = defaultdict(dict)
         found = [directory.rows_of(person) for person in students]
         for student in _anonymous(students):
             unnamed = replace(students[student], name="")
-            if Evidence.GROUP not in found[student].values():
+            if IdentityEvidence.GROUP not in found[student].values():
                 found[student] = directory.rows_of(unnamed) or found[student]
         # Within one assignment's numbering, another number is another student.
         one_numbering = one_numbering or any(
-            person.renumbered and Evidence.NUMBER in rows.values()
+            person.renumbered and IdentityEvidence.NUMBER in rows.values()
             for person, rows in zip(students, found)
         )
         for student, (person, rows) in enumerate(zip(students, found)):
@@ -34,10 +34,10 @@ class Pairing:
                 rows = {
                     row: evidence
                     for row, evidence in rows.items()
-                    if evidence is Evidence.GROUP
+                    if evidence is IdentityEvidence.GROUP
                     or directory.people[row].number in ("", person.number)
                 }
-            if len(rows) > 1 and Evidence.GROUP not in rows.values():
+            if len(rows) > 1 and IdentityEvidence.GROUP not in rows.values():
                 self.unclear[student] = sorted(rows)
                 continue
             for row, evidence in rows.items():
@@ -45,18 +45,20 @@ class Pairing:
         for row, offered in offers.items():
             self._settle(row, offered)
 
-    def _settle(self, row: int, offered: dict[int, Evidence]) -> None:
+    def _settle(self, row: int, offered: dict[int, IdentityEvidence]) -> None:
         best = min(offered.values())
-        chosen = [s for s, evidence in offered.items() if evidence <= max(best, Evidence.ID)]
-        if len(chosen) > 1 and best > Evidence.ID:
+        chosen = [
+            s for s, evidence in offered.items() if evidence <= max(best, IdentityEvidence.ID)
+        ]
+        if len(chosen) > 1 and best > IdentityEvidence.ID:
             chosen = []
         for student, evidence in offered.items():
             if student in chosen:
                 self.claims.setdefault(row, []).append(student)
                 self.evidence[student] = evidence
-                if evidence is not Evidence.GROUP:
+                if evidence is not IdentityEvidence.GROUP:
                     self.row[student] = row
-            elif evidence is not Evidence.GROUP:
+            elif evidence is not IdentityEvidence.GROUP:
                 self.unclear[student] = [row]
 
 

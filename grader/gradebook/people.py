@@ -9,7 +9,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from grader.data.results.model import Identity
-from grader.data.tables.table import Place, squash
+from grader.data.tables.table import TablePlace, squash
 from grader.platforms.known import platform_of
 
 
@@ -46,7 +46,7 @@ class Person(Struct, frozen=True):
         return self.label if self.name in ("", self.label) else f"{self.label} ({self.name})"
 
 
-class Evidence(IntEnum):
+class IdentityEvidence(IntEnum):
     """Strongest first."""
 
     NUMBER = 0
@@ -71,42 +71,44 @@ class Directory:
                 if key[1]:
                     self._index[key].append(row)
 
-    def candidates(self, person: Person) -> dict[int, Evidence]:
+    def candidates(self, person: Person) -> dict[int, IdentityEvidence]:
         """Every row that may be this student."""
-        found: dict[int, Evidence] = {}
+        found: dict[int, IdentityEvidence] = {}
         for evidence, row in self._search(person) if self.people else ():
             found[row] = min(evidence, found.get(row, evidence))
         return found
 
-    def rows_of(self, person: Person) -> dict[int, Evidence]:
+    def rows_of(self, person: Person) -> dict[int, IdentityEvidence]:
         """The likeliest rows. Several are a tie, unless they are a group's members."""
         found = self.candidates(person)
         best = min(found.values(), default=None)
         return {row: evidence for row, evidence in found.items() if evidence is best}
 
-    def _search(self, person: Person) -> Iterator[tuple[Evidence, int]]:
-        def under(kind: str, key: str, evidence: Evidence) -> list[tuple[Evidence, int]]:
+    def _search(self, person: Person) -> Iterator[tuple[IdentityEvidence, int]]:
+        def under(
+            kind: str, key: str, evidence: IdentityEvidence
+        ) -> list[tuple[IdentityEvidence, int]]:
             return [(evidence, row) for row in self._index.get((kind, key), ())]
 
         names = _spellings(person)
         if person.number:
-            for hit in under("number", person.platform + person.number, Evidence.NUMBER):
+            for hit in under("number", person.platform + person.number, IdentityEvidence.NUMBER):
                 if not person.renumbered or self._is_participant(person, self.people[hit[1]]):
                     yield hit
-            for hit in under("id", person.number, Evidence.ID):
+            for hit in under("id", person.number, IdentityEvidence.ID):
                 row = self.people[hit[1]]
                 if not row.platform and _may_be_named(row, person):
                     yield hit
         for i in person.ids:
-            yield from under("id", i, Evidence.ID)
-            yield from under("loose", _loose(i), Evidence.SIMILAR_ID)
-            yield from under("loose", _mailbox(i), Evidence.SIMILAR_ID)
-            yield from under("mailbox", _loose(i), Evidence.SIMILAR_ID)
+            yield from under("id", i, IdentityEvidence.ID)
+            yield from under("loose", _loose(i), IdentityEvidence.SIMILAR_ID)
+            yield from under("loose", _mailbox(i), IdentityEvidence.SIMILAR_ID)
+            yield from under("mailbox", _loose(i), IdentityEvidence.SIMILAR_ID)
         for name in names:
-            for hit in under("name", name, Evidence.NAME):
+            for hit in under("name", name, IdentityEvidence.NAME):
                 if not _distinct(person, self.people[hit[1]]):
                     yield hit
-        yield from under("group", squash(person.group or person.name), Evidence.GROUP)
+        yield from under("group", squash(person.group or person.name), IdentityEvidence.GROUP)
 
     def _is_participant(self, person: Person, row: Person) -> bool:
         """A number may be a group's or a participant's, and a download does not say which."""
@@ -116,7 +118,7 @@ class Directory:
         return anonymous or _may_be_named(row, person)
 
 
-def parse_id(text: str, place: Place) -> str:
+def parse_id(text: str, place: TablePlace) -> str:
     """Without what platforms and spreadsheets wrap around an id."""
     text = unicodedata.normalize("NFC", text)
     if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from grader.data.tables import workbook
 from grader.data.tables.table import (
-    Place,
     Row,
     Table,
+    TablePlace,
     parse_number,
     read_any_copy,
     read_bytes,
@@ -60,7 +60,7 @@ def read_roster(path: Path) -> Roster:
 def read_class_list(path: Path) -> list[Person]:
     """The people of an output folder's roster, which may have been saved as roster.xlsx."""
     entries = read_any_copy(
-        path, lambda copy: [(Place(copy, 1), person) for person in read_roster(copy).people]
+        path, lambda copy: [(TablePlace(copy, 1), person) for person in read_roster(copy).people]
     )
     return [person for _, person in entries]
 

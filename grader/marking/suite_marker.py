@@ -22,7 +22,7 @@ from grader.limits import Limits
 from grader.text import one_line
 from grader.worker.isolation.launcher import Launcher
 from grader.worker.isolation.orders import Setup
-from grader.worker.isolation.suite_client import Answer, Report
+from grader.worker.isolation.suite_client import AnswerWorker, SuiteReport
 from grader.worker.protocol.suites import Call, Reply, Verdict
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class SuiteMarker:
                 explain_by_calls(self.runs, self._plan, code, failed, examine)
         return results
 
-    def _faithful(self, code: Code, tests: list[str]) -> tuple[Report, list[str]]:
+    def _faithful(self, code: Code, tests: list[str]) -> tuple[SuiteReport, list[str]]:
         """The verdicts, and the evidence against them that the reference does not give too."""
         if not (self._guarded and tests):
             return self.runs.faithful(code, tests), []
@@ -94,7 +94,7 @@ class SuiteMarker:
         signs += [_DECOY_PASSED for each in decoys if report.verdicts.pop(each).earned]
         return report, [sign for sign in dict.fromkeys(signs) if sign not in self._plan.signs]
 
-    def _confirm(self, code: Code, scored: Report) -> dict[str, str]:
+    def _confirm(self, code: Code, scored: SuiteReport) -> dict[str, str]:
         """By test, why its pass is in doubt."""
         plan, verdicts = self._plan, scored.verdicts
         passed = [t for t, verdict in verdicts.items() if verdict.earned and plan.tests[t].confirms]
@@ -123,10 +123,10 @@ class SuiteMarker:
             unlike |= wanted - {"", *(call.test for call, _ in recorded)}
         return [test for test in tests if test in unlike or "" in unlike]
 
-    def _relay(self, call: Call, worker: Answer) -> Reply:
+    def _relay(self, call: Call, worker: AnswerWorker) -> Reply:
         return worker.ask([call])[0] if call.name else Reply(self._plan.names_for(call))
 
-    def _shown(self, code: Code, tests: list[str], scored: Report) -> dict[str, Verdict]:
+    def _shown(self, code: Code, tests: list[str], scored: SuiteReport) -> dict[str, Verdict]:
         """Student code can copy a secret into any words, so they come from a run that has none."""
         public = [test for test in tests if test not in self._hidden]
         failed = [place for place, test in enumerate(public) if scored.verdicts[test].earned < 1]
@@ -135,7 +135,7 @@ class SuiteMarker:
         verdicts = self.runs.faithful(code, public[: failed[-1] + 1], hidden=False).verdicts
         return {test: verdicts.get(test) or Verdict(test, "passed") for test in public}
 
-    def _share(self, key: AnswerKey, scored: Report) -> float:
+    def _share(self, key: AnswerKey, scored: SuiteReport) -> float:
         assert isinstance(group := key.exercise, TestGroup)
         earned = [
             (declared.points / len(found), scored.verdicts[test].earned)

@@ -12,7 +12,7 @@ class SiteRefusal(UsageError):
     """The site would not do one thing. Other requests may still work."""
 
 
-class Address(Struct, frozen=True):
+class AssignmentAddress(Struct, frozen=True):
     """Of one assignment, with the ids that are in the address of its page."""
 
     platform: str

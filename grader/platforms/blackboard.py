@@ -13,7 +13,7 @@ from grader.data.tables.table import Row, Table
 from grader.data.uploads.limits import Budget, Unreadable
 from grader.data.uploads.tree import File, Node, nfc
 from grader.errors import UsageError
-from grader.platforms.download import Download, Student, as_handed_in, latest, split
+from grader.platforms.download import Download, DownloadedStudent, as_handed_in, latest, split
 from grader.platforms.platform import Platform, Positions, SheetFormat, grade_columns
 from grader.text import decode
 
@@ -24,21 +24,21 @@ _COLUMN = re.compile(r".*\] ?\|\d+")
 _SCORE = r"(.*?) ?\[[^\]:]*: ?([\d.,]+)(?! ?(?:Perc|Letter|Text|Compl))( .*)?\] ?\|\d+"
 
 
-class Name(NamedTuple):
+class BlackboardFileName(NamedTuple):
     head: str  # title and username, either of which may hold underscores
     word: str
     time: str
     file: str  # empty for a receipt
 
 
-def parse(text: str) -> Name | None:
+def parse(text: str) -> BlackboardFileName | None:
     if not (match := _NAME.fullmatch(text)):
         return None
     try:
         time = datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*match[3].split("-")))
     except ValueError:
         return None
-    return Name(match[1], match[2], time.isoformat(), match[4] or "")
+    return BlackboardFileName(match[1], match[2], time.isoformat(), match[4] or "")
 
 
 class Blackboard(Platform):
@@ -67,7 +67,7 @@ class Blackboard(Platform):
             user, person_name = people.get(head, (head.removeprefix(title) or head, ""))
             time, folder, notes = latest(own)
             identity = Identity(user, person_name, platform="blackboard", submitted_at=time)
-            students.append(Student(identity, folder, notes))
+            students.append(DownloadedStudent(identity, folder, notes))
         return Download(self.key, students, rest) if students else None
 
     def owns_paths(self, download: Download, nodes: list[Node], path: str) -> bool:
@@ -96,7 +96,7 @@ class Blackboard(Platform):
         return SheetFormat(grades, sorted(names + ids), names, ids)
 
 
-def _words_for_attempt(found: list[tuple[Name, Node]]) -> set[str]:
+def _words_for_attempt(found: list[tuple[BlackboardFileName, Node]]) -> set[str]:
     """In `hw_1_mina_<time>_softmax.py` a student stands in that place, and must not be dropped."""
     words = {"attempt"}
     for name, node in found:

@@ -10,7 +10,7 @@ from grader.data.uploads.tree import Node
 from grader.errors import UsageError
 from grader.platforms.download import (
     Download,
-    Student,
+    DownloadedStudent,
     as_handed_in,
     gather,
     latest,
@@ -31,7 +31,7 @@ _POINTS = r"(?i)(.*) Points Grade(?: ?<(?:.*Max ?Points: ?([\d.,]+))?.*>)?"
 _END = ("End-of-Line Indicator", "#")
 
 
-class Name(NamedTuple):
+class BrightspaceFileName(NamedTuple):
     user: str
     name: str
     username: str
@@ -39,7 +39,7 @@ class Name(NamedTuple):
     file: str
 
 
-def parse(text: str) -> Name | None:
+def parse(text: str) -> BrightspaceFileName | None:
     parts = text.split(" - ")
     ids = _IDS.fullmatch(parts[0])
     times = (i for i, part in enumerate(parts[:6]) if i > 1 and TIME.fullmatch(part[:60]))
@@ -47,7 +47,9 @@ def parse(text: str) -> Name | None:
         return None
     has_username = at > 2 and " " not in parts[1]
     name = " - ".join(parts[1 + has_username : at])
-    return Name(ids[1], name, parts[1] * has_username, parts[at], " - ".join(parts[at + 1 :]))
+    return BrightspaceFileName(
+        ids[1], name, parts[1] * has_username, parts[at], " - ".join(parts[at + 1 :])
+    )
 
 
 class Brightspace(Platform):
@@ -59,7 +61,7 @@ class Brightspace(Platform):
 
     def read(self, nodes: list[Node]) -> Download | None:
         found, rest = split(nodes, parse)
-        people: dict[str, list[tuple[Name, Node]]] = {}
+        people: dict[str, list[tuple[BrightspaceFileName, Node]]] = {}
         for name, node in found:
             people.setdefault(name.user, []).append((name, node))
         return Download(self.key, list(map(_student, people.values())), rest) if found else None
@@ -92,7 +94,7 @@ class Brightspace(Platform):
         return [Destination("feedback.html", f"{folder}/") for folder in folders]
 
 
-def _student(files: list[tuple[Name, Node]]) -> Student:
+def _student(files: list[tuple[BrightspaceFileName, Node]]) -> DownloadedStudent:
     attempts: dict[str, list[Node]] = {}
     times = {written: parse_time(written) for written in {name.time for name, _ in files}}
     for name, node in files:
@@ -104,12 +106,14 @@ def _student(files: list[tuple[Name, Node]]) -> Student:
     )
     entries = tuple(node.name for name, node in files if times[name.time] == time)
     if not (unknown := sorted(written for written in times if not times[written])):
-        return Student(identity, folder, notes, entries=entries)
+        return DownloadedStudent(identity, folder, notes, entries=entries)
     cause = f'The time "{unknown[0]}" cannot be read'
     if len(times) == 1:
-        return Student(identity, folder, (f"{cause}, so no deadline applies.",), entries=entries)
+        return DownloadedStudent(
+            identity, folder, (f"{cause}, so no deadline applies.",), entries=entries
+        )
     problem = f"{cause}, so the latest attempt is unknown. Download with month names in English."
-    return Student(identity, gather([]), problem=problem, entries=entries)
+    return DownloadedStudent(identity, gather([]), problem=problem, entries=entries)
 
 
 PLATFORM = Brightspace()

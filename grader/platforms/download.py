@@ -12,7 +12,7 @@ Parsed = TypeVar("Parsed")
 
 
 @dataclass(slots=True)
-class Student:
+class DownloadedStudent:
     identity: Identity
     files: Node
     notes: tuple[str, ...] = ()
@@ -25,7 +25,7 @@ class Student:
 @dataclass
 class Download:
     platform: str  # its key
-    students: list[Student]
+    students: list[DownloadedStudent]
     rest: list[Node]  # what does not follow the platform's pattern
 
 

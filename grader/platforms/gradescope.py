@@ -8,7 +8,7 @@ from grader.data.results.model import Identity
 from grader.data.uploads.limits import Budget, Unreadable
 from grader.data.uploads.tree import File, Node, nfc
 from grader.errors import UsageError
-from grader.platforms.download import Download, Student, gather
+from grader.platforms.download import Download, DownloadedStudent, gather
 from grader.platforms.platform import Platform
 from grader.text import decode, one_line
 
@@ -30,7 +30,9 @@ class Gradescope(Platform):
         for key, record in records.items():
             problem = None if key in by_name else f"The export lists {key} but does not hold it."
             files = by_name.get(key) or gather([])
-            students += [Student(who, files, problem=problem) for who in _identities(key, record)]
+            students += [
+                DownloadedStudent(who, files, problem=problem) for who in _identities(key, record)
+            ]
         rest = [node for node in nodes if node is not metadata and node.name not in records]
         return Download(self.key, students, rest)
 

@@ -7,7 +7,7 @@ from grader.data.tables.table import Table
 from grader.data.uploads.tree import Node
 from grader.errors import UsageError
 from grader.platforms import DOWNLOADS_ONLY, SITES, pulled
-from grader.platforms.api import Address
+from grader.platforms.api import AssignmentAddress
 from grader.platforms.download import Download
 from grader.platforms.platform import Platform, Positions
 
@@ -33,11 +33,11 @@ def recognise_sheet(table: Table) -> tuple[Platform, Positions]:
     return platform, platform.positions(table)
 
 
-def address_in(url: str) -> Address:
+def address_in(url: str) -> AssignmentAddress:
     connected = [platform for platform in PLATFORMS.values() if platform.page]
     for platform in connected:
         if found := re.match(platform.page, url.strip()):
-            return Address(platform.key, **found.groupdict())
+            return AssignmentAddress(platform.key, **found.groupdict())
     raise UsageError(
         f"--url takes the address of an assignment's page on "
         f"{' or '.join(platform.name for platform in connected)}. Copy it from your browser."

@@ -10,7 +10,7 @@ from grader.data.results.model import Identity
 from grader.data.tables.table import Row, Table, parse_number
 from grader.data.uploads.tree import Node
 from grader.errors import UsageError
-from grader.platforms.api import Address, Connection
+from grader.platforms.api import AssignmentAddress, Connection
 from grader.platforms.download import Download
 
 if TYPE_CHECKING:
@@ -140,9 +140,9 @@ class Platform:
         return []
 
     # Its API
-    page = ""  # a pattern for the address of an assignment's page, with the fields of `Address`
+    page = ""  # a pattern for an assignment's page, with the fields of `AssignmentAddress`
 
-    def connect(self, address: Address, session: "SiteSession") -> Connection:
+    def connect(self, address: AssignmentAddress, session: "SiteSession") -> Connection:
         raise UsageError(f"{address.platform} has no API here. Use `grade run` and `grade export`.")
 
 

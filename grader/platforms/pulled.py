@@ -13,15 +13,15 @@ from grader.data.uploads.limits import Budget, Unreadable
 from grader.data.uploads.tree import File, Folder, Node, admit, nfc
 from grader.errors import UsageError
 from grader.files import write_atomically
-from grader.platforms.api import Address, Participant, SiteFile
-from grader.platforms.download import Download, Student, as_handed_in, gather
+from grader.platforms.api import AssignmentAddress, Participant, SiteFile
+from grader.platforms.download import Download, DownloadedStudent, as_handed_in, gather
 
 PULLED, _INDEX = "pulled", "lossgrade-pulled.json"
 _DAMAGED = f"{PULLED}/{_INDEX} cannot be read. Delete it, and run `grade pull --url` again."
 
 
 class Pulled(msgspec.Struct):
-    address: Address
+    address: AssignmentAddress
     participants: list[Participant]
     graded: bool = False  # the results are those of these files
 
@@ -40,7 +40,9 @@ def read(nodes: list[Node]) -> Download | None:
         return None
     pulled = _decode(index.read(Budget()))
     students = [
-        Student(each.identity, gather(_tree({f.path: _node(f, by_name) for f in each.files})))
+        DownloadedStudent(
+            each.identity, gather(_tree({f.path: _node(f, by_name) for f in each.files}))
+        )
         for each in pulled.participants
         if each.files is not None
     ]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.data.results.mark import AWAITING, Mark
 from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
-from grader.gradebook.people import Directory, Evidence, Person
+from grader.gradebook.people import Directory, IdentityEvidence, Person
 from grader.gradebook.term.scheme import Scheme
 from grader.reports.spreadsheet import Cell, write_csv
 
@@ -72,7 +72,7 @@ def _students(assignments: Assignments) -> tuple[list[tuple[Person, dict[str, Ma
                 people.append(student)
                 found.append({title: mark})
                 continue
-            if pairing.evidence[index] is Evidence.NAME:
+            if pairing.evidence[index] is IdentityEvidence.NAME:
                 by_name.append(str(student))
             ids = tuple(dict.fromkeys(people[row].ids + student.ids))
             people[row] = replace(people[row], ids=ids, name=people[row].name or student.name)

@@ -14,7 +14,7 @@ from grader.platforms.known import platform_of, recognise
 from grader.submissions.companions import imported_paths
 from grader.submissions.contents import read_cells
 from grader.submissions.packages import is_part_of
-from grader.submissions.search import Candidate, Search, parts_of
+from grader.submissions.search import AnswerSearch, Candidate, parts_of
 from grader.submissions.submission import Submission
 from grader.text import one_line
 
@@ -25,7 +25,7 @@ def read_submission(node: Node, spec: AnswerSpec, name_encoding: str | None) -> 
         if isinstance(node, File) and tree.is_code(node) and not spec.handed_out:
             cells = read_cells(node, Budget(), spec.needs_prose)
             return submission_of(Code(Source(node.name, cells)), spec=spec)
-        return _choose(Search(spec, name_encoding).run(node))
+        return _choose(AnswerSearch(spec, name_encoding).run(node))
     except Refused as error:
         return refusal(str(error))
     except Unreadable as error:
@@ -53,7 +53,7 @@ def listing(items: Sequence[str], separator: str = ", ") -> str:
     return separator.join(items[:5]) + more
 
 
-def best_of(search: Search) -> Candidate:
+def best_of(search: AnswerSearch) -> Candidate:
     """The first in name order among those that rank highest."""
 
     def rank(candidate: Candidate) -> tuple[int, ...]:
@@ -76,7 +76,7 @@ def best_of(search: Search) -> Candidate:
     return max(search.candidates, key=rank) if search.candidates[1:] else search.candidates[0]
 
 
-def _borrowed(candidate: Candidate, search: Search) -> set[str]:
+def _borrowed(candidate: Candidate, search: AnswerSearch) -> set[str]:
     """Exercises that a file named after the assignment takes from the student's own modules."""
     missing = set(search.spec.exercises) - set(candidate.defined)
     if not (missing and candidate.named):
@@ -86,7 +86,7 @@ def _borrowed(candidate: Candidate, search: Search) -> set[str]:
     return {name for name, has_work in defined.items() if has_work}
 
 
-def _choose(search: Search) -> Submission:
+def _choose(search: AnswerSearch) -> Submission:
     candidates, failures = search.candidates, search.failures
     if not candidates:
         found = f"only {listing(search.others)}" if search.others else "no files"
@@ -112,7 +112,7 @@ def _choose(search: Search) -> Submission:
     return submission_of(code, notes, search.spec)
 
 
-def _work_is_elsewhere(package: Code, search: Search) -> bool:
+def _work_is_elsewhere(package: Code, search: AnswerSearch) -> bool:
     """Whether the package is untouched, and a script or a notebook beside it has the answers."""
     spec = search.spec
     if any(progress(replace(package, starters=spec.starters), spec.exercises).values()):
@@ -133,7 +133,7 @@ def _refuse_a_whole_class(best: Candidate) -> None:
             )
 
 
-def _explain(best: Candidate, code: Code, search: Search) -> list[str]:
+def _explain(best: Candidate, code: Code, search: AnswerSearch) -> list[str]:
     others = [
         other
         for other in search.candidates

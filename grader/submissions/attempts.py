@@ -5,7 +5,7 @@ from datetime import datetime
 
 from grader.data.results.model import Identity
 from grader.errors import UsageError
-from grader.platforms.download import Student, has_code
+from grader.platforms.download import DownloadedStudent, has_code
 from grader.platforms.known import platform_of
 from grader.text import one_line
 
@@ -19,9 +19,9 @@ def time_apart(one: Identity, other: Identity) -> float | None:
         return None
 
 
-def latest_of(downloads: Mapping[str, list[Student]]) -> list[Student]:
+def latest_of(downloads: Mapping[str, list[DownloadedStudent]]) -> list[DownloadedStudent]:
     """Everyone once. `downloads` has the students by the path that they were found in."""
-    kept: list[Student] = []
+    kept: list[DownloadedStudent] = []
     seen: dict[tuple[str, ...], tuple[str, int]] = {}
     for path, students in downloads.items():
         for student in students:

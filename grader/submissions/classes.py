@@ -12,7 +12,7 @@ from grader.data.uploads.limits import Unreadable
 from grader.data.uploads.tree import Disk, Node, holds_results
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import AnswerSpec
-from grader.platforms.download import Student, has_code
+from grader.platforms.download import DownloadedStudent, has_code
 from grader.submissions.answer import read_submission, refusal
 from grader.submissions.attempts import latest_of
 from grader.submissions.entry_paths import downloads_among
@@ -155,7 +155,7 @@ def _describe(layouts: list[Layout]) -> str:
     return " and ".join(readings)
 
 
-def _read(student: Student, reader: Reader, at_home: Path | None) -> Submission:
+def _read(student: DownloadedStudent, reader: Reader, at_home: Path | None) -> Submission:
     if student.problem:
         submission = refusal(student.problem)
     elif at_home and at_home.is_file():

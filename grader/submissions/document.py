@@ -27,7 +27,7 @@ class _Output(msgspec.Struct):
     evalue: str = ""
 
 
-class _Cell(msgspec.Struct):
+class _DocumentCell(msgspec.Struct):
     cell_type: str
     source: str
     outputs: list[_Output] | None = None
@@ -38,7 +38,9 @@ def read_document(path: str, content: bytes) -> list[ShownCell]:
     """Empty for a file that is neither. Only Jupyter's own format has outputs."""
     if b"{" in content[:200] and sum(map(content.count, b"{[,")) <= limits.JSON_VALUES:
         with suppress(ValueError, msgspec.ValidationError):
-            cells = msgspec.convert(read_notebook(content)["cells"][: limits.CELLS], list[_Cell])
+            cells = msgspec.convert(
+                read_notebook(content)["cells"][: limits.CELLS], list[_DocumentCell]
+            )
             return [_shown(cell, number) for number, cell in enumerate(cells, 1)]
     try:
         file = File(path.rpartition("/")[2], lambda budget: content)
@@ -52,7 +54,7 @@ def _joined(text: object) -> str:
     return "".join(map(str, text)) if isinstance(text, list) else str(text or "")
 
 
-def _shown(cell: _Cell, number: int) -> ShownCell:
+def _shown(cell: _DocumentCell, number: int) -> ShownCell:
     outputs = [
         _texts(each.data or {"text/plain": each.text or f"{each.ename}: {each.evalue}"})
         for each in cell.outputs or ()

@@ -11,7 +11,7 @@ from grader.exercises.course.answer_spec import AnswerSpec
 from grader.submissions.answer import refusal, submission_of
 from grader.submissions.companions import files_in, with_companions
 from grader.submissions.contents import read_cells
-from grader.submissions.packages import Match, match, read_package
+from grader.submissions.packages import FileMatch, match, read_package
 from grader.submissions.submission import Submission
 from grader.text import one_line
 
@@ -48,7 +48,7 @@ def _package_around(path: Path, spec: AnswerSpec) -> tuple[Code, list[str]] | No
         return None
     folder = path.parents[own.shared - 1]
 
-    def is_other_copy(found: Match) -> bool:
+    def is_other_copy(found: FileMatch) -> bool:
         is_loose = found.shared == 1 < own.shared and "/" in found.wanted
         return bool(found.root) or is_loose or found.wanted == own.wanted
 

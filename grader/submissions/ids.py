@@ -6,10 +6,10 @@ from itertools import count
 from msgspec.structs import replace
 
 from grader.data.uploads.names import fold
-from grader.platforms.download import Student
+from grader.platforms.download import DownloadedStudent
 
 
-def make_unique(students: list[Student]) -> dict[str, list[str]]:
+def make_unique(students: list[DownloadedStudent]) -> dict[str, list[str]]:
     """A shared id gives way to a longer name, or else gets a number. Returns what each became."""
     became: dict[str, tuple[str, list[str]]] = {}
     uses = Counter(fold(student.identity.student) for student in students)

@@ -11,13 +11,13 @@ from grader.data.uploads.limits import Budget, Refused, Unreadable
 from grader.data.uploads.tree import File, Folder, Node
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import AnswerSpec
-from grader.platforms.download import Download, Student
+from grader.platforms.download import Download, DownloadedStudent
 from grader.platforms.known import platform_of, recognise
 from grader.submissions.answer import best_of
 from grader.submissions.companions import files_in, imported_paths, with_companions
 from grader.submissions.contents import read_cells
 from grader.submissions.packages import is_part_of
-from grader.submissions.search import Search
+from grader.submissions.search import AnswerSearch
 from grader.submissions.zips import open_zip
 from grader.text import one_line
 
@@ -28,7 +28,7 @@ _NO_ONE = ("src", "code", "submission", "submissions", "class", "students", "ass
 
 @dataclass
 class Layout:
-    students: list[Student]
+    students: list[DownloadedStudent]
     kind: str | None = None  # such as "a Canvas download"; None for one submission
     skipped: list[str] = field(default_factory=list)
 
@@ -157,7 +157,7 @@ class Reader:
     def _used_by(self, files: list[Node], nodes: list[Node]) -> set[str]:
         """The names among `nodes` of the best of `files` and of what it imports."""
         try:
-            search = Search(self.spec).run(Folder.of(files))
+            search = AnswerSearch(self.spec).run(Folder.of(files))
             if not search.candidates:
                 return set()
             main, cells_of = best_of(search).source, partial(read_cells, budget=Budget())
@@ -168,7 +168,7 @@ class Reader:
 
     def _is_submission(self, node: Node) -> bool:
         try:
-            search = Search(self.spec, self.name_encoding)
+            search = AnswerSearch(self.spec, self.name_encoding)
             return tree.may_hold_code(node) and any(c.defined for c in search.run(node).candidates)
         except Refused:
             return False
@@ -182,8 +182,8 @@ def _is_paperwork(node: Node) -> bool:
     return isinstance(node, File) and names.is_paperwork(node.name) and not tree.is_code(node)
 
 
-def _student(node: Node) -> Student:
-    return Student(Identity(id_of(node)), node, longer_ids=(node.name,))
+def _student(node: Node) -> DownloadedStudent:
+    return DownloadedStudent(Identity(id_of(node)), node, longer_ids=(node.name,))
 
 
 def _class_of(nodes: list[Node]) -> Layout:

@@ -22,7 +22,7 @@ _CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?\Z", re.IGNORECASE)
 _MOST_COPIES = 20  # of one file; each is parsed
 
 
-class Match(NamedTuple):
+class FileMatch(NamedTuple):
     """A student's file that may be the one that was handed out as `wanted`."""
 
     path: str
@@ -31,14 +31,14 @@ class Match(NamedTuple):
     shared: int  # how many folders and names, from the end
 
 
-def match(path: str, wanted: str) -> Match | None:
+def match(path: str, wanted: str) -> FileMatch | None:
     *folders, name = path.split("/")
     *wanted_folders, wanted_name = wanted.split("/")
     if not _CODE.search(name) or _plain(name) != _plain(wanted_name):
         return None
     pairs = zip(map(names.fold, reversed(folders)), map(names.fold, reversed(wanted_folders)))
     shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-    return Match(path, wanted, "/".join(folders[: len(folders) - shared]), shared + 1)
+    return FileMatch(path, wanted, "/".join(folders[: len(folders) - shared]), shared + 1)
 
 
 def is_part_of(spec: AnswerSpec, name: str) -> bool:
@@ -64,7 +64,7 @@ def read_package(
     matches, unread = _matches(files, list(stubs)), list[str]()
 
     @cache
-    def source_of(found: Match) -> Source | None:
+    def source_of(found: FileMatch) -> Source | None:
         try:
             return Source(found.path, cells_of(files[found.path]))
         except Unreadable as error:
@@ -72,7 +72,7 @@ def read_package(
             return None
 
     @cache
-    def work(found: Match) -> int:
+    def work(found: FileMatch) -> int:
         own = [name for name in spec.exercises if package.homes.get(name) == found.wanted]
         source = source_of(found)
         return sum(progress(Code(source, starters=spec.starters), own).values()) if source else 0
@@ -122,12 +122,12 @@ def _plain(name: str) -> tuple[str, str]:
     return names.original(name)[0], kind[1].lower() if kind else ""
 
 
-def _matches(files: Mapping[str, File], wanted: list[str]) -> list[Match]:
+def _matches(files: Mapping[str, File], wanted: list[str]) -> list[FileMatch]:
     """Each file's best. One that fits `a/utils.py` is not taken for `b/utils.py` too."""
     by_name: dict[tuple[str, str], list[str]] = {}
     for path in wanted:
         by_name.setdefault(_plain(posixpath.basename(path)), []).append(path)
-    found: dict[str, list[Match]] = {path: [] for path in wanted}
+    found: dict[str, list[FileMatch]] = {path: [] for path in wanted}
     for path, file in files.items():
         fits = [each for w in by_name.get(_plain(file.name), ()) if (each := match(path, w))]
         exact = [each for each in fits if each.wanted.endswith(file.name)]  # `part-1`, `part-2`
@@ -137,7 +137,7 @@ def _matches(files: Mapping[str, File], wanted: list[str]) -> list[Match]:
     return [each for copies in found.values() for each in copies[:_MOST_COPIES]]
 
 
-def _best_root(answers: list[Match], work: Callable[[Match], int]) -> str:
+def _best_root(answers: list[FileMatch], work: Callable[[FileMatch], int]) -> str:
     """Of the copy of the package that has the most work in it."""
 
     def rank(root: str) -> tuple[int, ...]:
@@ -148,8 +148,8 @@ def _best_root(answers: list[Match], work: Callable[[Match], int]) -> str:
     return max(roots, key=rank) if roots[1:] else roots[0]
 
 
-def _best_copy(options: list[Match], root: str, work: Callable[[Match], int]) -> Match:
-    def rank(found: Match) -> tuple[int, ...]:
+def _best_copy(options: list[FileMatch], root: str, work: Callable[[FileMatch], int]) -> FileMatch:
+    def rank(found: FileMatch) -> tuple[int, ...]:
         copy = names.original(posixpath.basename(found.path))[1]
         return work(found) > 0, found.root == root, work(found), found.shared, copy == 0, copy
 
@@ -157,7 +157,7 @@ def _best_copy(options: list[Match], root: str, work: Callable[[Match], int]) ->
 
 
 def _other_files(
-    files: Mapping[str, File], matches: list[Match], places: Mapping[str, str]
+    files: Mapping[str, File], matches: list[FileMatch], places: Mapping[str, str]
 ) -> dict[str, File]:
     """The student's own. A module also follows the files beside it to their folders."""
     taken = {found.path for found in matches}

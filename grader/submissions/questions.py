@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec.json import encode
 
-from grader.data.results.attempt import Answer, Passage, digest_of
+from grader.data.results.attempt import AnswerLocation, Passage, digest_of
 from grader.data.results.outline import Question
 from grader.data.uploads import names
 from grader.exercises.course.notebook_starter import WRITE_HERE
@@ -41,7 +41,7 @@ class _Found(NamedTuple):
 
 def find_answers(
     questions: Sequence[Question], files: Mapping[str, bytes], graded: str
-) -> dict[str, Answer]:
+) -> dict[str, AnswerLocation]:
     """Takes each answer from the first file that has one, starting with the graded file."""
     paths = [path for path in files if path == graded or names.suffix(path) in names.CODE]
     paths.sort(key=lambda path: (path != graded, names.suffix(path) != ".ipynb"))
@@ -59,7 +59,7 @@ def find_answers(
 
 def _answer(
     question: Question, questions: Sequence[Question], files: Mapping[str, bytes], found: _Found
-) -> Answer:
+) -> AnswerLocation:
     parts = found.parts or found.below
     texts = [cell.text[part.start : part.end] for cell, part in parts]
     own_text = "\n".join(texts) if found.parts else ""
@@ -72,7 +72,7 @@ def _answer(
         for text, (cell, _) in zip(texts, parts)
     ]
     digests = [digest_of(files[path]) for path in looked_at]
-    return Answer(
+    return AnswerLocation(
         digest_of(encode([bool(found.parts), content, digests], order="sorted")),
         found.path,
         tuple(part for _, part in found.parts),

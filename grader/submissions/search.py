@@ -38,7 +38,7 @@ class Candidate:
 
 
 @dataclass
-class Search:
+class AnswerSearch:
     spec: AnswerSpec
     name_encoding: str | None = None
     candidates: list[Candidate] = field(default_factory=list)
@@ -53,7 +53,7 @@ class Search:
         )
         self._unlikely: list[tuple[File, Trail]] = []
 
-    def run(self, node: Node) -> "Search":
+    def run(self, node: Node) -> "AnswerSearch":
         try:
             if tree.is_zip(node) and isinstance(node, File):
                 self._walk((open_zip(node, self.budget, self.name_encoding),), 1)

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from grader.data.tables import workbook
-from grader.data.tables.table import Place, encoding_notice
+from grader.data.tables.table import TablePlace, encoding_notice
 from grader.data.tables.times import parse_time
 from grader.errors import UsageError
 from grader.gradebook.roster import read_class_list, read_roster, roster_as_csv
@@ -114,7 +114,7 @@ def test_only_a_guessed_encoding_is_mentioned(tmp_path):
 
 
 def in_utc(text):
-    time = parse_time(text, Place(Path("a"), 1), timezone.utc, None)
+    time = parse_time(text, TablePlace(Path("a"), 1), timezone.utc, None)
     return f"{time.astimezone(timezone.utc):%Y-%m-%d %H:%M}"
 
 

@@ -15,7 +15,7 @@ from grader.data.uploads.tree import File
 from grader.exercises.cases.cache import plan_for
 from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.marking.pipeline.marking import GradingJob, RetryingJudge, Task
 from grader.submissions.answer import read_submission
 from tests.support.grading import write
 
@@ -61,7 +61,7 @@ def imported(folder, cells, files=None, edit=lambda course: None):
     course, report = import_cells(folder, cells, files)
     edit(course)
     loaded = LoadedAssignment(course.folders("hw"))
-    with closing(RetryingJudge(Job(loaded, plan_for(loaded, 1)))) as judge:
+    with closing(RetryingJudge(GradingJob(loaded, plan_for(loaded, 1)))) as judge:
 
         def mark(*changes, handout=cells, ids=False):
             texts = [cell.source for cell in handout]

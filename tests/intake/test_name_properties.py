@@ -7,7 +7,7 @@ from grader.data.results.model import Identity
 from grader.data.uploads import names
 from grader.platforms import blackboard, brightspace
 from grader.platforms.canvas import download as canvas
-from grader.platforms.download import Student, gather
+from grader.platforms.download import DownloadedStudent, gather
 from grader.platforms.moodle import download as moodle
 from grader.submissions import ids
 from tests.intake import downloads
@@ -62,6 +62,8 @@ def test_brightspace(user, person, file, when):
 @seeded
 @given(st.lists(st.sampled_from(["a", "A", "a.py", "a.py.py", "A.PY", "a~1", "é", "e\u0301"])))
 def test_ids_are_unique(entries):
-    students = [Student(Identity(names.stem(e)), gather([]), longer_ids=(e,)) for e in entries]
+    students = [
+        DownloadedStudent(Identity(names.stem(e)), gather([]), longer_ids=(e,)) for e in entries
+    ]
     ids.make_unique(students)
     assert len({names.fold(student.identity.student) for student in students}) == len(entries)

@@ -13,7 +13,7 @@ from grader.data.results.model import Identity, Status
 from grader.data.source.code import Code
 from grader.data.values.arguments import decode, encode
 from grader.marking.judge import Judge
-from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.marking.pipeline.marking import GradingJob, RetryingJudge, Task
 from grader.submissions.submission import Submission
 from grader.worker.isolation.spawn_launcher import SpawnLauncher
 from tests.support.grading import GRADE, REFERENCE, wait_until
@@ -78,7 +78,7 @@ def test_cases_drawn_by_another_numpy_still_give_a_mark(softmax):
 
     plan = softmax.job.plan
     drawn = {n: replace(p, calls=list(map(reordered, p.calls))) for n, p in plan.exercises.items()}
-    judge = RetryingJudge(Job(softmax.loaded, replace(plan, exercises=drawn)))
+    judge = RetryingJudge(GradingJob(softmax.loaded, replace(plan, exercises=drawn)))
     nearly = "\nimport numpy as np\n_s = softmax\ndef softmax(s): return (np.array(_s(s)) * (1 + 1e-12)).tolist()"
     try:
         assert judge.mark(task(Answers(softmax.loaded).right["right_loops"] + nearly)).score == 100

@@ -175,7 +175,7 @@ def started(monkeypatch):
 def test_threads_give_the_marks_that_forks_give(softmax, request):
     wrong = "\n_right = softmax\ndef softmax(s): return 2 * _right(s)"
     tasks = [task(REFERENCE, student="right"), task(REFERENCE + wrong, student="wrong")]
-    job = marking.Job(softmax.loaded, softmax.job.plan, lines=False)
+    job = marking.GradingJob(softmax.loaded, softmax.job.plan, lines=False)
 
     def marks(jobs):
         results = marking.mark_all(job, tasks, jobs)

@@ -10,7 +10,7 @@ from grader.exercises.cases.cache import plan_for
 from grader.exercises.cases.draw_plan import draw_exercises
 from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.marking.pipeline.marking import Job, RetryingJudge
+from grader.marking.pipeline.marking import GradingJob, RetryingJudge
 from tests.support.grading import Grader, write
 
 HEAD = """\
@@ -48,7 +48,7 @@ def opened(folder, reference, checks, **private):
     with Both("hw", course(folder, reference, checks, **private)) as grader:
         public = LoadedAssignment(grader.loaded.folders, public=True)
         grader.kit = plan_for(public, 0)
-        with closing(RetryingJudge(Job(public, grader.kit))) as grader.kit_judge:
+        with closing(RetryingJudge(GradingJob(public, grader.kit))) as grader.kit_judge:
             yield grader
 
 

@@ -12,7 +12,7 @@ from grader.exercises.cases.cache import plan_for
 from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.feedback.lines import LineFinder
-from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.marking.pipeline.marking import GradingJob, RetryingJudge, Task
 from grader.submissions.submission import Submission
 from grader.worker.isolation.supervisor import Supervisor
 from grader.worker.protocol import messages as m
@@ -205,7 +205,7 @@ def test_a_kit_uses_no_values_of_the_reference(course, sent):
     public = LoadedAssignment(Course.find(course).folders("q"), public=True)
     text, only = script(NO_EDIT_MENDS)
     task = Task(Identity("s"), Submission(Code.of_script("answer.py", text)), only)
-    with closing(RetryingJudge(Job(public, plan_for(public, 0), lines=True))) as judge:
+    with closing(RetryingJudge(GradingJob(public, plan_for(public, 0), lines=True))) as judge:
         (result,) = judge.mark(task).exercises
     assert result.trace and not any(run.trial and run.trial.given for _, run in sent)
 

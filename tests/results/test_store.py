@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from grader.data.results.store import Store
-from grader.data.results.summary import Change, summarise
+from grader.data.results.summary import ScoreChange, summarise
 from grader.errors import GraderFault, UsageError
 from tests.results.samples import FAULT, POINTS, result
 
@@ -38,7 +38,7 @@ def test_a_changed_score_is_reported_and_stays_recoverable(tmp_path):
     first, swapped = result("a", 10.0, 20.0), result("a", 20.0, 10.0)
     changes = stored(tmp_path, first, first, swapped)
     both = {"softmax": (10, 20), "loss": (20, 10)}
-    assert changes == [None, None, Change("a", 30, 30, both)]
+    assert changes == [None, None, ScoreChange("a", 30, 30, both)]
     with Store.read(tmp_path) as store:
         assert [old for _, old in store.replaced()] == [first]
 

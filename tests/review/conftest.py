@@ -9,7 +9,7 @@ from grader.gradebook.book import Gradebook
 from grader.reports.review.app import create_app
 from grader.reports.review.context import Marker
 from grader.reports.review.folder import ReviewFolder
-from grader.reports.review.guard import Guard
+from grader.reports.review.guard import RequestGuard
 from grader.reports.review.merging import merge
 from grader.reports.review.refresh import Refresher
 from tests.review.sample import grade_sample
@@ -31,7 +31,7 @@ class App:
 
     def __init__(self, folder, who="Tess"):
         self.folder = ReviewFolder(folder)
-        self.guard = Guard(create_app(self.folder, Marker(who, folder), Refresher(folder)))
+        self.guard = RequestGuard(create_app(self.folder, Marker(who, folder), Refresher(folder)))
         self.client = Client(self.guard)
 
     def student(self, id):

@@ -22,7 +22,7 @@ from hypothesis.stateful import (
 )
 from msgspec import json
 
-from grader.data.results.attempt import Answer, Attempt, KeptFile
+from grader.data.results.attempt import AnswerLocation, Attempt, KeptFile
 from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
 from grader.data.results.outline import Outline, Question
 from grader.data.results.store import Store, Work
@@ -157,7 +157,9 @@ class Marking(RuleBasedStateMachine):
                 graded = ExerciseResult("f", score, points["f"], Status.FAILED, None, [])
                 result = SubmissionResult(id, score, points["f"], [graded], Identity(id), "a.py")
                 files = (KeptFile("a.py", 1, f"{id} {attempt}"),)
-                work = Work(Attempt(files, answers={"q": Answer(f"{id} {answer}")}), Attempt())
+                work = Work(
+                    Attempt(files, answers={"q": AnswerLocation(f"{id} {answer}")}), Attempt()
+                )
                 bases = {} if is_first else book.bases(result.identity, store.summary(id), earlier)
                 changes += filter(
                     None, [store.put(result, f"{self.work[id]}{points}", work, bases)]

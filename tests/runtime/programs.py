@@ -11,7 +11,7 @@ from grader.exercises.cases.draw_plan import draw_exercises
 from grader.exercises.cases.plan import Plan
 from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.marking.pipeline.marking import GradingJob, RetryingJudge, Task
 from grader.submissions.submission import Submission
 from tests.support.grading import write
 
@@ -33,7 +33,7 @@ def _judge():
     """Every exercise must return 7. A public plan would check only the form of the answer."""
     folder = tempfile.TemporaryDirectory()
     loaded = LoadedAssignment(Course(write(Path(folder.name), _COURSE)).folders("hw"), public=False)
-    judge = RetryingJudge(Job(loaded, Plan("", "", *draw_exercises(loaded, 0))))
+    judge = RetryingJudge(GradingJob(loaded, Plan("", "", *draw_exercises(loaded, 0))))
     atexit.register(folder.cleanup)
     atexit.register(judge.close)
     return judge

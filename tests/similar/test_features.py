@@ -7,7 +7,7 @@ from grader.reports.similar.features import (
     MOST_CHARACTERS,
     OTHER,
     SHAPE,
-    Place,
+    CellLines,
     cells_of,
     definitions,
     features_of,
@@ -59,12 +59,12 @@ def test_a_syntax_error_costs_only_its_own_lines(broken):
 def test_places_count_lines_within_cells_and_helpers_are_outside_the_exercises():
     cells = Cell("The loss is a mean over the rows.", 1, "markdown"), Cell(DISGUISED, 2)
     code = Code(Source("a.ipynb", cells), (Source("h.py", (Cell("def g(x):\n  return -x"),)),))
-    assert definitions(code, ["f"]) == {"f": [Place(1, 2, 10)]}
+    assert definitions(code, ["f"]) == {"f": [CellLines(1, 2, 10)]}
     found = {(f.part, f.kind, place) for f, place in features_of(code, ["f"])}
     assert found >= {
-        (OTHER, COMMENT, Place(0, 1, 1)),
-        ("f", SHAPE, Place(1, 8, 9)),
-        (OTHER, SHAPE, Place(2, 2, 2)),
+        (OTHER, COMMENT, CellLines(0, 1, 1)),
+        ("f", SHAPE, CellLines(1, 8, 9)),
+        (OTHER, SHAPE, CellLines(2, 2, 2)),
     }
 
 

@@ -13,7 +13,7 @@ from grader.kits.student import hand_in
 from grader.kits.student.debugging import run_once
 from grader.kits.student.hints import next_hints
 from grader.kits.student.kit import MANIFEST
-from grader.kits.student.watch import Screen
+from grader.kits.student.watch import WatchScreen
 from grader.reports.plain import explain
 from grader.reports.terminal import print_submission
 from tests.support.grading import REFERENCE, REPO, write
@@ -118,7 +118,7 @@ def test_an_earlier_pack_is_not_taken_for_the_work(checker, tmp_path):
 
 def screen_of(kit, result, folder, height=24):
     console = Console(file=io.StringIO(), width=80, height=height)
-    return Screen(console, kit.loaded.assignment, folder, result)
+    return WatchScreen(console, kit.loaded.assignment, folder, result)
 
 
 def shown(screen):

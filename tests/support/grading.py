@@ -21,10 +21,10 @@ class Grader:
         from grader.exercises.cases.cache import plan_for
         from grader.exercises.course.layout import Course
         from grader.exercises.course.loaded_assignment import LoadedAssignment
-        from grader.marking.pipeline.marking import Job, RetryingJudge
+        from grader.marking.pipeline.marking import GradingJob, RetryingJudge
 
         self.loaded = LoadedAssignment(Course.find(root).folders(name))
-        self.job = Job(self.loaded, plan_for(self.loaded, seed), lines=lines)
+        self.job = GradingJob(self.loaded, plan_for(self.loaded, seed), lines=lines)
         self.reference = self.loaded.source("reference")
         self._judge = RetryingJudge(self.job)
 

@@ -27,7 +27,7 @@ from grader.exercises.course.layout import Folders
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.mistakes import Mistake
 from grader.exercises.suites.trial import add_suite
-from grader.marking.pipeline.marking import Job, Task, mark_all
+from grader.marking.pipeline.marking import GradingJob, Task, mark_all
 from grader.marking.pipeline.process_pool import in_parallel
 from grader.submissions.submission import Submission
 
@@ -47,7 +47,7 @@ class _Equivalents(msgspec.Struct, forbid_unknown_fields=True):
 
 
 @dataclass
-class Section:
+class AuditSection:
     summary: str
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -58,17 +58,17 @@ class Audit:
         self._loaded = LoadedAssignment(folders)
         self._answers = Answers(self._loaded)
         sandbox = require_full_marks(self._loaded, seed, sandbox)
-        self._job = Job(self._loaded, plan_for(self._loaded, seed), sandbox, lines=False)
+        self._job = GradingJob(self._loaded, plan_for(self._loaded, seed), sandbox, lines=False)
         self._seed = seed
         self._jobs = jobs
 
-    def sections(self, seeds: int, every: int) -> Iterator[Section]:
+    def sections(self, seeds: int, every: int) -> Iterator[AuditSection]:
         yield self.right_answers(seeds)
         yield self.empty_answers()
         yield self.known_mistakes()
         yield self.mutants(every)
 
-    def right_answers(self, seeds: int) -> Section:
+    def right_answers(self, seeds: int) -> AuditSection:
         rewritten = list(self._rewritings())
         one_seed = partial(_right_answers_on, self._loaded.folders, self._job.sandbox, rewritten)
         every = range(self._seed, self._seed + seeds)
@@ -76,7 +76,7 @@ class Audit:
         findings = sorted(finding for found in by_seed for finding in found)
         count = len(self._answers.right_code)
         graded = f"{count} right answers and {len(rewritten)} rewritings on {seeds} seeds"
-        return Section(f"{graded}: {len(findings)} lost marks", findings)
+        return AuditSection(f"{graded}: {len(findings)} lost marks", findings)
 
     def _rewritings(self) -> Iterator[RightAnswer]:
         for name, same in self._functions.items():
@@ -111,7 +111,7 @@ class Audit:
                     return kind
         return None
 
-    def empty_answers(self) -> Section:
+    def empty_answers(self) -> AuditSection:
         sources = {
             "the stub": self._answers.stub,
             "all zeros": self._answers.constant(0.0),
@@ -124,18 +124,18 @@ class Audit:
             for exercise in result.exercises
             if exercise.score
         ]
-        return Section(f"stub and constant answers: {len(findings)} earned marks", findings)
+        return AuditSection(f"stub and constant answers: {len(findings)} earned marks", findings)
 
-    def known_mistakes(self) -> Section:
+    def known_mistakes(self) -> AuditSection:
         mistakes = self._loaded.mistakes
         sources = list(map(self._answers.mistaken, mistakes))
         reached = [self._reached_by(made.exercise) for made in mistakes]
         results = _mark(self._job, list(zip(sources, reached)), self._jobs)
         public = LoadedAssignment(self._loaded.folders, public=True)
         alone = [(source, (made.exercise,)) for source, made in zip(sources, mistakes)]
-        kit = Job(public, plan_for(public, 0), self._job.sandbox, lines=False)
+        kit = GradingJob(public, plan_for(public, 0), self._job.sandbox, lines=False)
         in_kit = _mark(kit, alone, self._jobs)
-        section, caught, named = Section(""), 0, 0
+        section, caught, named = AuditSection(""), 0, 0
         for made, result, seen in zip(mistakes, results, in_kit):
             own = next(e for e in result.exercises if e.name == made.exercise)
             caught += own.status is not Status.PASSED
@@ -151,7 +151,7 @@ class Audit:
         section.summary = f"known mistakes: {caught} of {len(mistakes)} caught, {named} named"
         return section
 
-    def mutants(self, every: int = 1) -> Section:
+    def mutants(self, every: int = 1) -> AuditSection:
         """Grades every `every`-th mutant."""
         mutants, reference = self._mutants(), self._loaded.reference_code
         recorded = {(e.function, e.after) for e in self._equivalents()}
@@ -183,7 +183,7 @@ class Audit:
                 findings.append(f"this mutant survives, and differs for {kind}\n{mutant.diff}")
         survived = len(mutants) - killed - equivalent
         summary = f"{killed} killed, {equivalent} equivalent, {survived} survived"
-        return Section(f"{len(mutants)} mutants: {summary}", findings)
+        return AuditSection(f"{len(mutants)} mutants: {summary}", findings)
 
     def _mutants(self) -> list[Mutant]:
         """Of the lines that students write."""
@@ -260,7 +260,7 @@ def _right_answers_on(
             add_suite(plan, loaded, seed)
     except AuthorError as error:
         return [f"seed {seed}: {error}"]
-    job = Job(loaded, plan, sandbox, lines=False)
+    job = GradingJob(loaded, plan, sandbox, lines=False)
     results = _mark(job, [(code, only) for _, code, only in answers], 1)
     return [
         f"seed {seed}: {name} loses marks in {exercise.name}: {cause_of(exercise)}"
@@ -270,7 +270,7 @@ def _right_answers_on(
     ]
 
 
-def _mark(job: Job, work: Sequence[tuple[Code, Any]], jobs: int) -> list[SubmissionResult]:
+def _mark(job: GradingJob, work: Sequence[tuple[Code, Any]], jobs: int) -> list[SubmissionResult]:
     """Marks each answer on the exercises given with it, and returns the results in order."""
     tasks = (Task(Identity(str(n)), Submission(code), only) for n, (code, only) in enumerate(work))
     with closing(mark_all(job, tasks, jobs)) as results:

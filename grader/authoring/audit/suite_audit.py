@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from grader.authoring.audit.audit import Section
+from grader.authoring.audit.audit import AuditSection
 from grader.authoring.audit.mutants import mutants_of
 from grader.data.source.code import Code
 from grader.data.source.rewriting import as_script, with_definition
@@ -35,21 +35,21 @@ class SuiteAudit:
         own = {name: each for name, each in plan.exercises.items() if name in groups}
         self._exercises = {check.name: name for name, each in own.items() for check in each.checks}
 
-    def sections(self, seeds: int, every: int) -> Iterator[Section]:
+    def sections(self, seeds: int, every: int) -> Iterator[AuditSection]:
         yield self.right_answers(seeds)
         yield self.empty_answers()
         yield self.mutants(every)
 
-    def right_answers(self, seeds: int) -> Section:
+    def right_answers(self, seeds: int) -> AuditSection:
         """A test that draws its inputs may fail a right answer now and then."""
         findings, seeds = [], min(seeds, _MOST_SEEDS)
         with runs_of(self._loaded, self._seed) as runs:
             for runs.seed in range(1, seeds + 1):
                 failed = self._failed(runs, self._reference)
                 findings += [f"seed {runs.seed}: the solution fails {test}" for test in failed]
-        return Section(f"the solution on {seeds} seeds: {len(findings)} lost marks", findings)
+        return AuditSection(f"the solution on {seeds} seeds: {len(findings)} lost marks", findings)
 
-    def empty_answers(self) -> Section:
+    def empty_answers(self) -> AuditSection:
         findings = []
         if self._starter:
             with runs_of(self._loaded, self._seed) as runs:
@@ -59,9 +59,9 @@ class SuiteAudit:
         for place in self._survivors([code for _, _, code in constants]):
             name, value, _ = constants[place]
             findings.append(f"{name} passes every test with `return {value[:80]}`")
-        return Section(f"stub and constant answers: {len(findings)} earned marks", findings)
+        return AuditSection(f"stub and constant answers: {len(findings)} earned marks", findings)
 
-    def mutants(self, every: int = 1) -> Section:
+    def mutants(self, every: int = 1) -> AuditSection:
         """Of the lines that students write. Runs every `every`-th."""
         given = {
             (name, line.strip())
@@ -73,7 +73,7 @@ class SuiteAudit:
         codes = [with_definition(self._reference, m.function, m.definition) for m in mutants]
         findings = [f"this mutant survives\n{mutants[n].diff}" for n in self._survivors(codes)]
         summary = f"{len(mutants) - len(findings)} killed, {len(findings)} survived"
-        return Section(f"{counted(len(mutants), 'mutant')}: {summary}", findings)
+        return AuditSection(f"{counted(len(mutants), 'mutant')}: {summary}", findings)
 
     @cached_property
     def _written(self) -> list[str]:

@@ -47,7 +47,7 @@ def draft_assignment(course: Course, name: str, path: Path) -> tuple[list[Path],
         redirect_stderr(quiet),
     ):
         warnings.simplefilter("ignore")
-        draft = _Draft(name, path, course.settings.seed)
+        draft = _AssignmentDraft(name, path, course.settings.seed)
         for declaration in draft.declarations:
             draft.prove(declaration)
     files = draft.files(draft.declarations)
@@ -55,7 +55,7 @@ def draft_assignment(course: Course, name: str, path: Path) -> tuple[list[Path],
     return [course.root / each for each in files], draft.declarations
 
 
-class _Draft:
+class _AssignmentDraft:
     def __init__(self, name: str, path: Path, seed: int) -> None:
         self._name, self._seed, self._source = name, seed, path.read_bytes()
         self._watchdog = Watchdog()

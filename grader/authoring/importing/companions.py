@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from grader.authoring.importing.draft import Draft
+from grader.authoring.importing.draft import ImportDraft
 from grader.exercises.course.layout import is_litter
 from grader.exercises.course.markers import has_markers
 from grader.exercises.course.notebook_starter import stub_of
@@ -28,7 +28,7 @@ class Companions:
     solved: dict[str, str] = field(default_factory=dict)  # modules that only the reference has
 
 
-def find_companions(draft: Draft, folder: Path) -> Companions:
+def find_companions(draft: ImportDraft, folder: Path) -> Companions:
     found, rest = Companions(), _files_in(folder)
     stubs = _take_solved_modules(draft, rest, found)
     prose = unquote("\n".join(c.handed_out for c in draft.cells if c.kind != "code"))
@@ -72,7 +72,7 @@ def _files_in(folder: Path) -> dict[str, Path]:
     }
 
 
-def _take_solved_modules(draft: Draft, rest: dict[str, Path], found: Companions) -> list[str]:
+def _take_solved_modules(draft: ImportDraft, rest: dict[str, Path], found: Companions) -> list[str]:
     """Those that the notebook imports and students write. Returns the stubs that they get."""
     stubs, code = [], [cell.text for cell in draft.cells] + [test.code for test in draft.tests]
     used = _take_named(dict(rest), code, draft.public_files)

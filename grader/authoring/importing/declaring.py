@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.errors import UsageError
-from grader.exercises.suites.trial import Trial
+from grader.exercises.suites.trial import SuiteTrial
 
 _BEGIN = "# `grade import` writes this file as far as the line below that says so."
 END = "# `grade import` writes no further. What you add after this line is kept."
 
 
 @dataclass
-class Group:
+class TestFunction:
     """One test function, with all its parameters."""
 
     id: str
@@ -30,7 +30,7 @@ def function_of(test: str) -> str:
     return path + separator + rest.partition("[")[0]
 
 
-def groups_of(trial: Trial, tests: list[str], hidden: Collection[str]) -> list[Group]:
+def groups_of(trial: SuiteTrial, tests: list[str], hidden: Collection[str]) -> list[TestFunction]:
     """A test is one point, unless the source gives weights. Then one without a weight has none."""
     weights = {test: trial.report.verdicts[test].weight for test in tests}
     usual = 0 if any(weights.values()) else 1
@@ -42,13 +42,13 @@ def groups_of(trial: Trial, tests: list[str], hidden: Collection[str]) -> list[G
         is_even = len({weights[test] for test in own}) == 1
         for key, same in [(function, own)] if is_even else [(test, [test]) for test in own]:
             points = sum(weights[test] or usual for test in same)
-            groups.append(Group(key, same, round(points, 6), function in hidden))
+            groups.append(TestFunction(key, same, round(points, 6), function in hidden))
     called = {call.test: call.name for call, _ in reversed(trial.plan.calls) if call.arguments}
     _name(groups, called)
     return groups
 
 
-def _name(groups: list[Group], called: Mapping[str, str]) -> None:
+def _name(groups: list[TestFunction], called: Mapping[str, str]) -> None:
     """By as much of its id as tells it apart. A hidden test's own name could give it away."""
     shown = [group for group in groups if not group.is_hidden]
     ways = {group.id: _names(group.id) for group in shown}
@@ -94,12 +94,12 @@ def checks_text(title: str, options: Mapping[str, object], suite: Mapping[str, o
     return "\n".join(lines)
 
 
-def declaration(group: Group, with_id: bool = True) -> str:
+def declaration(group: TestFunction, with_id: bool = True) -> str:
     given = f"{_literal(group.id)}, " * with_id
     return f"assignment.tests({_literal(group.name)}, {given}points={group.points:g})"
 
 
-def hidden_test(group: Group) -> str:
+def hidden_test(group: TestFunction) -> str:
     """For a group whose name checks.py has declared."""
     return f"assignment.groups[{_literal(group.name)}].test({_literal(group.id)}, points=1)"
 

@@ -66,7 +66,7 @@ class DraftQuestion:
     points: float
     cell: int
     prompt: str
-    first: int  # the answer's cells, as a range of places in `Draft.cells`
+    first: int  # the answer's cells, as a range of places in `ImportDraft.cells`
     end: int
     answer: Literal["text", "code"] = "text"
     name: str = ""
@@ -77,7 +77,7 @@ class DraftQuestion:
 
 
 @dataclass
-class Draft:
+class ImportDraft:
     tool: Literal["nbgrader", "Otter"]
     cells: list[SourceCell] = field(default_factory=list)
     parts: list[DraftExercise | DraftQuestion] = field(default_factory=list)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.authoring.importing import declaring
-from grader.authoring.importing.declaring import Group, function_of
+from grader.authoring.importing.declaring import TestFunction, function_of
 from grader.authoring.importing.hiding import without_tests
 from grader.authoring.importing.repository import Repository, files_in, matches
 from grader.authoring.release.packing import write_files
@@ -19,7 +19,7 @@ from grader.errors import AuthorError, UsageError
 from grader.exercises.course.layout import Course, Folders
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.pytest_suite import CONFIGS, HIDDEN, SOLUTION, as_utf8, definitions
-from grader.exercises.suites.trial import Trial, runs_of, try_suite
+from grader.exercises.suites.trial import SuiteTrial, runs_of, try_suite
 from grader.reports.plain import counted
 from grader.text import decode_source, one_line
 
@@ -48,7 +48,7 @@ def import_folder(
         if not any(matches(path, [pattern]) for path in repository.files):
             raise UsageError(f"No file in {folder} matches {pattern}.")
     with tempfile.TemporaryDirectory(prefix="lossgrade-") as scratch:
-        draft = _Draft(repository, name, Path(scratch), hidden, course.settings.seed)
+        draft = _FolderImport(repository, name, Path(scratch), hidden, course.settings.seed)
         draft.settle()
         files = draft.files(course.root)
     for path in earlier.read_text("utf-8").splitlines() if earlier.exists() else ():
@@ -60,7 +60,7 @@ def import_folder(
     return draft.account()
 
 
-class _Draft:
+class _FolderImport:
     def __init__(
         self, repository: Repository, name: str, scratch: Path, globs: Sequence[str], seed: int
     ) -> None:
@@ -80,7 +80,9 @@ class _Draft:
                 self._public.setdefault(mark, b"")
         if taken := [path for path in self._public if path.partition("/")[0] in _RESERVED]:
             raise UsageError(f"A kit needs the name {taken[0]} for itself. Rename that file.")
-        self._groups = [Group(path, [], 1, True, f"f{n}") for n, path in enumerate(self._sources)]
+        self._groups = [
+            TestFunction(path, [], 1, True, f"f{n}") for n, path in enumerate(self._sources)
+        ]
         self._seconds = _WHILE_TRYING
         self._options: list[str] = []
         self._failed: dict[str, str] = {}  # by test, why it does not count
@@ -125,7 +127,7 @@ class _Draft:
         shown = [test for test in tests if test.partition("::")[0] in self._public]
         paths = dict.fromkeys(test.partition("::")[0] for test in shown)
         self._groups = [
-            Group(p, [], 1, p not in paths, f"f{n}") for n, p in enumerate(self._sources)
+            TestFunction(p, [], 1, p not in paths, f"f{n}") for n, p in enumerate(self._sources)
         ]
         with runs_of(loaded := self._load(), self._seed) as runs:
             starter = runs.suite.untouched(loaded)
@@ -248,7 +250,7 @@ class _Draft:
         return lines
 
 
-def _guarding(group: Group, trial: Trial) -> str:
+def _guarding(group: TestFunction, trial: SuiteTrial) -> str:
     reasons = [trial.unconfirmed[test] for test in group.tests if test in trial.unconfirmed]
     some = f" in {len(reasons)} of {len(group.tests)} cases" * (len(reasons) < len(group.tests))
     how = f"only watched{some}, as {reasons[0]}" if reasons else "confirmed apart from the answer"

@@ -17,7 +17,7 @@ from typing import Any
 
 from grader.authoring.importing import naming, writing
 from grader.authoring.importing.companions import Companions, find_companions
-from grader.authoring.importing.draft import Draft, SourceCell
+from grader.authoring.importing.draft import ImportDraft, SourceCell
 from grader.authoring.importing.landmarks import add_landmarks
 from grader.authoring.importing.nbgrader import is_nbgrader, read_nbgrader
 from grader.authoring.importing.otter import is_otter, read_otter
@@ -31,7 +31,7 @@ from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.notebook_assignment import NotebookAssignment
 from grader.exercises.course.notebook_starter import COPY_DATA, MODULES, stub_of
 from grader.exercises.course.notebook_suite import HIDDEN
-from grader.exercises.suites.trial import Trial, try_suite
+from grader.exercises.suites.trial import SuiteTrial, try_suite
 from grader.text import decode_source, one_line
 from grader.worker.protocol.notebooks import ONLY_ITS_OUTPUT
 
@@ -77,7 +77,7 @@ def import_notebook(path: Path, name: str, course: Course) -> Imported:
     return Imported(_summary(draft), notes, files)
 
 
-def _read(path: Path) -> Draft:
+def _read(path: Path) -> ImportDraft:
     try:
         book = import_module("nbformat").from_dict(read_notebook(path.read_bytes()))
         for cell in book.cells:
@@ -106,7 +106,7 @@ def _read(path: Path) -> Draft:
         raise UsageError(f"{_PACKAGES[tool]} cannot read {path}: {cause}") from error
 
 
-def _prepare(draft: Draft, earlier: Any, reference: Path) -> None:
+def _prepare(draft: ImportDraft, earlier: Any, reference: Path) -> None:
     """Names its parts, and keeps the names, hints and rubrics of an earlier import."""
     if not draft.parts:
         raise UsageError("This notebook has no test, and no question to mark by hand.")
@@ -158,7 +158,7 @@ def _replacing(*roots: Path) -> Iterator[Path]:
             shutil.rmtree(kept, ignore_errors=True)
 
 
-def _write_companions(draft: Draft, found: Companions, public: Path, private: Path) -> None:
+def _write_companions(draft: ImportDraft, found: Companions, public: Path, private: Path) -> None:
     places = {public / "data" / name.removeprefix("data/"): p for name, p in found.public.items()}
     places |= {public / name: path for name, path in found.pictures.items()}
     places |= {private / HIDDEN / name: path for name, path in found.private.items()}
@@ -170,7 +170,9 @@ def _write_companions(draft: Draft, found: Companions, public: Path, private: Pa
         draft.cells.insert(0, SourceCell(0, "code", COPY_DATA, COPY_DATA))
 
 
-def _write(draft: Draft, folders: Folders, options: dict[str, Any], notes: list[str]) -> list[Path]:
+def _write(
+    draft: ImportDraft, folders: Folders, options: dict[str, Any], notes: list[str]
+) -> list[Path]:
     assert folders.private
     options = options | ({} if draft.is_solved else {"solved": False})
     files = {
@@ -185,7 +187,7 @@ def _write(draft: Draft, folders: Folders, options: dict[str, Any], notes: list[
     return list(files)
 
 
-def _take_verdicts(draft: Draft, trial: Trial) -> None:
+def _take_verdicts(draft: ImportDraft, trial: SuiteTrial) -> None:
     """A test that the source's own solution fails has no points, unless there is no solution."""
     if draft.by_id.keys() - trial.report.verdicts.keys():
         raise UsageError(f"The notebook could not be run to its end. {trial.report.problem}")
@@ -217,7 +219,7 @@ def _take_verdicts(draft: Draft, trial: Trial) -> None:
             exercise.place.text = ""
 
 
-def _packages(draft: Draft, found: Companions, earlier: tuple[str, ...]) -> list[str]:
+def _packages(draft: ImportDraft, found: Companions, earlier: tuple[str, ...]) -> list[str]:
     files = found.public | found.private
     texts = [(cell.number, cell.text) for cell in draft.cells if cell.kind == "code"]
     texts += [(test.cell, re.sub(r"(?m)^(>>>|\.\.\.) ", "", test.code)) for test in draft.tests]
@@ -247,13 +249,13 @@ def _fault_of(package: str) -> str:
     return ""
 
 
-def _title(draft: Draft) -> str:
+def _title(draft: ImportDraft) -> str:
     texts = (cell.handed_out for cell in draft.cells if cell.kind == "markdown")
     heading = re.search(r"^# +(.+)", next((t for t in texts if "#" in t), ""), re.MULTILINE)
     return one_line(re.sub(r"<[^>]*>|[*`]", "", heading[1])) if heading else ""
 
 
-def _notes(draft: Draft) -> list[str]:
+def _notes(draft: ImportDraft) -> list[str]:
     notes = list(draft.notes)
     for exercise in draft.exercises:
         for test in [each for each in exercise.tests if each.left_out]:
@@ -270,7 +272,7 @@ def _notes(draft: Draft) -> list[str]:
     return [one_line(f"Cell {cell}: {text}" if cell else text) for cell, text in ordered]
 
 
-def _guards(draft: Draft, trial: Trial) -> list[str]:
+def _guards(draft: ImportDraft, trial: SuiteTrial) -> list[str]:
     """How well each exercise is guarded against a student who tampers with its tests."""
     why = {id.partition("::")[0]: reason for id, reason in trial.unconfirmed.items()}
     names = [each.name for each in draft.exercises if each.kept_points and draft.is_solved]
@@ -289,7 +291,7 @@ def _listing(found: Companions) -> Iterator[str]:
         yield one_line(f"Private, and there when students' code is scored: {name}")
 
 
-def _summary(draft: Draft) -> str:
+def _summary(draft: ImportDraft) -> str:
     kept = [test for test in draft.tests if not test.left_out]
     by_hand = sum(question.points for question in draft.questions)
     points = sum(exercise.kept_points for exercise in draft.exercises)

@@ -3,13 +3,13 @@
 import re
 from itertools import pairwise, takewhile
 
-from grader.authoring.importing.draft import Draft, DraftQuestion, SourceCell
+from grader.authoring.importing.draft import DraftQuestion, ImportDraft, SourceCell
 from grader.exercises.course.notebook_places import words_of
 
 _ENOUGH_WORDS = 6
 
 
-def add_landmarks(draft: Draft) -> None:
+def add_landmarks(draft: ImportDraft) -> None:
     prose = [cell for cell in draft.cells if (cell.kind, cell.role) == ("markdown", "given")]
     for exercise in draft.exercises:
         if exercise.is_called:
@@ -32,7 +32,7 @@ def add_landmarks(draft: Draft) -> None:
         _add_borders(draft, question)
 
 
-def _take_cells_below(draft: Draft, task: DraftQuestion) -> None:
+def _take_cells_below(draft: ImportDraft, task: DraftQuestion) -> None:
     """A task has no cell of its own. Students answer in the ordinary code cells that follow it."""
     below = draft.cells[task.first :]
     cells = list(takewhile(lambda cell: (cell.kind, cell.role) == ("code", "given"), below))
@@ -59,7 +59,7 @@ def _unique_start(cell: SourceCell, prose: list[SourceCell]) -> str:
     return ""
 
 
-def _add_borders(draft: Draft, question: DraftQuestion) -> None:
+def _add_borders(draft: ImportDraft, question: DraftQuestion) -> None:
     above = _fixed(draft.cells[: question.first])
     below = _fixed(draft.cells[question.end :])
     if above:

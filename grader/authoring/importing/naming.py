@@ -3,7 +3,7 @@
 import ast
 import re
 
-from grader.authoring.importing.draft import Draft, DraftExercise, DraftQuestion, SourceCell
+from grader.authoring.importing.draft import DraftExercise, DraftQuestion, ImportDraft, SourceCell
 from grader.data.source.code import Code
 from grader.data.source.modules import Modules
 from grader.data.source.statements import Statement
@@ -16,7 +16,7 @@ def as_word(key: str) -> str:
     return name if name.isidentifier() else f"q{name}"
 
 
-def add_names(draft: Draft, earlier: dict[str, str]) -> None:
+def add_names(draft: ImportDraft, earlier: dict[str, str]) -> None:
     """`earlier` has the names of the last import, under which marks by hand are stored."""
     taken = set(earlier.values())
     for part in draft.parts:
@@ -33,7 +33,7 @@ def add_names(draft: Draft, earlier: dict[str, str]) -> None:
         taken.add(part.name)
 
 
-def _readable(draft: Draft, part: DraftExercise | DraftQuestion) -> str:
+def _readable(draft: ImportDraft, part: DraftExercise | DraftQuestion) -> str:
     """An exercise is named after the nearest answer that it tests, if the handout shows that."""
     if isinstance(part, DraftQuestion):
         return f"question_{draft.questions.index(part) + 1}"
@@ -48,7 +48,7 @@ def _readable(draft: Draft, part: DraftExercise | DraftQuestion) -> str:
     return f"exercise_{draft.exercises.index(part) + 1}"
 
 
-def add_given_code(draft: Draft) -> None:
+def add_given_code(draft: ImportDraft) -> None:
     """The imports, functions and locked values that no answer defines, for the confirming run."""
     answers = (s for cell in draft.cells if cell.role == "answer" for s in statements_of(cell))
     students = {name for each in answers if not each.is_import for name in each.names.bound}

@@ -11,9 +11,9 @@ from typing import Any
 
 from grader.authoring.importing.draft import (
     STUDENTS_VERSION,
-    Draft,
     DraftQuestion,
     DraftTest,
+    ImportDraft,
     SourceCell,
     title_of,
 )
@@ -25,8 +25,8 @@ def is_nbgrader(cells: list[Any]) -> bool:
     return any(cell.metadata.get("nbgrader", {}).get("grade_id") for cell in cells)
 
 
-def read_nbgrader(book: Any, path: Path) -> Draft:
-    draft, (root, config) = Draft("nbgrader"), _settings(path)
+def read_nbgrader(book: Any, path: Path) -> ImportDraft:
+    draft, (root, config) = ImportDraft("nbgrader"), _settings(path)
     steps, marks = import_module("nbgrader.preprocessors"), import_module("nbgrader.utils")
     numbers = {id(cell): number for number, cell in enumerate(book.cells, 1)}
     _complete(book, steps, config, path.parent, root)
@@ -100,7 +100,7 @@ def _after(cell: Any, number: int, *steps: Any) -> str:
     return str(cell.source)
 
 
-def _add_part(draft: Draft, cell: Any, whole: str, marks: Any) -> None:
+def _add_part(draft: ImportDraft, cell: Any, whole: str, marks: Any) -> None:
     own, is_code = draft.cells[-1], cell.cell_type == "code"
     key = own.grade_id or f"cell_{own.number}"
     points = float(cell.metadata.get("nbgrader", {}).get("points") or 0)
@@ -144,7 +144,7 @@ def _has_code(text: str) -> bool | None:
     return not all(isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant) for n in body)
 
 
-def _question(draft: Draft, key: str, points: float) -> DraftQuestion:
+def _question(draft: ImportDraft, key: str, points: float) -> DraftQuestion:
     """A task has no cell for its answer, so that is whatever the student adds below it."""
     cell, end = draft.cells[-1], len(draft.cells)
     if cell.role != "answer":

@@ -12,9 +12,9 @@ from typing import Any
 
 from grader.authoring.importing.draft import (
     STUDENTS_VERSION,
-    Draft,
     DraftQuestion,
     DraftTest,
+    ImportDraft,
     SourceCell,
 )
 from grader.authoring.importing.older_otter import has_older_questions, with_raw_cells
@@ -36,8 +36,8 @@ def _is_source(cells: list[Any]) -> bool:
     return any(_QUESTION.search(cell.source) for cell in marked) or has_older_questions(cells)
 
 
-def read_otter(book: Any, path: Path) -> Draft:
-    draft = Draft("Otter")
+def read_otter(book: Any, path: Path) -> ImportDraft:
+    draft = ImportDraft("Otter")
     settings = import_module("otter.assign.assignment").Assignment()
     settings.master, settings.lang = path, "python"
     book.cells = list(_labelled(book.cells))
@@ -114,7 +114,7 @@ def _test_file(name: str, content: Any) -> Any:
     return file
 
 
-def _configure(draft: Draft, settings: Any) -> None:
+def _configure(draft: ImportDraft, settings: Any) -> None:
     draft.public_files, draft.private_files = settings.files, settings.autograder_files
     draft.students_files = settings.student_files
     variable = getattr(settings.seed, "variable", None)
@@ -145,7 +145,9 @@ def _with_handout(book: Any, settings: Any) -> Iterator[tuple[Any, str | None]]:
         yield cell, text and without_solutions(text, cell.cell_type)
 
 
-def _add_cells(draft: Draft, group: list[tuple[Any, str | None]], tests: dict[str, Any]) -> None:
+def _add_cells(
+    draft: ImportDraft, group: list[tuple[Any, str | None]], tests: dict[str, Any]
+) -> None:
     """Those of one question, or those between two."""
     start, about = len(draft.cells), group[0][0].metadata
     question, number = about["question"], about["number"]
@@ -192,7 +194,7 @@ def _prompt(above: list[SourceCell], solution: SourceCell, question: Any) -> lis
     return [SourceCell(solution.number, "markdown", _WRITE_HERE, _WRITE_HERE, "answer")]
 
 
-def _add_exercise(draft: Draft, name: str, file: Any, number: int, is_called: bool) -> None:
+def _add_exercise(draft: ImportDraft, name: str, file: Any, number: int, is_called: bool) -> None:
     tests = [
         DraftTest(
             number,
@@ -208,7 +210,7 @@ def _add_exercise(draft: Draft, name: str, file: Any, number: int, is_called: bo
         draft.exercises[-1].is_called = is_called
 
 
-def _add_question(draft: Draft, question: DraftQuestion) -> None:
+def _add_question(draft: ImportDraft, question: DraftQuestion) -> None:
     """It comes with all its cells, of which the first are its text."""
     cells = draft.cells[question.first : question.end]
     asking = next((n for n, cell in enumerate(cells) if cell.role == "answer"), len(cells))

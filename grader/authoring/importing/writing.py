@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from grader.authoring.importing.draft import Draft, DraftExercise, DraftQuestion, DraftTest
+from grader.authoring.importing.draft import DraftExercise, DraftQuestion, DraftTest, ImportDraft
 from grader.exercises.course.notebook_starter import HANDED_OUT, without_solutions
 
 NAMES = "lossgrade_names"  # in the reference's metadata: each part's name, by the source's own
@@ -14,7 +14,7 @@ _WIDTH = 100
 _INDENT = "    "
 
 
-def checks_file(draft: Draft, title: str, options: Mapping[str, Any]) -> str:
+def checks_file(draft: ImportDraft, title: str, options: Mapping[str, Any]) -> str:
     blocks = [
         f'"""The public tests and the questions, imported from {draft.tool}."""',
         "from grader.author import NotebookAssignment",
@@ -27,7 +27,7 @@ def checks_file(draft: Draft, title: str, options: Mapping[str, Any]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def hidden_file(draft: Draft, report: list[str]) -> str:
+def hidden_file(draft: ImportDraft, report: list[str]) -> str:
     blocks = ['"""The hidden tests."""', "from .checks import assignment"]
     blocks += [_call("assignment.each_cell", draft.each_cell)] * bool(draft.each_cell)
     blocks += [_call("assignment.rubric", q.name, q.rubric) for q in draft.questions if q.rubric]
@@ -41,7 +41,7 @@ def hidden_file(draft: Draft, report: list[str]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def reference_file(draft: Draft) -> str:
+def reference_file(draft: ImportDraft) -> str:
     nb: Any = import_module("nbformat.v4")  # slow to import, and untyped
     cells = []
     for n, cell in enumerate((each for each in draft.cells if each.text.strip()), 1):

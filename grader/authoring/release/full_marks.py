@@ -9,7 +9,7 @@ from grader.errors import AuthorError, GraderFault, UsageError
 from grader.exercises.cases.cache import plan_for
 from grader.exercises.cases.plan import ExerciseDraws
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.marking.pipeline.marking import GradingJob, RetryingJudge, Task
 from grader.marking.pipeline.process_pool import cores, in_parallel
 from grader.submissions.submission import Submission
 
@@ -28,7 +28,7 @@ def require_full_marks(loaded: LoadedAssignment, seed: int, sandbox: bool = True
     task = Task(Identity("reference"), Submission(loaded.reference_code))
 
     def mark() -> SubmissionResult:
-        with closing(RetryingJudge(Job(loaded, plan, sandbox, lines=False))) as judge:
+        with closing(RetryingJudge(GradingJob(loaded, plan, sandbox, lines=False))) as judge:
             return judge.mark(task)
 
     try:

@@ -14,13 +14,13 @@ class ParameterError(Exception):
     pass
 
 
-class Match(NamedTuple):
+class ParameterMatch(NamedTuple):
     name: str  # the student's
     transposed: bool
     guessed: bool  # another parameter had the same shape and as good a claim
 
 
-Matches = dict[str, Match]  # by the reference's name
+Matches = dict[str, ParameterMatch]  # by the reference's name
 
 
 def shapes_of(tensors: dict[str, Any]) -> Shapes:
@@ -66,7 +66,7 @@ def matched(wanted: Shapes, own: Shapes) -> Matches:
         best, _, _, name, other = claims[0]
         rivals = [each for each in claims if each[3] == name or each[4] == other]
         guessed = name != other and sum(each[0][:3] == best[:3] for each in rivals) > 1
-        matches[name] = Match(other, best[2], guessed)
+        matches[name] = ParameterMatch(other, best[2], guessed)
         claims = [each for each in claims if each not in rivals]
     for name in (name for name in wanted if name not in matches):
         raise lacking(name, tuple(wanted[name][0]), own)

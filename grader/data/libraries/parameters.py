@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.data.libraries.matching import (
-    Match,
     Matches,
+    ParameterMatch,
     Shapes,
     alternatives,
     lacking,
@@ -21,7 +21,7 @@ from grader.data.libraries.matching import (
 _MOST_TRIED = 200
 
 
-class Sample(NamedTuple):
+class SampleUse(NamedTuple):
     """One use of the class, never a scored one, on which a student's names are matched.
 
     Its axes differ in length: in a case, a square matrix would not show that it is transposed.
@@ -36,17 +36,17 @@ class Sample(NamedTuple):
 class Parameters(dict[str, Any]):
     """Tensors by name."""
 
-    sample: list[Any] | None = None  # the fields of a `Sample`
+    sample: list[Any] | None = None  # the fields of a `SampleUse`
 
 
 def trainable(module: Any) -> dict[str, Any]:
     return {name: each for name, each in module.named_parameters() if each.requires_grad}
 
 
-def sample_of(module: Any, arguments: list[Any], inputs: list[Any]) -> Sample:
+def sample_of(module: Any, arguments: list[Any], inputs: list[Any]) -> SampleUse:
     """For the reference's module, which this changes."""
     shapes = shapes_of(trainable(module))
-    return Sample(arguments, shapes, inputs, _checksum(module, shapes, _by_name(shapes), inputs))
+    return SampleUse(arguments, shapes, inputs, _checksum(module, shapes, _by_name(shapes), inputs))
 
 
 def load(module: Any, given: dict[str, Any]) -> Matches:
@@ -63,7 +63,7 @@ def load(module: Any, given: dict[str, Any]) -> Matches:
 
 
 def _by_name(names: dict[str, Any]) -> Matches:
-    return {name: Match(name, False, False) for name in names}
+    return {name: ParameterMatch(name, False, False) for name in names}
 
 
 def _copy(values: dict[str, Any], own: dict[str, Any], matches: Matches) -> None:
@@ -85,12 +85,12 @@ def _on_sample(cls: Any, given: dict[str, Any]) -> Matches | None:
     if (names := tuple(given)) not in known:
         # The case's own seed must give the same numbers, whether or not this runs.
         with sys.modules["torch"].random.fork_rng(devices=[]):
-            known[names] = _best(cls, Sample(*fields))
+            known[names] = _best(cls, SampleUse(*fields))
         cls._lossgrade_matches = known
     return known[names]
 
 
-def _best(cls: Any, sample: Sample) -> Matches:
+def _best(cls: Any, sample: SampleUse) -> Matches:
     """The likeliest matching that makes the module right, or else the likeliest of all."""
     module = cls(*sample.arguments)
     first = matched(sample.shapes, shapes_of(trainable(module)))

@@ -15,7 +15,7 @@ def role_of(cls: Any) -> type["Driver"] | None:
     if torch is None or not isinstance(cls, type):
         return None
     if issubclass(cls, torch.nn.Module):
-        return Module
+        return ModuleDriver
     if issubclass(cls, torch.autograd.Function):
         return Function
     return Optimizer if issubclass(cls, torch.optim.Optimizer) else None
@@ -65,7 +65,7 @@ class Driver:
         return {f"input {int(place) + 1}": leaf for place, leaf in self._inputs.items()}
 
 
-class Module(Driver):
+class ModuleDriver(Driver):
     def __init__(self, cls: Any, args: Sequence[Any], steps: Sequence[str]) -> None:
         super().__init__(cls, args, steps)
         self.inner = cls(*args)

@@ -29,7 +29,7 @@ class Passage(Struct, frozen=True, array_like=True):
     end: int
 
 
-class Answer(Struct, frozen=True, omit_defaults=True):
+class AnswerLocation(Struct, frozen=True, omit_defaults=True):
     """Where the answer to a question is."""
 
     digest: str = ""  # equal for identical answers
@@ -45,7 +45,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     download_names: tuple[str, ...] = ()  # the student's entries, as the download names them
     sequence: int = 0  # grows with each upload, where the platform numbers them
     sources: tuple[str, ...] = ()  # the paths that the run which graded it was given
-    answers: dict[str, Answer] = {}
+    answers: dict[str, AnswerLocation] = {}
     data: tuple[KeptFile, ...] = ()  # `Code.data`, whose paths may differ from those handed in
     modified: float = 0  # the files' latest date, in seconds since 1970; 0 where it is not known
     alone: bool = False  # the instructor chose it by naming it

@@ -52,7 +52,7 @@ class HandMark(_Decision, frozen=True, tag="mark"):
 
     student: str
     question: str
-    answer: str  # `Answer.digest` of what the marker saw
+    answer: str  # `AnswerLocation.digest` of what the marker saw
     # As they are without the markers' edits. So one that a marker made is here as removed.
     items: tuple[Item, ...] = ()
     share: float | None = None  # the score that was typed, if any

@@ -16,7 +16,7 @@ from grader.data.results.model import SubmissionResult
 from grader.data.results.outline import Outline
 from grader.data.results.summary import (
     Basis,
-    Change,
+    ScoreChange,
     Summary,
     beyond_weights,
     change_between,
@@ -78,7 +78,7 @@ class Store:
         fingerprint: str,
         work: Work | None = None,
         overridden: dict[str, Basis] | None = None,
-    ) -> Change | None:
+    ) -> ScoreChange | None:
         """Stores a result, unless it is a grader fault and a good one is there already."""
         student, old, new = result.student, self.summary(result.student), summarise(result)
         good = old if old and not old.faulted else None

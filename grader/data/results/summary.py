@@ -19,7 +19,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     problem: str | None = None
     kept: bool = False  # the grader failed on a later run, so this earlier result stands
     attempt: str = ""  # `Attempt.digest`; empty where the files were not kept
-    answers: dict[str, str] = {}  # `Answer.digest`, by question
+    answers: dict[str, str] = {}  # `AnswerLocation.digest`, by question
     held: dict[str, str] = {}  # `ExerciseResult.held`, by exercise
     documents: str = ""  # a digest of the other files, to which an answer may refer
     overridden: dict[str, Basis] = {}  # by `Override.wording`: what each row was written for
@@ -34,7 +34,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
         return shares.get(exercise) if exercise else sum(shares.values())
 
 
-class Change(Struct, frozen=True):
+class ScoreChange(Struct, frozen=True):
     """Raw scores before and after a regrade."""
 
     student: str
@@ -55,15 +55,17 @@ def summarise(result: SubmissionResult) -> Summary:
     )
 
 
-def change_between(old: Summary, new: Summary) -> Change | None:
+def change_between(old: Summary, new: Summary) -> ScoreChange | None:
     pairs = {n: (old.exercises.get(n), new.exercises.get(n)) for n in old.exercises | new.exercises}
     differing = {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
     if not differing and old.score == new.score:
         return None
-    return Change(new.identity.student, old.score, new.score, differing)
+    return ScoreChange(new.identity.student, old.score, new.score, differing)
 
 
-def beyond_weights(change: Change, old: SubmissionResult, new: SubmissionResult) -> Change | None:
+def beyond_weights(
+    change: ScoreChange, old: SubmissionResult, new: SubmissionResult
+) -> ScoreChange | None:
     """None where the share of the points is the same, overall and in each exercise of both."""
 
     def same(

@@ -23,7 +23,7 @@ _WORDS_TO_CHECK = 10
 _T = TypeVar("_T")
 
 
-class Place(Struct, frozen=True):
+class TablePlace(Struct, frozen=True):
     path: Path
     line: int
 
@@ -35,7 +35,7 @@ class Place(Struct, frozen=True):
 
 
 class Row(Struct, frozen=True):
-    place: Place
+    place: TablePlace
     cells: list[str]
 
     def __getitem__(self, column: int | None) -> str:
@@ -122,7 +122,7 @@ def read_table(path: Path, is_header: Callable[[Table], bool], expected: str) ->
 def _in_text(path: Path, text: str, is_header: Callable[[Table], bool]) -> Table | None:
     """The delimiter that gives the widest header wins."""
     if not text.strip():
-        return Table(Row(Place(path, 1), []), [])
+        return Table(Row(TablePlace(path, 1), []), [])
     found = {d: _header(_rows(path, text, d, strict=False), is_header) for d in ",;\t|"}
     headers = {delimiter: header for delimiter, header in found.items() if header}
     if not headers:
@@ -134,7 +134,7 @@ def _in_text(path: Path, text: str, is_header: Callable[[Table], bool]) -> Table
 def _in_workbook(path: Path, data: bytes, is_header: Callable[[Table], bool]) -> Table | None:
     tables = {}
     for name, sheet in workbook.read_workbook(path, data).items():
-        rows = [Row(Place(path, number), cells) for number, cells in sheet]
+        rows = [Row(TablePlace(path, number), cells) for number, cells in sheet]
         rows = [row for row in rows if _holds_data(row.cells)]
         if header := _header(rows, is_header):
             tables[name] = _below(header, rows)
@@ -172,11 +172,11 @@ def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Row]:
     try:
         for cells in reader:
             if _holds_data(cells):
-                yield Row(Place(path, line), cells)
+                yield Row(TablePlace(path, line), cells)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
-            raise Place(path, line).error(f"check the quotation marks ({error}).") from None
+            raise TablePlace(path, line).error(f"check the quotation marks ({error}).") from None
 
 
 def saved_copies(path: Path) -> list[Path]:
@@ -186,8 +186,8 @@ def saved_copies(path: Path) -> list[Path]:
 
 
 def read_any_copy(
-    path: Path, read: Callable[[Path], list[tuple[Place, _T]]]
-) -> list[tuple[Place, _T]]:
+    path: Path, read: Callable[[Path], list[tuple[TablePlace, _T]]]
+) -> list[tuple[TablePlace, _T]]:
     """The entries of the file or, if it is still blank, of its copy. No entry is passed over."""
     found = [entries for p in (path, *saved_copies(path)) if p.is_file() and (entries := read(p))]
     for entries in found[1:]:
@@ -203,7 +203,7 @@ def read_any_copy(
 
 def read_records(
     path: Path, headings: Mapping[str, Sequence[str]], optional: Sequence[str], closed: bool = False
-) -> list[tuple[Place, dict[str, str]]]:
+) -> list[tuple[TablePlace, dict[str, str]]]:
     """The rows of a file that the instructor types, by field. An absent file has none.
 
     A `closed` table may have no other columns, since a misspelt one would be passed over.
@@ -213,7 +213,7 @@ def read_records(
 
 def _records(
     path: Path, headings: Mapping[str, Sequence[str]], optional: Sequence[str], closed: bool
-) -> Iterator[tuple[Place, dict[str, str]]]:
+) -> Iterator[tuple[TablePlace, dict[str, str]]]:
     required = [field for field in headings if field not in optional]
     table = read_table(
         path,

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import datetime, timedelta, timezone, tzinfo
 
-from grader.data.tables.table import Place
+from grader.data.tables.table import TablePlace
 
 # What dateutil misreads or refuses, and the same in a form that it reads rightly.
 _SPELLINGS = (
@@ -20,7 +20,7 @@ _SPELLINGS = (
 _MISREAD = r"\s\d\d? ?[-+]\d\d?$|\d ?(?![ap]m)[a-z]{3,5}[-+]\d"
 
 
-def parse_zone(text: str, place: Place) -> tzinfo:
+def parse_zone(text: str, place: TablePlace) -> tzinfo:
     from zoneinfo import ZoneInfo
 
     plain = re.sub(*_SPELLINGS[0], unicodedata.normalize("NFKC", text)).upper()
@@ -35,7 +35,9 @@ def parse_zone(text: str, place: Place) -> tzinfo:
     raise place.error(f"{text!r} is not a time zone. Write one such as Asia/Seoul or UTC+9.")
 
 
-def parse_time(text: str, place: Place, zone: tzinfo | None, day_first: bool | None) -> datetime:
+def parse_time(
+    text: str, place: TablePlace, zone: tzinfo | None, day_first: bool | None
+) -> datetime:
     """A date alone means its last minute. `zone` applies where the text has no offset."""
     try:
         readings = _readings(unicodedata.normalize("NFKC", text), day_first)

@@ -52,7 +52,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Address:
+class ObjectId:
     """Where an object is in the worker. It stays there, and only this crosses."""
 
     root: str | int  # a target, "" for the exercise's own, or the number of a kept result
@@ -64,7 +64,7 @@ class Operation:
     """Any call other than a plain call of the exercise. Arguments may hold addresses."""
 
     action: Literal["call", "get", "list", "set"]  # only "get" and "list" send data back
-    address: Address
+    address: ObjectId
     args: list[Any] = field(default_factory=list)
     keywords: dict[str, Any] = field(default_factory=dict)
     keep_as: int = 0  # the number under which a call's result is kept
@@ -206,8 +206,8 @@ def _parts(value: Any) -> tuple[int | None, Any]:
         bits: Any = value.bit_generator
         state = bits.state["state"]
         return _GENERATOR, [bits.seed_seq.entropy, state["state"], state["inc"]]
-    if isinstance(value, Address | Operation):
-        return _ADDRESS if isinstance(value, Address) else _OPERATION, list(vars(value).values())
+    if isinstance(value, ObjectId | Operation):
+        return _ADDRESS if isinstance(value, ObjectId) else _OPERATION, list(vars(value).values())
     if name := kind_name(value):
         return _KIND, [name, *KINDS[name][0](value)]
     if adapter := adapter_for(value):
@@ -261,7 +261,7 @@ def _unpack(code: int, data: memoryview) -> Any:
         parameters = Parameters(tensors)
         parameters.sample = sample
         return parameters
-    if kind := {_STEP: Step, _ADDRESS: Address, _OPERATION: Operation}.get(code):
+    if kind := {_STEP: Step, _ADDRESS: ObjectId, _OPERATION: Operation}.get(code):
         return kind(*_TRUSTING.decode(data))
     return _unpack_data(code, data)
 

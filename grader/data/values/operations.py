@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from grader.data.values.arguments import Address, Operation, invoke, listed
+from grader.data.values.arguments import ObjectId, Operation, invoke, listed
 from grader.data.values.calling import PLAIN, Calling, Function
 
 
@@ -22,7 +22,7 @@ class Objects:
             return invoke(self._wrapped, call)
         args = self._resolved(call.args)
         if call.action == "set":
-            owner = self._resolved(Address(call.address.root, call.address.path[:-1]))
+            owner = self._resolved(ObjectId(call.address.root, call.address.path[:-1]))
             is_item, key = call.address.path[-1]
             return owner.__setitem__(key, *args) if is_item else setattr(owner, key, *args)
         value = self._resolved(call.address)
@@ -33,7 +33,7 @@ class Objects:
 
     def _resolved(self, value: Any) -> Any:
         """The value, with the object at each address in place of that address."""
-        if isinstance(value, Address):
+        if isinstance(value, ObjectId):
             root = value.root
             found = self._kept[root] if isinstance(root, int) else self._root(root)
             for is_item, key in value.path:

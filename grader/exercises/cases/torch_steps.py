@@ -63,14 +63,14 @@ class WithSteps:
         given = [arg for arg in args if type(arg) is not Step]
         steps = [arg for arg in args if type(arg) is Step]
         if not steps or (self._role is torch_objects.Function and given):
-            example = {torch_objects.Module: FORWARD, torch_objects.Function: APPLY}
+            example = {torch_objects.ModuleDriver: FORWARD, torch_objects.Function: APPLY}
             name = example.get(self._role, "step")  # type: ignore[arg-type]
             raise TypeError(f'pass the tensors in a step, as in step("{name}", x)')
         stream = np.random.default_rng(derive_seed(encode(args)))
         if self._role is torch_objects.Optimizer:
             return [with_each(_as_parameter, given[0]), *given[1:], *steps]
         backward = smooth and self.differentiates and all(s.name != BACKWARD for s in steps)
-        if self._role is torch_objects.Module:
+        if self._role is torch_objects.ModuleDriver:
             steps = self._loading(given, steps, stream, backward)
         if backward:
             steps.append(_added(BACKWARD, *self._upstream(given, steps, stream)))

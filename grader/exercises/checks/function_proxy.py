@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.arguments import Address, Operation, encode
+from grader.data.values.arguments import ObjectId, Operation, encode
 from grader.data.values.changes import overwrite
 
 
@@ -52,12 +52,12 @@ class FunctionProxy:
         """Calls the exercise, and leaves its result in the worker."""
         if self._name:
             return self.named(self._name)(*args, **keywords)
-        return Handle(self, Address(""))(*self._positional(list(args), keywords))
+        return Handle(self, ObjectId(""))(*self._positional(list(args), keywords))
 
     def named(self, target: str) -> "Handle":
         """Any other function, class or value of the answer: `name` or `module:name`."""
         self.targets.append(target)
-        return Handle(self, Address(target))
+        return Handle(self, ObjectId(target))
 
     def value(self, handle: "Handle") -> Any:
         """The object's present value, as data."""
@@ -71,7 +71,7 @@ class FunctionProxy:
         """Shows this curve beside the reference's if the check then fails."""
         self.curve = [float(loss) for loss in losses]
 
-    def perform(self, action: Any, address: Address, /, *args: Any, **keywords: Any) -> Any:
+    def perform(self, action: Any, address: ObjectId, /, *args: Any, **keywords: Any) -> Any:
         self.operations += 1
         self.last_call = None
         arguments = _addresses(list(args)), _addresses(keywords)
@@ -95,13 +95,13 @@ class Handle:
 
     __iter__ = None  # or unpacking one would ask for items without end
 
-    def __init__(self, proxy: FunctionProxy, address: Address) -> None:
+    def __init__(self, proxy: FunctionProxy, address: ObjectId) -> None:
         vars(self).update(_proxy=proxy, _address=address)
 
     def __call__(self, /, *args: Any, **keywords: Any) -> "Handle":
         proxy = vars(self)["_proxy"]
         proxy.perform("call", _addresses(self), *args, **keywords)
-        return Handle(proxy, Address(proxy.operations))
+        return Handle(proxy, ObjectId(proxy.operations))
 
     def __getattr__(self, name: str) -> "Handle":
         if name.startswith("__"):  # numpy and copy probe for such names
@@ -129,7 +129,7 @@ def _with_counts(value: Any, before: Any) -> Any:
 
 def _part(handle: Handle, is_item: bool, key: Any) -> Handle:
     proxy, address = vars(handle)["_proxy"], vars(handle)["_address"]
-    return Handle(proxy, Address(address.root, (*address.path, (is_item, key))))
+    return Handle(proxy, ObjectId(address.root, (*address.path, (is_item, key))))
 
 
 def _addresses(value: Any) -> Any:

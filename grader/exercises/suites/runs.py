@@ -15,7 +15,7 @@ from grader.exercises.course.suite import DeclaredTest
 from grader.limits import Limits
 from grader.worker.isolation.launcher import Launcher
 from grader.worker.isolation.orders import Setup
-from grader.worker.isolation.suite_client import Answer, Report, Site
+from grader.worker.isolation.suite_client import AnswerWorker, Site, SuiteReport
 from grader.worker.protocol.suites import Call, Job, Reply, Role
 
 _RELAYING = 5  # times the usual limits, as relaying is not the student's doing
@@ -65,7 +65,7 @@ class SuiteRuns:
         decoys: Iterable[str] = (),
         hidden: bool = True,
         until_failure: bool = False,
-    ) -> Report:
+    ) -> SuiteReport:
         """The tests and the student's code in one worker. Without `hidden`, it has no secret."""
         job = self._job("together", code, hidden, tests=tests, decoys=list(decoys))
         site = self._with_all if hidden else self._with_public
@@ -78,9 +78,9 @@ class SuiteRuns:
         code: Code,
         tests: list[str],
         random: Mapping[str, bytes],
-        answer: Callable[[Call, Answer], Reply],
+        answer: Callable[[Call, AnswerWorker], Reply],
         hidden: bool = True,
-    ) -> Report:
+    ) -> SuiteReport:
         """The tests in one worker and the student's code in another. `answer` takes each call.
 
         Without `hidden`, the two change places, so that is for the reference alone.
@@ -92,9 +92,9 @@ class SuiteRuns:
             report = site.run(job, self._patient, lambda call: answer(call, worker), self.deadline)
         return self._judged(report)
 
-    def answer(self, code: Code, site: Site | None = None) -> Answer:
+    def answer(self, code: Code, site: Site | None = None) -> AnswerWorker:
         job = self._job("answer", code, False, skipped=self._stalled)
-        return Answer(site or self._with_public, job, self._patient, self.deadline)
+        return AnswerWorker(site or self._with_public, job, self._patient, self.deadline)
 
     @property
     def _patient(self) -> Limits:
@@ -113,7 +113,7 @@ class SuiteRuns:
             suite.runner, role, script, work, protected, self.seed, self.limits.output, **more
         )
 
-    def _judged(self, report: Report) -> Report:
+    def _judged(self, report: SuiteReport) -> SuiteReport:
         for test, verdict in report.verdicts.items():
             if declared := self.declaration(test):
                 report.verdicts[test] = self.suite.judge(declared, verdict)

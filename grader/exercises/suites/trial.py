@@ -22,7 +22,7 @@ from grader.exercises.suites.shown_calls import shown_calls
 from grader.limits import PREREQUISITE_CALLS
 from grader.worker.isolation.launcher import start_launcher
 from grader.worker.isolation.orders import Setup
-from grader.worker.isolation.suite_client import Answer, Report
+from grader.worker.isolation.suite_client import AnswerWorker, SuiteReport
 from grader.worker.protocol.suites import Call, Reply
 
 _KEPT_CALLS, _KEPT_BYTES, _KEPT_IN_ALL = 2000, 4 << 20, 24 << 20  # the first two for one test
@@ -30,10 +30,10 @@ _NO_SOLUTION = "there is no solution to try it on"
 
 
 @dataclass
-class Trial:
+class SuiteTrial:
     """`unconfirmed` says, for each test that cannot be confirmed, why not."""
 
-    report: Report
+    report: SuiteReport
     has_reference: bool
     unconfirmed: dict[str, str]
     plan: SuitePlan
@@ -53,7 +53,7 @@ def runs_of(loaded: LoadedAssignment, seed: int) -> Iterator[SuiteRuns]:
         yield SuiteRuns(loaded, launcher, setup, assignment.limits, own_seed)
 
 
-def try_suite(loaded: LoadedAssignment, seed: int = 0) -> Trial:
+def try_suite(loaded: LoadedAssignment, seed: int = 0) -> SuiteTrial:
     """Without a reference, the starter code shows which tests there are."""
     with runs_of(loaded, seed) as runs:
         reference = runs.suite.reference(loaded)
@@ -74,7 +74,7 @@ def try_suite(loaded: LoadedAssignment, seed: int = 0) -> Trial:
             if declared and not any(runs.suite.selects(each, test) for each in runs.suite.without):
                 title = declared.title or report.verdicts[test].title
                 plan.tests[test] = PlannedTest(declared.id, title, test not in unconfirmed)
-    return Trial(report, reference is not None, unconfirmed, plan)
+    return SuiteTrial(report, reference is not None, unconfirmed, plan)
 
 
 def _for_feedback(
@@ -101,7 +101,7 @@ def _record(
     """Keeps the calls of the tests that pass when relayed. Returns the others, with the reason."""
     counts, sizes, seen = Counter[str](), Counter[str](), set[object]()
 
-    def answer(call: Call, worker: Answer) -> Reply:
+    def answer(call: Call, worker: AnswerWorker) -> Reply:
         counts[call.test] += 1
         if counts[call.test] > PREREQUISITE_CALLS:
             return Reply(opaque="a result of one call too many")
@@ -155,7 +155,7 @@ def add_suite(plan: Plan, loaded: LoadedAssignment, seed: int) -> None:
     }
 
 
-def _placeholder(group: TestGroup, trial: Trial, public: bool) -> ExercisePlan:
+def _placeholder(group: TestGroup, trial: SuiteTrial, public: bool) -> ExercisePlan:
     """Its checks only name the tests."""
     if not (group.tests or public):
         raise AuthorError(f"{group.origin}: {group.name} has no test, so it cannot fail.")

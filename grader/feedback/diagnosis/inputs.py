@@ -16,7 +16,7 @@ from grader.feedback.diagnosis.finding import Phrase, phrase
 _HUGE, _TINY = 10, 1000
 
 
-class Call(NamedTuple):
+class DecodedCall(NamedTuple):
     """Shared by all students, so its arguments must not be changed."""
 
     args: list[Any]
@@ -32,14 +32,14 @@ class Inputs:
     def __init__(self, key: AnswerKey) -> None:
         self._key = key
         self.ordinary = self.places("reference")
-        self._calls: dict[bytes, Call] = {}
+        self._calls: dict[bytes, DecodedCall] = {}
 
     def places(self, check_name: str) -> list[int]:
         """Empty if there is no such check, or if it has no cases."""
         checks = (check for check in self._key.plan.checks if check.name == check_name)
         return [place for check in checks for case in check.cases for place in case.calls[:1]]
 
-    def call(self, encoded: bytes) -> Call:
+    def call(self, encoded: bytes) -> DecodedCall:
         if encoded not in self._calls:
             args, arguments = self._decoded(encoded)
             sizes = self._drawn_sizes.get(encoded)
@@ -51,7 +51,7 @@ class Inputs:
             if isinstance(first, np.ndarray) and first.ndim:
                 own = {f"{name}.size": first.size, f"len({name})": len(first)}
             numbers = {name: v for name, v in arguments.items() if type(v) in (int, float)}
-            self._calls[encoded] = Call(args, arguments, sizes, sizes | own, numbers)
+            self._calls[encoded] = DecodedCall(args, arguments, sizes, sizes | own, numbers)
         return self._calls[encoded]
 
     @cached_property
@@ -69,7 +69,7 @@ class Inputs:
                 holders[trait].add(place)
         return holders
 
-    def _traits(self, call: Call, at_a_bound: bool) -> list[Phrase]:
+    def _traits(self, call: DecodedCall, at_a_bound: bool) -> list[Phrase]:
         values = dict(_numeric_values(call))
         settings = [*self._setting_traits(call, at_a_bound)]
         magnitudes = [*self._magnitude_traits(values)]
@@ -123,7 +123,7 @@ class Inputs:
                     ranges[name] = min(low, magnitudes.min()), max(high, magnitudes.max())
         return ranges
 
-    def _setting_traits(self, call: Call, at_a_bound: bool) -> Iterator[Phrase]:
+    def _setting_traits(self, call: DecodedCall, at_a_bound: bool) -> Iterator[Phrase]:
         for name, value in call.arguments.items():
             if type(value) is str and value.isidentifier():
                 yield phrase("equals", name=_code(name), value=repr(value))
@@ -165,7 +165,7 @@ def _lengths(arguments: dict[str, Any]) -> dict[Any, int]:
     return lengths
 
 
-def _numeric_values(call: Call) -> Iterator[tuple[Phrase, Any]]:
+def _numeric_values(call: DecodedCall) -> Iterator[tuple[Phrase, Any]]:
     """Each array, flat list and number among the arguments, as an array."""
     named = [(_code(name), value) for name, value in call.arguments.items()]
     for name, value in call.arguments.items():
@@ -179,7 +179,7 @@ def _numeric_values(call: Call) -> Iterator[tuple[Phrase, Any]]:
             yield subject, np.asarray(value).real.astype(float)
 
 
-def _length_traits(call: Call, values: dict[Phrase, Any]) -> Iterator[Phrase]:
+def _length_traits(call: DecodedCall, values: dict[Phrase, Any]) -> Iterator[Phrase]:
     arrays = {name: array for name, array in values.items() if array.ndim}
     yield from (phrase("empty", name=name) for name, array in arrays.items() if not array.size)
     yield from (phrase("one_item", name=name) for name, a in arrays.items() if a.shape == (1,))
@@ -200,7 +200,7 @@ def _value_traits(values: dict[Phrase, Any]) -> Iterator[Phrase]:
                 yield phrase("repeats", name=name)
 
 
-def _size_traits(call: Call) -> Iterator[Phrase]:
+def _size_traits(call: DecodedCall) -> Iterator[Phrase]:
     for (one, first), (two, second) in combinations(call.named_sizes.items(), 2):
         if first != second:
             yield phrase("sizes_differ", one=one, two=two)
@@ -210,7 +210,7 @@ def _size_traits(call: Call) -> Iterator[Phrase]:
             yield phrase("several_axes", name=_code(name))
 
 
-def _list_traits(call: Call, values: dict[Phrase, Any]) -> Iterator[Phrase]:
+def _list_traits(call: DecodedCall, values: dict[Phrase, Any]) -> Iterator[Phrase]:
     """The type of each plain sequence, and where each number lies among its items."""
     for name, items in call.arguments.items():
         if type(items) not in (list, tuple):

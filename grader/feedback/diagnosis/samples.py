@@ -12,7 +12,7 @@ from grader.data.values.outputs import Raised
 from grader.data.values.show import Naming
 from grader.exercises.runs.exercise_run import ExerciseRun
 from grader.feedback.diagnosis.finding import Phrase, phrase
-from grader.feedback.diagnosis.inputs import Call, inputs_of
+from grader.feedback.diagnosis.inputs import DecodedCall, inputs_of
 
 ENOUGH = 4  # fewer cases than this could fit a pattern by chance
 
@@ -41,7 +41,7 @@ class Sample:
         return self.run.key.expected[self.place]
 
     @cached_property
-    def call(self) -> Call:
+    def call(self) -> DecodedCall:
         return inputs_of(self.run.key).call(self.run.key.plan.calls[self.place])
 
     @cached_property

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from grader.feedback.repair.definition import Definition, Part
 from grader.feedback.repair.edits.edit import name_called
-from grader.feedback.repair.evidence import Evidence
+from grader.feedback.repair.evidence import RepairEvidence
 
 
-def cleared(evidence: Evidence) -> set[Part]:
+def cleared(evidence: RepairEvidence) -> set[Part]:
     """The statement of a right value is not cleared, since another value may be needed there."""
     found: set[Part] = set()
     for code in reversed(evidence.codes):  # the exercise's own comes first
@@ -20,7 +20,7 @@ def cleared(evidence: Evidence) -> set[Part]:
     return found
 
 
-def _clears(part: Part, evidence: Evidence) -> bool:
+def _clears(part: Part, evidence: RepairEvidence) -> bool:
     """Whole numbers are too often right by chance. In a loop, only the first values are known."""
     is_real = part.kind in ("float", "array") and not (part.seen and part.seen.is_whole)
     is_worked_out = isinstance(part.node, ast.Call | ast.BinOp) or _is_a_result(part)

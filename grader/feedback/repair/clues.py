@@ -10,7 +10,7 @@ from grader.data.values.calling import PLAIN
 from grader.feedback.repair import screen as s
 from grader.feedback.repair.definition import Line, Span
 from grader.feedback.repair.edits.edit import Kind, name_called
-from grader.feedback.repair.evidence import Evidence
+from grader.feedback.repair.evidence import RepairEvidence
 from grader.feedback.repair.runner import Runner
 from grader.feedback.repair.substitution import proved, values_of
 
@@ -21,7 +21,7 @@ class Clue(NamedTuple):
     kind: Kind
 
 
-def clues(runner: Runner, evidence: Evidence, raising: Line | None) -> list[Clue]:
+def clues(runner: Runner, evidence: RepairEvidence, raising: Line | None) -> list[Clue]:
     """Those of the surest sort that has any."""
     return (
         list(_not_kept(evidence))
@@ -32,7 +32,7 @@ def clues(runner: Runner, evidence: Evidence, raising: Line | None) -> list[Clue
     )
 
 
-def not_finite(evidence: Evidence) -> list[Clue]:
+def not_finite(evidence: RepairEvidence) -> list[Clue]:
     """An earlier inf may be harmless, as in `1 / (1 + inf)`, so the last one is named."""
     numbers = evidence.scored.results.numbers(0), evidence.scored.probes[0].expected
     if np.isfinite(numbers[0]).all() or not np.isfinite(numbers[1]).all():
@@ -47,7 +47,7 @@ def not_finite(evidence: Evidence) -> list[Clue]:
     ][-1:]
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: RepairEvidence) -> Iterator[str]:
     """What else the values show, though it names no line."""
     for code in evidence.codes:
         for name, line in code.never_read.items():
@@ -55,7 +55,7 @@ def findings(evidence: Evidence) -> Iterator[str]:
                 yield never_used(name)
 
 
-def right_up_to(evidence: Evidence) -> Line | None:
+def right_up_to(evidence: RepairEvidence) -> Line | None:
     """The last of the first few statements whose values the reference has too."""
     last = None
     for line in evidence.codes[-1].lines:
@@ -71,7 +71,7 @@ def never_used(name: str) -> str:
     return f"`{name}` is computed and never used."
 
 
-def _not_kept(evidence: Evidence) -> Iterator[Clue]:
+def _not_kept(evidence: RepairEvidence) -> Iterator[Clue]:
     for line in evidence.lines:
         match line.node:
             case ast.Expr(ast.Compare() | ast.BinOp() | ast.UnaryOp()):
@@ -79,7 +79,7 @@ def _not_kept(evidence: Evidence) -> Iterator[Clue]:
                 yield Clue(line, line.span, Kind.ARROW if is_arrow else Kind.NOT_KEPT)
 
 
-def _wrong_return(evidence: Evidence) -> list[Clue]:
+def _wrong_return(evidence: RepairEvidence) -> list[Clue]:
     """Nothing is returned, or another number of results."""
     result, expected = evidence.scored.results[0], evidence.scored.probes[0].returns
     if not s.MISSHAPEN <= evidence.score < s.SHAPED:
@@ -101,7 +101,7 @@ def _wrong_return(evidence: Evidence) -> list[Clue]:
     return [Clue(returns[0], returns[0].span, Kind.RETURN)] * is_wrong
 
 
-def _other_values(runner: Runner, evidence: Evidence) -> Iterator[Clue]:
+def _other_values(runner: Runner, evidence: RepairEvidence) -> Iterator[Clue]:
     """The likeliest place for each part of the result."""
     wrong = evidence.scored.wrong_parts()
     for substitution, left in proved(runner, evidence):
@@ -111,7 +111,7 @@ def _other_values(runner: Runner, evidence: Evidence) -> Iterator[Clue]:
             yield from (Clue(part.line, part.span, kind) for part in substitution.parts)
 
 
-def _raises(evidence: Evidence, line: Line | None) -> list[Clue]:
+def _raises(evidence: RepairEvidence, line: Line | None) -> list[Clue]:
     if line and evidence.has_right_inputs(line.parts):
         return [Clue(line, line.head, Kind.RAISES)]
     return []

@@ -18,7 +18,7 @@ _LONGEST = 8000  # characters of one definition
 
 
 @dataclass(frozen=True)
-class Draft:
+class EditedCode:
     places: tuple[Place, ...]
     texts: tuple[str, ...]  # one for each place
     edits: tuple[tuple[int, Edit], ...] = ()  # in order, each with the number of its text
@@ -37,10 +37,10 @@ class Draft:
     def definitions(self) -> list[Definition]:
         return [Definition(n, *each) for n, each in enumerate(zip(self.places, self.texts))]
 
-    def edited(self, number: int, edit: Edit) -> "Draft":
+    def edited(self, number: int, edit: Edit) -> "EditedCode":
         texts = list(self.texts)
         texts[number] = spliced(texts[number], edit.splices)
-        return Draft(self.places, tuple(texts), (*self.edits, (number, edit)))
+        return EditedCode(self.places, tuple(texts), (*self.edits, (number, edit)))
 
     def applied_to(self, code: Code, blocks: Mapping[str, Block]) -> Code:
         """The files as they would be if the student had made the edits."""
@@ -76,7 +76,7 @@ class Draft:
         return span
 
 
-def first_draft(places: Iterable[Place], blocks: Mapping[str, Block]) -> Draft:
+def first_draft(places: Iterable[Place], blocks: Mapping[str, Block]) -> EditedCode:
     """The text comes from the grader's own copy, so a worker can put nothing into a report."""
     texts = {}
     for place in places:
@@ -85,7 +85,7 @@ def first_draft(places: Iterable[Place], blocks: Mapping[str, Block]) -> Draft:
         with suppress(*BAD_CODE):
             if len(text := "\n".join(rows) + "\n") < _LONGEST and len(ast.parse(text).body) == 1:
                 texts[place] = text
-    return Draft(tuple(texts), tuple(texts.values()))
+    return EditedCode(tuple(texts), tuple(texts.values()))
 
 
 def _undone(edit: Edit, offset: int, is_end: bool) -> int:

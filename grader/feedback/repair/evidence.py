@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, cached_property
 
 from grader.feedback.repair.definition import Line, Part
-from grader.feedback.repair.draft import Draft
+from grader.feedback.repair.draft import EditedCode
 from grader.feedback.repair.right_values import RightValues
 from grader.feedback.repair.runner import MOST_LINES, Runner
 from grader.feedback.repair.screen import Probe
@@ -16,11 +16,11 @@ RightValuesOn = Callable[[list[Probe]], RightValues]
 _RECORDED = 8  # values of one expression in one call
 
 
-class Evidence:
+class RepairEvidence:
     """Making one runs the draft. The first probe is the one to mend."""
 
     def __init__(
-        self, runner: Runner, draft: Draft, probes: list[Probe], right: RightValuesOn
+        self, runner: Runner, draft: EditedCode, probes: list[Probe], right: RightValuesOn
     ) -> None:
         self.draft, self._right_on, self.name = draft, right, runner.key.name
         self.codes = sorted(draft.definitions(), key=lambda code: code.name == self.name)

@@ -13,11 +13,11 @@ from grader.exercises.runs.exercise_run import ExerciseRun
 from grader.feedback.repair import screen as s
 from grader.feedback.repair.clues import clues, findings, right_up_to
 from grader.feedback.repair.definition import Line
-from grader.feedback.repair.draft import Draft
+from grader.feedback.repair.draft import EditedCode
 from grader.feedback.repair.edits.edit import Edit, Kind
-from grader.feedback.repair.evidence import Evidence
-from grader.feedback.repair.right_values import Recorder, Reference
-from grader.feedback.repair.runner import MOST_LINES, Runner, Scored
+from grader.feedback.repair.evidence import RepairEvidence
+from grader.feedback.repair.right_values import Reference, ValueRecorder
+from grader.feedback.repair.runner import MOST_LINES, Runner, VariantScores
 from grader.feedback.repair.screen import Screen, ScreeningCases
 from grader.feedback.repair.search import Search
 from grader.worker.isolation.supervisor import Stopped
@@ -30,7 +30,7 @@ _MOST_LEADS, _MOST_PROBES = 3, 4
 class Found:
     """The draft's edits mark the lines. Unless `is_repair`, they need not mend the code."""
 
-    draft: Draft
+    draft: EditedCode
     is_repair: bool = False
     notes: list[str] = field(default_factory=list)
 
@@ -51,7 +51,7 @@ class Inquiry:
         checks = (failure.check for failure in shown.failures)
         runner.watched = next((c for c in checks if isinstance(c, ArgumentsUnchanged)), None)
 
-    def run(self, original: Draft, accept: Callable[[Draft], bool]) -> Found:
+    def run(self, original: EditedCode, accept: Callable[[EditedCode], bool]) -> Found:
         if not self._screen.probes:
             return Found(original)
         search = Search(original, self._runner, self._screen, self._right_on, accept)
@@ -65,12 +65,14 @@ class Inquiry:
                 break
         return found
 
-    def _partly_mended(self, original: Draft, leads: list[Draft]) -> tuple[Draft, Scored]:
+    def _partly_mended(
+        self, original: EditedCode, leads: list[EditedCode]
+    ) -> tuple[EditedCode, VariantScores]:
         """The edit, if any, that mends a part of the result or all the ordinary inputs."""
         probes = self._screen.probes
         ordinary = sum(probe.is_ordinary for probe in probes)  # those come first
 
-        def wrong_parts(scored: Scored) -> set[str]:
+        def wrong_parts(scored: VariantScores) -> set[str]:
             return scored._replace(probes=probes[:ordinary]).wrong_parts()
 
         best = original, self._runner.score((), probes, MOST_LINES)
@@ -83,13 +85,13 @@ class Inquiry:
                 best, wrong = (lead, scored), left
         return best
 
-    def _by_values(self, draft: Draft, scored: Scored) -> Found:
+    def _by_values(self, draft: EditedCode, scored: VariantScores) -> Found:
         scores = zip(scored.probes, scored.scores[0])
         failing = [probe for probe, score in scores if score < s.CHANGES_ARGUMENTS]
         if not failing:
             return Found(draft)
         probes = list(dict.fromkeys([failing[0], *scored.probes]))[:_MOST_PROBES]
-        evidence = Evidence(self._runner, draft, probes, self._right_on)
+        evidence = RepairEvidence(self._runner, draft, probes, self._right_on)
         found = Found(evidence.draft, notes=list(findings(evidence)))
         raising = None if evidence.draft.edits else self._raising_line(evidence)
         marks = clues(self._runner, evidence, raising)
@@ -105,7 +107,7 @@ class Inquiry:
                 found.notes.append(f"No fault was found in your values up to line {at.line}.")
         return found
 
-    def _raising_line(self, evidence: Evidence) -> Line | None:
+    def _raising_line(self, evidence: RepairEvidence) -> Line | None:
         place, results = evidence.scored.probes[0].place, self._shown.results
         error = results[place] if place < len(results) else None
         # A variable that has no value yet should have got one on another line.
@@ -121,7 +123,7 @@ class Inquiry:
 
 
 @lru_cache(maxsize=64)
-def _shared(key: AnswerKey) -> tuple[ScreeningCases, Recorder]:
+def _shared(key: AnswerKey) -> tuple[ScreeningCases, ValueRecorder]:
     """What a class shares."""
     cases = ScreeningCases(key, key.plan)
-    return cases, Recorder(Screen(cases).probes[:_MOST_PROBES])
+    return cases, ValueRecorder(Screen(cases).probes[:_MOST_PROBES])

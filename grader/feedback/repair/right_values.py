@@ -13,18 +13,18 @@ import numpy as np
 from grader.data.values.adapters import as_array
 from grader.data.values.arguments import decode_untrusted
 from grader.data.values.compare import leaves
-from grader.feedback.repair.draft import Draft
+from grader.feedback.repair.draft import EditedCode
 from grader.feedback.repair.runner import MOST_LINES, Runner
 from grader.feedback.repair.screen import Probe
 from grader.worker.isolation.supervisor import Stopped
 from grader.worker.protocol.trials import Seen, Survey, signature
 
-Reference = Callable[[], tuple[Runner, Draft]]  # starts it, in a worker of its own
+Reference = Callable[[], tuple[Runner, EditedCode]]  # starts it, in a worker of its own
 _RECORDED = 100  # values of one expression in one call
 
 
 @dataclass(eq=False)
-class Series:
+class ExpressionValues:
     """The values of one expression. Each list has an entry for each call."""
 
     number: int
@@ -38,12 +38,12 @@ class RightValues:
 
     def __init__(self, calls: list[tuple[Survey, list[float]]], variables: list[int]) -> None:
         self._pools, surveys = [pool for _, pool in calls], [survey for survey, _ in calls]
-        by_number: dict[int, Series] = {}
-        distinct: dict[object, Series] = {}
+        by_number: dict[int, ExpressionValues] = {}
+        distinct: dict[object, ExpressionValues] = {}
         for number in sorted(surveys[0].kept[0]):
             values = [survey.kept[0].get(number, []) for survey in surveys]
             signatures = [survey.signatures[0].get(number, []) for survey in surveys]
-            series = Series(number, surveys[0].values[number], values, signatures)
+            series = ExpressionValues(number, surveys[0].values[number], values, signatures)
             by_number[number] = distinct.setdefault(tuple(map(tuple, values)), series)
         self.series = list(distinct.values())
         read = (by_number[number] for number in variables if number in by_number)
@@ -66,7 +66,7 @@ class RightValues:
         return [list(map(set, series.signatures)) for series in self.series]
 
 
-class Recorder:
+class ValueRecorder:
     """For one exercise. It holds nothing of a student's, so a class shares it."""
 
     def __init__(self, usual: list[Probe]) -> None:
@@ -84,7 +84,7 @@ class Recorder:
         calls = [self._calls.get(p.place) or (nothing, _pool(nothing, p.returns)) for p in probes]
         return RightValues(calls, self._variables)
 
-    def _record(self, places: list[int], runner: Runner, draft: Draft) -> None:
+    def _record(self, places: list[int], runner: Runner, draft: EditedCode) -> None:
         codes = draft.definitions()
         self._variables = [p.number for code in codes for p in code.parts if p.text.isidentifier()]
         patch = tuple((code.place, code.surveyed_text()) for code in codes)

@@ -13,7 +13,7 @@ from grader.exercises.checks.conduct import ArgumentsUnchanged, name_of
 from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.runs.live_run import LiveRun
 from grader.feedback.repair.definition import spliced
-from grader.feedback.repair.draft import Draft, first_draft
+from grader.feedback.repair.draft import EditedCode, first_draft
 from grader.feedback.repair.edits.edit import Edit
 from grader.feedback.repair.screen import Probe
 from grader.worker.isolation.worker_client import WorkerClient
@@ -30,7 +30,7 @@ Candidate = tuple[float, int, Edit]  # its rank, and the number of its definitio
 _Variants = list[tuple[int, str]]
 
 
-class Scored(NamedTuple):
+class VariantScores(NamedTuple):
     scores: Floats  # by variant and probe
     results: OutputReader
     reply: m.Ran
@@ -60,29 +60,29 @@ class Runner:
         # Counts end the search. The clock is only for a single operation that takes very long.
         self._limits = replace(client.limits, cpu=max(client.limits.cpu / 2, _LEAST_SECONDS))
 
-    def locate(self, blocks: Mapping[str, Block], right: tuple[str, ...] = ()) -> Draft:
+    def locate(self, blocks: Mapping[str, Block], right: tuple[str, ...] = ()) -> EditedCode:
         """The definitions that the exercise uses, without those that the `right` ones use."""
         worker = self.client.living_worker()
         worker.restart_clock(self._limits)
         return first_draft(worker.request(m.Locate(self._load, right), m.Located).places, blocks)
 
-    def prove(self, draft: Draft) -> LiveRun:
+    def prove(self, draft: EditedCode) -> LiveRun:
         """Runs all the checks that the exercise has."""
         self.left -= _PROVING + sum(_PROVING_A_CALL + len(call) / 20 for call in self.key.calls)
         return LiveRun(self.key, self.client, replace(self._load, patch=draft.patch))
 
-    def score(self, patch: Patch, probes: list[Probe], lines: int, **options: Any) -> Scored:
+    def score(self, patch: Patch, probes: list[Probe], lines: int, **options: Any) -> VariantScores:
         """`options` are those of a `Trial`."""
         return self._scored([patch], [(0, "")], probes, lines, **options)
 
     def screen(
         self,
-        draft: Draft,
+        draft: EditedCode,
         batch: Sequence[Candidate],
         probes: list[Probe],
         lines: int,
         **options: Any,
-    ) -> Scored:
+    ) -> VariantScores:
         """Tries each edit on each probe."""
         patches: list[Patch] = []
         holes: dict[object, int] = {}
@@ -132,7 +132,7 @@ class Runner:
         probes: list[Probe],
         lines: int,
         **options: Any,
-    ) -> Scored:
+    ) -> VariantScores:
         places = [probe.place for probe in probes]
         reply = self.try_out(patches, variants, places, lines, **options)
         calls = len(variants) * len(probes)
@@ -143,7 +143,7 @@ class Runner:
             probe.nearness(results, range(first, calls, len(probes)), changed, len(probes) == 1)
             for first, probe in enumerate(probes)
         ]
-        return Scored(np.column_stack(columns), results, reply, probes, [0])
+        return VariantScores(np.column_stack(columns), results, reply, probes, [0])
 
     def _wrongly_changed(self, reply: m.Ran, places: list[int]) -> set[int]:
         """The calls that changed an argument which the author does not let them change."""

@@ -16,10 +16,10 @@ from grader.data.values.outputs import Floats
 from grader.feedback.repair import screen as s
 from grader.feedback.repair.blame import cleared
 from grader.feedback.repair.definition import Definition
-from grader.feedback.repair.draft import Draft
+from grader.feedback.repair.draft import EditedCode
 from grader.feedback.repair.edits.catalogue import TIERS
 from grader.feedback.repair.edits.edit import Context, Edit, Kind, Symptom
-from grader.feedback.repair.evidence import Evidence, RightValuesOn
+from grader.feedback.repair.evidence import RepairEvidence, RightValuesOn
 from grader.feedback.repair.runner import MOST_LINES, Candidate, Runner
 from grader.feedback.repair.screen import Probe, Screen
 
@@ -46,7 +46,7 @@ class _Tier(NamedTuple):
 class _Branch:
     """A draft, and its edits that are still to be tried."""
 
-    draft: Draft
+    draft: EditedCode
     handicap: float  # added to the cost of its edits
     is_surveyed: bool = False
     waiting: list[Candidate] = field(default_factory=list)  # the likeliest last
@@ -70,13 +70,13 @@ class _Branch:
 class Search:
     def __init__(
         self,
-        draft: Draft,
+        draft: EditedCode,
         runner: Runner,
         screen: Screen,
         right_on: RightValuesOn,
-        accept: Callable[[Draft], bool],
+        accept: Callable[[EditedCode], bool],
     ) -> None:
-        self.leads: list[Draft] = []  # with one edit, which brings the results nearer
+        self.leads: list[EditedCode] = []  # with one edit, which brings the results nearer
         self._right_on = right_on
         self._runner, self._screen, self._accept = runner, screen, accept
         self._queue: list[tuple[float, int, _Branch]] = []
@@ -85,7 +85,7 @@ class Search:
         self._proved: set[bytes] = set()
         self._schedule(0, _Branch(draft, 0))
 
-    def run(self, reserve: float) -> Draft | None:
+    def run(self, reserve: float) -> EditedCode | None:
         """Goes on until a draft passes every check, or only that much of the budget is left."""
         while self._queue and self._runner.left > reserve:
             branch = heapq.heappop(self._queue)[2]
@@ -112,7 +112,9 @@ class Search:
         failing = [probe for probe in probes if scores[probe] < s.RIGHT]
         branch.probe = min(failing, key=lambda p: scores[p] == s.CHANGES_ARGUMENTS, default=None)
         try:
-            evidence = Evidence(runner, branch.draft, [branch.probe or probes[0]], self._right_on)
+            evidence = RepairEvidence(
+                runner, branch.draft, [branch.probe or probes[0]], self._right_on
+            )
         except BAD_CODE:
             return
         codes, branch.nearness, branch.is_surveyed = evidence.codes, evidence.score, True
@@ -156,7 +158,7 @@ class Search:
         branch.waiting += reversed(cheapest.values())
         branch.waiting.sort(key=itemgetter(0), reverse=True)
 
-    def _try_some(self, branch: _Branch) -> Draft | None:
+    def _try_some(self, branch: _Branch) -> EditedCode | None:
         size = min(branch.batch, 1 + _BATCH_LINES // (branch.lines + 1))
         batch = branch.waiting[: -size - 1 : -1]
         batch = [each for each in batch if each[0] < branch.least_unmade + _AHEAD]
@@ -218,7 +220,7 @@ class Search:
             doubt = 1.2 if scores[row] > s.MISSHAPEN else 2.4 if scores[row] == s.MISSHAPEN else 1.8
             yield doubt, batch[row], results[row] or scores[row].tobytes()
 
-    def _first_proved(self, branch: _Branch, candidates: list[Candidate]) -> Draft | None:
+    def _first_proved(self, branch: _Branch, candidates: list[Candidate]) -> EditedCode | None:
         while candidates and self._runner.left > 0:
             candidate, *candidates = candidates
             draft = branch.draft.edited(*candidate[1:])

@@ -10,8 +10,8 @@ import numpy as np
 from grader.feedback.repair import screen as s
 from grader.feedback.repair.definition import Line, Part, Splice
 from grader.feedback.repair.edits.edit import Edit, Kind, name_called
-from grader.feedback.repair.evidence import Evidence
-from grader.feedback.repair.right_values import Series
+from grader.feedback.repair.evidence import RepairEvidence
+from grader.feedback.repair.right_values import ExpressionValues
 from grader.feedback.repair.runner import Candidate, Runner
 from grader.worker.protocol.trials import GIVEN
 
@@ -23,11 +23,11 @@ _EMPTY = ("zeros", "ones", "empty", "zeros_like", "ones_like", "empty_like")
 
 class Substitution(NamedTuple):
     parts: tuple[Part, ...]
-    series: tuple[Series, ...]
+    series: tuple[ExpressionValues, ...]
     candidate: Candidate
 
 
-def proved(runner: Runner, evidence: Evidence) -> Iterator[tuple[Substitution, set[str]]]:
+def proved(runner: Runner, evidence: RepairEvidence) -> Iterator[tuple[Substitution, set[str]]]:
     """Those that mend a part of the result in every call, each with the parts that stay wrong."""
     tried, found = list(islice(_substitutions(evidence), _MOST_TRIED)), []
     for before in evidence.scored._replace(probes=evidence.scored.probes[:1]), evidence.scored:
@@ -58,7 +58,7 @@ def values_of(line: Line) -> list[Part]:
     return [part for part in numeric if name_called(part.node) not in _EMPTY]
 
 
-def _substitutions(evidence: Evidence) -> Iterator[Substitution]:
+def _substitutions(evidence: RepairEvidence) -> Iterator[Substitution]:
     for parts in _places(evidence):
         choices = evidence.right.pairs if parts[1:] else [(each,) for each in evidence.right.series]
         for series in choices:
@@ -70,7 +70,7 @@ def _substitutions(evidence: Evidence) -> Iterator[Substitution]:
                 yield Substitution(parts, series, (0, evidence.code_of[parts[0].line].number, edit))
 
 
-def _places(evidence: Evidence) -> list[tuple[Part, ...]]:
+def _places(evidence: RepairEvidence) -> list[tuple[Part, ...]]:
     """Values that come from right ones, alone or in pairs such as a height and a width.
 
     Where the code first leaves the reference is likeliest. Where it never does, a step is
@@ -96,7 +96,7 @@ def _places(evidence: Evidence) -> list[tuple[Part, ...]]:
     ]
 
 
-def _is_sure(returned: Part, evidence: Evidence) -> bool:
+def _is_sure(returned: Part, evidence: RepairEvidence) -> bool:
     """A right result always mends a `return`, so there must be little that could fool us."""
     earlier = (part for line in evidence.lines[:-1] for part in values_of(line))
     if not evidence.scored.probes[0].is_ordinary:
@@ -105,7 +105,7 @@ def _is_sure(returned: Part, evidence: Evidence) -> bool:
     return is_whole and all(evidence.is_right(p) for p in earlier if p.kind != "int")
 
 
-def _is_final(part: Part, evidence: Evidence) -> bool:
+def _is_final(part: Part, evidence: RepairEvidence) -> bool:
     """Whether it is worked out here, outside a loop, and no later statement changes it."""
     line = part.line
     later = evidence.lines[evidence.lines.index(line) + 1 :]
@@ -113,7 +113,7 @@ def _is_final(part: Part, evidence: Evidence) -> bool:
     return bool(part.children) and not (line.loops or is_changed)
 
 
-def _splice(part: Part, series: Series, evidence: Evidence) -> Splice | None:
+def _splice(part: Part, series: ExpressionValues, evidence: RepairEvidence) -> Splice | None:
     """What puts the series in the place of the part, unless the two are too unlike."""
     own, other, line = part.seen, series.seen, part.line
     has_form, is_update = evidence.score >= s.SHAPED, isinstance(line.node, ast.AugAssign)

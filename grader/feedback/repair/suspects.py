@@ -11,7 +11,7 @@ from grader.data.source.blocks import Block
 from grader.exercises.course.layout import digest
 from grader.feedback.repair.clues import never_used
 from grader.feedback.repair.definition import Definition, Span
-from grader.feedback.repair.draft import Draft
+from grader.feedback.repair.draft import EditedCode
 from grader.feedback.repair.edits.edit import Edit
 from grader.text import printable
 from grader.worker.protocol.trials import NUMPY, Place
@@ -28,7 +28,7 @@ _TOOLS = {
 
 
 def suspects_of(
-    original: Draft, repair: Draft, blocks: Mapping[str, Block], is_whole: bool
+    original: EditedCode, repair: EditedCode, blocks: Mapping[str, Block], is_whole: bool
 ) -> list[Suspect]:
     """One for each line. With a whole repair, the first of each definition carries its diff."""
     found: dict[tuple[int, int], tuple[Span, dict[str, None]]] = {}
@@ -48,7 +48,7 @@ def suspects_of(
     return suspects
 
 
-def _advice(original: Draft, number: int, edit: Edit) -> Iterator[str]:
+def _advice(original: EditedCode, number: int, edit: Edit) -> Iterator[str]:
     """The kind of change, and what it brings in that the student did not use."""
     yield edit.kind.value
     text, new = original.texts[number], " ".join(splice[2] for splice in edit.splices)
@@ -59,7 +59,7 @@ def _advice(original: Draft, number: int, edit: Edit) -> Iterator[str]:
     yield from (never_used(name) for name in unused if name in re.findall(r"\w+", new))
 
 
-def repair_key(original: Draft, repair: Draft) -> str:
+def repair_key(original: EditedCode, repair: EditedCode) -> str:
     """Equal where the same whole lines go and come, whatever the variables are called."""
     parts = []
     for before, after in zip(original.texts, repair.texts):

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from grader.data.results import database
-from grader.data.tables.table import Place, read_text
+from grader.data.tables.table import TablePlace, read_text
 from grader.errors import UsageError
 from grader.gradebook.deadline import Deadline, Extension, read_deadline, read_term_extensions
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, ROSTER
@@ -91,7 +91,7 @@ class TermSettings(LateRule, kw_only=True):
         return {**self.assignments, **self.columns}
 
 
-class _Key(Place, frozen=True):
+class _Key(TablePlace, frozen=True):
     """A TOML reader gives no line numbers, so a setting is known by its name."""
 
     key: str
@@ -183,7 +183,7 @@ class Term:
         given = self.settings.given() | self.settings.assignments[name].given()
         return given.get("late_days_at_most") if self.deadlines[name].due else 0
 
-    def _rule(self, name: str) -> dict[str, tuple[str, Place]]:
+    def _rule(self, name: str) -> dict[str, tuple[str, TablePlace]]:
         path, own = self.root / TERM, self.settings.assignments.get(name, TermAssignment())
         stated = own.given() | ({} if own.due is None else {"due": own.due})
         places = {key: f"assignments.{name}.{key}" for key in stated}

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.data.tables.table import Place, parse_number, read_records, squash
+from grader.data.tables.table import TablePlace, parse_number, read_records, squash
 from grader.data.tables.times import parse_time
 from grader.gradebook.deadline import Deadline
 from grader.gradebook.overrides import COMMENT_HEADINGS, STUDENT_HEADINGS, student_in
@@ -27,7 +27,7 @@ class ClassNote(Struct, frozen=True):
     late_days: int | None = None  # in place of the term's budget
 
 
-_Notes = list[tuple[Place, str, ClassNote]]
+_Notes = list[tuple[TablePlace, str, ClassNote]]
 
 
 class ClassList:
@@ -79,7 +79,7 @@ def read_class_notes(path: Path, rule: Deadline) -> _Notes:
     ]
 
 
-def _note(record: dict[str, str], place: Place, rule: Deadline) -> ClassNote:
+def _note(record: dict[str, str], place: TablePlace, rule: Deadline) -> ClassNote:
     def date(field: str) -> datetime:
         return parse_time(record[field], place, rule.time_zone, rule.day_first)
 

@@ -30,7 +30,7 @@ _DETAILS = (
 _PRINTED_LINES = 4
 
 
-class Screen:
+class WatchScreen:
     """What is shown, and how results and keys change it."""
 
     def __init__(
@@ -140,7 +140,7 @@ def watch(
 ) -> None:
     import watchfiles
 
-    screen = Screen(console, assignment, folder, check())
+    screen = WatchScreen(console, assignment, folder, check())
     code_only = watchfiles.PythonFilter(extra_extensions=[".ipynb"])
     saves = watchfiles.watch(
         folder,

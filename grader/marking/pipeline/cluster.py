@@ -20,7 +20,7 @@ from grader.exercises.cases.cache import plan_key
 from grader.exercises.cases.plan import Plan
 from grader.exercises.course.layout import Course
 from grader.exercises.course.loaded_assignment import LoadedAssignment
-from grader.marking.pipeline.marking import Job, RetryingJudge, Task
+from grader.marking.pipeline.marking import GradingJob, RetryingJudge, Task
 
 _AHEAD = 3  # tasks in flight for each worker thread
 _WAIT = 30  # seconds, for the scheduler and its first worker
@@ -40,7 +40,7 @@ class _PackedJob(Struct):
 
 
 def mark_on_cluster(
-    job: Job, seed: int, tasks: Iterator[Task], address: str
+    job: GradingJob, seed: int, tasks: Iterator[Task], address: str
 ) -> Generator[SubmissionResult, None, None]:
     distributed, client = _connect(address)
     run = uuid.uuid4().hex
@@ -115,7 +115,9 @@ def _open_judge(job_data: _PackedJob) -> tuple[RetryingJudge, tempfile.Temporary
     loaded = LoadedAssignment(Course.find(Path(folder.name)).folders(job_data.assignment))
     if plan_key(loaded, job_data.seed) != job_data.plan.key:
         raise UsageError("A Dask worker has another version of lossgrade. Install the same on all.")
-    return RetryingJudge(Job(loaded, job_data.plan, job_data.sandbox, job_data.lines)), folder
+    return RetryingJudge(
+        GradingJob(loaded, job_data.plan, job_data.sandbox, job_data.lines)
+    ), folder
 
 
 def _close_judges(run: str) -> None:

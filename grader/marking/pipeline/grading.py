@@ -17,7 +17,7 @@ from grader.data.results.mark import Mark
 from grader.data.results.model import Feedback, SubmissionResult
 from grader.data.results.outline import Outline
 from grader.data.results.store import Store, Work
-from grader.data.results.summary import Change
+from grader.data.results.summary import ScoreChange
 from grader.errors import UsageError
 from grader.exercises.cases.cache import encode_plan, plan_for
 from grader.exercises.cases.plan import ExerciseDraws
@@ -29,7 +29,7 @@ from grader.gradebook.term.settings import Term
 from grader.gradebook.upgrade import upgraded
 from grader.marking.pipeline import regrade
 from grader.marking.pipeline.attempts import Attempts, with_data
-from grader.marking.pipeline.marking import Job, Task, mark_all
+from grader.marking.pipeline.marking import GradingJob, Task, mark_all
 from grader.marking.pipeline.process_pool import cores, in_parallel
 from grader.reports.moves import Move
 from grader.reports.publish import Publisher, published_totals, refuse_a_folder_in_use
@@ -72,7 +72,7 @@ class Graded:
     store: Store
     marks: list[Mark] = field(default_factory=list)  # of everyone in the store or on the roster
     first_to_fix: dict[str, str] = field(default_factory=dict)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[ScoreChange] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)  # those that `changes` does not tell
     notices: list[str] = field(default_factory=list)
     reused: int = 0
@@ -127,7 +127,9 @@ def grade_class(
         graded = Graded(loaded, seed, feedback, intake, store)
         kept = store.get_note("cases")
         spread = partial(in_parallel, processes=request.processes, kind=ExerciseDraws)
-        job = Job(loaded, plan_for(loaded, seed, kept, spread), request.sandbox, request.lines)
+        job = GradingJob(
+            loaded, plan_for(loaded, seed, kept, spread), request.sandbox, request.lines
+        )
         if request.out and kept != (cases := encode_plan(job.plan)):
             store.put_note("cases", cases)
         store.put_note("outline", json.encode(outline))
@@ -180,7 +182,7 @@ def _outline(
 
 
 def _mark_new(
-    request: Request, job: Job, graded: Graded, attempts: Attempts, launcher: Launcher | None
+    request: Request, job: GradingJob, graded: Graded, attempts: Attempts, launcher: Launcher | None
 ) -> Generator[tuple[SubmissionResult, str, Work | None], None, None]:
     stored = graded.store.fingerprints()
     pending: dict[str, tuple[str, Work | None]] = {}

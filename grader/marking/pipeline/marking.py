@@ -18,7 +18,7 @@ _TRIES = 3
 
 
 @dataclass(frozen=True)
-class Job:
+class GradingJob:
     """What is the same for every student."""
 
     loaded: LoadedAssignment
@@ -39,7 +39,7 @@ class RetryingJudge:
     It owns `launcher`, which a caller may have started early.
     """
 
-    def __init__(self, job: Job, launcher: Launcher | None = None) -> None:
+    def __init__(self, job: GradingJob, launcher: Launcher | None = None) -> None:
         self._job = job
         self._launcher = launcher
         self._judge: Judge | None = None
@@ -67,7 +67,7 @@ class RetryingJudge:
 
 
 def mark_all(
-    job: Job, tasks: Iterable[Task], jobs: int, launcher: Launcher | None = None
+    job: GradingJob, tasks: Iterable[Task], jobs: int, launcher: Launcher | None = None
 ) -> Generator[SubmissionResult, None, None]:
     """Yields results as they finish. Close the iterator to end every process."""
     with closing(launcher or start_launcher()) as first:
@@ -83,6 +83,6 @@ def mark_all(
 
 
 @contextmanager
-def _marking(job: Job, first: Launcher) -> Iterator[Callable[[Task], SubmissionResult]]:
+def _marking(job: GradingJob, first: Launcher) -> Iterator[Callable[[Task], SubmissionResult]]:
     with closing(RetryingJudge(job, first.sibling())) as judge:
         yield judge.mark

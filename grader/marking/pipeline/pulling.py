@@ -12,7 +12,7 @@ from grader.gradebook.book import some_of
 from grader.gradebook.folder import ROSTER
 from grader.gradebook.roster import read_class_list
 from grader.gradebook.term.settings import deadline_of
-from grader.platforms.api import Address, Connection, Participant, SiteRefusal
+from grader.platforms.api import AssignmentAddress, Connection, Participant, SiteRefusal
 from grader.platforms.pulled import PULLED, Pulled
 from grader.reports.spreadsheet import write_csv
 
@@ -20,7 +20,9 @@ _SITE_ROSTER = "site-roster.csv"
 _Warn = Callable[[str], None]
 
 
-def pull(site: Connection, address: Address, results: Path, warn: _Warn) -> tuple[Pulled, int]:
+def pull(
+    site: Connection, address: AssignmentAddress, results: Path, warn: _Warn
+) -> tuple[Pulled, int]:
     """Also returns how many students have new work."""
     earlier = Pulled.of(results) or Pulled(address, [])
     before = {each.identity.student: each for each in earlier.participants}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.data.results.mark import Mark
 from grader.data.results.store import Store
-from grader.data.results.summary import Change
+from grader.data.results.summary import ScoreChange
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.platforms.known import platform_of
@@ -40,7 +40,9 @@ def left_over(student: str) -> str:
     return f" The row {student} is from an earlier run: take it out with `grade remove`."
 
 
-def moves(told: Mapping[str, str], marks: Sequence[Mark], changes: Sequence[Change]) -> list[Move]:
+def moves(
+    told: Mapping[str, str], marks: Sequence[Mark], changes: Sequence[ScoreChange]
+) -> list[Move]:
     """The totals that went otherwise than the raw scores. A first mark is no move."""
     raw = {change.student: (number(change.before), number(change.after)) for change in changes}
     return [

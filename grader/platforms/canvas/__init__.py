@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from grader.data.results.model import Identity
 from grader.data.tables.table import Row, Table, squash
 from grader.data.uploads.tree import Node
-from grader.platforms.api import Address, Connection
+from grader.platforms.api import AssignmentAddress, Connection
 from grader.platforms.canvas import download as names
 from grader.platforms.download import Download
 from grader.platforms.platform import (
@@ -36,7 +36,7 @@ class Canvas(Platform):
     upload_feedback = 'In Canvas, open the assignment and choose "Re-Upload Submissions".'
     page = r"(?P<url>https?://[^/@]+)/courses/(?P<course>\d+)/assignments/(?P<assignment>\d+)"
 
-    def connect(self, address: Address, session: "SiteSession") -> Connection:
+    def connect(self, address: AssignmentAddress, session: "SiteSession") -> Connection:
         from grader.platforms.canvas.api import CanvasConnection
 
         return CanvasConnection(address, session)

@@ -13,7 +13,7 @@ from grader.data.results.attempt import digest_of
 from grader.data.results.model import Identity
 from grader.errors import UsageError
 from grader.platforms.api import (
-    Address,
+    AssignmentAddress,
     Connection,
     Outgoing,
     Participant,
@@ -28,7 +28,7 @@ _PAGE = "lossgrade-feedback-"
 
 
 class CanvasConnection(Connection):
-    def __init__(self, address: Address, session: SiteSession) -> None:
+    def __init__(self, address: AssignmentAddress, session: SiteSession) -> None:
         self._session, session.bearer = session, True
         # The client never sees the token. It offers no other way to give it a session.
         self._requester = Requester(address.url, "")

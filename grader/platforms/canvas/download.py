@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.data.results.model import Identity
 from grader.data.uploads.tree import File, Node, is_code, may_hold_code
-from grader.platforms.download import Download, Student, as_handed_in, gather, split
+from grader.platforms.download import Download, DownloadedStudent, as_handed_in, gather, split
 
 _USER = r"(?P<user>[1-9][0-9]{0,19})"
 _UPLOAD = r"(?P<attachment>[1-9][0-9]{0,19})_(?P<file>.+)"
@@ -22,7 +22,7 @@ _QUIZ = re.compile(
 _AFTER_A_NUMBER = re.compile(rf"(?=[0-9]{{3}}|[a-z]){_FILE}", re.S)
 
 
-class Name(NamedTuple):
+class CanvasFileName(NamedTuple):
     name: str  # empty under anonymous grading
     user: str
     late: bool
@@ -31,7 +31,7 @@ class Name(NamedTuple):
     question: str = ""  # of a quiz
 
 
-def parse(text: str) -> Name | None:
+def parse(text: str) -> CanvasFileName | None:
     """The reading in which the first number is the user's."""
     if not (match := _ANONYMOUS.fullmatch(text) or _QUIZ.fullmatch(text) or _NAMED.fullmatch(text)):
         return None
@@ -39,7 +39,7 @@ def parse(text: str) -> Name | None:
     user = part["user"]
     if match.re is _ANONYMOUS and user.isdigit():  # it must not pass for a user's id
         user = f"anon_{user}"
-    return Name(
+    return CanvasFileName(
         part.get("name", ""),
         user,
         bool(part.get("late")),
@@ -54,11 +54,11 @@ def read(nodes: list[Node]) -> Download | None:
     names = _settled([name for name, _ in found])
     if not _is_plausible(names, sum(map(may_hold_code, rest))):
         return None
-    files: dict[tuple[str, str], list[tuple[Name, Node]]] = {}
+    files: dict[tuple[str, str], list[tuple[CanvasFileName, Node]]] = {}
     for name, (_, node) in zip(names, found):
         files.setdefault((name.user, name.name), []).append((name, node))
     students = [
-        Student(
+        DownloadedStudent(
             Identity(user, name, platform="canvas", late=any(each.late for each, _ in own)),
             gather([as_handed_in(node, each.file) for each, node in own]),
             entries=tuple(node.name for _, node in own),
@@ -69,16 +69,18 @@ def read(nodes: list[Node]) -> Download | None:
     return Download("canvas", students, rest)
 
 
-def as_numbered_group(name: Name) -> Name | None:
+def as_numbered_group(name: CanvasFileName) -> CanvasFileName | None:
     """The other reading of three numbers in a row: the first ends a name such as `team_10`."""
     match = _AFTER_A_NUMBER.fullmatch(name.file)
     if not (match and name.name and name.attachment) or name.late or name.question:
         return None
     file = match["file"] or match["page"]
-    return Name(f"{name.name}_{name.user}", name.attachment, False, match["attachment"] or "", file)
+    return CanvasFileName(
+        f"{name.name}_{name.user}", name.attachment, False, match["attachment"] or "", file
+    )
 
 
-def _settled(names: list[Name]) -> list[Name]:
+def _settled(names: list[CanvasFileName]) -> list[CanvasFileName]:
     """Tells `team_10_5501_880021_a.py` from `kim_5501_880021_20260001_a.py` by the other names."""
     others = [as_numbered_group(name) for name in names]
     clear = [n for n, other in zip(names, others) if not other and n.attachment and n.name]
@@ -92,7 +94,7 @@ def _settled(names: list[Name]) -> list[Name]:
     user = median(int(name.user) for name in clear)
     attachment = median(int(name.attachment) for name in clear)
 
-    def oddness(name: Name) -> float:
+    def oddness(name: CanvasFileName) -> float:
         """Attachments for one assignment have close ids. Users' ids are spread more widely."""
         apart = abs(log(int(name.attachment or attachment) / attachment))
         return 3 * apart + abs(log(int(name.user) / user))
@@ -103,7 +105,7 @@ def _settled(names: list[Name]) -> list[Name]:
     ]
 
 
-def _is_plausible(found: list[Name], strays: int) -> bool:
+def _is_plausible(found: list[CanvasFileName], strays: int) -> bool:
     """Names such as `hw_2026_3_mina.py` fit the pattern too, and would merge students."""
     half = len(found) / 2
     users = {name.user for name in found}

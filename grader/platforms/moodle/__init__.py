@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from grader.data.results.model import Identity
 from grader.data.tables.table import Row, Table
 from grader.data.uploads.tree import Node
-from grader.platforms.api import Address, Connection
+from grader.platforms.api import AssignmentAddress, Connection
 from grader.platforms.download import Download
 from grader.platforms.moodle import download, worksheet
 from grader.platforms.platform import Destination, Listed, Platform, Positions, SheetFormat
@@ -25,7 +25,7 @@ class Moodle(Platform):
     )
     page = r"(?P<url>https?://[^?#@]+)/mod/assign/view\.php\?(?:.*&)?id=(?P<assignment>\d+)"
 
-    def connect(self, address: Address, session: "SiteSession") -> Connection:
+    def connect(self, address: AssignmentAddress, session: "SiteSession") -> Connection:
         from grader.platforms.moodle.api import MoodleConnection
 
         return MoodleConnection(address, session)

@@ -11,7 +11,7 @@ from grader.data.results.attempt import digest_of
 from grader.data.results.model import Identity
 from grader.errors import UsageError
 from grader.platforms.api import (
-    Address,
+    AssignmentAddress,
     Connection,
     Outgoing,
     Participant,
@@ -26,7 +26,7 @@ _Record = dict[str, Any]
 
 
 class MoodleConnection(Connection):
-    def __init__(self, address: Address, session: SiteSession) -> None:
+    def __init__(self, address: AssignmentAddress, session: SiteSession) -> None:
         self._session, self._url = session, address.url
         module = self._call("core_course_get_course_module", cmid=address.assignment)["cm"]
         self._id, self._course = module["instance"], module["course"]

@@ -13,7 +13,7 @@ from grader.reports.html.charts import bin_of, distribution
 from grader.reports.html.rendering import render
 from grader.reports.html.standing import is_settled, points_so_far, software, to_fix
 from grader.reports.html.student import has_page, page_name
-from grader.reports.html.tally import ExerciseTally, Group
+from grader.reports.html.tally import ExerciseTally, StudentGroup
 from grader.reports.plain import number
 from grader.text import printable
 
@@ -158,7 +158,7 @@ def _labels(marks: Sequence[Mark]) -> dict[str, str]:
     }
 
 
-def _largest_first(groups: Iterable[Group]) -> list[Group]:
+def _largest_first(groups: Iterable[StudentGroup]) -> list[StudentGroup]:
     return sorted(
         groups, key=lambda g: (-len(g.students), -round(g.lost, 6), g.exercise, g.example)
     )

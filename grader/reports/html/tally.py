@@ -10,7 +10,7 @@ from grader.reports.plain import headline
 _TEXT_LENGTH = 600
 
 
-class Evidence(NamedTuple):
+class FailureKey(NamedTuple):
     """Failures are grouped only where all of this is the same."""
 
     mistake: str | None
@@ -18,8 +18,10 @@ class Evidence(NamedTuple):
     headline: str
 
 
-def evidence_of(result: ExerciseResult) -> Evidence:
-    return Evidence(result.mistake, None if result.mistake else result.behaviour, headline(result))
+def evidence_of(result: ExerciseResult) -> FailureKey:
+    return FailureKey(
+        result.mistake, None if result.mistake else result.behaviour, headline(result)
+    )
 
 
 @dataclass(slots=True)
@@ -32,7 +34,7 @@ class Repair:
 
 
 @dataclass(slots=True)
-class Group:
+class StudentGroup:
     """Students who lost marks on one exercise in the same way."""
 
     exercise: str
@@ -68,7 +70,7 @@ class ExerciseTally:
     not_started: int = 0
     checks: dict[str, tuple[str, str]] = field(default_factory=dict)  # name: title and kind
     check_failures: Counter[str] = field(default_factory=Counter)
-    _groups: dict[Evidence, Group] = field(default_factory=dict)
+    _groups: dict[FailureKey, StudentGroup] = field(default_factory=dict)
 
     def add(self, student: str, result: ExerciseResult) -> None:
         if len(result.checks) > len(self.checks):
@@ -83,12 +85,12 @@ class ExerciseTally:
     def _add_failure(self, student: str, result: ExerciseResult) -> None:
         self.failed += 1
         self.check_failures.update({c.name for c in result.checks if c.status is not Status.PASSED})
-        self._groups.setdefault(evidence_of(result), Group(result.name)).add(student, result)
+        self._groups.setdefault(evidence_of(result), StudentGroup(result.name)).add(student, result)
 
-    def groups(self) -> tuple[list[Group], list[Group]]:
+    def groups(self) -> tuple[list[StudentGroup], list[StudentGroup]]:
         """Those with a diagnosed mistake or a repair, and the rest."""
-        explained: list[Group] = []
-        unexplained: list[Group] = []
+        explained: list[StudentGroup] = []
+        unexplained: list[StudentGroup] = []
         for evidence, group in self._groups.items():
             (explained if evidence.mistake or group.repairs else unexplained).append(group)
         return explained, unexplained

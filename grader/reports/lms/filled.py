@@ -9,7 +9,7 @@ from grader.data.tables.table import Row, parse_number
 from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
-from grader.gradebook.people import Directory, Evidence, Person
+from grader.gradebook.people import Directory, IdentityEvidence, Person
 from grader.gradebook.roster import read_roster
 from grader.platforms.platform import Platform, SheetFormat
 from grader.reports.lms.columns import choose
@@ -95,7 +95,9 @@ def _unmatched(
             notes["Left out, as namesakes cannot be told apart"].append(str(student))
         elif evidence is None:
             notes["Not in the sheet, so not exported"].append(str(student))
-        elif evidence is Evidence.NAME or (mark.matched_by_name and evidence != Evidence.NUMBER):
+        elif evidence is IdentityEvidence.NAME or (
+            mark.matched_by_name and evidence != IdentityEvidence.NUMBER
+        ):
             notes[BY_NAME].append(str(student))
     return notes
 

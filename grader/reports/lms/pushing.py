@@ -12,7 +12,7 @@ from grader.data.results.store import Store
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.pairing import Pairing
-from grader.gradebook.people import Directory, Evidence, Person
+from grader.gradebook.people import Directory, IdentityEvidence, Person
 from grader.gradebook.sent import record_sent
 from grader.gradebook.term.settings import deadline_of
 from grader.platforms.api import Connection, Outgoing, Participant, Posted, Sent, SiteRefusal
@@ -118,7 +118,7 @@ class Push:
         own: list[list[Mark]] = [[] for _ in people]
         for index, mark in enumerate(marks):
             who, row = mark.identity, rows.get(mark.identity.student)
-            by_id = pairing.evidence.get(index, Evidence.NAME) < Evidence.NAME
+            by_id = pairing.evidence.get(index, IdentityEvidence.NAME) < IdentityEvidence.NAME
             if row is not None and (who.submitted_at or who.name == listed[row].name):
                 own[row].append(mark)  # it was pulled under this id
             elif by_id and not mark.matched_by_name:

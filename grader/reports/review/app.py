@@ -10,7 +10,7 @@ from grader.reports import markup, plain
 from grader.reports.html.rendering import TEMPLATES
 from grader.reports.html.text import prose, written
 from grader.reports.review import documents, history
-from grader.reports.review.context import Context, Marker
+from grader.reports.review.context import Marker, ReviewContext
 from grader.reports.review.editing import Unconfirmed
 from grader.reports.review.folder import ReviewFolder
 from grader.reports.review.refresh import Refresher
@@ -26,7 +26,7 @@ _POLICY = (
 
 
 def create_app(folder: ReviewFolder, marker: Marker, refresher: Refresher) -> Flask:
-    """Serve it from one thread, behind a `Guard`."""
+    """Serve it from one thread, behind a `RequestGuard`."""
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=8 << 20, MAX_FORM_MEMORY_SIZE=8 << 20)
     app.jinja_options = {
@@ -53,7 +53,7 @@ def create_app(folder: ReviewFolder, marker: Marker, refresher: Refresher) -> Fl
         if request.endpoint not in ("static", "search"):
             g.stack, g.changes = ExitStack(), len(folder.journal.changes)
             store, snapshot = g.stack.enter_context(folder.opened())
-            g.context = Context(store, snapshot, marker)
+            g.context = ReviewContext(store, snapshot, marker)
 
     @app.teardown_request
     def close_folder(error: BaseException | None) -> None:

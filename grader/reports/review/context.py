@@ -29,7 +29,7 @@ class Marker:
 
 
 @dataclass
-class Context:
+class ReviewContext:
     store: Store
     snapshot: Snapshot
     marker: Marker
@@ -77,5 +77,5 @@ class Context:
         return Documents(self.store, attempt, address)
 
 
-def context() -> Context:
-    return cast(Context, g.context)
+def context() -> ReviewContext:
+    return cast(ReviewContext, g.context)

@@ -38,7 +38,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
 
 
-class Block(NamedTuple):
+class DocumentBlock(NamedTuple):
     """A cell, or a part of one."""
 
     cell: int | None
@@ -56,7 +56,7 @@ class Documents:
     def cells(self, file: KeptFile) -> list[ShownCell]:
         return read_document(file.path, self._store.content(file))
 
-    def whole(self, file: KeptFile) -> tuple[list[Block], bool]:
+    def whole(self, file: KeptFile) -> tuple[list[DocumentBlock], bool]:
         """Also says whether the file's end had to be left off."""
         blocks, room = [], MOST_LINES
         is_code = names.suffix(file.path) in names.CODE
@@ -67,7 +67,7 @@ class Documents:
                 break
         return blocks, room < 0
 
-    def passages(self, path: str, passages: Sequence[Passage]) -> list[Block]:
+    def passages(self, path: str, passages: Sequence[Passage]) -> list[DocumentBlock]:
         file = self._attempt.file(path)
         cells: dict[int | None, ShownCell] = {}
         if file and passages:
@@ -75,7 +75,7 @@ class Documents:
         found = ((cells[part.cell], part) for part in passages if part.cell in cells)
         return [self._answer(cell, cell.text[part.start : part.end]) for cell, part in found]
 
-    def _answer(self, cell: ShownCell, text: str) -> Block:
+    def _answer(self, cell: ShownCell, text: str) -> DocumentBlock:
         """Comments with no code among them are the Markdown of a script."""
         block = self._block(cell, text, True)
         if cell.number or not all(
@@ -85,11 +85,13 @@ class Documents:
         written = dedent(re.sub(r"(?m)^#(?: ?%%.*)?", "", text))
         return block._replace(prose=markup.markdown(written, partial(self._image, cell)))
 
-    def _block(self, cell: ShownCell, text: str, may_be_code: bool) -> Block:
+    def _block(self, cell: ShownCell, text: str, may_be_code: bool) -> DocumentBlock:
         images = partial(self._image, cell)
         prose = markup.markdown(text, images) if cell.kind == "markdown" else None
         lines = code_lines(text) if cell.kind == "code" and may_be_code else _plain_lines(text)
-        return Block(cell.number, lines, prose, [_output(each, images) for each in cell.outputs])
+        return DocumentBlock(
+            cell.number, lines, prose, [_output(each, images) for each in cell.outputs]
+        )
 
     def _image(self, cell: ShownCell, name: str) -> str | None:
         """One that was pasted into the cell or handed in. Nothing is fetched from elsewhere."""

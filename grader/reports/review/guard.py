@@ -14,7 +14,7 @@ from werkzeug.wrappers import Request, Response
 Application = Callable[[Any, Any], Iterable[bytes]]
 
 
-class Guard:
+class RequestGuard:
     def __init__(self, app: Application) -> None:
         self._app = app
         self.token = secrets.token_urlsafe(24)

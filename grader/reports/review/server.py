@@ -14,7 +14,7 @@ from grader.errors import UsageError
 from grader.reports.review.app import create_app
 from grader.reports.review.context import Marker
 from grader.reports.review.folder import ReviewFolder
-from grader.reports.review.guard import Guard
+from grader.reports.review.guard import RequestGuard
 from grader.reports.review.refresh import Refresher
 
 
@@ -27,7 +27,7 @@ def serve(
     say: Callable[[str], None],
 ) -> None:
     refresher, marker = Refresher(folder), Marker(name, folder)
-    guard = Guard(create_app(ReviewFolder(folder), marker, refresher))
+    guard = RequestGuard(create_app(ReviewFolder(folder), marker, refresher))
     if hide_names:
         marker.hide_names(True)
     try:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from grader.data.source.code import Cell, Code
-from grader.reports.similar.statements import Statement, statements
+from grader.reports.similar.statements import TokenizedStatement, statements
 
 MOST_CHARACTERS = 300_000  # of one submission
 OTHER = ""  # the part that holds helpers and all else outside the exercises
@@ -31,7 +31,7 @@ class Feature(NamedTuple):
     key: str
 
 
-class Place(NamedTuple):
+class CellLines(NamedTuple):
     """Lines of one cell. `cell` counts through `cells_of`."""
 
     cell: int
@@ -60,11 +60,11 @@ def is_cut(code: Code) -> bool:
     return sum(len(cell.text) for source in sources for cell in source.cells) > MOST_CHARACTERS
 
 
-def features_of(code: Code, exercises: Collection[str]) -> Iterator[tuple[Feature, Place]]:
+def features_of(code: Code, exercises: Collection[str]) -> Iterator[tuple[Feature, CellLines]]:
     parts = frozenset(exercises)
     for index, (_, cell) in enumerate(cells_of(code)):
         for feature, first, last in _in_cell(cell.text, cell.kind == "code", parts):
-            yield feature, Place(index, first, last)
+            yield feature, CellLines(index, first, last)
 
 
 def phrases_of(question: str, text: str) -> set[Feature]:
@@ -73,9 +73,9 @@ def phrases_of(question: str, text: str) -> set[Feature]:
     return {Feature(question, PHRASE, " ".join(words[n : n + 4])) for n in range(len(words) - 3)}
 
 
-def definitions(code: Code, exercises: Collection[str]) -> dict[str, list[Place]]:
+def definitions(code: Code, exercises: Collection[str]) -> dict[str, list[CellLines]]:
     """The lines of each exercise's definitions."""
-    found: dict[str, list[Place]] = {}
+    found: dict[str, list[CellLines]] = {}
     for index, (_, cell) in enumerate(cells_of(code)):
         parts = _by_part(cell.text, exercises) if cell.kind == "code" else ()
         for part, statement in parts:
@@ -83,11 +83,11 @@ def definitions(code: Code, exercises: Collection[str]) -> dict[str, list[Place]
                 continue
             places = found.setdefault(part, [])
             first = places.pop().first if statement.indented else statement.first
-            places.append(Place(index, first, statement.last))
+            places.append(CellLines(index, first, statement.last))
     return found
 
 
-def _by_part(text: str, exercises: Collection[str]) -> Iterator[tuple[str, Statement]]:
+def _by_part(text: str, exercises: Collection[str]) -> Iterator[tuple[str, TokenizedStatement]]:
     part = OTHER
     for statement in statements(text):
         if not statement.indented:

@@ -26,7 +26,7 @@ from grader.reports.similar.features import (
     phrases_of,
     size_of,
 )
-from grader.reports.similar.pairs import Comparison, Pair
+from grader.reports.similar.pairs import ClassComparison, Pair
 from grader.submissions.document import read_document
 from grader.submissions.files import read_file
 
@@ -92,7 +92,7 @@ def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
     answers = bundled_answers(store.assignment, exercises)
     public = {name: own_features(code) for name, code in answers.items()}
     # As classmates, the bundled answers also reveal a copy of only some of their exercises.
-    comparison = Comparison(work | {_BUNDLED + name: each for name, each in public.items()})
+    comparison = ClassComparison(work | {_BUNDLED + name: each for name, each in public.items()})
     pairs = comparison.likely_copies()
     partly = {p.students[1] for p in pairs if p.students[0].startswith(_BUNDLED)}
     bundled = _bundled_copies({s: work[s] for s in work.keys() - others}, public, partly)

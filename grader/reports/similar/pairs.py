@@ -54,7 +54,7 @@ class Pair(Struct, frozen=True):
     written: list[str]  # the questions whose written answers match
 
 
-class Comparison:
+class ClassComparison:
     def __init__(self, work: Mapping[str, Collection[Feature]]) -> None:
         """`work` has each student's features, without those of the starter code."""
         self._students = sorted(work)

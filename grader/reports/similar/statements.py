@@ -28,7 +28,7 @@ _HEADERS = _BLOCKS | {"def", "class"}
 _DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
-class Statement(NamedTuple):
+class TokenizedStatement(NamedTuple):
     """A simple statement, the header of a block, or a comment. Lines count from 1."""
 
     tokens: list[str]
@@ -37,26 +37,26 @@ class Statement(NamedTuple):
     indented: bool
 
 
-def statements(text: str) -> Iterator[Statement]:
+def statements(text: str) -> Iterator[TokenizedStatement]:
     tokens: list[str] = []
     line, first, depth, indented = 0, 0, 0, False
     for token in _TOKEN.findall(f"\n{text}\n"):
         lead = token[0]
         if lead == "#":
-            yield Statement([token], line, line, True)
+            yield TokenizedStatement([token], line, line, True)
         elif lead == "\n":
             if depth <= 0 and tokens:
-                yield Statement(tokens, first, line, indented)
+                yield TokenizedStatement(tokens, first, line, indented)
                 tokens, depth = [], 0
             line += 1
             starts_indented = len(token) > 1
             if not tokens:
                 indented = starts_indented
         elif token == "def" and depth > 0:  # a bracket was left open
-            yield Statement(tokens, first, max(first, line - 1), indented)
+            yield TokenizedStatement(tokens, first, max(first, line - 1), indented)
             tokens, first, depth, indented = [token], line, 0, starts_indented
         elif not depth and tokens and (lead == ";" or token == ":" and tokens[0] in _HEADERS):
-            yield Statement(tokens, first, line, indented)
+            yield TokenizedStatement(tokens, first, line, indented)
             tokens, indented = [], indented or lead == ":"
         else:
             if not tokens:
@@ -67,4 +67,4 @@ def statements(text: str) -> Iterator[Statement]:
             if "\n" in token:
                 line += token.count("\n")
     if tokens:
-        yield Statement(tokens, first, line - 1, indented)
+        yield TokenizedStatement(tokens, first, line - 1, indented)

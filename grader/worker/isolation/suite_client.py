@@ -24,7 +24,7 @@ _NOT_RUN = "This test was not found when the tests ran with your code."
 
 
 @dataclass
-class Report:
+class SuiteReport:
     verdicts: dict[str, s.Verdict] = field(default_factory=dict)
     signs: list[str] = field(default_factory=list)
     random: dict[str, bytes] = field(default_factory=dict)  # as each test began
@@ -49,9 +49,9 @@ class Site:
         relay: Callable[[s.Call], s.Reply] | None = None,
         deadline: float = math.inf,
         until_failure: bool = False,
-    ) -> Report:
+    ) -> SuiteReport:
         """Every test of the job gets a verdict."""
-        report, left = Report(), job
+        report, left = SuiteReport(), job
         while left.tests != []:
             with closing(Supervisor(self.launcher.launch(), limits)) as worker:
                 worker.deadline = deadline
@@ -75,7 +75,7 @@ class _Run:
         worker: Supervisor,
         job: s.Job,
         limits: Limits,
-        report: Report,
+        report: SuiteReport,
         relay: Callable[[s.Call], s.Reply] | None,
     ) -> None:
         self._worker, self._job, self._limits = worker, job, limits
@@ -165,7 +165,7 @@ class _Run:
         return replace(verdict, outcome="timed_out", share=None, message=message)
 
 
-class Answer:
+class AnswerWorker:
     """A worker with one answer and no tests. Once it is lost, every call is an error."""
 
     def __init__(self, site: Site, job: s.Job, limits: Limits, deadline: float = math.inf) -> None:

@@ -13,11 +13,11 @@ _Text = Annotated[str, Meta(max_length=20_000)]
 Role = Literal["together", "tests", "answer"]
 
 
-class _Message(Struct, tag=lambda name: f"suite {name}", array_like=True):
+class _SuiteMessage(Struct, tag=lambda name: f"suite {name}", array_like=True):
     pass
 
 
-class Job(_Message):
+class Job(_SuiteMessage):
     runner: str  # a module with `run(job, link)` and `answers(job, link)`
     role: Role
     script: bytes  # for the runner alone to read
@@ -42,7 +42,7 @@ class PytestScript(Struct):
     options: list[str]
 
 
-class Started(_Message):
+class Started(_SuiteMessage):
     """A test, or a step such as loading a file, has begun. Each has its own time limit."""
 
     name: _Text
@@ -50,7 +50,7 @@ class Started(_Message):
     random: Annotated[bytes, Meta(max_length=50_000)] = b""  # empty if it has not changed
 
 
-class Verdict(_Message):
+class Verdict(_SuiteMessage):
     test: _Text
     outcome: Literal["passed", "failed", "raised", "skipped", "timed_out", "crashed"]
     share: Annotated[float, Meta(ge=0, le=1)] | None = None  # for a test with partial credit
@@ -68,13 +68,13 @@ class Verdict(_Message):
         return float(self.outcome == "passed") if self.share is None else self.share
 
 
-class Sign(_Message):
+class Sign(_SuiteMessage):
     """Evidence of tampering, as a sentence. It is sent at once, so it cannot be taken back."""
 
     evidence: _Text
 
 
-class Call(_Message):
+class Call(_SuiteMessage):
     """What a test asks of the answer. Without a name, it asks which names the module has."""
 
     test: str  # empty for what several tests share, such as a fixture
@@ -84,11 +84,11 @@ class Call(_Message):
     random: bytes = b""
 
 
-class Calls(_Message):
+class Calls(_SuiteMessage):
     calls: list[Call]
 
 
-class Reply(_Message):
+class Reply(_SuiteMessage):
     value: bytes = b""
     numbers: Outputs = Outputs()  # the result and any changed arguments, for the grader to compare
     error: tuple[_Text, _Text] | None = None  # a built-in class of exception, and the message
@@ -96,11 +96,11 @@ class Reply(_Message):
     random: bytes = b""
 
 
-class Replies(_Message):
+class Replies(_SuiteMessage):
     replies: list[Reply]
 
 
-class Finished(_Message):
+class Finished(_SuiteMessage):
     problem: _Text = ""  # why the runner could not start
 
 

@@ -43,7 +43,7 @@ def editable(program: Program, request: m.Locate) -> list[Place]:
     )
 
 
-class Editor:
+class StatementEditor:
     """Puts edited statements in the place of loaded ones."""
 
     def __init__(self, program: Program, load: m.Load) -> None:

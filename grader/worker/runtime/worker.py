@@ -35,7 +35,7 @@ from grader.worker.runtime.streams import Printed
 from grader.worker.runtime.stuck import places_of
 from grader.worker.runtime.suites.serve import serve_suite
 from grader.worker.runtime.tracing import StepCounter
-from grader.worker.runtime.trials import Editor, editable
+from grader.worker.runtime.trials import StatementEditor, editable
 
 _RECURSION_LIMIT = 3000  # as in Jupyter
 _decode = msgpack.Decoder(m.ToWorker).decode
@@ -162,7 +162,7 @@ class Worker:
             self._clock.use_own_time()
         if request.afresh or load.own_time:
             self._program.forget()
-        self._editor = Editor(self._program, load)
+        self._editor = StatementEditor(self._program, load)
         answered = {name: stand_ins.StandIn(name, self._ask) for name in load.answered}
         try:
             with self._editor.patched():

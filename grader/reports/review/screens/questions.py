@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.data.results.attempt import Answer, Attempt
+from grader.data.results.attempt import AnswerLocation, Attempt
 from grader.errors import UsageError
 from grader.reports.review.answers import (
     AnswerGroup,
@@ -52,7 +52,10 @@ def _screen(name: str, groups: list[AnswerGroup], place: int) -> str:
     group, hand = groups[place], context().snapshot.hand
     student = next(s for s in group.students if s.handle == request.args["at"])
     attempt = context().store.attempt(student.id) or Attempt()
-    answer, documents = attempt.answers.get(name, Answer()), context().documents(student, attempt)
+    answer, documents = (
+        attempt.answers.get(name, AnswerLocation()),
+        context().documents(student, attempt),
+    )
     given = {item.id: item for item in (hand.items(group.mark) if group.mark else ())}
     twins = (g for g in groups if g.evidence == group.evidence and g.evidence[0] and not g.changed)
     result = context().store.get(student.id)

@@ -13,7 +13,7 @@ from grader.reports.html.student import student_page
 from grader.reports.plain import faulty_lines
 from grader.reports.publish import feedback_level
 from grader.reports.review.context import context
-from grader.reports.review.documents import Block, media_type, untitled
+from grader.reports.review.documents import DocumentBlock, media_type, untitled
 from grader.reports.review.folder import Student
 from grader.reports.review.screens.overview import back
 from grader.text import one_line
@@ -35,7 +35,7 @@ def student(handle: str) -> str:
     who, order = context().snapshot.student(handle), _in_order()
     attempt, result = context().store.attempt(who.id), context().store.get(who.id)
     index, is_cut = request.args.get("file", 0, int), False
-    blocks: list[Block] = []
+    blocks: list[DocumentBlock] = []
     file = _file(attempt, index) if attempt and attempt.files else None
     if attempt and file and not media_type(file):
         blocks, is_cut = context().documents(who, attempt).whole(file)

@@ -195,7 +195,7 @@ class _Notebook:
         above = "\n" * cell.offset
         text = cell.text[_SKIPPED_LINES.match(cell.text).end() :]  # type: ignore[union-attr]
         skipped = cell.offset + cell.text.count("\n") - text.count("\n")
-        block = _Cell(text, above + cell.text, self._script.path, cell.number, skipped)
+        block = _CellBlock(text, above + cell.text, self._script.path, cell.number, skipped)
         self._blocks[filename] = block
         if cell.is_own:
             self._link.guard.own(filename)
@@ -264,7 +264,7 @@ class _Notebook:
         return errors, output
 
 
-class _Cell(Block, frozen=True):
+class _CellBlock(Block, frozen=True):
     """Its code is compiled without the `offset` lines above it."""
 
     def locate(self, line: int, function: str = "") -> Any:
