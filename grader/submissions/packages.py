@@ -90,10 +90,7 @@ def read_package(
     notes = []
     for wanted in sorted(stubs, key=lambda wanted: wanted not in package.answers):
         own = [found for found in matches if found.wanted == wanted and found.path not in moved]
-        if wanted not in package.answers:  # an answer is told by its work, and this by its path
-            own = [found for found in own if found.root == root and fits[found.path] == 1]
-        elif any(fits[found.path] > 1 for found in own):
-            own = [found for found in own if fits[found.path] == 1 or work(found)]
+        own = _candidates(own, wanted in package.answers, root, fits, work)
         if own := [found for found in own if source_of(found)]:
             best = _best_copy(own, root, work)
             sources[wanted], moved[best.path] = source_of(best) or stubs[wanted], place[wanted]
@@ -114,6 +111,19 @@ def read_package(
     )
     data = {posixpath.join(root, path): content for path, content in given.data.items()}
     return replace(code, data=code.data | data, package=placed), notes
+
+
+def _candidates(
+    own: list[FileMatch],
+    is_answer: bool,
+    root: str,
+    fits: Counter[str],
+    work: Callable[[FileMatch], int],
+) -> list[FileMatch]:
+    """An answer is told by its work, and any other file by its path."""
+    if not is_answer:
+        return [found for found in own if found.root == root and fits[found.path] == 1]
+    return [found for found in own if fits[found.path] == 1 or work(found)]
 
 
 def _plain(name: str) -> tuple[str, str]:

@@ -219,11 +219,8 @@ def _conform(actual: Any, expected: Any, path: str, strict: bool) -> Any:
     elif expected is None:
         if actual is None or not strict:
             return None
-    elif isinstance(expected, EXACT):
-        if type(actual) is type(expected):
-            return actual
-    elif isinstance(expected, Other):
-        if isinstance(actual, Other) and actual == expected:
+    elif isinstance(expected, (*EXACT, Other)):
+        if type(actual) is type(expected) and (type(actual) is not Other or actual == expected):
             return actual
     else:
         if isinstance(actual, np.ndarray) and actual.shape == np.shape(stacked(expected)):

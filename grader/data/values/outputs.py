@@ -117,20 +117,23 @@ class OutputWriter:
             if isinstance(value, _NUMBERS):
                 return self._flatten_numbers(value, depth)
         if depth < _MAX_DEPTH and isinstance(value, _SEQUENCES):
-            if len(value) > MAX_ELEMENTS:
-                return f"a {kind.__name__} of {len(value):,} items"
-            if kind is list and (table := _as_table(value)) is not None:
-                return self._flatten(table, depth)
-            items = [self._flatten(item, depth + 1) for item in value]
-            # A short tuple's numbers are different quantities, so each keeps its own tolerance.
-            apart = isinstance(value, tuple) and 0 < len(items) <= _MOST_PARTS
-            return (len(items),) if not apart and items.count(()) == len(items) else [True, *items]
+            return self._flatten_sequence(value, depth)
         if depth < _MAX_DEPTH and isinstance(value, Mapping):
             keys = sorted(value, key=str)
             return {exact.as_key(key): self._flatten(value[key], depth + 1) for key in keys}
         if isinstance(value, exact.PACKABLE):
             return self._flatten_exact(value)
         return f"an object of type {kind.__name__[:60]}"
+
+    def _flatten_sequence(self, value: Any, depth: int) -> Any:
+        if len(value) > MAX_ELEMENTS:
+            return f"a {type(value).__name__} of {len(value):,} items"
+        if type(value) is list and (table := _as_table(value)) is not None:
+            return self._flatten(table, depth)
+        items = [self._flatten(item, depth + 1) for item in value]
+        # A short tuple's numbers are different quantities, so each keeps its own tolerance.
+        apart = isinstance(value, tuple) and 0 < len(items) <= _MOST_PARTS
+        return (len(items),) if not apart and items.count(()) == len(items) else [True, *items]
 
     def _flatten_exact(self, value: Any) -> bytes | str:
         if (packed := exact.pack(value)) is None:

@@ -34,10 +34,7 @@ def draw_exercises(
     """
     public_root = derive_seed(loaded.name, "public")
     root = public_root if loaded.public else derive_seed(loaded.name, seed)
-    secrets = set()
-    for name, exercise in loaded.assignment.exercises.items():
-        with loaded.authors_code(exercise.origin):
-            secrets |= {name} if has_one_answer(exercise) else set()
+    secrets = _with_one_answer(loaded)
 
     @cache
     def from_hypothesis(root: int, inputs: Inputs) -> list[Drawn]:
@@ -98,6 +95,14 @@ def draw_exercises(
     draws = sorted(spread(draw_both, names), key=lambda each: names.index(each.name))
     unscored = {each.name: each.unscored for each in draws if each.unscored}
     return {each.name: each.scored for each in draws}, unscored
+
+
+def _with_one_answer(loaded: LoadedAssignment) -> set[str]:
+    names = set()
+    for name, exercise in loaded.assignment.exercises.items():
+        with loaded.authors_code(exercise.origin):
+            names |= {name} if has_one_answer(exercise) else set()
+    return names
 
 
 def _plan(

@@ -54,27 +54,9 @@ MEANT: dict[str, dict[str, float]] = {
 def operators(part: Part, context: Context) -> Rewrites:
     match part.node:
         case ast.BinOp(_, operator, _) if symbol := SYMBOLS.get(type(operator)):
-            left, right = part.children
-            for other, cost in MEANT[symbol].items():
-                if other != "@" or (left.shape and right.shape):
-                    kind = Kind.SIGN if {symbol, other} == {"+", "-"} else Kind.OPERATOR
-                    yield cost, kind, f"{left.atom} {other} {right.atom}"
-            if symbol in ("-", "/", "//", "@", "**") or left.kind == "sequence":
-                kind = Kind.NEGATION if symbol == "-" else Kind.ORDER
-                yield 1.1, kind, f"{right.atom} {symbol} {left.atom}"
-            if symbol == "@" or (
-                symbol == "*" and context.symptom == "form" and left.shape and right.shape
-            ):
-                yield from products(left, right)
-            if symbol == "/" and context.symptom == "edge":
-                yield 1.6, Kind.ZERO, f"{left.atom} / ({right.atom} + ({right.atom} == 0))"
+            yield from _binary_operators(part, symbol, context)
         case ast.Compare(_, comparisons, _):
-            words = [part.children[0].atom]
-            for comparison, operand in zip(comparisons, part.children[1:]):
-                words += SYMBOLS[type(comparison)], operand.atom
-            for at in range(1, len(words), 2):
-                for other, cost in MEANT[words[at]].items():
-                    yield cost, Kind.COMPARISON, " ".join([*words[:at], other, *words[at + 1 :]])
+            yield from _comparisons(part, comparisons)
         case ast.BoolOp(operator, _):
             operands = [child.atom for child in part.children]
             word, other = (" and ", " or ") if isinstance(operator, ast.And) else (" or ", " and ")
@@ -91,6 +73,32 @@ def operators(part: Part, context: Context) -> Rewrites:
             for at, first in enumerate(part.children):
                 for second in part.children[at + 1 :]:
                     yield 1.3, Kind.ORDER, exchanged(part, first, second)
+
+
+def _binary_operators(part: Part, symbol: str, context: Context) -> Rewrites:
+    left, right = part.children
+    for other, cost in MEANT[symbol].items():
+        if other != "@" or (left.shape and right.shape):
+            kind = Kind.SIGN if {symbol, other} == {"+", "-"} else Kind.OPERATOR
+            yield cost, kind, f"{left.atom} {other} {right.atom}"
+    if symbol in ("-", "/", "//", "@", "**") or left.kind == "sequence":
+        kind = Kind.NEGATION if symbol == "-" else Kind.ORDER
+        yield 1.1, kind, f"{right.atom} {symbol} {left.atom}"
+    if symbol == "@" or (
+        symbol == "*" and context.symptom == "form" and left.shape and right.shape
+    ):
+        yield from products(left, right)
+    if symbol == "/" and context.symptom == "edge":
+        yield 1.6, Kind.ZERO, f"{left.atom} / ({right.atom} + ({right.atom} == 0))"
+
+
+def _comparisons(part: Part, comparisons: list[ast.cmpop]) -> Rewrites:
+    words = [part.children[0].atom]
+    for comparison, operand in zip(comparisons, part.children[1:]):
+        words += SYMBOLS[type(comparison)], operand.atom
+    for at in range(1, len(words), 2):
+        for other, cost in MEANT[words[at]].items():
+            yield cost, Kind.COMPARISON, " ".join([*words[:at], other, *words[at + 1 :]])
 
 
 def conditions(part: Part, context: Context) -> Rewrites:
