@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from grader.data.source.rewriting import definitions_reached
+from grader.data.values.adapters import is_real_array
 from grader.data.values.arguments import (
     Step,
     as_numpy,
@@ -82,7 +83,7 @@ class SameFunction:
             for kind, change in _WIDER.items():
                 yield f"values that are {kind}", with_each(partial(_changed, change), each.args)
             arrays = (as_numpy(part) for part in parts_of(each.args))
-            values = [abs(float(a.flat[-1])) for a in arrays if _is_real(a) and a.size]
+            values = [abs(float(a.flat[-1])) for a in arrays if is_real_array(a) and a.size]
             for value in values:
                 args = [value if type(arg) is float else arg for arg in each.args]
                 yield "a setting that equals one of the values", args
@@ -107,10 +108,6 @@ def _result(function: Function, args: list[Any]) -> Any:
     return _NO_RESULT
 
 
-def _is_real(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype.kind == "f"
-
-
 def _changed(change: Callable[[Any], Any], value: Any) -> Any:
     array = as_numpy(value)
-    return typed_as(np.asarray(change(array)), value) if _is_real(array) else value
+    return typed_as(np.asarray(change(array)), value) if is_real_array(array) else value

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, Protocol
 
+import numpy as np
+
 from grader.data.libraries import frames, tensors
 
 
@@ -38,6 +40,10 @@ ADAPTERS = {adapter.name: adapter for adapter in _ALL}
 
 def adapter_for(value: Any) -> Adapter | None:
     return _adapter_of(type(value))  # type: ignore[arg-type]
+
+
+def is_real_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind == "f"
 
 
 def is_tensor(value: Any) -> bool:

@@ -1,12 +1,12 @@
 """Carries what a call did to its arguments from one process to another."""
 
 from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from grader.data.libraries.frames import Frame, Series
-from grader.data.values.adapters import adapter_for, is_tensor
+from grader.data.values.adapters import is_table, is_tensor
 from grader.data.values.arguments import as_numpy, encode
 
 # By a part's number: its new value. In a list or a dict, each item is a pair of True and the
@@ -48,7 +48,7 @@ def overwrite(old: Any, new: Any) -> None:
     elif isinstance(old, dict | set):
         old.clear()
         old.update(new)
-    elif _is_table(old):
+    elif is_table(old):
         old._update_inplace(new)  # how pandas itself carries out `inplace=True`
     elif isinstance(old, np.ndarray) or is_tensor(old):
         as_numpy(old)[...] = new
@@ -60,8 +60,8 @@ def _with_items(change: Any, part: Any) -> Any:
     return list(map(change, part)) if isinstance(part, list | deque) else as_numpy(part)
 
 
-def _is_table(value: Any) -> bool:
-    return isinstance(adapter_for(value), Frame | Series)
+def generators(args: Sequence[Any], keywords: dict[str, Any]) -> list[np.random.Generator]:
+    return [arg for arg in (*args, *keywords.values()) if isinstance(arg, np.random.Generator)]
 
 
 def _mutable_parts(value: Any) -> list[Any]:
@@ -71,7 +71,7 @@ def _mutable_parts(value: Any) -> list[Any]:
         return inner if isinstance(value, tuple) else [value, *inner]
     if is_tensor(value):
         return [value, *_mutable_parts(value.grad if getattr(value, "is_leaf", False) else None)]
-    return [value] if isinstance(value, np.ndarray | set) or _is_table(value) else []
+    return [value] if isinstance(value, np.ndarray | set) or is_table(value) else []
 
 
 def _state(part: Any) -> tuple[Any, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.adapters import is_compiled_by_shape, is_tensor
+from grader.data.values.adapters import is_compiled_by_shape, is_real_array, is_tensor
 from grader.data.values.arguments import as_numpy, decode, encode, parts_of, typed_as, with_each
 from grader.data.values.compare import FLOAT32_TOLERANCE, TOLERANCE, conform, largest, leaves
 from grader.exercises.cases.gradients import widened
@@ -91,7 +91,7 @@ def _needed(recorder: Recorder, place: int, check: Comparison) -> float:
     """The least tolerance that is safe on this case."""
     args, result = decode(recorder.recorded[place].call), recorder.recorded[place].result
     floor, is_edge = check.floor, check.kind == "edge"
-    top = max(map(largest, filter(_is_real, parts_of(as_numpy(args)))), default=0)
+    top = max(map(largest, filter(is_real_array, parts_of(as_numpy(args)))), default=0)
     # Far larger inputs than that are there to overflow, and not to be subtracted.
     cancelled = _CANCELLED * _ULP * top * (top < 1e5)
     needs = [0.0]
@@ -111,16 +111,12 @@ def _needed(recorder: Recorder, place: int, check: Comparison) -> float:
     return max(needs)
 
 
-def _is_real(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype.kind == "f"
-
-
 def _rounded(stream: np.random.Generator | None, value: Any) -> Any:
     """Moves each number by a unit in its last place. Equal numbers stay equal, and exact ones.
 
     Without a stream, neighbours in size move in opposite directions.
     """
-    if not _is_real(array := as_numpy(value)):
+    if not is_real_array(array := as_numpy(value)):
         return value
     distinct, places = np.unique(array, return_inverse=True)
     signs = stream.choice([-1, 1], len(distinct)) if stream else (-1) ** np.arange(len(distinct))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.adapters import is_tensor
+from grader.data.values.adapters import is_real_array, is_tensor
 from grader.data.values.arguments import Step, as_numpy, decode, encode, invoke, typed_as, with_each
 from grader.data.values.compare import agrees, largest, leaves
 from grader.data.values.outputs import as_result
@@ -110,7 +110,7 @@ def jumps(call: Callable[[list[Any]], Any], args: list[Any]) -> bool:
 
         def moved(value: Any) -> Any:
             array = as_numpy(value)
-            if not (isinstance(array, np.ndarray) and array.dtype.kind == "f"):
+            if not is_real_array(array):
                 return value
             size = step * np.sqrt(np.finfo(array.dtype).eps)
             shift = size * stream.uniform(0.5, 1, array.shape) * stream.choice([-1, 1], array.shape)
@@ -147,7 +147,7 @@ def _differences(loss: Callable[[], float], holder: Any, key: Any) -> Any:
 
 def _jiggled(value: Any, stream: np.random.Generator) -> Any:
     """Moves each fraction by a few units in its last place."""
-    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+    if is_real_array(value):
         moved = value * (1 + stream.choice([-5e-16, 5e-16], value.shape))
         return np.where(value == np.round(value), value, moved)
     if isinstance(value, list):

@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from grader.data.values.adapters import adapter_for, is_tensor
+from grader.data.values.adapters import adapter_for, is_real_array, is_tensor
 from grader.data.values.arguments import as_numpy, typed_as
 
 # none      the reference as it is
@@ -194,7 +194,7 @@ class Variant:
 
     def _apart(self, value: Any) -> Any:
         array = as_numpy(value)
-        if not (isinstance(array, np.ndarray) and array.dtype.kind == "f"):
+        if not is_real_array(array):
             return value
         steps = self._arrays.uniform(1, 4, array.shape) * self._size * np.finfo(array.dtype).eps
         steps.flat[np.unique(array, return_index=True)[1]] = 0

@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ class StandIn:
         call = [[*args], keywords]
         value, advanced, changed = self._answered(call)
         changes.apply(changed, call)
-        for ours, theirs in zip(_generators(args, keywords) if advanced else (), advanced):
+        for ours, theirs in zip(changes.generators(args, keywords) if advanced else (), advanced):
             ours.bit_generator.state = theirs.bit_generator.state
         if inputs := torch_relay.tracked(call):
             then = encode(call)  # the caller may go on to change its tensors
@@ -56,13 +56,9 @@ def answer(reference: Callable[..., Any], ask: Ask) -> Answer:
             return Answer(encode(torch_relay.gradients_of(result, [args, keywords], *upstream)))
         watch = changes.Watch([args, keywords])
         result = reference(*args, **keywords)
-        return Answer(encode([result, _generators(args, keywords), watch.changes()]))
+        return Answer(encode([result, changes.generators(args, keywords), watch.changes()]))
     except Exception as error:
         return Answer(error=type(error).__name__)
-
-
-def _generators(args: Sequence[Any], keywords: dict[str, Any]) -> list[np.random.Generator]:
-    return [arg for arg in (*args, *keywords.values()) if isinstance(arg, np.random.Generator)]
 
 
 def in_own_form(function: Callable[..., Any], own: Callable[..., Any]) -> Callable[..., Any]:

@@ -99,7 +99,7 @@ class Relay:
             raise (kind if kind and is_error else Exception)(reply.error[1])
         result, is_iterator, changed, generators = decode_untrusted(reply.value)
         changes.apply(changed, [args, keywords])
-        for ours, theirs in zip(_generators(args, keywords), generators):
+        for ours, theirs in zip(changes.generators(args, keywords), generators):
             ours.bit_generator.state = theirs.bit_generator.state
         return iter(result) if is_iterator else result
 
@@ -143,7 +143,7 @@ def reply_to(call: Call, namespaces: Namespaces, is_live: bool) -> Reply:
         set_random_state(call.random)
         before = (call.random or random_state()) if is_live else b""
         result = names[call.name](*args, **keywords)
-        reply = _packed(result, watch.changes(), _generators(args, keywords))
+        reply = _packed(result, watch.changes(), changes.generators(args, keywords))
         if is_live and (after := random_state()) != before:
             reply.random = after
         return reply
@@ -180,7 +180,3 @@ def _kind(value: Any) -> tuple[str, Any]:
         return "function", [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     except (TypeError, ValueError):
         return "function", []
-
-
-def _generators(args: list[Any], keywords: dict[str, Any]) -> list[np.random.Generator]:
-    return [arg for arg in (*args, *keywords.values()) if isinstance(arg, np.random.Generator)]
