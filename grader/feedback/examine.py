@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 from grader.data.values.arguments import encode
 from grader.exercises.checks.authored import Replayed
-from grader.exercises.checks.check_plan import Case, FailedCase
+from grader.exercises.checks.check_plan import Case, FailedCase, NoResult
 from grader.exercises.runs.exercise_run import Cure, ExerciseRun
 from grader.exercises.runs.live_run import LiveRun
 
 Shrink = Literal["none", "first", "all"]  # which failures Hypothesis simplifies
+_NOT_REACHED = "Your code was stopped before this check was done."
 
 
 def examined(scored: ExerciseRun, live: LiveRun, shrink: Shrink) -> ExerciseRun:
@@ -23,6 +24,9 @@ def examined(scored: ExerciseRun, live: LiveRun, shrink: Shrink) -> ExerciseRun:
     ]
     if not examples:
         return live.record
+    stopped = [index for index, failure in enumerate(examples) if failure.error is live.stop]
+    for index in stopped:
+        examples[index] = _as_stopped(live, examples[index], is_first=index == stopped[0])
     for index, failure in enumerate(examples[: {"none": 0, "first": 1, "all": None}[shrink]]):
         if isinstance(failure.check, Replayed) and failure.check.kind == "property":
             examples[index] = _shrunk(live, failure)
@@ -32,6 +36,16 @@ def examined(scored: ExerciseRun, live: LiveRun, shrink: Shrink) -> ExerciseRun:
     cure = None if probed is None else _cure(live, about_values)
     output = live.printed_by(examples[0].call)
     return replace(live.record, probed=probed, examples=examples, cure=cure, output=output)
+
+
+def _as_stopped(live: LiveRun, failure: FailedCase, is_first: bool) -> FailedCase:
+    """A stop fails every check that is left, but only one call was running."""
+    if not is_first:
+        return replace(failure, call=None, error=NoResult(failure.status, _NOT_REACHED))
+    if not (left := live.key.calls[len(live.results) :]):
+        return failure  # the batch was done, so it was this check's own call
+    # A worker that is lost tells neither the line nor the call.
+    return replace(failure, call=left[0] if live.stop and live.stop.location else None)
 
 
 def _cure(live: LiveRun, failures: list[FailedCase]) -> Cure | None:

@@ -10,10 +10,11 @@ import numpy as np
 from grader.data.results.model import CheckResult, Counterexample, Curve, Heatmap, Status
 from grader.data.values.arguments import Step, decode
 from grader.data.values.calling import PLAIN, Calling
-from grader.data.values.compare import Mismatch, WrongValues, agrees, largest, leaves
+from grader.data.values.compare import Mismatch, WrongForm, WrongValues, agrees, largest, leaves
 from grader.data.values.literal import call_as_code, literal
 from grader.data.values.show import Naming, digits_apart, show
 from grader.exercises.checks.check_plan import FailedCase, NoResult
+from grader.exercises.checks.conduct import ResultForm
 
 _MAP_SIDE = 12
 _DERIVED = "The check compares two values that it works out from your results, and they differ."
@@ -30,7 +31,7 @@ def explain(
 ) -> CheckResult:
     """With the name of the `function`, the failing input is also given as a call to paste.
 
-    `written` has the actual and the expected result, with their True and False.
+    `written` has the actual and the expected result, with their own axes and True and False.
     """
     check, error = failure.check, failure.error
     result = CheckResult(check.name, check.kind, Status.FAILED, str(error), check.title)
@@ -58,10 +59,12 @@ def _as_written(mismatch: Mismatch, written: tuple[Any, Any] | None) -> Mismatch
         return mismatch
     fault = mismatch.fault
     actual, expected = (dict(leaves(each)) for each in written)
-    fault = fault._replace(
-        actual=actual.get(fault.path, fault.actual),
-        expected=expected.get(fault.path, fault.expected),
-    )
+    got, wanted = actual.get(fault.path, fault.actual), expected.get(fault.path, fault.expected)
+    if not isinstance(fault, WrongValues) or (fault.path in actual and got.shape == wanted.shape):
+        return Mismatch(*written, fault._replace(actual=got, expected=wanted))
+    # The result has other axes, and a message about its one value would quote it without them.
+    if got.size == 1 and not fault.path:
+        return Mismatch(*written, WrongForm("", *written))
     return Mismatch(*written, fault)
 
 
@@ -76,7 +79,7 @@ def _add_mismatch(
     fault, naming, digits = mismatch.fault, Naming(), 5
     if mismatch.from_close and not _is_same(mismatch.actual, failure.result):
         result.message = _DERIVED
-    elif failure.is_about_results:
+    elif failure.is_about_results or isinstance(failure.check, ResultForm):
         args = decode(failure.call) if failure.call else []
         naming = Naming.of_call(args, mismatch.expected, result_names)
         result.message = fault.message(naming)

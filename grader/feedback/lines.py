@@ -122,7 +122,7 @@ class LineFinder:
         check, calls = result.first_failure, shown.key.calls
         if not (check and check.counterexample) or check.kind == "property":
             return []
-        call = next((each.call for each in shown.failures if each.check.name == check.name), None)
+        call = next((each.call for each in shown.examples if each.check.name == check.name), None)
         if call not in calls:
             return []
         if self._was_told or runner.was_told:

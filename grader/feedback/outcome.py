@@ -90,7 +90,7 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun) -> ExerciseRes
 
 
 def _written(run: ExerciseRun, failure: FailedCase) -> tuple[Any, Any] | None:
-    """The two results that a check compared, if either has True or False in it."""
+    """The two results that a check compared, with their own axes and their True and False."""
     readers, error = (run.results, run.key.expected), failure.error
     if not (isinstance(error, Mismatch) and failure.is_one_call):
         return None
@@ -100,7 +100,7 @@ def _written(run: ExerciseRun, failure: FailedCase) -> tuple[Any, Any] | None:
         reader.as_written(place) if reader.outputs.truths else compared
         for reader, compared in zip(readers, (error.actual, error.expected))
     )
-    return (actual, expected) if any(reader.outputs.truths for reader in readers) else None
+    return run.reshaped.get(place, actual), expected
 
 
 def _hidden_failure(key: AnswerKey, failure: FailedCase) -> CheckResult:

@@ -93,7 +93,7 @@ ANSWERS = {
     ),
     "parallel lines that no edit mends": (
         WINDOWS.format("h % 3 + 5", "w % 3 + 5"),
-        "Look at",
+        "A change here helps",
     ),
     "a value that is never used": (
         f"{UPDATE}    m_hat = m / (1 - rate**t)\n    return w - np.tanh(m), m  # !",
@@ -110,7 +110,7 @@ ANSWERS = {
     ),
     "an error on right values": (
         f"{UPDATE}    step = np.hyperbolic(m, t).tangent  # !\n    return w - step, m",
-        "An error is raised here.",
+        "an error is raised here.",
     ),
     "too few results": (f"{UPDATE}    return w - np.sin(m) * 9  # !", "what is returned"),
     "an argument that may change": (

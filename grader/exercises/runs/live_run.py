@@ -206,7 +206,7 @@ class LiveRun:
         if activity == "computing":
             message = (
                 f"Your code needs more than {limits.cpu:g} s of computing, so it was stopped. "
-                "Look for a loop that never ends."
+                "That is for many calls together. Look for a loop that never ends."
             )
         else:
             message = f"Your code needs more than {limits.wall:g} s of sleeping or waiting."

@@ -97,15 +97,20 @@ def ignores_input(evidence: Evidence) -> Iterator[Claim]:
             return None
         return np.array_equal(results.numbers(sample.place), results.numbers(shown.place))
 
-    def is_ignored(pairs: list[tuple[int, int]]) -> bool:
+    def is_ignored(name: str, pairs: list[tuple[int, int]]) -> bool:
         # Results that take few values, such as True and False, are often equal by chance.
         values = {probed.numbers(first).tobytes() for first, _ in pairs}
-        return len(values) > 2 and not any(tells_apart(probed, pair) for pair in pairs)
+        if len(values) <= 2 or any(tells_apart(probed, pair) for pair in pairs):
+            return False
+        # Two calls of the batch may differ in that argument alone too.
+        rest = (repr({**each.call.arguments, name: None}) for each in evidence.samples)
+        seen = {(text, results.numbers(place).tobytes()) for place, text in enumerate(rest)}
+        return len(dict(seen)) == len(seen)
 
     if is_blind(run) and shown.parts:
         yield Claim(phrase("blind"), is_the_same, Reach.EVERY, least=2)
     for name, pairs in run.key.plan.probes.arguments.items():
-        if is_ignored(pairs):
+        if is_ignored(name, pairs):
             yield Claim(phrase("ignores", name=name), lambda sample: sample is shown or None)
 
 

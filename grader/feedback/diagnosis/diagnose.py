@@ -1,7 +1,7 @@
 """Proposes claims, the most specific first, and keeps those that the results bear out.
 
-A report shows the first failure's input beside the diagnosis. A diagnosis that rests on another
-input says so.
+A report shows the first failure's input beside the diagnosis. A diagnosis that rests on the
+input of another failure says so. None is about an input that no failure has.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ from grader.feedback.diagnosis.errors import typical_error
 from grader.feedback.diagnosis.finding import Finding, Phrase, phrase
 from grader.feedback.diagnosis.known import known_mistake
 from grader.feedback.diagnosis.patterns import Patterns
-from grader.feedback.diagnosis.samples import ENOUGH, Evidence, Outcome, place_of, samples_of
+from grader.feedback.diagnosis.samples import Evidence, Outcome, place_of, samples_of
 from grader.feedback.diagnosis.slips import known_slips
 
 _SAMPLES = 10
@@ -117,8 +117,8 @@ def _about(evidence: Evidence) -> Phrases:
         form = checked(shapes.wrong_form(evidence), evidence)
         return [form, _first(evidence, shapes.causes(evidence))]
     if evidence.run.key.exercise.validator:  # right values may differ from the reference's
-        return [checked(does.is_wrong(), evidence), *_on_other_inputs(evidence)]
-    return [*_about_values(evidence), *_on_other_inputs(evidence)]
+        return [checked(does.is_wrong(), evidence)]
+    return _about_values(evidence)
 
 
 def _about_values(evidence: Evidence) -> Phrases:
@@ -149,12 +149,3 @@ def _relations(evidence: Evidence) -> Iterator[Claim | None]:
     yield from does.left_at_zero(evidence)
     yield from patterns.each_part()
     yield patterns.by_line()
-
-
-def _on_other_inputs(evidence: Evidence) -> Phrases:
-    """The shown input is small, so an error or a wrong form may appear only on others."""
-    for outcome in (Outcome.RAISED, Outcome.WRONG_FORM, Outcome.NONE):
-        others = [each for each in evidence.samples if each.is_ordinary and each.outcome is outcome]
-        if len(others) >= ENOUGH and any(said := _about(Evidence(evidence.samples, others[0]))):
-            return [*said, phrase("elsewhere")]
-    return []

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.compare import Mismatch, agrees, conform, leaves, wrong_paths
+from grader.data.values.compare import Mismatch, WrongForm, agrees, conform, leaves, wrong_paths
 from grader.data.values.outputs import Raised
 from grader.data.values.show import Naming
 from grader.exercises.runs.exercise_run import ExerciseRun
@@ -47,6 +47,8 @@ class Sample:
     @cached_property
     def misfit(self) -> Any:
         """The first part that has the wrong form, if one has."""
+        if isinstance(self.actual, Raised):
+            return WrongForm("", self.actual, self.expected)
         try:
             conform(self.actual, self.expected)
         except Mismatch as mismatch:

@@ -63,8 +63,7 @@ _EXTREME = " Look for a step that overflows or becomes 0, or for a clip or a sma
 _EQUAL = " Check each `<`, `<=`, `>` and `>=`: which way do equal values go?"
 # By the trait under which a claim holds.
 ADVICE = {
-    "empty": " With no items, a loop never runs. `len(...) == 0` finds this case, for a list and "
-    "for a tuple.",
+    "empty": " `len(...) == 0` finds this case, for a list and for a tuple.",
     "above_all": " Check what happens when a loop gets past the last item.",
     "short_axis": " Look for a `squeeze`, or a length that is read from the wrong axis.",
     "has_zero": " See what the docstring asks for in that case.",
@@ -107,8 +106,8 @@ _FORMS = {
     "that makes the array, and how you work out the length of each axis.",
     "wrong_items": "{subject} has an item of the wrong kind. Print it, and look at each item.",
     "no_items": "{subject} is empty. Is the line that adds an item ever reached?",
-    "too_many": "{subject} has too many items. Check the condition under which an item is kept.",
-    "too_few": "{subject} has too few items. Check where each loop ends, and what it leaves out.",
+    "too_many": "{subject} has too many items. Does a condition or the `return` keep extra ones?",
+    "too_few": "{subject} has too few items. Does a loop or the `return` leave one out?",
     "form.shape": "an array of shape ({axes})",
     "form.vector": "an array with one axis",
     "form.axes": "an array with {count} axes",
@@ -125,8 +124,7 @@ _FORMS = {
     "cause.not_combined": "The values are right, but you still have to combine them.",
     "cause.combined": "You combine values that should stay separate. Look for a sum or a mean.",
     "cause.no_first": "The first item is missing, and the rest is right.",
-    "cause.start_only": "It starts like the expected result, but stops too early. Check where "
-    "each loop ends, and whether a `return` is inside one.",
+    "cause.start_only": "It starts like the expected result, but stops too early.",
     "cause.one_part": "You return only the first part. It is right, so return the others too.",
     "cause.repeats": "It has the right values, but some of them appear too often.",
 }

@@ -107,7 +107,8 @@ def _other_values(runner: Runner, evidence: RepairEvidence) -> Iterator[Clue]:
     for substitution, left in proved(runner, evidence):
         if wrong - left:
             wrong &= left
-            kind = Kind.WORKED_OUT if left else Kind.OTHER_VALUE
+            partly = Kind.AFTER if all(map(evidence.is_right, substitution.parts)) else Kind.HELPS
+            kind = partly if left else Kind.OTHER_VALUE
             yield from (Clue(part.line, part.span, kind) for part in substitution.parts)
 
 

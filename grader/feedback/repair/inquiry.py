@@ -98,7 +98,7 @@ class Inquiry:
         for clue in marks:
             # That sentence speaks of one place alone.
             is_shared = clue.kind is Kind.OTHER_VALUE and (evidence.draft.edits or marks[1:])
-            mark = Edit(0, Kind.WORKED_OUT if is_shared else clue.kind, (), (clue.span,))
+            mark = Edit(0, Kind.HELPS if is_shared else clue.kind, (), (clue.span,))
             found.draft = found.draft.edited(evidence.code_of[clue.line].number, mark)
         if not found.draft.edits and (line := right_up_to(evidence)):
             filename, first, _ = evidence.code_of[line].place

@@ -55,7 +55,7 @@ def common_additions(part: Part, context: Context) -> Rewrites:
         elif part.shape == part.shape[::-1] and (axes > 1 or is_operand(part, ast.operator)):
             yield 2.9, Kind.SHAPE, it + (".T" if axes > 1 else "[:, None]")
         for cut in ("[1:]", "[None]", "[0]") if wrong_form else ():
-            yield 3.4, Kind.INDEX, it + cut
+            yield 3.4, Kind.SHAPE, it + cut
         for reduction in ("sum", "mean") if wrong_form else ():
             for axis in ("", "axis=0", "axis=1")[: 3 if axes > 1 else 1]:
                 yield 2.4, Kind.STEP, f"{it}.{reduction}({axis})"

@@ -39,7 +39,7 @@ _MAKERS = {"zeros_like", "ones_like", "empty_like", "full_like", "zeros", "array
 def functions(part: Part, context: Context) -> Rewrites:
     node, name = part.node, name_called(part.node)
     if isinstance(node, ast.Attribute) and part.kind == "function" and part.is_value:
-        yield 1, Kind.FUNCTION, f"{part.text}()"
+        yield 1, Kind.CALL, f"{part.text}()"
     if not isinstance(node, ast.Call) or not name:
         return
     function, inner = context.code[node.func], subject(part, context.code)
@@ -116,13 +116,16 @@ def arguments(part: Part, context: Context) -> Rewrites:
             yield 1.9 + context.rarity(generator), Kind.FUNCTION, call(given, f"{generator}.{name}")
     if name in ("range", "arange") and given:
         start, stop, *step = ["0"] * (len(given) == 1) + given
-        yield 1.3, Kind.INDEX, call([start, f"({stop}) + 1", *step])
-        yield 1.6, Kind.INDEX, call([f"{start} + 1", stop, *step])
-        yield 1.6, Kind.INDEX, call([f"{start} + 1", f"({stop}) + 1", *step])
-        yield 1.6, Kind.INDEX, call([f"{start} - 1", f"({stop}) - 1", *step])
+        # Other bounds may get an empty input through by chance.
+        is_empty = any(each.shape == (0,) for each in part.descendants())
+        kind = Kind.EMPTY if is_empty else Kind.INDEX
+        yield 1.3, kind, call([start, f"({stop}) + 1", *step])
+        yield 1.6, kind, call([f"{start} + 1", stop, *step])
+        yield 1.6, kind, call([f"{start} + 1", f"({stop}) + 1", *step])
+        yield 1.6, kind, call([f"{start} - 1", f"({stop}) - 1", *step])
         for size in (*context.sizes(part.line), *context.settings(part.line)):
-            yield 2.3, Kind.INDEX, call([start, size, *step])
-            yield 2.8, Kind.INDEX, call([size, stop, *step])
+            yield 2.3, kind, call([start, size, *step])
+            yield 2.8, kind, call([size, stop, *step])
     if name in context.functions:
         for each in context.parameters(part.line):
             if each not in part.text:

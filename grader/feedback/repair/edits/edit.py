@@ -56,11 +56,12 @@ class Kind(Enum):
     AFTER = "Look at what should happen after this."
     EMPTY = "Look at what happens here for an empty input."
     ARROW = "In Python, `<-` compares and does not assign. Use `=`."
+    CALL = "This names a function, and does not call it."
+    HELPS = "A change here helps, but the cause may lie on another line."
     # These come with no change to the code.
     OTHER_VALUE = "With another value here, the rest of your code was right on the inputs tried."
-    WORKED_OUT = "Look at the value that this works out."
     NOT_KEPT = "This line works out a value, and does not keep it."
-    RAISES = "An error is raised here."
+    RAISES = "On some inputs, an error is raised here."
     NO_RETURN = "Your function can end after this without returning a value."
     NOT_FINITE = "On some inputs, this turns finite numbers into `inf` or `nan`."
 

@@ -121,7 +121,9 @@ def moves(line: Line, context: Context) -> Iterator[Edit]:
         inner is not line and inner.blocks and _starts_its_row(inner := inner.blocks[-1][-1], code)
     ):
         if _can_be_beside(inner, code):
-            yield goes(1.4, Kind.INDENT, _after(inner, text, code))
+            # Where it would not run, moving a statement only gets it out of the way.
+            is_idle = inner.scope is None or isinstance(inner.node, (*_JUMPS, ast.Raise))
+            yield goes(1.4, Kind.HELPS if is_idle else Kind.INDENT, _after(inner, text, code))
     if not isinstance(line.node, _JUMPS):
         for distance, later in enumerate(line.block[at + 1 : at + 4]):
             if _new_names(line) & _names(later) and not later.blocks:
