@@ -27,6 +27,8 @@ def examined(scored: ExerciseRun, live: LiveRun, shrink: Shrink) -> ExerciseRun:
     stopped = [index for index, failure in enumerate(examples) if failure.error is live.stop]
     for index in stopped:
         examples[index] = _as_stopped(live, examples[index], is_first=index == stopped[0])
+    if not live.stop:
+        examples = [_clearest(live, failure) for failure in examples]
     for index, failure in enumerate(examples[: {"none": 0, "first": 1, "all": None}[shrink]]):
         if isinstance(failure.check, Replayed) and failure.check.kind == "property":
             examples[index] = _shrunk(live, failure)
@@ -46,6 +48,15 @@ def _as_stopped(live: LiveRun, failure: FailedCase, is_first: bool) -> FailedCas
         return failure  # the batch was done, so it was this check's own call
     # A worker that is lost tells neither the line nor the call.
     return replace(failure, call=left[0] if live.stop and live.stop.location else None)
+
+
+def _clearest(live: LiveRun, failure: FailedCase) -> FailedCase:
+    """A square input can give wrong values where others show an error or a wrong shape."""
+    check, layouts = failure.check, zip(live.results.layouts, live.key.expected.layouts)
+    unlike = {place for place, (got, wanted) in enumerate(layouts) if got != wanted}
+    cases = check.cases if check.name == "reference" and failure.is_one_call else []
+    found = (check.judge(live, case) for case in cases if case.ordinary and case.calls[0] in unlike)
+    return next(filter(None, found), failure)
 
 
 def _cure(live: LiveRun, failures: list[FailedCase]) -> Cure | None:

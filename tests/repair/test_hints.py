@@ -35,19 +35,18 @@ ANSWERS = {
     "places left at 0, and an error on other inputs": (
         """
         def waves(x):
-            out = np.zeros(x.shape)
-            for i in range(len(x)):
-                for j in range(len(x)):
-                    out[i, j] = np.sin(x[i, j])
+            assert x.all() and abs(x).max() < 50
+            out = np.ones(x.shape) * np.sin(x)
+            out[x < x.max()] = 0
             return out
         """,
-        "Look at which value is used.",
+        "very wrong value in your result is 0",
         "could not explain",
     ),
-    "an error on inputs that are not shown": (
+    "wrong values, and an error on larger inputs": (
         "def waves(x):\n    return np.cumsum(x).reshape(x.shape) + x[0, 0] * [0][len(x) > 4]",
-        "values are wrong",
-        "raises an error",
+        "IndexError: list index out of range",
+        "another input",
     ),
     "a result that follows only the length": (
         """
