@@ -38,7 +38,7 @@ def other_shapes(part: Part, context: Context) -> Rewrites:
 def common_additions(part: Part, context: Context) -> Rewrites:
     if not part.is_value or isinstance(part.node, ast.Constant):
         return
-    it, axes, wrong_form = part.atom, len(part.shape), context.symptom == "form"
+    it = part.atom
     if part.kind == "int":
         yield 1.85, Kind.NUMBER, f"{it} + 1"
         yield 1.85, Kind.NUMBER, f"{it} - 1"
@@ -49,16 +49,7 @@ def common_additions(part: Part, context: Context) -> Rewrites:
     if context.uses_arrays and (part in context.passed_on or is_position(part)):
         return
     if part.kind == "array":
-        # Where the result has the right shape, another shape inside matters only by broadcasting.
-        if 1 in part.shape:
-            yield 2.2, Kind.SHAPE, f"{it}.ravel()"
-        elif part.shape == part.shape[::-1] and (axes > 1 or is_operand(part, ast.operator)):
-            yield 2.9, Kind.SHAPE, it + (".T" if axes > 1 else "[:, None]")
-        for cut in ("[1:]", "[None]", "[0]") if wrong_form else ():
-            yield 3.4, Kind.SHAPE, it + cut
-        for reduction in ("sum", "mean") if wrong_form else ():
-            for axis in ("", "axis=0", "axis=1")[: 3 if axes > 1 else 1]:
-                yield 2.4, Kind.STEP, f"{it}.{reduction}({axis})"
+        yield from _for_arrays(part, context)
     if _scales(part, context):
         cost = 2 + 0.06 * isinstance(part.node, ast.Name)  # the line that works it out comes first
         yield cost - 0.1, Kind.NEGATION, f"-{it}"
@@ -100,6 +91,20 @@ def unused_variables(part: Part, context: Context) -> Rewrites:
                 yield cost + later + 0.6, Kind.FACTOR, f"{it} / {name}"
             if not is_operand(part, ast.Add):
                 yield cost + later + 0.5 * (not seen.shape), Kind.TERM, f"{it} + {name}"
+
+
+def _for_arrays(part: Part, context: Context) -> Rewrites:
+    it, axes, wrong_form = part.atom, len(part.shape), context.symptom == "form"
+    # Where the result has the right shape, another shape inside matters only by broadcasting.
+    if 1 in part.shape:
+        yield 2.2, Kind.SHAPE, f"{it}.ravel()"
+    elif part.shape == part.shape[::-1] and (axes > 1 or is_operand(part, ast.operator)):
+        yield 2.9, Kind.SHAPE, it + (".T" if axes > 1 else "[:, None]")
+    for cut in ("[1:]", "[None]", "[0]") if wrong_form else ():
+        yield 3.4, Kind.SHAPE, it + cut
+    for reduction in ("sum", "mean") if wrong_form else ():
+        for axis in ("", "axis=0", "axis=1")[: 3 if axes > 1 else 1]:
+            yield 2.4, Kind.STEP, f"{it}.{reduction}({axis})"
 
 
 def _for_lists(part: Part, context: Context) -> Rewrites:

@@ -2,6 +2,7 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Callable
 
 from grader.feedback.repair.definition import Part
 from grader.feedback.repair.edits.edit import (
@@ -34,6 +35,7 @@ for _family in map(str.split, _FAMILIES.split(", ")):
         _RELATED[_name] += [other for other in _family if other != _name]
 _TAKE_AN_AXIS = {"concatenate", "stack", "delete", "append", "insert", "cumsum", "sort", "argsort"}
 _MAKERS = {"zeros_like", "ones_like", "empty_like", "full_like", "zeros", "array", "asarray"}
+_Rewrite = Callable[..., str]  # writes the same call with other arguments
 
 
 def functions(part: Part, context: Context) -> Rewrites:
@@ -60,6 +62,12 @@ def functions(part: Part, context: Context) -> Rewrites:
             Kind.FUNCTION,
             f"{inner.atom}.append({context.code[node.args[-1]].text if node.args else ''})",
         )
+    yield from _replacements(part, node, owner, context)
+
+
+def _replacements(part: Part, node: ast.Call, owner: str, context: Context) -> Rewrites:
+    """Other expressions that a call of one particular function is mistaken for."""
+    name, function, inner = name_called(node), context.code[node.func], subject(part, context.code)
     if name == "reshape" and inner and inner.shape == part.shape[::-1]:
         yield 1.3, Kind.SHAPE, f"{inner.atom}.T"
     if name == "isclose" and len(node.args) > 1:
@@ -92,41 +100,57 @@ def arguments(part: Part, context: Context) -> Rewrites:
         keywords = [f"{k}={v}" for k, v in (named | changes).items() if v is not None]
         return f"{function}({', '.join(args + keywords)})"
 
-    for at, first in enumerate(node.args):
-        for second in node.args[at + 1 : at + 3]:
-            yield 1.35, Kind.ORDER, exchanged(part, code[first], code[second])
-        if len(given) > 1:
-            yield 2.1, Kind.ARGUMENTS, call(given[:at] + given[at + 1 :])
+    yield from _positions(part, node, given, call, context)
     for keyword in named:
         kind = Kind.AXIS if keyword in ("axis", "keepdims") else Kind.ARGUMENTS
         yield 1.15, kind, call(**{keyword: None})  # type: ignore[arg-type]
     inner = subject(part, code)
     if (name in REDUCTIONS and inner and len(inner.shape) > 1) or name in _TAKE_AN_AXIS:
-        before_axis = (not is_method(part, code)) + (name == "norm")
-        args = given if name in _TAKE_AN_AXIS else given[:before_axis]
-        reducer = f"{NP}.{name}" if function == name else function
-        for axis in (1, 0, None, *[2] * bool(inner and len(inner.shape) > 2)):
-            yield 1.1, Kind.AXIS, call(args, reducer, axis=axis, keepdims=None)
-            if name not in _TAKE_AN_AXIS and axis is not None:
-                yield 1.15, Kind.AXIS, call(args, reducer, axis=axis, keepdims=True)
+        yield from _axes(part, function, given, call, context)
     if name in _MAKERS:
         yield 1.9, Kind.TYPE, call(dtype="float")
     if ".random." in f".{function}":  # the global generator, where another is given
         for generator, _ in context.variables(part, "other"):
             yield 1.9 + context.rarity(generator), Kind.FUNCTION, call(given, f"{generator}.{name}")
     if name in ("range", "arange") and given:
-        start, stop, *step = ["0"] * (len(given) == 1) + given
-        # Other bounds may get an empty input through by chance.
-        is_empty = any(each.shape == (0,) for each in part.descendants())
-        kind = Kind.EMPTY if is_empty else Kind.INDEX
-        yield 1.3, kind, call([start, f"({stop}) + 1", *step])
-        yield 1.6, kind, call([f"{start} + 1", stop, *step])
-        yield 1.6, kind, call([f"{start} + 1", f"({stop}) + 1", *step])
-        yield 1.6, kind, call([f"{start} - 1", f"({stop}) - 1", *step])
-        for size in (*context.sizes(part.line), *context.settings(part.line)):
-            yield 2.3, kind, call([start, size, *step])
-            yield 2.8, kind, call([size, stop, *step])
-    if name in context.functions:
-        for each in context.parameters(part.line):
-            if each not in part.text:
-                yield 2.2 + context.rarity(each), Kind.ARGUMENTS, call([*given, each])
+        yield from _ranges(part, given, call, context)
+    for each in context.parameters(part.line) if name in context.functions else ():
+        if each not in part.text:
+            yield 2.2 + context.rarity(each), Kind.ARGUMENTS, call([*given, each])
+
+
+def _positions(
+    part: Part, node: ast.Call, given: list[str], call: _Rewrite, context: Context
+) -> Rewrites:
+    for at, first in enumerate(node.args):
+        for second in node.args[at + 1 : at + 3]:
+            yield 1.35, Kind.ORDER, exchanged(part, context.code[first], context.code[second])
+        if len(given) > 1:
+            yield 2.1, Kind.ARGUMENTS, call(given[:at] + given[at + 1 :])
+
+
+def _axes(
+    part: Part, function: str, given: list[str], call: _Rewrite, context: Context
+) -> Rewrites:
+    name, code, inner = name_called(part.node), context.code, subject(part, context.code)
+    before_axis = (not is_method(part, code)) + (name == "norm")
+    args = given if name in _TAKE_AN_AXIS else given[:before_axis]
+    reducer = f"{NP}.{name}" if function == name else function
+    for axis in (1, 0, None, *[2] * bool(inner and len(inner.shape) > 2)):
+        yield 1.1, Kind.AXIS, call(args, reducer, axis=axis, keepdims=None)
+        if name not in _TAKE_AN_AXIS and axis is not None:
+            yield 1.15, Kind.AXIS, call(args, reducer, axis=axis, keepdims=True)
+
+
+def _ranges(part: Part, given: list[str], call: _Rewrite, context: Context) -> Rewrites:
+    start, stop, *step = ["0"] * (len(given) == 1) + given
+    # Other bounds may get an empty input through by chance.
+    is_empty = any(each.shape == (0,) for each in part.descendants())
+    kind = Kind.EMPTY if is_empty else Kind.INDEX
+    yield 1.3, kind, call([start, f"({stop}) + 1", *step])
+    yield 1.6, kind, call([f"{start} + 1", stop, *step])
+    yield 1.6, kind, call([f"{start} + 1", f"({stop}) + 1", *step])
+    yield 1.6, kind, call([f"{start} - 1", f"({stop}) - 1", *step])
+    for size in (*context.sizes(part.line), *context.settings(part.line)):
+        yield 2.3, kind, call([start, size, *step])
+        yield 2.8, kind, call([size, stop, *step])

@@ -3,6 +3,7 @@
 import ast
 import textwrap
 from collections.abc import Iterator
+from functools import partial
 
 from grader.feedback.repair.definition import Definition, Line, Splice
 from grader.feedback.repair.edits.edit import Context, Edit, Kind, changed_by
@@ -13,12 +14,40 @@ _COPY = "__import__('copy').copy"
 
 
 def other_statements(line: Line, context: Context) -> Iterator[Edit]:
-    code, node = context.code, line.node
-
-    def becomes(cost: float, kind: Kind, text: str) -> Edit:
-        return Edit(cost, kind, ((*line.span, text),), (line.span,))
-
+    code, node, becomes = context.code, line.node, partial(_becomes, line)
+    yield from _other_assignments(line, context)
     match node:
+        case ast.Return() if line.loops:
+            yield from (becomes(2.2, Kind.FLOW, jump) for jump in ("continue", "break"))
+        case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
+            yield becomes(0.8, Kind.OPERATOR, f"{code[target].text} = {code[value].text}")
+        case ast.Expr(ast.Compare(target, [ast.Lt(), *_])) if (
+            code.text[code[target].span[1] :].lstrip().startswith("<-")
+        ):
+            at = code.text.index("<-", code[target].span[1])
+            yield Edit(0.5, Kind.ARROW, ((at, at + 2, "="),), ((at, at + 2),))
+        case ast.Expr(value):
+            yield from _uses_of_value(line, value, code)
+        case ast.Break() | ast.Continue():
+            yield becomes(1.5, Kind.FLOW, "continue" if isinstance(node, ast.Break) else "break")
+    if (
+        isinstance(node, ast.Pass | ast.Break | ast.Continue)
+        or code.text[slice(*line.span)] == "return"
+    ):
+        for cost, value_text in _results(line, context):
+            yield becomes(cost + 0.2, Kind.FLOW, f"return {value_text}")
+    is_needed = isinstance(node, ast.Pass | ast.FunctionDef) or _new_names(line)
+    if not is_needed and not code.text.startswith("elif", line.span[0]):
+        yield Edit(2.5 if line.blocks else 1.75, Kind.EXTRA, ((*line.span, "pass"),), (line.head,))
+
+
+def _becomes(line: Line, cost: float, kind: Kind, text: str) -> Edit:
+    return Edit(cost, kind, ((*line.span, text),), (line.span,))
+
+
+def _other_assignments(line: Line, context: Context) -> Iterator[Edit]:
+    code, becomes = context.code, partial(_becomes, line)
+    match line.node:
         case ast.AugAssign(target, operator, value) if symbol := SYMBOLS.get(type(operator)):
             left, right = code[target].text, code[value].atom
             for other, cost in MEANT[symbol].items():
@@ -35,39 +64,21 @@ def other_statements(line: Line, context: Context) -> Iterator[Edit]:
                     yield becomes(cost, Kind.ASSIGNMENT, f"{left} {symbol}= {right}")
                 if code[value].kind == "other":  # as in `items = items.append(x)`
                     yield becomes(1.4, Kind.ASSIGNMENT, right)
-        case ast.Return() if line.loops:
-            yield from (becomes(2.2, Kind.FLOW, jump) for jump in ("continue", "break"))
-        case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
-            yield becomes(0.8, Kind.OPERATOR, f"{code[target].text} = {code[value].text}")
-        case ast.Expr(ast.Compare(target, [ast.Lt(), *_])) if (
-            code.text[code[target].span[1] :].lstrip().startswith("<-")
-        ):
-            at = code.text.index("<-", code[target].span[1])
-            yield Edit(0.5, Kind.ARROW, ((at, at + 2, "="),), ((at, at + 2),))
-        case ast.Expr(value):
-            names = (part.text for part in line.parts if part.text in (line.scope or ()))
-            for name in list(dict.fromkeys(names))[:2]:
-                yield becomes(1.3, Kind.ASSIGNMENT, f"{name} = {code[value].text}")
-            for before in line.block[: line.block.index(line)][-1:]:  # the rest of that line
-                if code[value].text[0] in "+-" and not before.blocks:
-                    splice = before.span[1], line.span[0], " "
-                    yield Edit(1, Kind.BRACKETS, (splice,), (line.span,))
-            yield becomes(
-                1.7 if line is line.block[-1] else 2, Kind.RETURN, f"return {code[value].text}"
-            )
-            if isinstance(value, ast.Call) and value.args and line is line.block[-1]:
-                yield becomes(2.1, Kind.RETURN, f"return {code[value.args[-1]].text}")
-        case ast.Break() | ast.Continue():
-            yield becomes(1.5, Kind.FLOW, "continue" if isinstance(node, ast.Break) else "break")
-    if (
-        isinstance(node, ast.Pass | ast.Break | ast.Continue)
-        or code.text[slice(*line.span)] == "return"
-    ):
-        for cost, value_text in _results(line, context):
-            yield becomes(cost + 0.2, Kind.FLOW, f"return {value_text}")
-    is_needed = isinstance(node, ast.Pass | ast.FunctionDef) or _new_names(line)
-    if not is_needed and not code.text.startswith("elif", line.span[0]):
-        yield Edit(2.5 if line.blocks else 1.75, Kind.EXTRA, ((*line.span, "pass"),), (line.head,))
+
+
+def _uses_of_value(line: Line, value: ast.expr, code: Definition) -> Iterator[Edit]:
+    """For a value that is worked out and then dropped."""
+    becomes = partial(_becomes, line)
+    names = (part.text for part in line.parts if part.text in (line.scope or ()))
+    for name in list(dict.fromkeys(names))[:2]:
+        yield becomes(1.3, Kind.ASSIGNMENT, f"{name} = {code[value].text}")
+    for before in line.block[: line.block.index(line)][-1:]:  # the rest of that line
+        if code[value].text[0] in "+-" and not before.blocks:
+            splice = before.span[1], line.span[0], " "
+            yield Edit(1, Kind.BRACKETS, (splice,), (line.span,))
+    yield becomes(1.7 if line is line.block[-1] else 2, Kind.RETURN, f"return {code[value].text}")
+    if isinstance(value, ast.Call) and value.args and line is line.block[-1]:
+        yield becomes(2.1, Kind.RETURN, f"return {code[value.args[-1]].text}")
 
 
 def copies(line: Line, context: Context) -> Iterator[Edit]:
@@ -124,14 +135,21 @@ def moves(line: Line, context: Context) -> Iterator[Edit]:
             # Where it would not run, moving a statement only gets it out of the way.
             is_idle = inner.scope is None or isinstance(inner.node, (*_JUMPS, ast.Raise))
             yield goes(1.4, Kind.HELPS if is_idle else Kind.INDENT, _after(inner, text, code))
-    if not isinstance(line.node, _JUMPS):
-        for distance, later in enumerate(line.block[at + 1 : at + 4]):
-            if _new_names(line) & _names(later) and not later.blocks:
-                break
-            if not isinstance(later.node, _JUMPS) and _interferes(line, later):
-                yield goes(2.2 + 0.3 * distance, Kind.POSITION, _after(later, text, code))
-            if isinstance(later.node, ast.For | ast.While) and later.blocks:
-                yield goes(1.6, Kind.POSITION, _before(later.blocks[0][0], text, code))
+    for cost, arrival in _later_places(line, text, code):
+        yield goes(cost, Kind.POSITION, arrival)
+
+
+def _later_places(line: Line, text: str, code: Definition) -> Iterator[tuple[float, Splice]]:
+    if isinstance(line.node, _JUMPS):
+        return
+    at = line.block.index(line)
+    for distance, later in enumerate(line.block[at + 1 : at + 4]):
+        if _new_names(line) & _names(later) and not later.blocks:
+            break
+        if not isinstance(later.node, _JUMPS) and _interferes(line, later):
+            yield 2.2 + 0.3 * distance, _after(later, text, code)
+        if isinstance(later.node, ast.For | ast.While) and later.blocks:
+            yield 1.6, _before(later.blocks[0][0], text, code)
 
 
 def missing_statements(line: Line, context: Context) -> Iterator[Edit]:
