@@ -24,7 +24,9 @@ COURSE = {
         def items(d): return (d.integers(d.size("N", least=0), below=6).tolist(),)
         def needle(d): return int(d.integers(1, below=9)[0]) - 1, sorted(*items(d))
         def table(d): return d.floats(d.size("N"), d.size("D"))
-        assignment.exercise("place", needle, large=20).example(100, [], gives=0)
+        place = assignment.exercise("place", needle, large=20)
+        place.example(7, [1, 5, 10], gives=2)
+        place.example(100, [], gives=0)
         assignment.exercise("distinct", items, large=20).example([], gives=[])
         for name in "waves", "centre", "moments": assignment.exercise(name, table, large=20)
         assignment.exercise("step", lambda d: tuple(d.floats(2, d.size("D"))))
@@ -49,16 +51,9 @@ ANSWERS = {
         "another input",
     ),
     "a result that follows only the length": (
-        """
-        def place(x, seq):
-            for i, item in enumerate(seq):
-                if x <= item:
-                    return i
-                else:
-                    return len(seq)
-        """,
-        "Look at the indentation.",
-        "stayed the same",
+        "def place(x, seq): return len(seq) * (x + 2)",
+        "Expected 2, but got 27.",
+        "changed `seq`",
     ),
     "a loop that does run with no items": (
         """
