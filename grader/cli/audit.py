@@ -45,7 +45,7 @@ def audit(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
     course, findings = Course.find(course_dir), 0
     for name in [assignment] if assignment else course.names:
-        loaded, seed = LoadedAssignment(course.folders(name)), course.settings.seed
+        seed, loaded = course.settings.seed, LoadedAssignment(course.folders(name))
         own = loaded.assignment
         auditors: list[Audit | SuiteAudit] = []
         if own.drawn or not own.suite:

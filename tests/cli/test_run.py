@@ -12,7 +12,7 @@ from tests.support.grading import REFERENCE, copy_of_softmax, edit, grade, grade
 SUMMED = REFERENCE.replace("scores.shape[1])) / len(y)", "scores.shape[1]))")
 SHOUTING = REFERENCE + (
     "\ndef predict(s):\n    print('\\n::set-env name=X::1 ##[error]x \\x1b[2J <script>', s)\n"
-    "    raise ValueError('\\n::add-mask::y ##[group]z \\x00 | [a](b) <b> %0A')\n"
+    "    (x for x in s).throw(ValueError('\\n::add-mask::y ##[group]z \\x00 | [a](b) <b> %0A'))\n"
 )
 
 

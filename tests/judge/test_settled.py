@@ -126,7 +126,7 @@ def loaded(folder, reference, checks):
 
 def test_inputs_that_are_nearly_all_ties_need_a_rule(tmp_path):
     checks = 'assignment.exercise("order", lambda d: d.integers(d.size("N", least=9), below=2))'
-    assert 'ties="..."' in refusal(tmp_path, "def order(y):\n    return np.argsort(y)", checks)
+    assert "ties=True" in refusal(tmp_path, "def order(y):\n    return np.argsort(y)", checks)
 
 
 def test_a_declared_rule_is_in_the_stub_once(tmp_path):

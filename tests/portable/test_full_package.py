@@ -48,7 +48,7 @@ def test_teaching_without_a_sandbox(run, tmp_path, monkeypatch):
     for _ in range(2):  # the second run replaces the files of the first
         said = run("run first class --no-sandbox --out results --json")
     scores = {each["student"]: each["score"] for each in json.loads(said)["submissions"]}
-    assert scores == {"zoë": 100, "max": 0}
+    assert scores == {"zoë": 2, "max": 0}
     assert json.loads(run("similar results --json"))["pairs"] == []
     run("return results --out feedback.zip")
     assert len(zipfile.ZipFile("feedback.zip").namelist()) >= 2

@@ -31,9 +31,10 @@ def import_packages(allowed: tuple[str, ...], runner: str = "") -> list[Path]:
     preload(allowed)
     if runner:
         import_module(runner)
-    names = {name.partition(".")[0] for name in (*allowed, *(set(sys.modules) - before))}
+    imported = {name.partition(".")[0] for name in set(sys.modules) - before} - {_ENGINE.name}
+    names = imported | {name.partition(".")[0] for name in allowed}
     paths = set()
-    for name in names - sys.stdlib_module_names - {_ENGINE.name}:
+    for name in names - sys.stdlib_module_names:
         if file := getattr(sys.modules.get(name), "__file__", None):
             path = Path(file).parent if Path(file).stem == "__init__" else Path(file)
             paths |= {path, *path.parent.glob(f"{name}.libs")}
