@@ -87,6 +87,17 @@ class Tab:
         self._click(selector)
         self._settle()
 
+    def text(self, selector="main"):
+        return self.ask(f"document.querySelector({selector!r}).innerText")
+
+    def adjust(self, form, kind, points, exercise=""):
+        """Fills in an adjustment and sends it. Returns the error shown, if any."""
+        for name, value in {"kind": kind, "exercise": exercise}.items():
+            if value:
+                self.ask(f"(document.querySelector('{form} [name={name}]').value = {value!r})")
+        self.click(f"{form} [name=points]")
+        return self.type(f"{points}\n")
+
     def _settle(self):
         wait_until(lambda: self.ask("document.body.getAttribute('aria-busy')") != "true")
         assert self.ask("document.title").endswith("Review")  # a student's script would change it

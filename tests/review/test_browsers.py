@@ -1,6 +1,7 @@
 """Through the real command and real browsers."""
 
 import csv
+import shutil
 import threading
 import urllib.request
 import zipfile
@@ -12,9 +13,10 @@ import pytest
 
 from grader.data.results.journal import Journal
 from grader.reports.export import Export
+from tests.intake.downloads import download
 from tests.review.browsers import DOWN, ESCAPE, SAVE, Tab, chromium, firefox
-from tests.review.sample import serving
-from tests.support.grading import grade, wait_until
+from tests.review.sample import NAMES, RIGHT, WRONG, answered, run, serving, students
+from tests.support.grading import edit, grade, wait_until, write
 
 CANCELS = "The factor cancels"
 
@@ -112,13 +114,13 @@ def test_other_totals_move_only_after_they_were_shown(app, tab):
     for answer, score in ((ESCAPE, 20), ("y", 0.5)):
         tab.click("#text-1")
         tab.type("!\t0.5\n")
-        assert "Di Novak" in tab.ask("document.querySelector('dialog').innerText")
+        assert "Di Novak" in tab.text("dialog")
         tab.type(answer)
         assert given(app, "504")[0] == score
 
     tab.visit(f"question/why?at={app.student('502').handle}&alone=1")
     tab.type("2\nu")
-    assert "Bo Lind" in tab.ask("document.querySelector('dialog').innerText")
+    assert "Bo Lind" in tab.text("dialog")
     tab.type("y", "0")
     assert (given(app, "502")[0], given(app, "503")[0]) == (0, None)
 
@@ -126,6 +128,93 @@ def test_other_totals_move_only_after_they_were_shown(app, tab):
     tab.visit(f"student/{app.student('502').handle}")
     tab.click("#adjust [name=points]")
     assert "would not count" in tab.type("5\n")
+
+
+@pytest.mark.slow
+def test_a_mark_keeps_its_basis_through_rubric_edits_and_a_merge(app, root, open_app, tab):
+    def scores():
+        return [app.marks[id].exercises["proof"] for id in ("501", "504")]
+
+    other = open_app(shutil.copytree(root / "out", root / "theirs"), "Uma")
+    tab.visit(f"question/proof?at={app.student('501').handle}")
+    tab.type("aGap\t-5\n1", "aNeat\t2\n")
+    assert scores() == [15, None]
+
+    other.post("question/proof/rubric", text="A start", points="2.5")
+    other.mark("504", "proof", item="A start")
+    other.adjust("502", "shift", "add", "10", "Partly right")
+    tab.visit(f"student/{app.student('502').handle}")
+    assert not tab.adjust("#adjust", "add", "10", "shift")
+    app.merge(root / "theirs")
+    tab.visit("")
+    assert scores() == [15, 2.5] and "Two markers each adjusted shift" in tab.text()
+
+    tab.visit(f"question/proof?at={app.student('501').handle}")
+    tab.click("#editor summary")
+    tab.click("#remove-1 button")
+    assert scores() == [20, 2.5]
+
+    tab.visit(f"question/plot?at={app.student('501').handle}")
+    tab.type("aLabelled\t4\n1")
+    tab.visit("history")
+    tab.click("#history li:nth-child(2) [name=step]")  # the item's creation
+    assert "Ann Lee" in tab.text("dialog")
+    tab.type("y")
+    assert app.marks["501"].exercises["plot"] == 0
+
+
+@pytest.mark.slow
+def test_new_work_and_new_weights_move_no_mark_unseen(app, root, tab):
+    for id in ("502", "503"):
+        app.full_marks(id)
+    write(app.folder.path, {"overrides.csv": "student,exercise,score\n502,shift,50%\n504,why,5\n"})
+    tab.visit(f"question/why?at={app.student('501').handle}")
+    tab.type("s5\n")
+    assert app.marks["501"].exercises["why"] == app.marks["504"].exercises["why"] == 5
+    tab.visit(f"student/{app.student('506').handle}")
+    assert not tab.adjust("#adjust", "set", "0")
+    tab.visit(f"student/{app.student('503').handle}")
+    tab.click(".line.faulty code")
+    tab.type(f"Old.{SAVE}")
+
+    edit(root / "course/assignments/hw/checks.py", "points=3", "points=13")
+    work = {id: {"hw.ipynb": answered(RIGHT, "It cancels.")} for id in ("502", "503", "506")}
+    download("canvas", students() | work, root / "later.zip", names=NAMES | {"506": "Flo Weber"})
+    run(root, "later.zip")
+    assert given(app, "501")[0] == round(65 * 5 / 30, 2)
+    tab.visit("")
+    assert "Flo Weber" in tab.text() and "after shift was overridden" in tab.text()
+    assert (app.marks["502"].score, app.marks["506"].score) == (None, None)
+    tab.visit(f"student/{app.student('502').handle}")
+    tab.click("[name=doubt]")
+    assert app.marks["502"].score == 90
+
+    tab.visit(f"student/{app.student('503').handle}")
+    tab.click(".code[data-cell='1'] > .line:nth-child(6) code")
+    tab.type(f"New.{SAVE}")
+    assert [each.text for each in app.marks["503"].comments] == ["Old.", "New."]
+
+
+@pytest.mark.slow
+def test_an_excusal_lasts_and_a_group_holds_only_the_same_work(app, root, tab):
+    app.adjust("503", "shift", "excuse")
+    tab.visit("exercise/shift")
+    assert "excused" in tab.adjust("#group-1-form", "set", "5")
+    assert app.marks["503"].excused_exercises == ("shift",)
+
+    write(root / "out", {"roster.csv": "student,name,email\n0042117,Gil Roe,gil@example.edu\n"})
+    tab.visit(f"student/{app.student('0042117').handle}")
+    assert not tab.adjust("#adjust", "excuse", "", "proof")
+    for id, slip in (("gil", "z + z.max()"), ("hal", "z - (0 - z.max()) * 2")):
+        code = WRONG.replace("z - z.min()", slip)
+        write(root / "late" / id, {"hw.ipynb": answered(code, "See it."), "notes.docx": id})
+    run(root, "late", "--class")
+    assert app.marks["gil"].excused_exercises == ("proof",)
+    tab.visit(f"question/why?at={app.student('gil').handle}")
+    tab.type("f")
+    assert (given(app, "gil")[0], given(app, "hal")[0]) == (30, None)
+    tab.visit("exercise/shift")
+    assert [tab.text(f"#group-{number} h2") for number in (2, 3)] == ["1 student"] * 2
 
 
 def test_killing_the_app_loses_no_change_that_it_reported_saved(app, root):
