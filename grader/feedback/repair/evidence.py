@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from grader.feedback.repair.definition import Line, Part
 from grader.feedback.repair.draft import EditedCode
+from grader.feedback.repair.edits.edit import name_called
 from grader.feedback.repair.right_values import RightValues
 from grader.feedback.repair.runner import MOST_LINES, Runner
 from grader.feedback.repair.screen import Probe
@@ -64,7 +65,10 @@ class RepairEvidence:
     def _is_right(self, part: Part) -> bool:
         """Whether the reference has the same values."""
         signatures = self.signatures(part)
-        return any(signatures) and self.right.include(signatures, part.kind in ("int", "bool"))
+        # A minimum or a median equals some element of a right array, and is not right for that.
+        as_pieces = bool(part.line.loops or signatures[0][1:]) or not name_called(part.node)
+        is_whole = part.kind in ("int", "bool")
+        return any(signatures) and self.right.include(signatures, is_whole, as_pieces)
 
     def _is_plain(self, part: Part) -> bool:
         """An argument of the exercise, or a length or an index that took no arithmetic."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,10 +33,17 @@ class ExpressionValues:
     signatures: list[list[float]]
 
 
+class _Pool(NamedTuple):
+    """The signatures of one call's values. Each list is sorted, and ends in inf."""
+
+    entire: list[float]
+    with_pieces: list[float]  # also of the rows and elements that a loop would take
+
+
 class RightValues:
     """On a few calls, of which the first is the one to mend. Each has a survey and a pool."""
 
-    def __init__(self, calls: list[tuple[Survey, list[float]]], variables: list[int]) -> None:
+    def __init__(self, calls: list[tuple[Survey, _Pool]], variables: list[int]) -> None:
         self._pools, surveys = [pool for _, pool in calls], [survey for survey, _ in calls]
         by_number: dict[int, ExpressionValues] = {}
         distinct: dict[object, ExpressionValues] = {}
@@ -52,13 +59,14 @@ class RightValues:
         # Whole numbers that are read close together, as a height and a width are.
         self.pairs = list(dict.fromkeys(pair for pair in near if pair[0] is not pair[1]))
 
-    def include(self, signatures: Sequence[list[float]], is_whole: bool) -> bool:
+    def include(self, signatures: Sequence[list[float]], is_whole: bool, as_pieces: bool) -> bool:
         """Whether the reference has these values too. They are given by call.
 
         Whole numbers are often equal by chance, so those must all come from one expression.
         """
         if not is_whole:
-            return all(map(_are_among, signatures, self._pools))
+            pools = (pool.with_pieces if as_pieces else pool.entire for pool in self._pools)
+            return all(map(_are_among, signatures, pools))
         return any(all(map(set.issuperset, each, signatures)) for each in self._sets)
 
     @cached_property
@@ -71,7 +79,7 @@ class ValueRecorder:
 
     def __init__(self, usual: list[Probe]) -> None:
         self._usual = usual  # recorded with the first, as most searches will want them
-        self._calls: dict[int, tuple[Survey, list[float]]] = {}
+        self._calls: dict[int, tuple[Survey, _Pool]] = {}
         self._variables: list[int] = []
 
     def on(self, reference: Reference | None, probes: list[Probe]) -> RightValues:
@@ -95,22 +103,25 @@ class ValueRecorder:
                 self._calls[place] = survey, _pool(survey)
 
 
-def _pool(survey: Survey, result: Any = None) -> list[float]:
-    """The signatures of all values, and of the rows and elements that a loop would take."""
+def _pool(survey: Survey, result: Any = None) -> _Pool:
     found = [np.array(each) for each in survey.signatures[0].values()]
     found += (np.ravel(signature(leaf)) for _, leaf in leaves(result))
+    entire = _sorted(found)
     for value in {value for values in survey.kept[0].values() for value in values}:
         with suppress(ValueError, TypeError):
             array = np.asarray(as_array(decode_untrusted(value)), float)
             axes = range(array.ndim)
             others = (tuple(other for other in axes if other != axis) for axis in axes)
             found += (signature(array, each).ravel() for each in ((), *axes, *others) if axes)
-    numbers = np.concatenate([[], *found])
+    return _Pool(entire, _sorted(found))
+
+
+def _sorted(signatures: list[Any]) -> list[float]:
+    numbers = np.concatenate([[], *signatures])
     return [*np.unique(numbers[np.isfinite(numbers)]).tolist(), np.inf]
 
 
 def _are_among(signatures: list[float], pool: list[float]) -> bool:
-    """The pool is sorted, and ends in inf."""
     margins = [(each, 1e-8 * (1 + abs(each))) for each in signatures]
     return all(
         pool[bisect_left(pool, each - by, hi=len(pool) - 1)] - each <= by for each, by in margins
