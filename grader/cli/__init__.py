@@ -1,1 +1,1 @@
-"""The `grade` command. Each subcommand imports its stages when it runs."""
+"""The `grade` command. `main.py` lists the subcommands."""

@@ -8,7 +8,12 @@ from pathlib import Path
 
 import click
 
+from grader.authoring.audit.audit import Audit
+from grader.authoring.audit.suite_audit import SuiteAudit
 from grader.cli import options
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.marking.pipeline.process_pool import cores
 
 
 @click.command()
@@ -36,12 +41,6 @@ def audit(
 
     Exits 1 on a finding. Without ASSIGNMENT, audits the whole course.
     """
-    from grader.authoring.audit.audit import Audit
-    from grader.authoring.audit.suite_audit import SuiteAudit
-    from grader.exercises.course.layout import Course
-    from grader.exercises.course.loaded_assignment import LoadedAssignment
-    from grader.marking.pipeline.process_pool import cores
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
     course, findings = Course.find(course_dir), 0
     for name in [assignment] if assignment else course.names:

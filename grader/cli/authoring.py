@@ -1,15 +1,15 @@
-"""`grade list`, `build`, `init` and `new`."""
+"""`grade build`, `init` and `new`."""
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from grader.authoring.release.scaffold import add_assignment, make_course, rebuild
+from grader.authoring.release.summary import summary
 from grader.cli import options
-
-if TYPE_CHECKING:
-    from grader.exercises.course.layout import Course
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
 
 # Each is a folder in release/templates/new.
 FORMS = (
@@ -18,49 +18,17 @@ FORMS = (
 )
 
 
-@click.command("list")
-@click.argument("assignment", required=False)
-@options.course
-def list_(assignment: str | None, course_dir: Path | None) -> None:
-    """List the assignments, or one assignment's exercises."""
-    from grader.exercises.course.layout import Course
-    from grader.exercises.course.loaded_assignment import LoadedAssignment
-
-    course = Course.find(course_dir)
-    if assignment:
-        points = LoadedAssignment(course.folders(assignment), public=True).assignment.shares
-        rows = [(name, f"{share:6g} points") for name, share in points.items()]
-    else:
-        found = {
-            name: LoadedAssignment(course.folders(name), True).assignment for name in course.names
-        }
-        rows = [
-            (name, f"{len(each.exercises):2} exercises  {each.title}")
-            for name, each in sorted(found.items(), key=lambda item: item[1].number)
-        ]
-    if not rows:
-        click.echo("This course has no assignments yet. Add one with `grade new NAME`.")
-    for name, rest in rows:
-        click.echo(f"{name:{max(len(row[0]) for row in rows)}}  {rest}")
-
-
 @click.command()
 @click.argument("assignment", required=False)
 @options.course
 def build(assignment: str | None, course_dir: Path | None) -> None:
     """Rebuild stubs and notebooks from the references and handouts."""
-    from grader.exercises.course.layout import Course
-
     course = Course.find(course_dir)
     for name in [assignment] if assignment else course.names:
         _build(course, name)
 
 
-def _build(course: "Course", name: str) -> None:
-    from grader.authoring.release.scaffold import rebuild
-    from grader.authoring.release.summary import summary
-    from grader.exercises.course.loaded_assignment import LoadedAssignment
-
+def _build(course: Course, name: str) -> None:
     for path in rebuild(course, name):
         click.echo(f"Wrote {path}")
     click.echo("\n".join(summary(LoadedAssignment(course.folders(name)), course.settings.seed)))
@@ -76,8 +44,6 @@ def _build(course: "Course", name: str) -> None:
 @click.option("--empty", is_flag=True, help="Start without the bundled assignments.")
 def init(folder: Path, empty: bool) -> None:
     """Make a private, editable course with a seed of its own."""
-    from grader.authoring.release.scaffold import make_course
-
     make_course(folder, empty)
     click.echo(f"Made a course in {folder}. Keep it private: it holds the solutions and the seed.")
     click.echo(f"Pass --course {folder} to each command, or set LOSSGRADE_COURSE.")
@@ -99,9 +65,6 @@ def init(folder: Path, empty: bool) -> None:
 @options.course
 def new(name: str, form: str | None, reference: Path | None, course_dir: Path | None) -> None:
     """Add a working assignment to a course, ready to edit."""
-    from grader.authoring.release.scaffold import add_assignment
-    from grader.exercises.course.layout import Course
-
     if reference and form:
         raise click.UsageError("Give --from or --form, but not both.")
     if reference:
@@ -111,7 +74,7 @@ def new(name: str, form: str | None, reference: Path | None, course_dir: Path | 
     click.echo(f"Edit these, then run `grade build {name}` and `grade audit {name}`.")
 
 
-def _draft(course: "Course", name: str, reference: Path) -> int:
+def _draft(course: Course, name: str, reference: Path) -> int:
     """Returns 1 if some exercise needs the author's help."""
     from grader.authoring.drafting.assignment import draft_assignment
 

@@ -6,10 +6,16 @@ from typing import Any
 
 import click
 
+from grader.authoring.audit.simulate import write_class
+from grader.authoring.audit.simulated_term import write_simulated_term
 from grader.cli import options
+from grader.cli.listing import NO_ASSIGNMENTS, in_order
 from grader.cli.run import grade_and_present
 from grader.cli.term import show_term
 from grader.errors import UsageError
+from grader.exercises.course.layout import Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.marking.pipeline.grading import Request, grade_class
 
 _IN_A_TERM = 5  # assignments
 
@@ -32,34 +38,23 @@ def demo(
     no_sandbox: bool,
 ) -> None:
     """Write a simulated class from the known mistakes, and grade it."""
-    from grader.authoring.audit.simulate import write_class
-    from grader.authoring.audit.simulated_term import write_simulated_term
-    from grader.exercises.course.layout import Course
-    from grader.exercises.course.loaded_assignment import LoadedAssignment
-    from grader.marking.pipeline.grading import Request, grade_class
-
     course = Course.find(course_dir)
-    names = [assignment] if assignment else course.names
-    choices = [LoadedAssignment(course.folders(name)) for name in names]
-    choices.sort(key=lambda each: each.assignment.number)
-    if not choices:
-        raise UsageError("This course has no assignments yet. Add one with `grade new NAME`.")
+    if not (names := [assignment] if assignment else [each.name for each in in_order(course)]):
+        raise UsageError(NO_ASSIGNMENTS)
     if (out / "results.db").exists() and not (out / "submissions").is_dir():
         raise UsageError(f"{out} holds a real class's results. Choose another --out.")
 
-    def simulated(loaded: LoadedAssignment, folder: Path) -> dict[str, Any]:
-        write_class(loaded, folder / "submissions", students)
+    def simulated(name: str, folder: Path) -> dict[str, Any]:
+        write_class(LoadedAssignment(course.folders(name)), folder / "submissions", students)
         click.echo(f"Wrote a simulated class to {folder / 'submissions'}.", err=True)
-        fields = {"assignment": loaded.name, "paths": (folder / "submissions",), "out": folder}
+        fields = {"assignment": name, "paths": (folder / "submissions",), "out": folder}
         sandbox = not no_sandbox and sys.platform == "linux"  # the code is the course's own
         return {**fields, "course_dir": course_dir, "sandbox": sandbox, "simulated": True}
 
     if not term:
-        grade_and_present(simulated(choices[0], out))
-    else:
-        names = [each.name for each in choices[:_IN_A_TERM]]
-        write_simulated_term(out, course if course_dir else None, names, students)
-        for loaded in choices[:_IN_A_TERM]:
-            with grade_class(Request(**simulated(loaded, out / loaded.name))):
-                pass
-        show_term(out)
+        sys.exit(grade_and_present(simulated(names[0], out)))
+    write_simulated_term(out, course if course_dir else None, names[:_IN_A_TERM], students)
+    for name in names[:_IN_A_TERM]:
+        with grade_class(Request(**simulated(name, out / name))):
+            pass
+    show_term(out)

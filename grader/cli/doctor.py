@@ -8,6 +8,10 @@ import click
 
 from grader import __version__
 from grader.errors import GraderFault
+from grader.limits import Limits
+from grader.worker.isolation.launcher import start_launcher
+from grader.worker.isolation.orders import Setup
+from grader.worker.isolation.verify import protections
 
 _LINUX = """\
 It needs libseccomp, and either Landlock (Linux 5.13 or later) or root. On Debian or Ubuntu:
@@ -43,11 +47,6 @@ python:3.12 bash
 @click.command()
 def doctor() -> None:
     """Say which protections are in force on this machine."""
-    from grader.limits import Limits
-    from grader.worker.isolation.launcher import start_launcher
-    from grader.worker.isolation.orders import Setup
-    from grader.worker.isolation.verify import protections
-
     limits, system = Limits(), platform.system()
     click.echo(f"lossgrade {__version__}, Python {platform.python_version()}, {system}")
     with closing(start_launcher()) as launcher:

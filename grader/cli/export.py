@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
+from grader.cli.output import say, warn
 from grader.errors import UsageError
 from grader.platforms import SITES
-from grader.text import one_line
+from grader.reports.export import Export
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -25,7 +26,6 @@ def _weights(
 
 
 @click.command(
-    short_help="Write marks for a course site, or across assignments.",
     epilog=f"The course sites are {', '.join(SITES)}.",
 )
 @click.argument(
@@ -77,8 +77,6 @@ def export(
       csv             one table across several folders
       history         the scores that regrades replaced
     """
-    from grader.reports.export import Export
-
     if kind != "csv" and len(folders) > 1:
         raise UsageError(f"{kind} takes one folder. Export each in turn, or use csv.")
     if kind not in SITES and (sheet or column or points is not None):
@@ -99,8 +97,4 @@ def export(
         content = job.course(weights, drop_lowest, never_drop)
     else:
         content = job.history()
-    click.echo(one_line(f"Wrote {out}: {content}."))
-
-
-def warn(message: str) -> None:
-    click.echo(f"Warning: {one_line(message)}", err=True)
+    say(f"Wrote {out}: {content}.")

@@ -6,6 +6,8 @@ import click
 
 from grader.cli import options
 from grader.errors import UsageError
+from grader.exercises.course.layout import Course
+from grader.text import printable
 
 
 @click.command("import")
@@ -32,9 +34,6 @@ def import_(
     no_sandbox: bool,
 ) -> None:
     """Make an assignment from a folder with its tests, or an nbgrader or Otter notebook."""
-    from grader.exercises.course.layout import Course
-    from grader.text import printable
-
     course = Course.find(course_dir)
     if source.is_dir():
         if not starter:

@@ -1,20 +1,19 @@
 """What `grade run` prints, and its exit status."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import click
-
+from grader.cli.output import tell
 from grader.data.results.feedback import for_student
-from grader.data.results.mark import is_under
+from grader.data.results.mark import Mark, is_under
+from grader.data.results.model import SubmissionResult
 from grader.marking.pipeline.grading import Graded, Request
 from grader.reports import github
 from grader.reports.json_report import write_json
 from grader.reports.plain import counted, number
 from grader.submissions.submission import Intake
-from grader.text import one_line
 
 _MOST_LINES = 30
 
@@ -27,7 +26,7 @@ class Progress:
 
     def __call__(self, intake: Intake, done: int) -> None:
         if done == 0:
-            _say(f"Read as {intake.reading}.")
+            tell(f"Read as {intake.reading}.")
         elif sys.stderr.isatty() and not intake.single:
             if self._bar is None:  # not earlier: its thread must not run during a fork
                 from rich.console import Console
@@ -45,7 +44,11 @@ class Progress:
 
 
 def present(
-    graded: Graded, request: Request, as_json: bool, fail_under: float | None, junit: Path | None
+    graded: Graded,
+    request: Request,
+    as_json: bool = False,
+    fail_under: float | None = None,
+    junit: Path | None = None,
 ) -> int:
     name, title = graded.loaded.name, graded.loaded.assignment.title
     if as_json:
@@ -53,44 +56,42 @@ def present(
     else:
         with github.commands_paused(sys.stdout):
             _print_table(graded, f"{title} (simulated class)" if request.simulated else title)
-    _say_some(f"Note: {notice}" for notice in graded.notices)
-    _say_some(
+    _tell_some(f"Note: {notice}" for notice in graded.notices)
+    _tell_some(
         f"Changed: {change.student} from {number(change.before)} to {number(change.after)}"
         f" ({', '.join(change.exercises) or 'other weights'})"
         for change in sorted(graded.changes, key=lambda change: change.student)
     )
-    _say_some(map(str, graded.moves))
-    _say_some(
+    _tell_some(map(str, graded.moves))
+    _tell_some(
         f"Held: {mark.identity.student}. {doubt.text}"
         for mark in graded.marks
         for doubt in mark.doubts
         if doubt.holds
     )
     if graded.reused:
-        _say(f"Kept the results of {counted(graded.reused, 'unchanged submission')}.")
+        tell(f"Kept the results of {counted(graded.reused, 'unchanged submission')}.")
     if request.out:
-        _say(f"Open {request.out / 'index.html'}. Beside it are grades.csv and reports/.")
+        tell(f"Open {request.out / 'index.html'}. Beside it are grades.csv and reports/.")
         if waiting := sum(bool(mark.awaiting) for mark in graded.marks):
-            _say(
+            tell(
                 f"Awaiting marking by hand: {counted(waiting, 'student')}. "
                 f"Run `grade review {request.out}`."
             )
     elif not (as_json or graded.intake.single):
-        _say("Add --out DIR for grades.csv and a full report for each student.")
+        tell("Add --out DIR for grades.csv and a full report for each student.")
     if junit:
         from grader.reports.junit import write_junit
 
-        write_junit(
-            junit,
-            name,
-            (for_student(r, graded.feedback) for r, _ in graded.results()),
-            graded.marks,
-        )
+        write_junit(junit, name, (result for result, _ in _as_shown(graded)), graded.marks)
     if github.in_actions():
-        rows = ((for_student(r, graded.feedback), mark) for r, mark in graded.results())
         stream = sys.stderr if as_json else sys.stdout
-        github.report(stream, title, rows, request.paths, graded.intake.single)
+        github.report(stream, title, _as_shown(graded), request.paths, graded.intake.single)
     return _status(graded, fail_under)
+
+
+def _as_shown(graded: Graded) -> Iterator[tuple[SubmissionResult, Mark]]:
+    return ((for_student(result, graded.feedback), mark) for result, mark in graded.results())
 
 
 def _print_table(graded: Graded, title: str) -> None:
@@ -102,30 +103,26 @@ def _print_table(graded: Graded, title: str) -> None:
     if not graded.intake.single:
         print_class(console, graded.marks, graded.first_to_fix, title=title)
         return
-    for result, mark in graded.results():
-        print_submission(console, for_student(result, graded.feedback), title=title)
+    for result, mark in _as_shown(graded):
+        print_submission(console, result, title=title)
         for adjustment in mark.adjustments:
-            _say(f"Note: {adjustment}")
+            tell(f"Note: {adjustment}")
         if mark.adjustments and mark.score is not None:
-            _say(f"Final mark: {number(mark.score)} / {number(mark.max_score)}")
+            tell(f"Final mark: {number(mark.score)} / {number(mark.max_score)}")
 
 
 def _status(graded: Graded, fail_under: float | None) -> int:
     if graded.faults:
-        _say(f"Error: the grader failed on {counted(graded.faults, 'submission')}. Run it again.")
+        tell(f"Error: the grader failed on {counted(graded.faults, 'submission')}. Run it again.")
         return 3
     given = {entry.identity.student for entry in graded.intake.entries}
     marks = (mark for mark in graded.marks if mark.identity.student in given)
     return int(any(is_under(mark.score, mark.max_score, fail_under) for mark in marks))
 
 
-def _say_some(lines: Iterable[str]) -> None:
+def _tell_some(lines: Iterable[str]) -> None:
     listed = list(lines)
     for line in listed[:_MOST_LINES] if sys.stderr.isatty() else listed:
-        _say(line)
+        tell(line)
     if sys.stderr.isatty() and len(listed) > _MOST_LINES:
-        _say(f"... and {len(listed) - _MOST_LINES:,} more.")
-
-
-def _say(line: str) -> None:
-    click.echo(one_line(line), err=True)
+        tell(f"... and {len(listed) - _MOST_LINES:,} more.")

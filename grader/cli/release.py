@@ -3,8 +3,15 @@
 from pathlib import Path
 
 import click
+from msgspec import convert
 
+from grader.authoring.release import bundles, packing
+from grader.authoring.release.full_marks import require_full_marks
+from grader.authoring.release.selection import strays
 from grader.cli import options
+from grader.exercises.course.layout import PUBLIC_CASES, Course
+from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.kits.student.kit import Manifest
 
 _NEXT = {
     "students": "Hand out this folder. It holds no reference, hidden check or mistake's code.",
@@ -49,14 +56,6 @@ def release(
     image: str,
 ) -> None:
     """Build the student kit, or a bundle for a hosted platform."""
-    from msgspec import convert
-
-    from grader.authoring.release import bundles, packing
-    from grader.authoring.release.full_marks import require_full_marks
-    from grader.authoring.release.selection import strays
-    from grader.exercises.course.layout import PUBLIC_CASES, Course
-    from grader.exercises.course.loaded_assignment import LoadedAssignment
-    from grader.kits.student.kit import Manifest
 
     course = Course.find(course_dir)
     level = feedback or course.settings.feedback
@@ -73,7 +72,8 @@ def release(
         files = packing.student_kit(course, assignment)
     require_full_marks(LoadedAssignment(course.folders(assignment)), course.settings.seed)
     packing.write_release(files, out)
-    declared = LoadedAssignment(course.folders(assignment), public=True).assignment
+    public = LoadedAssignment(course.folders(assignment), public=True)
+    declared = public.assignment
     by_hand = {name: declared.shares[name] for name in declared.questions}
     points = {"auto": sum(declared.points.values()), "hand": sum(by_hand.values())}
     click.echo(f"Wrote {out}. {_NEXT[target].format(**points)}")
@@ -81,7 +81,7 @@ def release(
         listed = ", ".join(f"{name} ({share:g} points)" for name, share in by_hand.items())
         click.echo(f"Marked by hand: {listed}. {_BY_HAND[target].format(**points)}.")
     if target in ("students", "classroom50"):
-        for name in strays(LoadedAssignment(course.folders(assignment), public=True)):
+        for name in strays(public):
             click.echo(f"Note: left out {name}, which the handout does not name.", err=True)
     elif course.settings.seed == 0:
         click.echo(f"Note: {PUBLIC_CASES}", err=True)

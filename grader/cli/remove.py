@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from grader.text import one_line
+from grader.cli.output import say, tell
+from grader.marking.pipeline.removal import remove_students
 
 
-@click.command(short_help="Take a row that was graded by mistake out of the results.")
+@click.command()
 @click.argument("folder", type=Path)
 @click.argument("students", metavar="STUDENT...", nargs=-1, required=True)
 def remove(folder: Path, students: tuple[str, ...]) -> None:
@@ -15,8 +16,6 @@ def remove(folder: Path, students: tuple[str, ...]) -> None:
 
     Running the same download again does not bring a row back. Grading its files alone does.
     """
-    from grader.marking.pipeline.removal import remove_students
-
     for notice in remove_students(folder, students):
-        click.echo(f"Note: {one_line(notice)}", err=True)
-    click.echo(one_line(f"Removed {', '.join(students)}. `grade export history` has the scores."))
+        tell(f"Note: {notice}")
+    say(f"Removed {', '.join(students)}. `grade export history` has the scores.")

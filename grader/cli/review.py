@@ -1,15 +1,18 @@
 """`grade review`."""
 
+import getpass
 import signal
 import sys
 from pathlib import Path
 
 import click
 
+from grader.cli.output import say
+from grader.reports.review.merging import merge
 from grader.text import one_line
 
 
-@click.command(short_help="Mark by hand, comment and adjust marks, in the browser.")
+@click.command()
 @click.argument("folder", type=Path)
 @click.option("--as", "name", metavar="NAME", help="Who is marking. Default: your user name.")
 @click.option("--hide-names", is_flag=True, help="Hide students' names, until you show them.")
@@ -32,24 +35,16 @@ def review(
     copies: tuple[Path, ...],
 ) -> None:
     """Open FOLDER, the --out folder of a run, in an app that runs on this machine alone."""
-    import getpass
-
     name = one_line(name or getpass.getuser())
     if copies:
-        from grader.reports.review.merging import merge
-
-        merge(folder, copies, name, _say, _confirm)
+        merge(folder, copies, name, say, _confirm)
         return
     from grader.reports.review.server import serve
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    serve(folder, name, hide_names, port, not no_browser, _say)
+    serve(folder, name, hide_names, port, not no_browser, say)
 
 
 def _confirm() -> None:
     if sys.stdin.isatty():
         click.confirm("Merge, and move these totals?", abort=True)
-
-
-def _say(line: str) -> None:
-    click.echo(one_line(line))

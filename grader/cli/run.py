@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from grader.cli import options
+from grader.worker.isolation.launcher import start_launcher
 
 
 @click.command()
@@ -33,28 +34,15 @@ from grader.cli import options
     "--no-lines", "lines", flag_value=False, default=True, help="Do not search for faulty lines."
 )
 @options.no_sandbox
-def run(
-    as_json: bool,
-    fail_under: float | None,
-    junit: Path | None,
-    mode: str | None,
-    no_sandbox: bool,
-    **fields: Any,
-) -> None:
+def run(mode: str | None, no_sandbox: bool, **fields: Any) -> None:
     """Grade files, folders, zips or a course site's download."""
-    grade_and_present(
-        {**fields, "mode": mode or "auto", "sandbox": not no_sandbox}, as_json, fail_under, junit
-    )
+    shown = {name: fields.pop(name) for name in ("as_json", "fail_under", "junit")}
+    fields |= {"mode": mode or "auto", "sandbox": not no_sandbox}
+    sys.exit(grade_and_present(fields, **shown))
 
 
-def grade_and_present(
-    fields: dict[str, Any],
-    as_json: bool = False,
-    fail_under: float | None = None,
-    junit: Path | None = None,
-) -> None:
-    from grader.worker.isolation.launcher import start_launcher
-
+def grade_and_present(fields: dict[str, Any], **shown: Any) -> int:
+    """`fields` make the `Request`, and `shown` goes to `present`. Returns the exit status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Started before numpy is imported here, so that the two interpreters warm up side by side.
     with closing(start_launcher()) as launcher:
@@ -66,5 +54,4 @@ def grade_and_present(
             with redirect_stdout(sys.stderr):  # a check may print
                 graded = stack.enter_context(grade_class(request, launcher, progress))
             progress.close()
-            status = present(graded, request, as_json, fail_under, junit)
-    sys.exit(status)
+            return present(graded, request, **shown)

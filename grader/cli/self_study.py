@@ -3,9 +3,16 @@
 from pathlib import Path
 
 import click
+from rich.syntax import Syntax
 
+from grader.authoring.release import packing
 from grader.cli import options
+from grader.cli.check import open_work
+from grader.cli.listing import NO_ASSIGNMENTS, in_order
+from grader.data.results.model import Status
 from grader.errors import UsageError
+from grader.exercises.course.layout import Course
+from grader.kits.student.syntax import Definitions
 
 
 @click.command()
@@ -14,17 +21,10 @@ from grader.errors import UsageError
 @options.course
 def start(assignment: str | None, out: Path | None, course_dir: Path | None) -> None:
     """Begin an assignment on your own, by default the first."""
-    from grader.authoring.release import packing
-    from grader.exercises.course.layout import Course
-    from grader.exercises.course.loaded_assignment import LoadedAssignment
-
     course = Course.find(course_dir)
     if not course.names:
-        raise UsageError("This course has no assignments yet.")
-    name = assignment or min(
-        course.names,
-        key=lambda each: LoadedAssignment(course.folders(each), True).assignment.number,
-    )
+        raise UsageError(NO_ASSIGNMENTS)
+    name = assignment or in_order(course)[0].name
     out = out or Path(name)
     packing.write_release(packing.study_files(course, name), out)
     click.echo(f"Wrote {out}. Go there, and begin with handout.md.\n")
@@ -44,11 +44,6 @@ def solution(
     exercise: str, file: Path | None, assignment: str | None, course_dir: Path | None
 ) -> None:
     """Show the reference for an exercise that you have passed."""
-    from rich.syntax import Syntax
-
-    from grader.cli.check import open_work
-    from grader.data.results.model import Status
-    from grader.kits.student.syntax import Definitions
 
     with open_work(file, assignment, course_dir, hidden=True) as work:
         result, own = work.exercise(exercise)

@@ -4,13 +4,21 @@ from pathlib import Path
 
 import click
 
+from grader.cli.output import say, warn
+from grader.data.results.store import Store
+from grader.files import write_atomically
+from grader.gradebook.term.settings import Term
+from grader.reports.html.similar import similar_page
+from grader.reports.plain import counted
+from grader.reports.similar import summary as report
+from grader.reports.similar.findings import find_copies
 from grader.text import one_line
 
 _PAGE = "similar.html"
 _MOST_LISTED = 20
 
 
-@click.command(short_help="List likely copies, for a person to judge.")
+@click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON. Write no page.")
 @click.option(
@@ -26,14 +34,6 @@ def similar(folder: Path, as_json: bool, earlier: tuple[Path, ...]) -> None:
     It compares the students with each other, and with the answers that come with lossgrade.
     It never changes a mark.
     """
-    from grader.data.results.store import Store
-    from grader.files import write_atomically
-    from grader.gradebook.term.settings import Term
-    from grader.reports.html.similar import similar_page
-    from grader.reports.plain import counted
-    from grader.reports.similar import summary as report
-    from grader.reports.similar.findings import find_copies
-
     if not earlier and (found := Term.around(folder)):
         earlier = found[0].earlier_results(found[1])
     others = list(dict.fromkeys(each for each in earlier if each.resolve() != folder.resolve()))
@@ -45,7 +45,7 @@ def similar(folder: Path, as_json: bool, earlier: tuple[Path, ...]) -> None:
     page = similar_page(findings, assignment=name, title=outline.title, simulated=outline.simulated)
     write_atomically(folder / _PAGE, page.encode())
     for notice in findings.notices:
-        click.echo(f"Warning: {one_line(notice)}", err=True)
+        warn(notice)
     click.echo(f"Compared {counted(len(findings.students), 'submission')}.")
     _list(
         "Pairs that share more than chance explains",
@@ -57,7 +57,7 @@ def similar(folder: Path, as_json: bool, earlier: tuple[Path, ...]) -> None:
             [f"{copy.student}: {copy.share:.0%} of {copy.answer}" for copy in findings.bundled],
         )
     if findings.pairs or findings.bundled:
-        click.echo(one_line(f"Likeness is not proof. Open {folder / _PAGE} to judge each one."))
+        say(f"Likeness is not proof. Open {folder / _PAGE} to judge each one.")
 
 
 def _list(heading: str, lines: list[str]) -> None:

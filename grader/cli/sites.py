@@ -8,24 +8,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from grader.cli import options
-from grader.cli.export import warn
+from grader.cli.output import say, tell, warn
 from grader.cli.run import grade_and_present
 from grader.cli.term import show_term
+from grader.data.results import database
+from grader.data.results.store import Store
 from grader.errors import UsageError
+from grader.exercises.course.layout import Course
+from grader.gradebook.term.settings import TERM, Term
+from grader.marking.pipeline import pulling
+from grader.platforms.api import AssignmentAddress, Connection
+from grader.platforms.known import address_in, platform_of
+from grader.platforms.pulled import PULLED, Pulled
+from grader.reports.lms.pushing import Push
 from grader.text import one_line
 
-if TYPE_CHECKING:
-    from grader.gradebook.term.settings import Term
-    from grader.platforms.api import AssignmentAddress, Connection
-    from grader.reports.lms.pushing import Push
 
-
-@click.command(short_help="Fetch new work from Canvas or Moodle, and grade it.")
+@click.command()
 @click.argument("folder", type=Path)
 @click.option("--url", help="The assignment's page on the site. It is remembered.")
 @click.option("--assignment", metavar="NAME", help="Default: the folder's name.")
@@ -43,7 +47,7 @@ def pull(folder: Path, url: str | None, no_sandbox: bool, **fields: Any) -> None
     _for_each(addresses, term, partial(_pull, term, fields | {"sandbox": not no_sandbox}))
 
 
-@click.command(short_help="Send final marks and feedback to Canvas or Moodle.")
+@click.command()
 @click.argument("folder", type=Path)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @click.option(
@@ -55,8 +59,6 @@ def push(folder: Path, yes: bool, replace: tuple[str, ...]) -> None:
     FOLDER is a results folder or a term's folder, as for `grade pull`. Only final marks are sent,
     and a grade that was changed on the site stays. After a failure, run it again.
     """
-    from grader.data.results import database
-
     term, addresses = _addresses(folder, None)
     if replace and len(addresses) > 1:
         raise UsageError("--replace is for one assignment. Name its folder.")
@@ -67,9 +69,9 @@ def push(folder: Path, yes: bool, replace: tuple[str, ...]) -> None:
 
 
 def _for_each(
-    addresses: "dict[Path, AssignmentAddress]",
-    term: "Term | None",
-    job: "Callable[[Path, AssignmentAddress], int]",
+    addresses: dict[Path, AssignmentAddress],
+    term: Term | None,
+    job: Callable[[Path, AssignmentAddress], int],
 ) -> None:
     """One assignment that is not ready must not stop the rest of the term."""
     status = 0
@@ -79,7 +81,7 @@ def _for_each(
         except UsageError as error:
             if len(addresses) == 1:
                 raise
-            click.echo(one_line(f"Error: {results.name}: {error}"), err=True)
+            tell(f"Error: {results.name}: {error}")
             status = max(status, 2)
     if term:
         show_term(term.root)
@@ -87,33 +89,23 @@ def _for_each(
 
 
 def _pull(
-    term: "Term | None", fields: dict[str, Any], results: Path, address: "AssignmentAddress"
+    term: Term | None, fields: dict[str, Any], results: Path, address: AssignmentAddress
 ) -> int:
-    from grader.marking.pipeline import pulling
-    from grader.platforms.pulled import PULLED
-
     request, status = _request(results, term, fields), 0
     with _connected(address) as site:
         roster = site.roster() if term else [each.identity for each in site.participants]
         pulled, new = pulling.pull(site, address, results, warn)
     pulling.keep_site_roster(term.root if term else results, roster, warn)
     handed_in = sum(each.files is not None for each in pulled.participants)
-    _say(f"{site.title}: {handed_in} of {len(site.participants)} handed in, {new} new.")
+    say(f"{site.title}: {handed_in} of {len(site.participants)} handed in, {new} new.")
     if handed_in:
-        try:
-            grade_and_present(request | {"paths": (results / PULLED,), "out": results})
-        except SystemExit as done:
-            status = int(done.code or 0)
+        status = grade_and_present(request | {"paths": (results / PULLED,), "out": results})
     pulled.graded = True
     pulled.save(results)
     return status
 
 
-def _push(yes: bool, replace: tuple[str, ...], results: Path, address: "AssignmentAddress") -> int:
-    from grader.data.results.store import Store
-    from grader.platforms.pulled import Pulled
-    from grader.reports.lms.pushing import Push
-
+def _push(yes: bool, replace: tuple[str, ...], results: Path, address: AssignmentAddress) -> int:
     if not (pulled := Pulled.of(results)) or not pulled.graded:
         raise UsageError(f"Run `grade pull {results}` first, and let it finish.")
     with Store.read(results) as store:
@@ -123,36 +115,30 @@ def _push(yes: bool, replace: tuple[str, ...], results: Path, address: "Assignme
         return 0 if _send(Push(site, store, pulled, replace), site, yes) else 1
 
 
-def _send(job: "Push", site: "Connection", yes: bool) -> bool:
+def _send(job: Push, site: Connection, yes: bool) -> bool:
     """Returns whether all that was shown has arrived."""
     for line in [*job.warnings, *job.left_out()]:
         warn(line)
-    _say(f"{site.title}, out of {site.maximum:g}: {len(job.deliveries) or 'nothing'} to send.")
+    say(f"{site.title}, out of {site.maximum:g}: {len(job.deliveries) or 'nothing'} to send.")
     for each in job.deliveries:
         old, new = each.before.grade, each.outgoing.grade
         change = f"{new:g}" if old is None else f"{old:g} -> {new:g}"
         change = f"{new:g}, new feedback only" if old == new else change
         click.echo("  " + one_line(f"{each.student} {each.participant.identity.name}: {change}"))
     if job.deliveries and not (yes or click.confirm("Send these marks, with their feedback?")):
-        _say("Nothing was sent.")
+        say("Nothing was sent.")
         return True
     with click.progressbar(job.deliveries, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         count = job.send(bar)
     for line in job.left_out():
         warn(line)
     if job.deliveries:
-        _say(f"Sent {count} of {len(job.deliveries)}.")
+        say(f"Sent {count} of {len(job.deliveries)}.")
     return count == len(job.deliveries)
 
 
-def _addresses(
-    folder: Path, url: str | None
-) -> "tuple[Term | None, dict[Path, AssignmentAddress]]":
+def _addresses(folder: Path, url: str | None) -> tuple[Term | None, dict[Path, AssignmentAddress]]:
     """The term, if any, and the results folders that `folder` stands for."""
-    from grader.gradebook.term.settings import TERM, Term
-    from grader.platforms.known import address_in
-    from grader.platforms.pulled import Pulled
-
     whole = (folder / TERM).is_file()
     if whole and url:
         raise UsageError(f"--url is one assignment's page. Name its folder, such as {folder}/NAME.")
@@ -174,9 +160,7 @@ def _addresses(
     return term, addresses
 
 
-def _stated(term: "Term", name: str) -> "AssignmentAddress | None":
-    from grader.platforms.api import AssignmentAddress
-
+def _stated(term: Term, name: str) -> AssignmentAddress | None:
     site, number = term.settings.site, term.settings.assignments[name].site_id
     if not site or number is None:
         return None
@@ -187,12 +171,8 @@ def _stated(term: "Term", name: str) -> "AssignmentAddress | None":
     )
 
 
-def _request(results: Path, term: "Term | None", fields: dict[str, Any]) -> dict[str, Any]:
+def _request(results: Path, term: Term | None, fields: dict[str, Any]) -> dict[str, Any]:
     """What to grade with. It is checked now, so that a mistake leaves nothing behind."""
-    from grader.data.results import database
-    from grader.data.results.store import Store
-    from grader.exercises.course.layout import Course
-
     name, course = results.resolve().name, term.course if term else None
     if (results / database.NAME).exists():
         with Store.read(results) as store:
@@ -204,9 +184,7 @@ def _request(results: Path, term: "Term | None", fields: dict[str, Any]) -> dict
 
 
 @contextmanager
-def _connected(address: "AssignmentAddress") -> "Iterator[Connection]":
-    from grader.platforms.known import platform_of
-
+def _connected(address: AssignmentAddress) -> Iterator[Connection]:
     try:
         from grader.platforms.session import SiteSession
 
@@ -218,7 +196,3 @@ def _connected(address: "AssignmentAddress") -> "Iterator[Connection]":
         raise UsageError(
             f"{address.url} did not answer as {address.platform} does. Check the address."
         ) from None
-
-
-def _say(line: str) -> None:
-    click.echo(one_line(line))

@@ -5,13 +5,19 @@ from pathlib import Path
 
 import click
 
+from grader.authoring.terms import copy_for_next_year, make_term, release_solutions
 from grader.cli import options
+from grader.cli.output import say, warn
+from grader.exercises.course.layout import Course
+from grader.gradebook.term.settings import Term
+from grader.reports.plain import counted
+from grader.reports.term import PAGE, TABLE, write_term
 from grader.text import one_line
 
 _MOST_WARNINGS = 10
 
 
-@click.group(short_help="Set up a term, and work out its final grades.")
+@click.group()
 def term() -> None:
     """One roster, calendar and grading scheme for several assignments."""
 
@@ -22,10 +28,6 @@ def term() -> None:
 @click.option("--roster", type=Path, metavar="FILE", help="The class list.")
 def init(folder: Path, course_dir: Path | None, roster: Path | None) -> None:
     """Make a term. Results folders that are in TERM already join it."""
-    from grader.authoring.terms import make_term
-    from grader.exercises.course.layout import Course
-    from grader.reports.plain import counted
-
     names = make_term(folder, Course.find(course_dir) if course_dir else None, roster)
     click.echo(f"Made a term of {counted(len(names), 'assignment')} in {folder}.")
     click.echo(f"Put the deadlines and weights in {folder / 'term.toml'}.")
@@ -50,9 +52,6 @@ def report(folder: Path) -> None:
 )
 def next_(folder: Path, new: Path, first_due: datetime | None) -> None:
     """Copy the term and its course for next year, with a new seed and moved dates."""
-    from grader.authoring.terms import copy_for_next_year
-    from grader.gradebook.term.settings import Term
-
     shift = copy_for_next_year(Term.open(folder), new, first_due.date() if first_due else None)
     click.echo(f"Made {new}, with each deadline moved by {shift.days} days and no students yet.")
     click.echo(f"Check the dates in {new / 'term.toml'} against this year's holidays.")
@@ -65,22 +64,15 @@ def next_(folder: Path, new: Path, first_due: datetime | None) -> None:
 @click.option("--anyway", is_flag=True, help="Even if someone may still hand it in.")
 def solutions(folder: Path, assignment: str, out: Path, anyway: bool) -> None:
     """Write an assignment's solutions for students, once everyone's deadline has passed."""
-    from grader.authoring.terms import release_solutions
-    from grader.exercises.course.layout import Course
-    from grader.gradebook.term.settings import Term
-
     opened = Term.open(folder)
     names = release_solutions(opened, assignment, Course.find(opened.course), out, anyway)
-    click.echo(one_line(f"Wrote {out}: {', '.join(names)}. Read them before you hand them out."))
+    say(f"Wrote {out}: {', '.join(names)}. Read them before you hand them out.")
 
 
 def show_term(folder: Path) -> None:
-    from grader.gradebook.term.settings import Term
-    from grader.reports.term import PAGE, TABLE, write_term
-
     written = write_term(Term.open(folder))
     for concern in written.concerns[:_MOST_WARNINGS]:
-        click.echo(f"Warning: {one_line(concern)}", err=True)
+        warn(concern)
     if more := len(written.concerns[_MOST_WARNINGS:]):
         click.echo(f"The page lists {more} more.", err=True)
     width = max(map(len, written.left), default=0)
@@ -89,4 +81,4 @@ def show_term(folder: Path) -> None:
         click.echo(f"{one_line(name):{width}}  {', '.join(counts) or 'no results yet'}")
     students = written.grades.students
     click.echo(f"Final grades: {sum(each.is_final for each in students)} of {len(students)}.")
-    click.echo(one_line(f"Open {folder / PAGE}. Beside it is {TABLE}."))
+    say(f"Open {folder / PAGE}. Beside it is {TABLE}.")

@@ -214,7 +214,7 @@ def test_ctrl_c_ends_every_worker(tmp_path):
 @pytest.mark.parametrize(("system", "wsl"), [("Windows", True), ("Darwin", False)])
 def test_doctor_gives_the_steps_to_a_sandbox(monkeypatch, system, wsl):
     monkeypatch.setattr("platform.system", lambda: system)
-    monkeypatch.setattr("grader.worker.isolation.verify.protections", lambda _: {"cannot x": False})
+    monkeypatch.setattr("grader.cli.doctor.protections", lambda _: {"cannot x": False})
     done = CliRunner().invoke(doctor)
     assert done.exit_code == 1 and "FAILED  cannot x" in done.output
     assert "docker run -it" in done.output and ("wsl --install" in done.output) == wsl

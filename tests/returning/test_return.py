@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli.export import export
-from grader.cli.returning import return_feedback
+from grader.cli.returning import return_
 from grader.data.results.decisions import HandMark, Item, LineRemark, Remark
 from grader.data.results.journal import Journal
 from grader.data.results.model import Identity
@@ -68,7 +68,7 @@ def folder(graded_once, tmp_path):
 
 
 def returned(folder, *options):
-    done = CliRunner().invoke(return_feedback, [str(folder), *options], catch_exceptions=False)
+    done = CliRunner().invoke(return_, [str(folder), *options], catch_exceptions=False)
     assert done.exit_code == 0, done.output
     with zipfile.ZipFile(folder / "feedback.zip") as archive:
         return {name: archive.read(name) for name in archive.namelist()}, done.stderr

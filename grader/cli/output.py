@@ -1,0 +1,18 @@
+"""Lines for the terminal. They may quote a student, so each is made harmless first."""
+
+import click
+
+from grader.text import one_line
+
+
+def say(line: str) -> None:
+    click.echo(one_line(line))
+
+
+def tell(line: str) -> None:
+    """On the error stream, apart from what a program would read."""
+    click.echo(one_line(line), err=True)
+
+
+def warn(message: str) -> None:
+    tell(f"Warning: {message}")
