@@ -77,8 +77,8 @@ def failed(scored: ExerciseRun, score: float, shown: ExerciseRun) -> ExerciseRes
     for check in result.checks:
         if check.status is Status.GRADER_FAULT and result.status is not Status.GRADER_FAULT:
             check.status = Status.FAILED
-    if key.exercise.metric and key.unscored and examples and result.status is Status.FAILED:
-        result.checks[0].message += " Your mark comes from the held-out data."
+    if key.unscored and examples and result.status is Status.FAILED:
+        result.checks[0].message += key.exercise.form.caveat()
     if examples and (finding := diagnose(shown, examples)):
         result.mistake, result.diagnosis = finding.mistake, finding.sentence
     elif not examples:
@@ -106,10 +106,8 @@ def _written(run: ExerciseRun, failure: FailedCase) -> tuple[Any, Any] | None:
 def _hidden_failure(key: AnswerKey, failure: FailedCase) -> CheckResult:
     check, status = failure.check, failure.status
     message = _ON_A_HIDDEN_CASE[status]
-    if status is Status.FAILED and (metric := key.exercise.metric):
-        message = f"Your {metric.name} on the held-out data falls short. {metric.goal}"
-    elif status is Status.FAILED and key.plan.by_points and check.kind == "reference":
-        message = "Your answer is not right. The right one cannot be shown."
+    if status is Status.FAILED and key.plan.by_points and check.kind == "reference":
+        message = key.exercise.form.shortfall()
     return CheckResult(check.name, check.kind, status, message, check.title)
 
 

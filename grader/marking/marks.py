@@ -71,4 +71,4 @@ def _is_slight(run: ExerciseRun, failures: list[FailedCase]) -> bool:
 def _is_noise(run: ExerciseRun) -> bool:
     """Random results differ between inputs too, without the answer looking at them."""
     probes = len(run.key.plan.probes.calls)
-    return bool(probes) and not run.key.exercise.validator and tells_apart(run.probed, (0, probes))
+    return bool(probes) and run.key.exercise.is_unique and tells_apart(run.probed, (0, probes))

@@ -54,7 +54,7 @@ class SubmissionRun:
         self._best: dict[str, tuple[float, LiveRun]] = {}  # the mark, and the run that earned it
         self._results: dict[str, ExerciseResult] = {}
         self._shown: dict[str, ExerciseRun] = {}  # the runs that feedback came from
-        self._scores: list[str] = []  # of metrics that passed, as notes
+        self._remarks: list[str] = []  # on exercises that passed
         self._spent: dict[str, float] = defaultdict(float)
 
     def mark(
@@ -90,7 +90,7 @@ class SubmissionRun:
             add_remarks(
                 self._results[key.name], self._outlines[key.name], self._rules.assigned, notes
             )
-        notes += self._scores
+        notes += self._remarks
         return [self._results[key.name] for key in keys]
 
     def _to_search(self) -> list[tuple[str, ExerciseRun]]:
@@ -167,12 +167,11 @@ class SubmissionRun:
         result = self._results[key.name] = feedback.passed(key)
         result.followed_through = list(answered)
         result.output = "" if key.unscored else run.printed_by(key.first_call)
-        if (metric := key.exercise.metric) and not key.unscored:
-            score = f"Your {metric.name} on the public data is {run.measured:.4g}."
-            self._scores.append(f"{key.name}: {score} {metric.goal}")
+        if run.remark and not key.unscored:
+            self._remarks.append(f"{key.name}: {run.remark}")
         # An error within this exercise's tolerance may exceed that of one which calls it.
         inexact = any(place < key.plan.ordinary for place in run.differing)
-        if not answered and (key.exercise.validator or not inexact):
+        if not answered and not (inexact and key.exercise.is_unique):
             self._slipped.discard(key.name)
 
     def _follow_through(self, key: AnswerKey, client: WorkerClient) -> None:

@@ -42,7 +42,9 @@ def test_every_exercise_has_its_parts(name):
         contract = loaded.reference(exercise.name, "").__doc__
         assert 2 <= len(exercise.hints) <= 3, exercise.name
         assert f"<!-- exercise: {exercise.name} -->" in handout
-        if exercise.metric:  # any method will do, so it has no one value and no known mistakes
+        if (
+            not exercise.form.is_drawn
+        ):  # any method will do, so it has no one value and no known mistakes
             continue
         assert exercise.examples or "xample" in contract, exercise.name
         assert sum(made.exercise == exercise.name for made in loaded.mistakes) >= 2, exercise.name

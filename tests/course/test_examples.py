@@ -93,7 +93,9 @@ def test_a_mistake_that_shows_on_ordinary_inputs_fails_an_example(name):
     loaded = LoadedAssignment(Course.find().folders(name))
     # Where many answers are right, as with random ones, no one value can be promised.
     exercises = [
-        each for each in loaded.assignment.exercises.values() if not (each.validator or each.metric)
+        each
+        for each in loaded.assignment.exercises.values()
+        if each.is_unique and each.form.is_drawn
     ]
     assert [found for each in exercises for found in unnoticed(loaded, each)] == []
 

@@ -8,7 +8,8 @@ from functools import cache, cached_property
 from grader.authoring.release.stubs import Stubs
 from grader.data.source.code import Code
 from grader.data.source.rewriting import with_definition
-from grader.exercises.cases.by_points import has_one_answer
+from grader.exercises.cases.form_builders import has_one_answer
+from grader.exercises.course.forms import Value
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.mistakes import Mistake
 
@@ -71,7 +72,7 @@ class Answers:
         code = self.stub
         for name, exercise in self._loaded.assignment.exercises.items():
             # Where there is one right answer, a constant may be that answer.
-            if exercise.checks_only or name in self.single_answers:
+            if not exercise.form.is_function or name in self.single_answers:
                 continue
             if isinstance(self._top_level("reference").get(name), ast.FunctionDef):
                 right = self.standalone("reference", name, f"_shape_of_{name}")
@@ -91,7 +92,7 @@ class Answers:
         return base
 
     def _wrong(self, made: Mistake) -> str:
-        if not self._loaded.assignment.exercises[made.exercise].is_value:
+        if not isinstance(self._loaded.assignment.exercises[made.exercise].form, Value):
             return self.standalone("mistakes", made.name, made.exercise)
         return f"{self.standalone('mistakes', made.name, '_wrong')}\n\n{made.exercise} = _wrong()"
 

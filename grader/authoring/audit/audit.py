@@ -188,9 +188,9 @@ class Audit:
     def _mutants(self) -> list[Mutant]:
         """Of the lines that students write."""
         loaded = self._loaded
-        exercises = loaded.assignment.exercises
+        exercises, plans = loaded.assignment.exercises, self._job.plan.exercises
         # Most mutants of a model predict as well as it does.
-        exact = {name for name, e in exercises.items() if not (e.metric or e.checks_only)}
+        exact = {name for name, e in exercises.items() if e.form.is_drawn or plans[name].calls}
         functions = set(exercises)
         if not exact:
             return []

@@ -96,10 +96,9 @@ class Stubs:
     def of(self, name: str, examples: str = "") -> str:
         node = self._definitions.get(name)
         exercise = self._loaded.assignment.exercises[name]
-        if exercise.is_value:
-            options = ", ".join(map(repr, exercise.options))
-            return f"{name} = ..." + f"  # one of {options}" * bool(options)
-        if node is None and exercise.checks_only:
+        if stub := exercise.form.stub(name):
+            return stub
+        if node is None and not exercise.form.is_function:
             raise AuthorError(
                 f"{exercise.origin}: {name} is not a function or a class, so no stub can be made "
                 "for it. Put the answers in reference.py between ### BEGIN SOLUTION and "

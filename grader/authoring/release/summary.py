@@ -36,7 +36,7 @@ def _lines(exercise: Exercise, plan: ExercisePlan) -> Iterator[str]:
         "follows through from": exercise.uses,
     }
     rules = [
-        exercise.metric.goal if exercise.metric else compared * bool(plan.calls),
+        exercise.form.goal() or compared * bool(plan.calls),
         "your rule for ties" * bool(exercise.ties),
         "your rule for kinks" * bool(exercise.kinks),
         "integers, not floats" * exercise.integers,

@@ -1,23 +1,46 @@
-"""What all builders of checks share: drawing the cases of a check that the author wrote."""
+"""What all builders of a plan share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from grader.exercises.cases.plan import AnyCheck
+from grader.data.values.arguments import encode
+from grader.exercises.cases.plan import AnyCheck, ExercisePlan
 from grader.exercises.cases.recorder import Recorder
 from grader.exercises.cases.seeded import Drawn, derive_seed, draw_cases
 from grader.exercises.checks.authored import Live, Replayed
 from grader.exercises.course.exercise import Check, Exercise, Inputs, origin_of
 from grader.exercises.course.loaded_assignment import LoadedAssignment
+from grader.exercises.course.mistakes import Mistake
 
 
 @dataclass
 class Builder:
+    """Makes one draw of one exercise. Each form of exercise has a subclass."""
+
     loaded: LoadedAssignment
     exercise: Exercise
     recorder: Recorder
     seed: int
+    public_seed: int  # that of the kit's draw
+    is_shown: bool  # students may see this draw, in a kit or in their feedback
+    known: Sequence[Mistake]
     from_hypothesis: Callable[[Inputs], list[Drawn]]
+
+    def build(self) -> ExercisePlan:
+        raise NotImplementedError
+
+    def new_plan(self, checks: list[AnyCheck], first: str = "") -> ExercisePlan:
+        """One without a batch. Plain calls go to the target `first`, or else to the exercise."""
+        exercise, recorder = self.exercise, self.recorder
+        return ExercisePlan(
+            tuple(dict.fromkeys([first or exercise.name, *recorder.targets])),
+            recorder.parameters,
+            encode(recorder.defaults),
+            derive_seed(self.seed, "globals") % 2**31 + 1,
+            checks=checks,
+            is_value=not exercise.form.is_function,
+            calling=recorder.calling,
+        )
 
     def authored(self, check: Check, decisive: bool) -> AnyCheck:
         """`decisive` says that no comparison with the reference tells wrong from right."""

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from grader.data.results.model import Kind
-from grader.data.values.adapters import adapter_for
-from grader.data.values.arguments import Step, encode, typed_as, with_defaults
+from grader.data.values.adapters import adapter_for, is_table
+from grader.data.values.arguments import Step, encode, parts_of, typed_as, with_defaults
 from grader.data.values.compare import (
     FLOOR,
     TOLERANCE,
@@ -25,7 +25,6 @@ from grader.exercises.cases.builder import Builder
 from grader.exercises.cases.estimator import estimator
 from grader.exercises.cases.float32 import allow_for_rounding
 from grader.exercises.cases.plan import AnyCheck
-from grader.exercises.cases.result_form import result_form
 from grader.exercises.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
 from grader.exercises.cases.settled import Experiments, remarks
 from grader.exercises.cases.signature import example_arguments
@@ -33,7 +32,7 @@ from grader.exercises.cases.torch_steps import WithSteps, gradient_checks
 from grader.exercises.cases.vetting import free_arguments, vet_kind
 from grader.exercises.checks.authored import Replayed
 from grader.exercises.checks.check_plan import Case
-from grader.exercises.checks.conduct import ArgumentsUnchanged, Vectorised, name_of
+from grader.exercises.checks.conduct import ArgumentsUnchanged, ResultForm, Vectorised, name_of
 from grader.exercises.checks.results import Comparison, Validation
 from grader.exercises.course.draw import LEADING_ZEROS, Mode
 from grader.exercises.course.exercise import Check, Example, Gradient, Inputs
@@ -71,7 +70,7 @@ def edge_calls(inputs: Inputs, seed: int) -> set[bytes]:
 
 @dataclass
 class CheckBuilder(Builder):
-    # Given for a second draw, and known after `build`: no case is unsettled or on a boundary.
+    # Given for a second draw, and known after `checks`: no case is unsettled or on a boundary.
     is_calm: bool = False
 
     def __post_init__(self) -> None:
@@ -97,7 +96,7 @@ class CheckBuilder(Builder):
     def left_out(self) -> dict[str, int]:
         return dict(self._experiments.left_out)
 
-    def build(self) -> list[AnyCheck]:
+    def checks(self) -> list[AnyCheck]:
         exercise = self.exercise
         checks = [self._example(each, n) for n, each in enumerate(exercise.examples, 1)]
         checks += self._agreement()
@@ -116,7 +115,7 @@ class CheckBuilder(Builder):
                 checks += self._finite_at(kinks)
         checks += () if "long_axes" in self._skipped else self._long_axes()
         checks += [self._authored(check) for check in exercise.checks if check.kind == "edge"]
-        checks.append(result_form(self.recorder, self._dense, exercise))
+        checks.append(self._result_form())
         checks += self._arguments_unchanged()
         checks = [c for c in checks if isinstance(c, Replayed) or c.name not in self._skipped]
         checks = allow_for_rounding(checks, exercise, self.recorder)
@@ -131,7 +130,7 @@ class CheckBuilder(Builder):
     def _open_kinks(self, drawn: list[Drawn]) -> list[Drawn]:
         """The cases that have no one gradient, unless the author says which to take."""
         exercise, recorder = self.exercise, self.recorder
-        if exercise.validator or exercise.kinks or exercise.ties or not exercise.gradients:
+        if exercise.kinks or exercise.ties or not (exercise.gradients and exercise.is_unique):
             return []
         return [each for each in drawn if gradients.jumps(recorder.result, each.args)]
 
@@ -139,6 +138,17 @@ class CheckBuilder(Builder):
         if cases := [self.recorder.call(each, False) for each in kinks]:
             title = "Gives a finite gradient at a kink, where any slope will do."
             yield Comparison("kinks", title, "edge", cases, _ANY_FINITE, 1.0)
+
+    def _result_form(self) -> AnyCheck:
+        exercise, dense, raw_result = self.exercise, self._dense, self.recorder.raw_result
+        first = raw_result(dense[0].args)
+        copied = outputs_of(first)
+        outputs = {place: outputs_of(raw_result(dense[place].args)) for place in range(1, 25)}
+        cases = [Case([n], False, expected=outputs[n]) for n in (4, 14, 24) if exercise.integers]
+        reused = outputs_of(first) != copied  # a later call wrote to it
+        has_tables = exercise.is_unique and any(map(is_table, parts_of([first, dense[0].args])))
+        title = "Returns a new result, of the stated shape and type."
+        return ResultForm("result_form", title, "edge", cases, reused, has_tables)
 
     def _arguments_unchanged(self) -> Iterator[AnyCheck]:
         recorder = self.recorder
@@ -334,7 +344,7 @@ class CheckBuilder(Builder):
             yield Vectorised("vectorised", title, "property", [case])
 
     def _authored(self, check: Check) -> AnyCheck:
-        decisive = self.exercise.validator is not None or "reference" in self._skipped
+        decisive = not self.exercise.is_unique or "reference" in self._skipped
         return self.authored(check, decisive)
 
 

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from functools import cache, partial
 
-from grader.data.values.arguments import encode
-from grader.data.values.outputs import OutputReader, outputs_of
+from grader.data.values.outputs import outputs_of
 from grader.errors import AuthorError
 from grader.exercises.cases import strategies
-from grader.exercises.cases.by_points import ByPoints, has_one_answer
 from grader.exercises.cases.check_builder import CheckBuilder, edge_calls
+from grader.exercises.cases.form_builders import BUILDERS, OneAnswerBuilder, has_one_answer
 from grader.exercises.cases.mistakes import is_rare, record_mistakes
 from grader.exercises.cases.plan import AnyCheck, ExerciseDraws, ExercisePlan, Spread, long_calls
 from grader.exercises.cases.probes import draw_probes
@@ -19,7 +18,7 @@ from grader.exercises.cases.selection import select
 from grader.exercises.cases.torch_steps import with_steps
 from grader.exercises.cases.unscored import drop_scored_cases
 from grader.exercises.cases.vetting import unvaried, vet, vet_declaration, vet_results
-from grader.exercises.course.exercise import Exercise, Inputs
+from grader.exercises.course.exercise import Inputs
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 
 _HYPOTHESIS_CASES = 5
@@ -49,30 +48,28 @@ def draw_exercises(
         with loaded.authors_code(exercise.origin):
             vet_declaration(exercise, secrets)
             recorder = Recorder(loaded, exercise, secrets)
-            if exercise.metric or name in secrets or exercise.checks_only:
-                builder = ByPoints(loaded, exercise, recorder, own_seed, simple)
-                if exercise.metric:
-                    plan = builder.metric(is_shown, public_seed)
-                elif name in secrets:
-                    plan = builder.one_answer(is_shown, known)
-                else:
-                    plan = builder.checks_alone()
+            given = recorder, own_seed, public_seed, is_shown, known, simple
+            if (
+                builder := OneAnswerBuilder
+                if name in secrets
+                else BUILDERS.get(type(exercise.form))
+            ):
+                if exercise.examples or exercise.gradients or exercise.must_vectorise:
+                    raise ValueError(f"{name} has no drawn inputs, so only checks apply to it")
+                plan = builder(loaded, exercise, *given).build()
                 if scored:
                     drop_scored_cases(plan.checks, [], scored, exercise, set())
                 return plan
             exercise = with_steps(exercise, recorder.function)
             vet(exercise, recorder, known)
-            checker = CheckBuilder(
-                loaded, exercise, recorder, own_seed, simple, calm.get(name, False)
-            )
-            checks = checker.build()
+            checker = CheckBuilder(loaded, exercise, *given, calm.get(name, False))
+            checks = checker.checks()
             calm.setdefault(name, checker.is_calm)
             if scored:
                 calls = [each.call for each in recorder.recorded]
                 in_kit = edge_calls(exercise.inputs, public_seed)
                 drop_scored_cases(checks, calls, scored, exercise, in_kit)
-            plan = _plan(exercise, recorder, checks, own_seed)
-            plan.left_out, plan.loophole = checker.left_out, unvaried(exercise, recorder)
+            plan = _plan(checker, checks)
             if not is_shown:
                 known = [made for made in known if made.minor or is_rare(made, recorder, plan)]
             plan.mistakes = record_mistakes(known, recorder, plan.calls, general=is_shown)
@@ -105,9 +102,8 @@ def _with_one_answer(loaded: LoadedAssignment) -> set[str]:
     return names
 
 
-def _plan(
-    exercise: Exercise, recorder: Recorder, checks: list[AnyCheck], seed: int
-) -> ExercisePlan:
+def _plan(builder: CheckBuilder, checks: list[AnyCheck]) -> ExercisePlan:
+    exercise, recorder, plan = builder.exercise, builder.recorder, builder.new_plan(checks)
     used = {place for check in checks for case in check.cases for place in case.calls}
     # Ordinary calls go first: a crash or an endless loop at an edge then spares their results.
     long = long_calls(checks)  # last, as they may take all the time that is left
@@ -117,31 +113,15 @@ def _plan(
         for case in check.cases:
             case.calls = [new_place[old] for old in case.calls]
     batch = [recorder.recorded[old] for old in order]
-    calls = [each.call for each in batch]
-    ordinary = sum(each.ordinary for each in batch)
-    expected = outputs_of(
-        *(each.result if each.written is None else each.written for each in batch)
-    )
-    vet_results(exercise, calls, OutputReader(expected), ordinary, recorder.may_be_nan)
-    return ExercisePlan(
-        tuple(dict.fromkeys([exercise.name, *recorder.targets])),
-        recorder.parameters,
-        encode(recorder.defaults),
-        derive_seed(seed, "globals") % 2**31 + 1,
-        calls,
-        [each.sizes for each in batch],
-        ordinary,
-        expected,
-        checks,
-        draw_probes(exercise.inputs, recorder, seed),
-        [],
-        _part_names(exercise, recorder),
-        calling=recorder.calling,
-        note=exercise.kit_note,
-    )
-
-
-def _part_names(exercise: Exercise, recorder: Recorder) -> list[str]:
+    plan.calls, plan.sizes = [each.call for each in batch], [each.sizes for each in batch]
+    plan.ordinary = sum(each.ordinary for each in batch)
+    plan.expected = outputs_of(*(c.result if c.written is None else c.written for c in batch))
+    vet_results(exercise, plan, recorder.may_be_nan)
+    plan.probes, plan.note = draw_probes(exercise.inputs, recorder, builder.seed), exercise.kit_note
+    plan.left_out, plan.loophole = builder.left_out, unvaried(exercise, recorder)
     if exercise.changes:
-        return ["result", *exercise.changes]
-    return result_names(recorder.reference)[: -1 if exercise.returns_cache else None]
+        plan.result_names = ["result", *exercise.changes]
+    else:
+        names = result_names(recorder.reference)
+        plan.result_names = names[: -1 if exercise.returns_cache else None]
+    return plan

@@ -31,7 +31,7 @@ def allow_for_rounding(
     Up to a third of a check's cases are left out for that, and beyond those it is loosened.
     Edge cases are rare and wanted, so they stay.
     """
-    if not recorder.recorded or exercise.is_value:
+    if not recorder.recorded:
         return list(checks)
     first = parts_of(decode(recorder.recorded[0].call))
     in_float32 = any(type(part) is np.ndarray and part.dtype == np.float32 for part in first)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from grader.data.values.arguments import encode
 from grader.data.values.calling import PLAIN, Calling
 from grader.data.values.outputs import Outputs
-from grader.exercises.checks.answers import AnswerForm
+from grader.exercises.checks.answers import AnswerForm, Scored
 from grader.exercises.checks.authored import Live, Replayed
 from grader.exercises.checks.conduct import ArgumentsUnchanged, ResultForm, Vectorised
-from grader.exercises.checks.metric import Scored
 from grader.exercises.checks.results import Comparison, Validation
 from grader.exercises.suites.plan import SuitePlan
 
@@ -42,26 +42,26 @@ class KnownOutputs(Struct):
     outputs: Outputs
 
 
-class Probes(Struct):
+class Probes(Struct, frozen=True):
     """Calls that show which inputs an answer looks at. Pairs are places in `calls`."""
 
-    calls: list[bytes]
-    twins: list[tuple[int, int]]  # alike but for their values
-    arguments: dict[str, list[tuple[int, int]]]  # alike but for one argument
+    calls: list[bytes] = []
+    twins: list[tuple[int, int]] = []  # alike but for their values
+    arguments: dict[str, list[tuple[int, int]]] = {}  # alike but for one argument
 
 
 class ExercisePlan(Struct):
     targets: tuple[str, ...]  # the exercise's own name, then others that its checks use
-    parameters: list[str]
-    defaults: bytes  # of the last parameters
-    seed: int  # for the global generators; tells nothing of the course's seed
-    calls: list[bytes]  # the batch: ordinary calls first, beginning with the reference check's
-    sizes: list[dict[str, int]]  # the named axis lengths of each call
-    ordinary: int
-    expected: Outputs
-    checks: list[AnyCheck]
-    probes: Probes
-    mistakes: list[KnownOutputs]
+    parameters: list[str] = []
+    defaults: bytes = encode([])  # of the last parameters
+    seed: int = 0  # for the global generators; tells nothing of the course's seed
+    calls: list[bytes] = []  # the batch: ordinary calls first, beginning with the reference check's
+    sizes: list[dict[str, int]] = []  # the named axis lengths of each call
+    ordinary: int = 0
+    expected: Outputs = Outputs()
+    checks: list[AnyCheck] = []
+    probes: Probes = Probes()
+    mistakes: list[KnownOutputs] = []
     result_names: list[str] = []  # of the parts of a tuple, such as `loss` and `dW`
     is_value: bool = False  # the first target need not be a function
     calling: Calling = PLAIN

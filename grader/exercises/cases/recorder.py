@@ -1,7 +1,8 @@
 """Runs the reference, and collects the calls that will make up an exercise's batch."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ class Recorder:
         self, loaded: LoadedAssignment, exercise: Exercise, secrets: Collection[str] = ()
     ) -> None:
         self.reference: Function
-        if exercise.is_value or exercise.checks_only:
+        if not exercise.form.is_function:
             self.reference = lambda: loaded.find(exercise.name)
             signature = Signature([], [], PLAIN)
         else:
@@ -48,8 +49,8 @@ class Recorder:
         self.live_calls: list[bytes] = []  # those of checks that are no part of the batch
         self.may_be_nan = False  # whether a case has shown that nan is asked for
         self._find, self._secrets = loaded.find, secrets
-        self._name = exercise.name if exercise.checks_only else ""
-        self._records = not exercise.checks_only and exercise.name not in secrets
+        self._records = not exercise.form.checks_only and exercise.name not in secrets
+        self._proxy = partial(FunctionProxy, exercise, *signature)
         self._objects = Objects(self.reference, loaded.find, self.calling)
 
     def wrapped(self, function: Function) -> Function:
@@ -123,10 +124,6 @@ class Recorder:
 
         nudge = 1 + (1e-6 if check.tolerance > TOLERANCE else 1e-13)  # which float32 must keep
         return not self._records or (calls := calls_made(1)) is None or calls != calls_made(nudge)
-
-    def _proxy(self, answer: Callable[[bytes], Any]) -> FunctionProxy:
-        changes = self.calling.changes
-        return FunctionProxy(self.parameters, self.defaults, answer, changes, self._name)
 
     def _result_of(self, call: bytes) -> Any:
         return as_result(self._objects.perform(decode(call)))

@@ -94,7 +94,7 @@ class Experiments:
         self._result = cache(lambda call: recorder.result(decode(call)))
         self._differs = cache(self._try)
         self._function = recorder.function
-        if (changes or hooks.has_roots) and not exercise.validator:
+        if (changes or hooks.has_roots) and exercise.is_unique:
             self._function = compiled(
                 loaded, recorder, exercise.name, hooked, {HOOK: self._variant}
             )

@@ -77,5 +77,5 @@ def _keyword_only(exercise: Exercise, reference: Function) -> list[Parameter]:
     if not keywords or any(p.kind is p.VAR_POSITIONAL for p in listed):
         return []
     args = draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
-    given = sum(not isinstance(arg, Step) for arg in args) - bool(exercise.metric)
+    given = sum(not isinstance(arg, Step) for arg in args)
     return keywords[: max(given - len(_positional(reference)), 0)]

@@ -1,9 +1,8 @@
 """Takes the scored cases out of a second draw, so that feedback may show all that is left."""
 
 from grader.exercises.cases.plan import AnyCheck, ExercisePlan
-from grader.exercises.checks.answers import AnswerForm
+from grader.exercises.checks.answers import AnswerForm, Scored
 from grader.exercises.checks.check_plan import Case
-from grader.exercises.checks.metric import Scored
 from grader.exercises.course.exercise import Exercise
 
 

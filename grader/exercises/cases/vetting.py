@@ -14,6 +14,7 @@ from grader.data.values.compare import FLOOR, agrees, exact_parts, largest, leav
 from grader.data.values.outputs import Other, OutputReader, as_result, outputs_of
 from grader.data.values.show import kind_of
 from grader.errors import AuthorError
+from grader.exercises.cases.plan import ExercisePlan
 from grader.exercises.cases.recorder import Recorder
 from grader.exercises.cases.seeded import draw_cases
 from grader.exercises.checks.conduct import name_of
@@ -29,7 +30,7 @@ def vet_declaration(exercise: Exercise, secrets: Collection[str]) -> None:
         resolve(forbidden)
     if twice := next((check for check in checks if checks.count(check) > 1), None):
         raise ValueError(f"{name} has two checks named {twice}; rename one")
-    if not exercise.checks_only and any(check.points is not None for check in exercise.checks):
+    if not exercise.form.checks_only and any(c.points is not None for c in exercise.checks):
         raise ValueError(f"checks have points only in an exercise without inputs, unlike {name}")
     if secret := next((other for other in exercise.uses if other in secrets), None):
         raise ValueError(
@@ -63,7 +64,7 @@ def vet(exercise: Exercise, recorder: Recorder, mistakes: Sequence[Mistake]) -> 
                 f'should, give it changes=["{name}"] or may_change=["{name}"].'
             )
     repeated = outputs_of(invoke(recorder.function, decode(encode(first)))) == outputs_of(result)
-    if not (repeated or exercise.validator):
+    if exercise.is_unique and not repeated:
         raise ValueError(f"{exercise.name} gives other results each time; pass it d.rng()")
 
 
@@ -112,26 +113,21 @@ def vet_kind(exercise: Exercise, results: Sequence[Any]) -> None:
     if not (any(part is not None for part in parts) or any(any(leaves(each)) for each in results)):
         odd = kind_of(results[0])
     if odd:
-        verbs = ("be", "is") if exercise.is_value else ("return", "returns")
+        verbs = ("return", "returns") if exercise.form.is_function else ("be", "is")
         raise TypeError(
             f"{exercise.name} must {verbs[0]} real numbers or strings, but {verbs[1]} {odd}"
         )
 
 
-def vet_results(
-    exercise: Exercise, calls: list[bytes], results: OutputReader, ordinary: int, nan: bool
-) -> None:
-    """Refuses results that no answer could match, or that wrong answers would.
-
-    The first `ordinary` calls are those on ordinary inputs. With `nan`, that is a fit result.
-    """
-    if exercise.validator:
+def vet_results(exercise: Exercise, plan: ExercisePlan, nan: bool) -> None:
+    """Refuses results that no answer could match, or that wrong answers would. `nan` allows nan."""
+    if not exercise.is_unique:
         return
-    name = exercise.name
+    name, results = exercise.name, OutputReader(plan.expected)
     if not nan and (with_nan := results.owners[np.isnan(results.data)]).size:
-        inputs = one_line(repr(decode(calls[with_nan[0]])))[:200]
+        inputs = one_line(repr(decode(plan.calls[with_nan[0]])))[:200]
         raise ValueError(f"{name} returns nan for {inputs}; narrow its inputs, or use d.assume")
-    usual = results.data[: results.offsets[ordinary]]
+    usual = results.data[: results.offsets[plan.ordinary]]
     top = largest(usual)
     if 0 < top < 100 * FLOOR * exercise.tolerance:
         raise ValueError(f"{name} returns at most {top:.1g}, too near 0 to check; scale its inputs")

@@ -1,9 +1,5 @@
-"""Checks on an answer that is the same in every draw: a value, or a function of no arguments.
+"""Checks of one call whose expected result is secret, as it would give the answer away."""
 
-To show or to ship what is expected would give such an answer away.
-"""
-
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,19 +15,32 @@ NO_ARGUMENTS = encode([])
 _PLACEHOLDER = as_result(...)
 
 
+class Scored(CheckPlan):
+    """The exercise's form gives a share of the marks. A case's `inputs` is the call to make."""
+
+    is_live = True
+
+    def judge(self, run: RunView, case: Case) -> FailedCase | None:
+        assert case.expected
+        form, expected = run.key.exercise.form, run.key.reader(case.expected)
+        try:
+            share, run.remark = form.judge(run.call(case.inputs, None), case.inputs, expected)
+        except Exception as error:
+            return FailedCase(self, case, error, None)
+        return FailedCase(self, case, Failure(run.remark), None, share=share) if share < 1 else None
+
+
 class AnswerForm(CheckPlan):
     """The answer is one of the author's options, or else of the right sort. A kit has this."""
 
     sort: str  # see `sort_of`
-
-    def to_judge(self, run: RunView) -> Iterator[Case]:
-        return iter(self.cases)
+    is_live = True
 
     def judge(self, run: RunView, case: Case) -> FailedCase | None:
         answer, exercise = None, run.key.exercise
         try:
             answer = run.call(NO_ARGUMENTS, None)
-            self._verify(answer, exercise.options)
+            self._verify(answer, exercise.form.options)
             if exercise.validator and exercise.validator.is_public:
                 exercise.validator.run(answer, [])
         except Exception as error:

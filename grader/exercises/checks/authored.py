@@ -1,6 +1,5 @@
 """Checks that run a function which the author wrote."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from grader.data.values.arguments import decode
@@ -41,8 +40,7 @@ class Replayed(CheckPlan):
             expected = recorded[place]
             return result if isinstance(expected, Raised | None) else conform(result, expected)
 
-        changes, name = key.calling.changes, key.exercise.name * key.exercise.checks_only
-        proxy = FunctionProxy(key.parameters, key.defaults, answer, changes, name)
+        proxy = FunctionProxy(key.exercise, key.parameters, key.defaults, key.calling, answer)
         check = next(each for each in key.exercise.checks if each.name == self.name)
         try:
             check.run(proxy, decode(case.inputs))
@@ -51,7 +49,7 @@ class Replayed(CheckPlan):
         except Exception as error:  # a verdict, or the check itself failing on odd values
             if isinstance(error, GraderFault | OSError) and not isinstance(error, NoResult):
                 raise
-            if key.exercise.checks_only and not isinstance(error, AssertionError | NoResult):
+            if key.exercise.form.checks_only and not isinstance(error, AssertionError | NoResult):
                 # With no comparison beside it, the check alone says that the result is wrong.
                 error = Failure(f"The check cannot use your result ({type(error).__name__}).")
             return FailedCase(self, case, error, proxy.last_call, proxy.last_result, proxy.curve)
@@ -65,5 +63,4 @@ class Live(Replayed):
     A case without `expected` holds nothing that the reference returned.
     """
 
-    def to_judge(self, run: RunView) -> Iterator[Case]:
-        return iter(self.cases)
+    is_live = True

@@ -1,6 +1,6 @@
 """The interface of a check, and what a check may ask of the answer that it judges."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -44,7 +44,7 @@ class RunView(Protocol):
     differing: set[int]  # places whose results are not all but equal to the expected ones
     reshaped: dict[int, Any]  # results as they came, where axes of length 1 were put right
     overwritten: int | None
-    measured: float  # the score, in an exercise with a metric
+    remark: str  # for a student whose answer passes in a kit
     stop: "NoResult | None"
 
     @property
@@ -72,14 +72,15 @@ class CheckPlan(Struct, tag=True):
     about_results: ClassVar[bool] = True
     # Whether passing it counts towards the partial credit of a wrong answer.
     earns_credit: ClassVar[bool] = True
+    # Whether it makes its calls as it judges, and not as a part of the batch.
+    is_live: ClassVar[bool] = False
 
     def first_failure(self, run: RunView) -> "FailedCase | None":
-        return next(filter(None, (self.judge(run, c) for c in self.to_judge(run))), None)
-
-    def to_judge(self, run: RunView) -> Iterator[Case]:
-        """The cases that could fail."""
-        cases = self.cases if run.differing else ()
-        return (case for case in cases if not run.differing.isdisjoint(case.calls))
+        for case in self.cases if self.is_live or run.differing else ():
+            could_fail = self.is_live or not run.differing.isdisjoint(case.calls)
+            if could_fail and (failure := self.judge(run, case)):
+                return failure
+        return None
 
     def judge(self, run: RunView, case: Case) -> "FailedCase | None":
         raise NotImplementedError

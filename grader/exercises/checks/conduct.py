@@ -1,7 +1,7 @@
 """Checks on how an answer behaves, apart from the values that it returns."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -33,8 +33,8 @@ class ArgumentsUnchanged(CheckPlan):
     """No call of the batch wrote to an argument, but for those of the `free` names."""
 
     free: tuple[str, ...] = ()  # of parameters or steps
-    about_results: ClassVar[bool] = False
-    earns_credit: ClassVar[bool] = False
+    about_results = False
+    earns_credit = False
 
     def first_failure(self, run: RunView) -> FailedCase | None:
         key = run.key
@@ -68,8 +68,8 @@ class ResultForm(CheckPlan):
 
     may_overwrite: bool  # the reference itself reuses its results
     has_tables: bool = False  # whose index counts here, and not in the comparisons
-    about_results: ClassVar[bool] = False
-    earns_credit: ClassVar[bool] = False
+    about_results = False
+    earns_credit = False
 
     def first_failure(self, run: RunView) -> FailedCase | None:
         if run.stop and not len(run.results):
@@ -115,10 +115,8 @@ class ResultForm(CheckPlan):
 class Vectorised(CheckPlan):
     """A large input takes few more steps of Python than a small one. A case holds the two."""
 
-    about_results: ClassVar[bool] = False
-
-    def to_judge(self, run: RunView) -> Iterator[Case]:
-        return iter(self.cases)
+    about_results = False
+    is_live = True
 
     def judge(self, run: RunView, case: Case) -> FailedCase | None:
         try:

@@ -6,26 +6,26 @@ from typing import Any
 import numpy as np
 
 from grader.data.values.arguments import ObjectId, Operation, encode
+from grader.data.values.calling import Calling
 from grader.data.values.changes import overwrite
+from grader.exercises.course.exercise import Exercise
 
 
 class FunctionProxy:
-    """`answer` makes one encoded call, on a student's code or on the reference.
-
-    `name` is given for an exercise whose own name, if it is one at all, is not its first target.
-    """
+    """`answer` makes one encoded call, on a student's code or on the reference."""
 
     def __init__(
         self,
+        exercise: Exercise,
         parameters: Sequence[str],
         defaults: Sequence[Any],
+        calling: Calling,
         answer: Callable[[bytes], Any],
-        changes: Sequence[int] = (),
-        name: str = "",
     ) -> None:
-        self._parameters, self._defaults = parameters, defaults
+        self._parameters, self._defaults, self._changes = parameters, defaults, calling.changes
         self._answer = answer
-        self._changes, self._name = changes, name
+        # With checks alone, the exercise is not the first target, and so is asked for by name.
+        self._name = exercise.name if exercise.form.checks_only else ""
         self.last_call: bytes | None = None  # the last plain call, to show
         self.last_result: Any = None
         self.curve: list[float] | None = None

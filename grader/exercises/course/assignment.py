@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from grader.data.libraries.installed import import_name, install_name
 from grader.data.results.outline import AnswerKind, Question
 from grader.data.values.compare import FLOAT32_TOLERANCE, TOLERANCE
-from grader.exercises.course.exercise import Exercise, Function, Inputs, Metric, caller, no_inputs
+from grader.exercises.course.exercise import Exercise, Function, Inputs, caller, no_inputs
+from grader.exercises.course.forms import ChecksAlone, Form, Metric, Value
 from grader.exercises.course.pytest_suite import Pytest
 from grader.exercises.course.suite import DeclaredTest, Suite, TestGroup, is_private
 from grader.limits import Limits
@@ -110,7 +111,7 @@ class Assignment:
             forward.returns_cache, uses = True, [*uses, cache_from]
         tolerance = self._tolerance if tolerance is None else tolerance
         exercise = Exercise(name, inputs or no_inputs, points, hint, (), tolerance, large, caller())
-        exercise.checks_only, exercise.returns_cache = inputs is None, cache
+        exercise.form, exercise.returns_cache = Form() if inputs else ChecksAlone(), cache
         exercise.changes, exercise.may_change = tuple(changes), tuple(may_change)
         exercise.cache_from, exercise.skip = cache_from, tuple(skip)
         exercise.forbid, exercise.fixed = tuple(forbid), tuple(fixed)
@@ -132,7 +133,7 @@ class Assignment:
         _require_list("options", options)
         tolerance = self._tolerance if tolerance is None else tolerance
         exercise = Exercise(name, no_inputs, points, hint, tolerance=tolerance, origin=caller())
-        exercise.is_value, exercise.options = True, tuple(options)
+        exercise.form = Value(tuple(options))
         return self._add(exercise, uses)
 
     def metric(
@@ -151,7 +152,8 @@ class Assignment:
         `data(d)` returns its arguments and, last, the labels of the held-out inputs.
         `score(labels, predictions)` gives a number, which `curve` turns into a share of the marks.
         """
-        exercise = Exercise(name, data, points, hint, origin=caller(), metric=Metric(score, curve))
+        exercise = Exercise(name, lambda d: data(d)[:-1], points, hint, origin=caller())
+        exercise.form = Metric(data, score, curve)
         return self._add(exercise, uses)
 
     def tests(
@@ -164,7 +166,7 @@ class Assignment:
         """
         self._weigh(name, points)
         self.suite = self.suite or Pytest()
-        group = TestGroup(name, no_inputs, points, hint, origin=caller(), checks_only=True)
+        group = TestGroup(name, no_inputs, points, hint, origin=caller(), form=ChecksAlone())
         group.tests = [DeclaredTest(each, 1, is_hidden=is_private(group.origin)) for each in ids]
         self._declared[name] = self.groups[name] = group
         return group
@@ -271,7 +273,7 @@ class Assignment:
         if unknown := [other for other in uses if other not in self._declared]:
             raise ValueError(f"{name} uses {unknown[0]}, which is not an earlier exercise")
         for other in map(self._declared.__getitem__, uses):
-            if other.is_value or other.metric or other.checks_only:
+            if not other.form.is_drawn:
                 raise ValueError(f"{name} uses {other.name}, but only calls can be answered")
         if late := [each.name for each in self._declared.values() if each.cache_from == name]:
             raise ValueError(f"declare {name} before {late[0]}, which takes its cache")

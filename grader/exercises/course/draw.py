@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
@@ -241,6 +241,9 @@ class Draw:
             signs * limit,
         )
         return np.asarray(patterns[self._index % len(patterns)])
+
+
+Inputs = Callable[[Draw], Any]
 
 
 def _require_range(low: float, high: float) -> None:

@@ -2,17 +2,16 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
-
-import numpy as np
 
 from grader.data.results.model import Kind
 from grader.data.values.compare import TOLERANCE, closeness
 from grader.exercises.course.draw import Draw, Mode
+from grader.exercises.course.draw import Inputs as Inputs
+from grader.exercises.course.forms import Form, Metric
 
-Inputs = Callable[[Draw], Any]
 Function = Callable[..., Any]
 
 
@@ -68,42 +67,6 @@ class Gradient:
 
 
 @dataclass
-class Metric:
-    """`curve` gives the share of the marks at some values of `score`, and is linear between."""
-
-    score: Function
-    curve: Mapping[float, float]
-    held_out: Inputs | None = None  # what grading uses in place of the exercise's inputs
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.curve, Mapping):
-            raise TypeError("curve is a dict from scores to shares, as in {0.5: 0, 0.9: 1}")
-        self.curve = dict(sorted(self.curve.items()))
-        shares = list(self.curve.values())
-        if not all(map(math.isfinite, self.curve)) or {*shares[:1], *shares[-1:]} != {0, 1}:
-            raise ValueError("curve must run from a share of 0 to 1, as in {0.5: 0, 0.9: 1}")
-        if shares not in (sorted(shares), sorted(shares, reverse=True)):
-            raise ValueError("the shares of curve must only rise, or only fall")
-
-    @property
-    def name(self) -> str:
-        name = getattr(self.score, "__name__", "").removesuffix("_score")
-        return name.replace("_", " ") if name.isidentifier() else "score"
-
-    @property
-    def goal(self) -> str:
-        best = [value for value, share in self.curve.items() if share == 1]
-        rising = self.curve[max(self.curve)] == 1
-        limit = f"{best[0]:g} or more" if rising else f"{best[-1]:g} or less"
-        return f"Full marks need {limit}."
-
-    def share(self, value: float) -> float:
-        # Rounded, so that a mean which misses a point of the curve by its last digit reaches it.
-        share = np.interp(value, list(self.curve), list(self.curve.values()))
-        return 0.0 if math.isnan(value) else round(float(share), 9)
-
-
-@dataclass
 class Exercise:
     name: str
     inputs: Inputs
@@ -132,10 +95,7 @@ class Exercise:
     usual_tolerance: float = TOLERANCE  # the assignment's default, which `close` has too
     cache_from: str = ""
     returns_cache: bool = False
-    checks_only: bool = False  # it has no inputs function, and so no automatic checks
-    is_value: bool = False
-    options: tuple[Any, ...] = ()
-    metric: Metric | None = None
+    form: Form = field(default_factory=Form)
     pairs: list[tuple[str, str]] = field(default_factory=list)  # of `uses`, that share a cache
 
     def __post_init__(self) -> None:
@@ -145,6 +105,11 @@ class Exercise:
         steps = [self.hint] if isinstance(self.hint, str) else self.hint
         self.hints = tuple(filter(None, steps))  # from gentle to direct
         self.first_hint = self.hints[0] if self.hints else ""
+
+    @property
+    def is_unique(self) -> bool:
+        """Whether every right answer gives the result that the reference does."""
+        return self.validator is None
 
     def stated_rules(self) -> list[str]:
         """What the stub must tell students."""
@@ -160,9 +125,9 @@ class Exercise:
 
     def held_out(self, data: Inputs) -> Inputs:
         """In hidden.py: gives a metric the data on which it is graded."""
-        if not self.metric:
+        if not isinstance(self.form, Metric):
             raise ValueError(f"{self.name} is not a metric")
-        self.metric.held_out = data
+        self.form.held_out = data
         return data
 
     def example(self, *args: Any, gives: Any, tol: float = TOLERANCE, **named: Any) -> "Exercise":
@@ -239,7 +204,7 @@ class Exercise:
         arity = 99 if code.co_flags & inspect.CO_VARARGS else code.co_argcount - 1
         if arity < 0:
             raise TypeError(f"{function.__name__} must take the function to check first")
-        if arity and cases and not inputs and (self.is_value or self.metric or self.checks_only):
+        if arity and cases and not (inputs or self.form.is_drawn):
             raise TypeError(f"{function.__name__} takes inputs, so give it inputs=")
         return Check(
             function, kind, inputs or self.inputs, cases, mode, arity, self.usual_tolerance

@@ -56,7 +56,7 @@ class LoadedAssignment:
                 self._module("hidden")
         if self.public and (hidden := self._path("hidden")) and b"accepts" in hidden.read_bytes():
             for name, graded in LoadedAssignment(folders).assignment.exercises.items():
-                if graded.validator and not (graded.validator.is_public or graded.is_value):
+                if graded.form.is_function and graded.validator and not graded.validator.is_public:
                     self._hide_validator(name)
         if self.assignment.suite:
             self.assignment.suite.name = self.name
@@ -182,7 +182,7 @@ class LoadedAssignment:
         def form(result: Any) -> None:
             """Has the right shape. Grading checks whether the values are right."""
 
-        if (exercise := self.assignment.exercises.get(name)) and not exercise.validator:
+        if (exercise := self.assignment.exercises.get(name)) and exercise.is_unique:
             exercise.accepts(form)
             exercise.kit_note = "Only shapes are checked here. Grading checks the values."
 

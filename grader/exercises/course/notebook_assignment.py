@@ -7,6 +7,7 @@ from typing import Any
 
 from grader.exercises.course.assignment import Assignment
 from grader.exercises.course.exercise import Exercise, caller, no_inputs
+from grader.exercises.course.forms import ChecksAlone
 from grader.exercises.course.notebook_suite import CellTest, CellTests, NotebookSuite
 from grader.exercises.course.suite import DeclaredTest, is_private
 
@@ -94,7 +95,9 @@ class NotebookAssignment(Assignment):
         the Markdown that follows its tests.
         """
         self._weigh(name, points)
-        exercise = TestedExercise(name, no_inputs, points, hint, origin=caller(), checks_only=True)
+        exercise = TestedExercise(
+            name, no_inputs, points, hint, origin=caller(), form=ChecksAlone()
+        )
         exercise.cell, exercise.before = cell, before
         self._declared[name] = self.groups[name] = self.tested[name] = exercise
         return exercise

@@ -35,7 +35,7 @@ class AnswerKey:
             plan.targets,
             is_value=plan.is_value,
             calling=plan.calling,
-            own_time=bool(exercise.metric),
+            own_time=exercise.form.own_time,
             forbidden=exercise.forbid,
         )
         self.calls, self.parameters, self.calling = plan.calls, plan.parameters, plan.calling

@@ -38,8 +38,7 @@ class LiveRun:
         self.key, self.load = key, load
         self.stop: NoResult | None = None  # why calls ceased before the end
         self.unloadable: m.Unloadable | None = None
-        self.printed = ""
-        self.measured = float("nan")
+        self.printed = self.remark = ""
         self._client, self._hang, self._limits = client, hang, limits
         self._verdicts: dict[str, FailedCase | None] = {}  # so that no check runs twice
         self._live_calls = 0

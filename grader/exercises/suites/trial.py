@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from grader.data.source.code import Code
-from grader.data.values.arguments import encode
-from grader.data.values.outputs import Outputs
 from grader.errors import AuthorError, GraderFault
-from grader.exercises.cases.plan import ExercisePlan, Plan, Probes
+from grader.exercises.cases.plan import ExercisePlan, Plan
 from grader.exercises.cases.seeded import derive_seed
 from grader.exercises.checks.authored import Replayed
 from grader.exercises.course.loaded_assignment import LoadedAssignment
@@ -159,10 +157,7 @@ def _placeholder(group: TestGroup, trial: SuiteTrial, public: bool) -> ExerciseP
     """Its checks only name the tests."""
     if not (group.tests or public):
         raise AuthorError(f"{group.origin}: {group.name} has no test, so it cannot fail.")
-    plan = ExercisePlan(
-        (group.name,), [], encode([]), 0, [], [], 0, Outputs(), [], Probes([], [], {}), []
-    )
-    plan.is_value = True  # there is no function to call by this name
+    plan = ExercisePlan((group.name,), is_value=True)  # there is no function to call by this name
     for declared in group.tests:
         if not (found := trial.plan.under(declared.id)):
             problem = f" {trial.report.problem}".rstrip()

@@ -116,7 +116,7 @@ def _about(evidence: Evidence) -> Phrases:
             return [cause]
         form = checked(shapes.wrong_form(evidence), evidence)
         return [form, _first(evidence, shapes.causes(evidence))]
-    if evidence.run.key.exercise.validator:  # right values may differ from the reference's
+    if not evidence.run.key.exercise.is_unique:  # right values may differ from the reference's
         return [checked(does.is_wrong(), evidence)]
     return _about_values(evidence)
 

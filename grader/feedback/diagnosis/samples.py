@@ -85,7 +85,7 @@ class Sample:
         key = self.run.key
         if self.place not in self.run.differing or self.outcome is not Outcome.VALUES:
             return self.place in self.run.differing
-        if key.exercise.validator:
+        if not key.exercise.is_unique:
             return None
         strict = self.place in key.strict_places
         return not agrees(self.actual, self.expected, key.exercise.tolerance, strict=strict)

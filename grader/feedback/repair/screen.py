@@ -38,7 +38,7 @@ class Probe:
         call = key.calls[self.place]
         self.uses_defaults = len(key.arguments(call)) > len(decode(call))
         # Where many results are right, that of a call without a check only tells edits apart.
-        self.is_loose = isinstance(check, Validation) or bool(key.exercise.validator and not check)
+        self.is_loose = isinstance(check, Validation) or not (check or key.exercise.is_unique)
         own = check and case.expected
         reader, at = (key.reader(own), 0) if own else (key.expected, self.place)
         self._reader, self._at = reader, at

@@ -1,12 +1,8 @@
-"""Plans for exercises that are not compared with the reference on drawn inputs.
-
-These are values, functions of no arguments, metrics, and exercises of authored checks alone.
-"""
+"""Builders for the forms of exercise that are not compared with the reference on drawn inputs."""
 
 import ast
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,15 +14,14 @@ from grader.data.values.outputs import OutputReader, as_result, outputs_of
 from grader.data.values.show import kind_of
 from grader.exercises.cases.builder import Builder
 from grader.exercises.cases.mistakes import record_mistakes
-from grader.exercises.cases.plan import AnyCheck, ExercisePlan, Probes
+from grader.exercises.cases.plan import AnyCheck, ExercisePlan
 from grader.exercises.cases.seeded import derive_seed, draw_cases
 from grader.exercises.cases.vetting import vet_kind
-from grader.exercises.checks.answers import NO_ARGUMENTS, AnswerForm, is_among, sort_of
+from grader.exercises.checks.answers import NO_ARGUMENTS, AnswerForm, Scored, is_among, sort_of
 from grader.exercises.checks.check_plan import Case
-from grader.exercises.checks.metric import Scored, measure, predictions_in
 from grader.exercises.checks.results import Comparison, Validation
 from grader.exercises.course.exercise import Exercise, Inputs
-from grader.exercises.course.mistakes import Mistake
+from grader.exercises.course.forms import ChecksAlone, Form, Metric, Value, predictions_in
 
 _ALWAYS_DEFINED = "__name__"
 _ROUNDING_ERROR = 1e-13  # an answer this small may stand for 0
@@ -36,112 +31,58 @@ _NO_CHECKS = "Nothing is checked here. Grading runs this exercise's hidden check
 
 def has_one_answer(exercise: Exercise) -> bool:
     """Whether every draw expects the same result, which no worked example gives away."""
-    if exercise.is_value:
-        return True
-    if exercise.examples or exercise.metric or exercise.checks_only:
-        return False
-    return not draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
+    if exercise.form.is_drawn and not exercise.examples:
+        return not draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
+    return isinstance(exercise.form, Value)
 
 
-@dataclass
-class ByPoints(Builder):
-    def __post_init__(self) -> None:
-        exercise = self.exercise
-        if exercise.examples or exercise.gradients or exercise.must_vectorise:
-            raise ValueError(f"{exercise.name} has no drawn inputs, so only checks apply to it")
-
-    def checks_alone(self) -> ExercisePlan:
-        """The first target must be there for any check to run, so it is one that all need."""
+class ChecksAloneBuilder(Builder):
+    def build(self) -> ExercisePlan:
         exercise, recorder = self.exercise, self.recorder
         if exercise.validator:
             raise ValueError(f"{exercise.name} has no inputs for `accepts`; write a check")
         points = {c.name: 1.0 if c.points is None else c.points for c in exercise.checks}
         if not (self.loaded.public or any(points.values())):
             raise ValueError(f"{exercise.name} needs inputs, or a check with points above 0")
-        checks, needs, seen = [], [], 0
-        for check in self._authored():
-            checks.append(check)
-            needs.append(recorder.targets[seen:])
+        checks, needs = [], []
+        for check in exercise.checks:
             seen = len(recorder.targets)
+            checks.append(self.authored(check, decisive=True))
+            needs.append(recorder.targets[seen:])
+        # The first target must be there for any check to run, so it is one that all need.
         candidates = (exercise.name, *recorder.targets) if needs else ()
         first = next((n for n in candidates if all(n in each for each in needs)), _ALWAYS_DEFINED)
-        plan = self._plan(checks, points, first)
-        plan.is_value, plan.note = True, "" if checks else _NO_CHECKS
+        plan = self.new_plan(checks, first)
+        plan.points, plan.note = points, "" if checks else _NO_CHECKS
         return plan
 
-    def one_answer(self, is_shown: bool, known: Sequence[Mistake]) -> ExercisePlan:
-        """A plan that is shown or shipped holds nothing that the reference returned."""
-        exercise, name = self.exercise, self.exercise.name
+
+class OneAnswerBuilder(Builder):
+    """For a value, or a function of no arguments. A shown plan holds nothing of that answer."""
+
+    def build(self) -> ExercisePlan:
+        exercise, name, options = self.exercise, self.exercise.name, self.exercise.form.options
         answer = self.recorder.result([])
-        if not (exercise.options and answer is None):
+        if not (options and answer is None):
             vet_kind(exercise, [answer])
-        if exercise.options and not is_among(answer, exercise.options):
+        if options and not is_among(answer, options):
             raise ValueError(f"the reference's {name} is not one of its options")
-        title = "Is one of the options." if exercise.options else "Has the form that is asked for."
-        sort = "" if exercise.options else sort_of(answer)
-        checks: list[AnyCheck] = [
-            AnswerForm("answer_form", title, "sanity", [Case([], True)], sort)
-        ]
-        hidden = {check.name for check in exercise.checks if not check.is_public}
-        checks += (c for c in self._authored() if not (is_shown and c.name in hidden))
+        title = "Is one of the options." if options else "Has the form that is asked for."
+        sort = "" if options else sort_of(answer)
+        form = AnswerForm("answer_form", title, "sanity", [Case([], True)], sort)
+        own = [(check, self.authored(check, decisive=True)) for check in exercise.checks]
         if taken := {"answer_form", "reference"} & {check.name for check in exercise.checks}:
             raise ValueError(f"{name} has two checks named {taken.pop()}; rename yours")
-        plan = self._plan(checks, {}, name)
-        if is_shown:
+        plan = self.new_plan([form, *(c for each, c in own if each.is_public or not self.is_shown)])
+        plan.points = {}
+        if self.is_shown:
             plan.note = _FORM_ONLY if self.loaded.public else ""
             return plan
         plan.calls, plan.sizes, plan.ordinary = [NO_ARGUMENTS], [{}], 1
         plan.expected = outputs_of(answer)
-        plan.mistakes = record_mistakes(known, self.recorder, plan.calls, general=False)
-        checks.append(self._verdict(answer, OutputReader(plan.expected)))
+        plan.mistakes = record_mistakes(self.known, self.recorder, plan.calls, general=False)
+        plan.checks.append(self._verdict(answer, OutputReader(plan.expected)))
         return plan
-
-    def metric(self, is_shown: bool, public_seed: int) -> ExercisePlan:
-        """Feedback comes from the kit's own data, and the mark from other data."""
-        exercise, metric = self.exercise, self.exercise.metric
-        assert metric
-        if exercise.checks or exercise.validator:
-            raise ValueError(f"{exercise.name} is a metric, which takes no other checks")
-        *args, labels = public = _data(exercise.inputs, public_seed)
-        if not is_shown:
-            if self.loaded.folders.data and not metric.held_out:
-                raise ValueError(
-                    f"students can read data/, so the labels of {exercise.name} must not come from "
-                    "there. Name the data to grade on in hidden.py, with `held_out`"
-                )
-            *args, labels = _data(metric.held_out or exercise.inputs, self.seed)
-            _vet_held_out(exercise, args, labels, public)
-        call, seed = encode(args), public_seed if is_shown else self.seed
-        plan = self._plan([], {"score": 1.0}, exercise.name, seed)
-        plan.loophole = "" if is_shown else self._look_up(metric.held_out or exercise.inputs)
-        seed_globals(plan.seed + 1)  # as for a worker's first call after its batch
-        result, labels = predictions_in(self.recorder.result(args), call), np.asarray(labels)
-        if not (isinstance(result, np.ndarray | tuple) and len(result)):
-            raise TypeError(f"{exercise.name} must predict an array, but gives {kind_of(result)}")
-        value = measure(metric, result, as_result(labels))
-        if metric.share(value) < 1:
-            data = "public" if is_shown else "held-out"
-            raise ValueError(
-                f"the reference's {metric.name} on the {data} data is {value:.4g}. {metric.goal}"
-            )
-        case = Case([], True, call, outputs_of(labels, result))
-        plan.checks = [Scored("score", "Predicts the held-out labels well.", "reference", [case])]
-        return plan
-
-    def _look_up(self, data: Inputs) -> str:
-        """What to tell the author, if the data comes from a table that students can load too."""
-        module = "hidden" if data.__module__.endswith(".hidden") else "checks"
-        tree = ast.parse(self.loaded.source(module))
-        constants = [node for node in tree.body if isinstance(node, ast.Assign)]
-        used = words_in([*constants, *definitions_reached(tree, [data.__name__])])
-        for package in {name.partition(".")[0] for name in self.loaded.assignment.allowed}:
-            offered = dir(sys.modules.get(f"{package}.datasets"))
-            if loaders := sorted(name for name in used.intersection(offered) if "load_" in name):
-                return (
-                    f"an answer to {self.exercise.name} could look its labels up with {loaders[0]},"
-                    f" as {package} is allowed. Give it other data in hidden.py, with `held_out`."
-                )
-        return ""
 
     def _verdict(self, answer: Any, expected: OutputReader) -> AnyCheck:
         exercise, cases = self.exercise, [Case([0], True)]
@@ -162,29 +103,64 @@ class ByPoints(Builder):
         title = "Is the right answer."
         return Comparison("reference", title, "reference", cases, tolerance, floor, True)
 
-    def _authored(self) -> Iterator[AnyCheck]:
-        return (self.authored(check, decisive=True) for check in self.exercise.checks)
 
-    def _plan(
-        self, checks: list[AnyCheck], points: dict[str, float], first: str, seed: int | None = None
-    ) -> ExercisePlan:
-        recorder = self.recorder
-        return ExercisePlan(
-            tuple(dict.fromkeys([first, *recorder.targets])),
-            recorder.parameters,
-            encode(recorder.defaults),
-            derive_seed(seed or self.seed, "globals") % 2**31 + 1,
-            calls=[],
-            sizes=[],
-            ordinary=0,
-            expected=outputs_of(),
-            checks=checks,
-            probes=Probes([], [], {}),
-            mistakes=[],
-            is_value=self.exercise.is_value,
-            calling=recorder.calling,
-            points=points,
-        )
+class MetricBuilder(Builder):
+    """Feedback comes from the kit's own data, and the mark from other data."""
+
+    def build(self) -> ExercisePlan:
+        exercise, metric = self.exercise, self.exercise.form
+        assert isinstance(metric, Metric)
+        if exercise.checks or exercise.validator:
+            raise ValueError(f"{exercise.name} is a metric, which takes no other checks")
+        *args, labels = public = _data(metric.data, self.public_seed)
+        if self.is_shown:
+            self.seed = self.public_seed
+        else:
+            if self.loaded.folders.data and not metric.held_out:
+                raise ValueError(
+                    f"students can read data/, so the labels of {exercise.name} must not come from "
+                    "there. Name the data to grade on in hidden.py, with `held_out`"
+                )
+            *args, labels = _data(metric.held_out or metric.data, self.seed)
+            _vet_held_out(exercise, args, labels, public)
+        call, plan = encode(args), self.new_plan([])
+        plan.points = {"score": 1.0}
+        plan.loophole = "" if self.is_shown else self._look_up(metric.held_out or metric.data)
+        seed_globals(plan.seed + 1)  # as for a worker's first call after its batch
+        result, labels = predictions_in(self.recorder.result(args), call), np.asarray(labels)
+        if not (isinstance(result, np.ndarray | tuple) and len(result)):
+            raise TypeError(f"{exercise.name} must predict an array, but gives {kind_of(result)}")
+        value = metric.measure(result, as_result(labels))
+        if metric.share(value) < 1:
+            data = "public" if self.is_shown else "held-out"
+            raise ValueError(
+                f"the reference's {metric.name} on the {data} data is {value:.4g}. {metric.goal()}"
+            )
+        case = Case([], True, call, outputs_of(labels, result))
+        plan.checks = [Scored("score", "Predicts the held-out labels well.", "reference", [case])]
+        return plan
+
+    def _look_up(self, data: Inputs) -> str:
+        """What to tell the author, if the data comes from a table that students can load too."""
+        module = "hidden" if data.__module__.endswith(".hidden") else "checks"
+        tree = ast.parse(self.loaded.source(module))
+        constants = [node for node in tree.body if isinstance(node, ast.Assign)]
+        used = words_in([*constants, *definitions_reached(tree, [data.__name__])])
+        for package in {name.partition(".")[0] for name in self.loaded.assignment.allowed}:
+            offered = dir(sys.modules.get(f"{package}.datasets"))
+            if loaders := sorted(name for name in used.intersection(offered) if "load_" in name):
+                return (
+                    f"an answer to {self.exercise.name} could look its labels up with {loaders[0]},"
+                    f" as {package} is allowed. Give it other data in hidden.py, with `held_out`."
+                )
+        return ""
+
+
+BUILDERS: dict[type[Form], type[Builder]] = {
+    ChecksAlone: ChecksAloneBuilder,
+    Value: OneAnswerBuilder,
+    Metric: MetricBuilder,
+}
 
 
 def _data(data: Inputs, seed: int) -> list[Any]:
