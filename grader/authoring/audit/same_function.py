@@ -11,7 +11,6 @@ import numpy as np
 from grader.data.source.rewriting import definitions_reached
 from grader.data.values.adapters import is_real_array
 from grader.data.values.arguments import (
-    Step,
     as_numpy,
     decode,
     encode,
@@ -75,10 +74,8 @@ class SameFunction:
         edges = [*draw_cases(inputs, "ties", 120, 0), *draw_cases(inputs, "thin", 5, 0)]
         edges += [*draw_cases(inputs, "bounds", 8, 0), *draw_cases(inputs, "extreme", 7, 0)]
         yield from (("a few of your own inputs", each.args) for each in (*self._ordinary, *edges))
-        required = len(self._recorder.parameters) - len(self._recorder.defaults)
         for each in self._ordinary if self._recorder.defaults else ():
-            bare = [arg for n, arg in enumerate(each.args) if n < required or type(arg) is Step]
-            yield "the default arguments", bare
+            yield "the default arguments", self._recorder.required(each.args)
         for each in (*self._ordinary[::4], *edges[::8]):
             for kind, change in _WIDER.items():
                 yield f"values that are {kind}", with_each(partial(_changed, change), each.args)

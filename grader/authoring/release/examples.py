@@ -10,7 +10,6 @@ import numpy as np
 from grader.data.values.arguments import Step
 from grader.data.values.compare import TOLERANCE
 from grader.data.values.literal import NoLiteral, literal
-from grader.exercises.cases.check_builder import typed_like
 from grader.exercises.cases.seeded import draw_cases
 from grader.exercises.cases.signature import example_arguments, signature_of
 from grader.exercises.course.exercise import Exercise, Function
@@ -27,7 +26,7 @@ def worked_examples(loaded: LoadedAssignment, exercise: Exercise) -> str:
             reference = loaded.reference(exercise.name, exercise.origin)
             parameters, defaults, calling = signature_of(loaded, exercise, reference)
             drawn = draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
-            args = typed_like(example_arguments(example, parameters, defaults), drawn)
+            args = example_arguments(example, parameters, defaults, drawn)
         verb = "gives about" if example.tolerance > TOLERANCE else "gives"
         if steps := [arg for arg in args if isinstance(arg, Step)]:
             first = _call(f"obj = {exercise.name}", reference, args[: -len(steps)])

@@ -1,7 +1,6 @@
-"""Turns an exercise's declarations into checks with cases."""
+"""Builds the plan of the usual form of exercise: its checks, their cases and the batch."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from grader.data.results.model import Kind
 from grader.data.values.adapters import adapter_for, is_table
-from grader.data.values.arguments import Step, encode, parts_of, typed_as, with_defaults
+from grader.data.values.arguments import Step, encode, parts_of, with_defaults
 from grader.data.values.compare import (
     FLOOR,
     TOLERANCE,
@@ -24,18 +23,22 @@ from grader.exercises.cases import gradients
 from grader.exercises.cases.builder import Builder
 from grader.exercises.cases.estimator import estimator
 from grader.exercises.cases.float32 import allow_for_rounding
-from grader.exercises.cases.plan import AnyCheck
+from grader.exercises.cases.mistakes import is_rare, record_mistakes
+from grader.exercises.cases.plan import AnyCheck, ExercisePlan, long_calls
+from grader.exercises.cases.probes import draw_probes
+from grader.exercises.cases.result_names import result_names
 from grader.exercises.cases.seeded import Drawn, derive_seed, draw_cases, draw_large, draw_long
+from grader.exercises.cases.selection import select
 from grader.exercises.cases.settled import Experiments, remarks
 from grader.exercises.cases.signature import example_arguments
-from grader.exercises.cases.torch_steps import WithSteps, gradient_checks
-from grader.exercises.cases.vetting import free_arguments, vet_kind
+from grader.exercises.cases.torch_steps import WithSteps, gradient_checks, with_steps
+from grader.exercises.cases.vetting import free_arguments, unvaried, vet, vet_kind, vet_results
 from grader.exercises.checks.authored import Replayed
 from grader.exercises.checks.check_plan import Case
 from grader.exercises.checks.conduct import ArgumentsUnchanged, ResultForm, Vectorised, name_of
 from grader.exercises.checks.results import Comparison, Validation
 from grader.exercises.course.draw import LEADING_ZEROS, Mode
-from grader.exercises.course.exercise import Check, Example, Gradient, Inputs
+from grader.exercises.course.exercise import Check, Example, Gradient
 
 REFERENCE_CASES = 50
 _FEWEST_CASES = 25
@@ -59,21 +62,57 @@ _AUTOMATIC_EDGES = (
 _AUTOMATIC = ("reference", "default_arguments", "exact_gradient", *_AUTOMATIC_EDGES)
 
 
-def edge_calls(inputs: Inputs, seed: int) -> set[bytes]:
-    """Those of the automatic edge checks, in the draw of that seed."""
-    return {
-        encode(drawn.args)
-        for mode, count, _, _ in _EDGES
-        for drawn in draw_cases(inputs, mode, count, derive_seed(seed, mode, ""))
-    }
-
-
-@dataclass
 class CheckBuilder(Builder):
-    # Given for a second draw, and known after `checks`: no case is unsettled or on a boundary.
-    is_calm: bool = False
+    def build(self) -> ExercisePlan:
+        recorder = self.recorder
+        exercise = self.exercise = with_steps(self.exercise, recorder.function)
+        vet(exercise, recorder, self.known)
+        self._draw_dense_cases()
+        plan = self.new_plan(self._checks())
+        self._add_batch(plan)
+        vet_results(exercise, plan, recorder.may_be_nan)
+        plan.probes, plan.note = (
+            draw_probes(exercise.inputs, recorder, self.seed),
+            exercise.kit_note,
+        )
+        plan.result_names = result_names(recorder.reference)
+        if exercise.changes:
+            plan.result_names = ["result", *exercise.changes]
+        elif exercise.returns_cache:
+            del plan.result_names[-1:]
+        has_picks, plan.left_out = self._experiments.has_picks, dict(self._experiments.left_out)
+        plan.is_calm = not (plan.left_out or self._has_boundaries or has_picks)
+        plan.loophole = unvaried(exercise, recorder)
+        known = [m for m in self.known if self.is_shown or m.minor or is_rare(m, recorder, plan)]
+        plan.mistakes = record_mistakes(known, recorder, plan.calls, general=self.is_shown)
+        if not (self.scored or has_picks):  # a wrong pick is often the right one too
+            select(plan, exercise, recorder.raw_result, str(self.loaded.folders.private))
+        return plan
 
-    def __post_init__(self) -> None:
+    def public_calls(self) -> set[bytes]:
+        """Those of the kit's automatic edge checks."""
+        inputs, seed = self.exercise.inputs, self.public_seed
+        return {
+            encode(drawn.args)
+            for mode, count, _, _ in _EDGES
+            for drawn in draw_cases(inputs, mode, count, derive_seed(seed, mode, ""))
+        }
+
+    def _add_batch(self, plan: ExercisePlan) -> None:
+        """Ordinary calls go first: a crash or an endless loop at an edge then spares them."""
+        recorded, cases = self.recorder.recorded, [c for each in plan.checks for c in each.cases]
+        used = {place for case in cases for place in case.calls}
+        long = long_calls(plan.checks)  # last, as they may take all the time that is left
+        order = sorted(used, key=lambda n: (not recorded[n].ordinary, n in long, n))
+        new_place = {old: new for new, old in enumerate(order)}
+        for case in cases:
+            case.calls = [new_place[old] for old in case.calls]
+        batch = [recorded[old] for old in order]
+        plan.calls, plan.sizes = [each.call for each in batch], [each.sizes for each in batch]
+        plan.ordinary = sum(each.ordinary for each in batch)
+        plan.expected = outputs_of(*(c.result if c.written is None else c.written for c in batch))
+
+    def _draw_dense_cases(self) -> None:
         exercise, recorder = self.exercise, self.recorder
         if unknown := [name for name in exercise.skip if name not in _AUTOMATIC]:
             raise ValueError(f"skip takes some of {', '.join(_AUTOMATIC)}, and not {unknown[0]}")
@@ -81,22 +120,19 @@ class CheckBuilder(Builder):
         own = {check.name for check in exercise.checks}
         self._skipped = {*exercise.skip, *own.intersection(_AUTOMATIC_EDGES)}
         sample = self._draw("ordinary", REFERENCE_CASES - 1)
-        self._experiments = Experiments(self.loaded, exercise, recorder, sample, self.is_calm)
-        self.has_picks, self._has_boundaries = self._experiments.has_picks, False
+        is_calm = bool(self.scored and self.scored.is_calm)
+        self._experiments = Experiments(self.loaded, exercise, recorder, sample, is_calm)
+        self._has_boundaries = False
         self._dense = self._ordinary(sample)
         if len(self._dense) < _FEWEST_CASES:
-            advice = " ".join(remarks(self.left_out))
+            advice = " ".join(remarks(self._experiments.left_out))
             raise ValueError(f"few inputs of {exercise.name} have one right result. {advice}")
         self._dense_cases = [recorder.call(drawn, True) for drawn in self._dense]
         self._dense_gaps = {_gaps(each.result) for each in recorder.recorded}
         if "reference" not in self._skipped:
             vet_kind(exercise, [each.result for each in recorder.recorded])
 
-    @property
-    def left_out(self) -> dict[str, int]:
-        return dict(self._experiments.left_out)
-
-    def checks(self) -> list[AnyCheck]:
+    def _checks(self) -> list[AnyCheck]:
         exercise = self.exercise
         checks = [self._example(each, n) for n, each in enumerate(exercise.examples, 1)]
         checks += self._agreement()
@@ -124,7 +160,6 @@ class CheckBuilder(Builder):
         names = [check.name for check in checks]
         if taken := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"{exercise.name} has two checks named {taken}; rename yours")
-        self.is_calm = not (self.left_out or self._has_boundaries or self.has_picks)
         return checks
 
     def _open_kinks(self, drawn: list[Drawn]) -> list[Drawn]:
@@ -266,20 +301,15 @@ class CheckBuilder(Builder):
 
     def _bare(self, drawn: Drawn) -> Drawn:
         """Without its optional arguments."""
-        required, inputs = (
-            len(self.recorder.parameters) - len(self.recorder.defaults),
-            self.exercise.inputs,
-        )
-        args = [arg for n, arg in enumerate(drawn.args) if n < required or type(arg) is Step]
-        bare = Drawn(args, drawn.sizes)
+        bare, inputs = Drawn(self.recorder.required(drawn.args), drawn.sizes), self.exercise.inputs
         return inputs.refitted(bare) if isinstance(inputs, WithSteps) else bare
 
     def _example(self, example: Example, number: int) -> AnyCheck:
         with self.loaded.authors_code(example.origin):
-            args = example_arguments(example, self.recorder.parameters, self.recorder.defaults)
-            typed = typed_like(args, self._dense[0].args)
-            case = self.recorder.call(Drawn(typed, {}), False)
-            result = self.recorder.recorded[-1].result
+            recorder, like = self.recorder, self._dense[0].args
+            args = example_arguments(example, recorder.parameters, recorder.defaults, like)
+            case = recorder.call(Drawn(args, {}), False)
+            result = recorder.recorded[-1].result
             gives = as_result(example.gives)
             if changes := self.exercise.changes:  # None stands for any new value
                 gives = (conform(gives, result[0]), *[None] * len(changes))
@@ -351,22 +381,3 @@ class CheckBuilder(Builder):
 def _gaps(result: Any) -> tuple[str, ...]:
     """The places at which a result holds None."""
     return tuple(path for path, part in exact_parts(result) if part is None)
-
-
-def typed_like(args: Sequence[Any], drawn: Sequence[Any]) -> list[Any]:
-    steps = {like.name: like.args for like in drawn if isinstance(like, Step)}
-    return [
-        Step(arg.name, *typed_like(arg.args, steps.get(arg.name, ())))
-        if isinstance(arg, Step)
-        else _typed(arg, like)
-        for arg, like in zip(args, [*drawn, *[None] * len(args)])
-    ]
-
-
-def _typed(value: Any, like: Any) -> Any:
-    """An example's argument, in the type that drawn inputs have."""
-    if isinstance(like, np.ndarray) and value is not None:
-        return np.asarray(value, dtype=like.dtype)
-    if isinstance(like, dict):
-        return {key: _typed(item, like.get(key)) for key, item in value.items()}
-    return float(value) if isinstance(like, float) else typed_as(value, like)

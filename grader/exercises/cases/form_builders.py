@@ -1,4 +1,4 @@
-"""Builders for the forms of exercise that are not compared with the reference on drawn inputs."""
+"""The builder of each form of exercise. That of the usual form is in `check_builder.py`."""
 
 import ast
 import sys
@@ -13,6 +13,7 @@ from grader.data.values.compare import FLOOR, largest, leaves
 from grader.data.values.outputs import OutputReader, as_result, outputs_of
 from grader.data.values.show import kind_of
 from grader.exercises.cases.builder import Builder
+from grader.exercises.cases.check_builder import CheckBuilder
 from grader.exercises.cases.mistakes import record_mistakes
 from grader.exercises.cases.plan import AnyCheck, ExercisePlan
 from grader.exercises.cases.seeded import derive_seed, draw_cases
@@ -157,6 +158,7 @@ class MetricBuilder(Builder):
 
 
 BUILDERS: dict[type[Form], type[Builder]] = {
+    Form: CheckBuilder,
     ChecksAlone: ChecksAloneBuilder,
     Value: OneAnswerBuilder,
     Metric: MetricBuilder,

@@ -70,6 +70,7 @@ class ExercisePlan(Struct):
     points: dict[str, float] | None = None
     note: str = ""  # for a student whose answer passes a kit's checks, which prove little
     left_out: dict[str, int] = {}  # how many cases were not settled, for each reason
+    is_calm: bool = False  # no case was unsettled or on a boundary
     loophole: str = ""  # a way to full marks without a right answer, which stops a build
 
     @property

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.arguments import decode, encode
+from grader.data.values.arguments import Step, decode, encode
 from grader.data.values.calling import PLAIN
 from grader.data.values.compare import TOLERANCE
 from grader.data.values.operations import Objects
@@ -56,6 +56,11 @@ class Recorder:
     def wrapped(self, function: Function) -> Function:
         """Another answer to the exercise, such as a mistake, as a function of a case."""
         return self.calling.wrap(function, self._find)
+
+    def required(self, args: list[Any]) -> list[Any]:
+        """Without the optional ones."""
+        count = len(self.parameters) - len(self.defaults)
+        return [arg for place, arg in enumerate(args) if place < count or type(arg) is Step]
 
     def result(self, args: list[Any]) -> Any:
         return self._result_of(encode(args))

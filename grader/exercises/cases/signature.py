@@ -2,11 +2,14 @@
 
 import inspect
 import re
+from collections.abc import Sequence
 from inspect import Parameter
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from grader.data.values.arguments import Step
+import numpy as np
+
+from grader.data.values.arguments import Step, typed_as
 from grader.data.values.calling import Calling
 from grader.exercises.cases.seeded import draw_cases
 from grader.exercises.course.exercise import Example, Exercise, Function
@@ -45,8 +48,10 @@ def signature_of(loaded: LoadedAssignment, exercise: Exercise, reference: Functi
     return Signature(names, defaults, calling)
 
 
-def example_arguments(example: Example, parameters: list[str], defaults: list[Any]) -> list[Any]:
-    """In the order of the parameters, with the defaults of those that its keywords pass over."""
+def example_arguments(
+    example: Example, parameters: list[str], defaults: list[Any], drawn: list[Any]
+) -> list[Any]:
+    """In the order of the parameters, and in the types that the `drawn` arguments have."""
     args = [arg for arg in example.args if not isinstance(arg, Step)]
     steps, rest = example.args[len(args) :], parameters[len(args) :]
     if unknown := [name for name in example.keywords if name not in rest]:
@@ -55,7 +60,25 @@ def example_arguments(example: Example, parameters: list[str], defaults: list[An
     if missing := [name for name in rest if name not in values]:
         raise TypeError(f"the example gives no value for {missing[0]}")
     last = max((rest.index(name) + 1 for name in example.keywords), default=0)
-    return [*args, *(values[name] for name in rest[:last]), *steps]
+    return _typed([*args, *(values[name] for name in rest[:last]), *steps], drawn)
+
+
+def _typed(args: Sequence[Any], drawn: Sequence[Any]) -> list[Any]:
+    steps = {like.name: like.args for like in drawn if isinstance(like, Step)}
+    return [
+        Step(arg.name, *_typed(arg.args, steps.get(arg.name, ())))
+        if isinstance(arg, Step)
+        else _in_type_of(arg, like)
+        for arg, like in zip(args, [*drawn, *[None] * len(args)])
+    ]
+
+
+def _in_type_of(value: Any, like: Any) -> Any:
+    if isinstance(like, np.ndarray) and value is not None:
+        return np.asarray(value, dtype=like.dtype)
+    if isinstance(like, dict):
+        return {key: _in_type_of(item, like.get(key)) for key, item in value.items()}
+    return float(value) if isinstance(like, float) else typed_as(value, like)
 
 
 def _is_iterable(reference: Function) -> bool:

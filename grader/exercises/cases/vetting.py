@@ -37,6 +37,9 @@ def vet_declaration(exercise: Exercise, secrets: Collection[str]) -> None:
             f"{name} uses {secret}, which takes no arguments, so answering a call would give its "
             "answer away. Take it out of uses="
         )
+    is_compared = exercise.form.is_drawn and name not in secrets
+    if not is_compared and (exercise.examples or exercise.gradients or exercise.must_vectorise):
+        raise ValueError(f"{name} has no drawn inputs, so only checks apply to it")
 
 
 def vet(exercise: Exercise, recorder: Recorder, mistakes: Sequence[Mistake]) -> None:
