@@ -141,7 +141,7 @@ def check(
                 work.show(result, everything or bool(only))
             if github.in_actions():
                 title = work.kit.loaded.assignment.title
-                github.report(sys.stdout, title, [(result, result.score)], [work.path], single=True)
+                github.report(sys.stdout, title, [(result, None)], [work.path], single=True)
             elif advice := _next_step(work, result, whole=not only):
                 work.console.print(f"\n{advice}", style="dim", markup=False)
             _exit(result, fail_under)

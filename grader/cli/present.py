@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from grader.data.results.model import SubmissionResult
 from grader.marking.pipeline.grading import Graded, Request
 from grader.reports import github
 from grader.reports.json_report import write_json
-from grader.reports.plain import counted, number
+from grader.reports.plain import advice, counted, number
+from grader.reports.standing import first_to_fix
 from grader.submissions.submission import Intake
 
 _MOST_LINES = 30
@@ -101,7 +103,7 @@ def _print_table(graded: Graded, title: str) -> None:
 
     console = Console(highlight=False)
     if not graded.intake.single:
-        print_class(console, graded.marks, graded.first_to_fix, title=title)
+        print_class(console, graded.marks, partial(_advice, graded), title=title)
         return
     for result, mark in _as_shown(graded):
         print_submission(console, result, title=title)
@@ -109,6 +111,11 @@ def _print_table(graded: Graded, title: str) -> None:
             tell(f"Note: {adjustment}")
         if mark.adjustments and mark.score is not None:
             tell(f"Final mark: {number(mark.score)} / {number(mark.max_score)}")
+
+
+def _advice(graded: Graded, mark: Mark) -> str:
+    result = graded.store.get(mark.identity.student)
+    return advice(result, first_to_fix(result, mark)) if result else ""
 
 
 def _status(graded: Graded, fail_under: float | None) -> int:

@@ -1,7 +1,6 @@
 """`grade pull` and `grade push`."""
 
 import json
-import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -108,10 +107,8 @@ def _pull(
 def _push(yes: bool, replace: tuple[str, ...], results: Path, address: AssignmentAddress) -> int:
     if not (pulled := Pulled.of(results)) or not pulled.graded:
         raise UsageError(f"Run `grade pull {results}` first, and let it finish.")
-    with Store.read(results) as store:
-        name = store.assignment
     # Opening it for writing keeps a run, or a second push, out of the folder.
-    with Store.open(results, name) as store, _connected(address) as site:
+    with Store.update(results) as store, _connected(address) as site:
         return 0 if _send(Push(site, store, pulled, replace), site, yes) else 1
 
 
@@ -176,8 +173,7 @@ def _request(results: Path, term: Term | None, fields: dict[str, Any]) -> dict[s
     name, course = results.resolve().name, term.course if term else None
     if (results / database.NAME).exists():
         with Store.read(results) as store:
-            name, used = store.assignment, store.get_note("course")
-        course = course or (Path(os.fsdecode(used)) if used else None)
+            name, course = store.assignment, course or store.course_dir()
     name, course = fields["assignment"] or name, fields["course_dir"] or course
     Course.find(course).folders(name)
     return fields | {"assignment": name, "course_dir": course, "mode": "class"}

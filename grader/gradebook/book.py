@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -35,14 +36,12 @@ class Gradebook:
     def __init__(
         self,
         folder: Path,
-        outline: Outline | Mapping[str, float],
+        outline: Outline,
         roster: Path | None = None,
         journal: Journal | None = None,
         allowance: Allowance | None = None,
     ) -> None:
-        """Reads and validates the files, and writes nothing. The points may stand for `outline`."""
-        if not isinstance(outline, Outline):
-            outline = Outline("", dict(outline))
+        """Reads and validates the files, and writes nothing."""
         self._points = outline.points
         self.by_hand = HandMarking(outline, journal or upgraded(Journal.of(folder), folder))
         self._overrides, unused = read_overrides(folder / files.OVERRIDES, outline)
@@ -70,9 +69,7 @@ class Gradebook:
         return cls(store.folder, store.outline())
 
     @classmethod
-    def load(
-        cls, folder: Path, outline: Outline | Mapping[str, float], roster: Path | None = None
-    ) -> "Gradebook":
+    def load(cls, folder: Path, outline: Outline, roster: Path | None = None) -> "Gradebook":
         """Also keeps `roster` in the folder, and writes templates for the files that it lacks."""
         book = cls(folder, outline, roster)
         files.write_templates(folder)
@@ -142,12 +139,12 @@ class Gradebook:
             marks = [mark for mark in marks if allowance.includes(mark)]
         return sorted(marks, key=lambda mark: mark.identity.student)
 
-    def marks_to_send(self, summaries: Iterable[Summary]) -> list[Mark]:
-        """Refuses where a score in overrides.csv would be lost."""
-        marks = self.marks(summaries)
-        if rows := self._enrolment.unapplied:
+    def marked(self, store: Store | None, to_send: bool = False) -> "MarkedAssignment":
+        """Marks that are `to_send` are refused where a score in overrides.csv would be lost."""
+        marks = self.marks(store.summaries() if store else ())
+        if to_send and (rows := self._enrolment.unapplied):
             raise UsageError(one_line(f"{rows[0]} Write the student's id, or delete the row."))
-        return marks
+        return MarkedAssignment(marks, (store.cautions() if store else []) + self.warnings)
 
     def members(self, summaries: Iterable[Summary]) -> dict[str, Member]:
         """By id, with the missing."""
@@ -165,22 +162,25 @@ class Gradebook:
 
 class MarkedAssignment(NamedTuple):
     marks: list[Mark]
-    warnings: list[str]
+    warnings: list[str]  # about the whole class
+
+    @property
+    def attention(self) -> list[str]:
+        return [
+            f"{mark.identity.student}: {text}" for mark in self.marks for text in mark.attention
+        ]
 
 
 def marked_assignments(term: Term, before: str = "") -> dict[str, MarkedAssignment]:
     """In the order of their deadlines. Where there are no results yet, everyone is missing."""
     marked, spent = {}, Counter[int]()
     for name in takewhile(lambda name: name != before, term.deadlines):
-        folder, outline, summaries, cautions = term.root / name, Outline(name, {}), [], []
-        if (folder / database.NAME).exists():
-            with Store.read(folder) as store:
-                outline, summaries = store.outline(), list(store.summaries())
-                cautions = (store.get_note("cautions") or b"").decode().splitlines()
-        book = Gradebook(folder, outline, allowance=Allowance(term, name, spent))
-        marks = book.marks(summaries) if before else book.marks_to_send(summaries)
-        marked[name] = MarkedAssignment(marks, cautions + book.warnings)
-        spent = spent + days_spent(marks)
+        folder = term.root / name
+        with Store.read(folder) if (folder / database.NAME).exists() else nullcontext() as store:
+            outline = store.outline() if store else Outline(name, {})
+            book = Gradebook(folder, outline, allowance=Allowance(term, name, spent))
+            marked[name] = book.marked(store, to_send=not before)
+        spent = spent + days_spent(marked[name].marks)
     return marked
 
 

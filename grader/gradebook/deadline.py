@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -55,7 +56,7 @@ def read_deadline(
     own, of_term = read_settings(path) if path else {}, of_term or {}
     settings = {**of_term, **own}
     zones = {name: parse_zone(*settings[name]) for name in _ZONES if name in settings}
-    numbers = {name: _number(name, *settings[name]) for name in _NUMBERS if name in settings}
+    numbers: dict[str, Any] = {n: _number(n, *settings[n]) for n in _NUMBERS if n in settings}
     day_first = _day_first(*settings["date_order"]) if "date_order" in settings else None
     due = None
     if "due" in settings:
@@ -64,16 +65,8 @@ def read_deadline(
             raise own["due"][1].error("term.toml gives another due date. Keep one of the two.")
     elif "percent_per_day" in own:
         raise own["percent_per_day"][1].error("percent_per_day needs a due date. Set due.")
-    return Deadline(
-        due,
-        zones.get("time_zone", due.tzinfo if due else None),
-        zones.get("download_time_zone"),
-        numbers.get("percent_per_day", 0),
-        numbers.get("max_percent", 100),
-        numbers.get("grace_minutes", 0),
-        numbers.get("marked_late_percent"),
-        day_first,
-    )
+    zone = zones.get("time_zone", due.tzinfo if due else None)
+    return Deadline(due, zone, zones.get("download_time_zone"), day_first=day_first, **numbers)
 
 
 def read_settings(path: Path) -> dict[str, tuple[str, TablePlace]]:

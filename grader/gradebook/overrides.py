@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.data.results.outline import Outline
-from grader.data.tables.table import TablePlace, parse_number, read_records, squash
+from grader.data.tables.table import TablePlace, parse_number, parse_points, read_records, squash
 from grader.gradebook.people import parse_id
 from grader.gradebook.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS
 from grader.text import one_line
@@ -68,15 +68,13 @@ def _override(place: TablePlace, record: dict[str, str], points: Mapping[str, fl
             f"Write {text}.{comment}, or put a word in the comment."
         )
     most = points[exercise] if exercise else sum(points.values())
-    score = amount = parse_number(text.removesuffix("%"))
-    if score is not None and text.endswith("%"):
-        score *= most / 100
+    score = parse_points(text, most)
     if score is None or score > most + 1e-9:
         raise place.error(
             f"{text!r} is not a score for {exercise or 'the total'}. "
             f"Write the new score, from 0 to {most:g}."
         )
-    is_share = text.endswith("%")
+    amount, is_share = parse_number(text.removesuffix("%")), text.endswith("%")
     wording = f"{exercise} {amount:g}{'%' if is_share else ''} {comment}"
     return Override(place, student, exercise, score, False, comment, is_share, wording)
 

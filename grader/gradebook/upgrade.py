@@ -42,9 +42,8 @@ def upgraded(journal: Journal, folder: Path, save: bool = False) -> Journal:
             knew=tuple(each.slot for each in hand.adjustments(made.student)),
         )
 
-    new = Journal(None).after(
-        replace(c, value=with_basis(c.value)) for c in journal.changes.values()
-    )
+    changes = [replace(each, value=with_basis(each.value)) for each in journal.changes.values()]
+    new = Journal(journal.path, changes=changes)
     # Format 1 flagged a decision about replaced work, and still gave a total. These go on so.
     hand = HandMarking(hand.outline, new)
     flagged = [
@@ -54,7 +53,7 @@ def upgraded(journal: Journal, folder: Path, save: bool = False) -> Journal:
     ]
     what = "Upgrade: decisions about replaced work still count"
     new = new.after(new.step("lossgrade", what, {each.key: each for each in flagged}))
-    if not (save and journal.path):
+    if not save:
         return new
     keep_a_copy(journal.path, journal.path.read_bytes())
     return journal.rewritten(new.changes.values())

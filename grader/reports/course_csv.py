@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.data.results.mark import AWAITING, Mark
+from grader.errors import UsageError
 from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.people import Directory, IdentityEvidence, Person
@@ -81,3 +82,32 @@ def _students(assignments: Assignments) -> tuple[list[tuple[Person, dict[str, Ma
             if who:
                 warnings.append(f"{title}: these were added {cause}: {some_of(who)}.")
     return list(zip(people, found)), warnings
+
+
+def scheme_of(
+    titles: Mapping[Path, str], weights: Sequence[tuple[str, float]], drop: int, kept: Sequence[str]
+) -> Scheme:
+    def title_of(name: str) -> str:
+        """An assignment is named as in the table, or by its folder."""
+        if name in titles.values():
+            return name
+        if folder := titles.get(Path(name).resolve()):
+            return folder
+        if len(same := [title for folder, title in titles.items() if folder.name == name]) == 1:
+            return same[0]
+        raise UsageError(f"{name} is none of the assignments: {', '.join(titles.values())}.")
+
+    weighted = {title_of(name): weight for name, weight in weights}
+    if len(weighted) < len(weights):
+        raise UsageError("An assignment has two weights. Give each one --weight.")
+    if weights and (rest := [title for title in titles.values() if title not in weighted]):
+        raise UsageError(f"Give a --weight for {', '.join(rest)} too. It may be 0.")
+    scheme = Scheme(
+        weighted or dict.fromkeys(titles.values(), 1), drop, frozenset(map(title_of, kept))
+    )
+    weighed = {title for title, weight in scheme.weights.items() if weight}
+    if not weighed:
+        raise UsageError("Give at least one assignment a --weight above 0.")
+    if drop > (most := min(len(weighed) - 1, len(weighed - scheme.never_dropped))):
+        raise UsageError(f"--drop-lowest can be at most {most} with these assignments.")
+    return scheme

@@ -1,31 +1,34 @@
 """Writes an export from stored results and the gradebook's files as they are now."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
 from grader.data.results import database, journal
+from grader.data.results.attempt import digest_of
 from grader.data.results.mark import AWAITING, Mark
 from grader.data.results.store import Store
+from grader.data.results.summary import summarise
 from grader.data.tables.table import encoding_notice
 from grader.errors import UsageError
+from grader.files import write_atomically
 from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.folder import DEADLINE, EXTENSIONS, OVERRIDES, ROSTER
 from grader.gradebook.roster import read_roster
 from grader.gradebook.sent import record_sent
-from grader.gradebook.term.scheme import Scheme
 from grader.platforms.known import PLATFORMS
 from grader.platforms.platform import Platform
-from grader.reports.course_csv import write_course_csv
-from grader.reports.history_csv import write_history_csv
-from grader.reports.lms import stale
+from grader.reports.course_csv import scheme_of, write_course_csv
 from grader.reports.lms.filled import fill_in
-from grader.reports.lms.fresh import from_marks
+from grader.reports.lms.upload import Upload, from_marks
+from grader.reports.plain import counted
 from grader.reports.spreadsheet import write_csv
 
 _SOURCES = (ROSTER, OVERRIDES, EXTENSIONS, DEADLINE, database.NAME, journal.NAME)
+_Exported = dict[str, set[float]]  # every grade so far, by a digest of the rest of its row
 
 
 class Export(Struct, frozen=True):
@@ -44,8 +47,14 @@ class Export(Struct, frozen=True):
 
     def history(self) -> str:
         with Store.read(self.folders[0]) as store:
-            write_history_csv(self.out, store.replaced())
-            return f"the scores for {store.assignment} that regrades replaced"
+            earlier = [(at, summarise(result)) for at, result in store.replaced()]
+        names = list(dict.fromkeys(name for _, old in earlier for name in old.exercises))
+        rows = [
+            [old.identity.student, at, old.score, *map(old.exercises.get, names)]
+            for at, old in earlier
+        ]
+        write_csv(self.out, [["student", "replaced_at", "raw_score", *names], *rows])
+        return f"the scores for {store.assignment} that regrades replaced"
 
     def course(self, weights: Sequence[tuple[str, float]], drop: int, kept: Sequence[str]) -> str:
         marked = {f: self._marked(f) for f in dict.fromkeys(f.resolve() for f in self.folders)}
@@ -55,7 +64,7 @@ class Export(Struct, frozen=True):
             for folder, (name, _) in marked.items()
         }
         columns = {titles[folder]: marks for folder, (_, marks) in marked.items()}
-        scheme = _scheme(titles, weights, drop, kept) if weights or drop else None
+        scheme = scheme_of(titles, weights, drop, kept) if weights or drop else None
         for warning in write_course_csv(self.out, columns, scheme):
             self.warn(warning)
         return f"the marks for {', '.join(columns)}"
@@ -72,47 +81,56 @@ class Export(Struct, frozen=True):
             upload = fill_in(platform, sheet, marks, assignment, column, points)
         else:
             upload = from_marks(platform, marks, column or assignment, points)
-        for warning in upload.warnings:
-            self.warn(warning)
-        if not upload.count:
+        for cause, students in upload.notes.items():
+            self.warn(f"{cause}: {some_of(students, 50)}.")
+        if not upload.rows:
             raise UsageError(f"There is no mark to export. {_remedy(platform, marks)}")
-        earlier = self.folders[0] / f".{kind}-exports.json"
-        if platform.skips_changed_rows:
-            self._refuse_a_stale_worksheet(platform, stale.regraded(earlier, upload))
-        write_csv(self.out, upload.rows, bom=platform.bom, quote_all=platform.quote_all)
+        record = self.folders[0] / f".{kind}-exports.json"
+        exported = self._with_earlier_exports(record, platform, upload)
+        rows = [*upload.header, *upload.rows]
+        write_csv(self.out, rows, bom=platform.bom, quote_all=platform.quote_all)
         with suppress(OSError):  # a folder that cannot be written to can still be exported
-            if platform.skips_changed_rows:
-                stale.record(earlier, upload)
-            record_sent(
-                self.folders[0], "uploaded", [*upload.marks, *(m for m in marks if m.excused)]
-            )
-        return (
-            f"{upload.count} grade{'s' * (upload.count > 1)} out of {upload.maximum:g} "
-            f"in the column {upload.column!r}"
-        )
+            if exported:
+                write_atomically(record, msgspec.json.encode(exported))
+            sent = [*upload.marks, *(mark for mark in marks if mark.excused)]
+            record_sent(self.folders[0], "uploaded", sent)
+        grades = counted(len(upload.rows), "grade")
+        return f"{grades} out of {upload.maximum:g} in the column {upload.column!r}"
 
-    def _refuse_a_stale_worksheet(self, platform: Platform, rows: list[str]) -> None:
-        """One that is named may be fresh: it reads the same if nothing was uploaded."""
-        if not rows:
-            return
-        message = (
-            f"This worksheet was exported before, with other grades for {some_of(rows)}. "
-            f"If you uploaded that file, {platform.name} will skip these rows. Download the "
-            "worksheet again, and give it as --sheet."
-        )
-        if not self.sheet:
-            raise UsageError(message)
-        self.warn(message)
+    def _with_earlier_exports(self, record: Path, platform: Platform, upload: Upload) -> _Exported:
+        """Notices a sheet that is filled in twice, where the site would skip the rows.
+
+        A sheet that is named may be fresh: it reads the same if nothing was uploaded.
+        """
+        exported, regraded = _Exported(), []
+        if not platform.skips_changed_rows:
+            return exported
+        with suppress(OSError, msgspec.DecodeError):
+            exported = msgspec.json.decode(record.read_bytes(), type=_Exported)
+        for row in upload.rows:
+            texts = [cell for cell in row if isinstance(cell, str)]
+            grades = exported.setdefault(digest_of(ascii(texts).encode())[:16], set())
+            grades.add(next(cell for cell in row if isinstance(cell, int | float)))
+            if len(grades) > 1:
+                regraded.append(texts[0])
+        if regraded:
+            message = (
+                f"This worksheet was exported before, with other grades for {some_of(regraded)}. "
+                f"If you uploaded that file, {platform.name} will skip these rows. Download the "
+                "worksheet again, and give it as --sheet."
+            )
+            if not self.sheet:
+                raise UsageError(message)
+            self.warn(message)
+        return exported
 
     def _marked(self, folder: Path) -> tuple[str, list[Mark]]:
         with Store.read(folder) as store:
-            book = Gradebook.of(store)
-            cautions = (store.get_note("cautions") or b"").decode().splitlines()
-            marks = book.marks_to_send(store.summaries())
-        doubts = [f"{m.identity.student}: {doubt}" for m in marks for doubt in m.attention]
+            marked = Gradebook.of(store).marked(store, to_send=True)
+        marks, warnings = marked.marks, marked.warnings + marked.attention
         if awaiting := [mark.identity.student for mark in marks if mark.awaiting]:
-            doubts.append(f"These are {AWAITING}, and have no mark yet: {some_of(awaiting)}.")
-        for warning in dict.fromkeys(cautions + book.warnings + doubts):
+            warnings.append(f"These are {AWAITING}, and have no mark yet: {some_of(awaiting)}.")
+        for warning in dict.fromkeys(warnings):
             self.warn(f"{store.assignment}: {warning}" if len(self.folders) > 1 else warning)
         return store.assignment, marks
 
@@ -122,32 +140,3 @@ def _remedy(platform: Platform, marks: Sequence[Mark]) -> str:
     if not given and any(mark.awaiting for mark in marks):
         return f"The answers are {AWAITING}. Mark them with `grade review`."
     return platform.why_nothing_matches(given)
-
-
-def _scheme(
-    titles: Mapping[Path, str], weights: Sequence[tuple[str, float]], drop: int, kept: Sequence[str]
-) -> Scheme:
-    def title_of(name: str) -> str:
-        """An assignment is named as in the table, or by its folder."""
-        if name in titles.values():
-            return name
-        if folder := titles.get(Path(name).resolve()):
-            return folder
-        if len(same := [title for folder, title in titles.items() if folder.name == name]) == 1:
-            return same[0]
-        raise UsageError(f"{name} is none of the assignments: {', '.join(titles.values())}.")
-
-    weighted = {title_of(name): weight for name, weight in weights}
-    if len(weighted) < len(weights):
-        raise UsageError("An assignment has two weights. Give each one --weight.")
-    if weights and (rest := [title for title in titles.values() if title not in weighted]):
-        raise UsageError(f"Give a --weight for {', '.join(rest)} too. It may be 0.")
-    scheme = Scheme(
-        weighted or dict.fromkeys(titles.values(), 1), drop, frozenset(map(title_of, kept))
-    )
-    counted = {title for title, weight in scheme.weights.items() if weight}
-    if not counted:
-        raise UsageError("Give at least one assignment a --weight above 0.")
-    if drop > (most := min(len(counted) - 1, len(counted - scheme.never_dropped))):
-        raise UsageError(f"--drop-lowest can be at most {most} with these assignments.")
-    return scheme

@@ -10,7 +10,7 @@ from typing import TextIO
 from grader.data.results.mark import Mark
 from grader.data.results.model import ExerciseResult, Status, SubmissionResult
 from grader.reports import markdown
-from grader.reports.plain import explain, headline, number
+from grader.reports.plain import advice, explain, headline, out_of, total
 from grader.text import one_line
 
 _ANNOTATIONS = 10  # GitHub shows no more
@@ -38,11 +38,11 @@ def commands_paused(stream: TextIO) -> Iterator[None]:
 def report(
     stream: TextIO,
     title: str,
-    rows: Iterable[tuple[SubmissionResult, Mark | float | None]],
+    rows: Iterable[tuple[SubmissionResult, Mark | None]],
     paths: Sequence[Path],
     single: bool,
 ) -> None:
-    """Each row is a result and its mark, or only a score. `paths` are where the submissions lie."""
+    """Each row is a result and its mark, if it has one. `paths` are where the submissions lie."""
     heading = (
         "| Exercise | Score | What to fix |" if single else "| Student | Score | First to fix |"
     )
@@ -52,32 +52,20 @@ def report(
         for exercise in lost[:room]:
             print(_annotation(result, exercise, paths, single), file=stream, flush=True)
             room -= 1
-        total = _total(result, mark)
-        first = result.first_to_fix
-        advice = result.problem or (f"{first.name}: {headline(first)}" if first else "")
+        score = total(mark) if mark else out_of(result.score, result.max_score)
         if single:
-            lines += [
-                _row(e.name, f"{number(e.score)} / {number(e.max_score)}", headline(e))
-                for e in result.exercises
-            ]
-        lines.append(
-            _row("Total", total, result.problem or "")
-            if single
-            else _row(result.student, total, advice)
-        )
+            lines += (
+                _row(e.name, out_of(e.score, e.max_score), headline(e)) for e in result.exercises
+            )
+            lines.append(_row("Total", score, result.problem or ""))
+        else:
+            lines.append(_row(result.student, score, advice(result, result.first_to_fix)))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         text = "\n".join(lines).encode()
         if len(text) > _SUMMARY_BYTES:
             text = text[:_SUMMARY_BYTES].rpartition(b"\n")[0] + b"\n\nThe rest is in grades.csv."
         with Path(path).open("ab") as summary:
             summary.write(text + b"\n")
-
-
-def _total(result: SubmissionResult, mark: Mark | float | None) -> str:
-    if isinstance(mark, Mark):
-        score, most = mark.score, mark.max_score
-        return mark.status if score is None else f"{number(score)} / {number(most)}"
-    return "no mark" if mark is None else f"{number(mark)} / {number(result.max_score)}"
 
 
 def _annotation(
@@ -112,5 +100,5 @@ def _escape(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
-def _row(name: str, score: str, advice: str) -> str:
-    return f"| {markdown.text(name)} | {score} | {markdown.text(advice[:300])} |"
+def _row(name: str, score: str, words: str) -> str:
+    return f"| {markdown.text(name)} | {score} | {markdown.text(words[:300])} |"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from grader.reports.plain import FORMULA, LABEL_WIDTH, Fact
+from grader.reports.plain import FORMULA, Fact, labelled
 from grader.text import one_line, printable
 
 # Punctuation may be markup, maths, a link or a mention.
@@ -36,12 +36,6 @@ def facts(listed: Iterable[Fact]) -> str:
         else:
             parts += (f"**{text(fact.label)}:** {_words(fact)}" for fact in run)
     return "\n\n".join(parts)
-
-
-def labelled(fact: Fact) -> str:
-    """As plain text, with later lines under the first."""
-    label = f"{fact.label}: ".ljust(LABEL_WIDTH)
-    return label + fact.text.replace("\n", "\n" + " " * len(label))
 
 
 def _words(fact: Fact) -> str:

@@ -32,4 +32,4 @@ def _total(mark: Mark) -> str:
     if mark.score is not None:
         return number(mark.score)
     so_far = "" if mark.so_far is None else f" ({number(mark.so_far)} so far)"
-    return "excused" if mark.excused else mark.status + so_far
+    return mark.why_no_score + ("" if mark.excused else so_far)

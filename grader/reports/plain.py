@@ -7,7 +7,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from grader.data.results.mark import Mark
-from grader.data.results.model import CheckResult, ExerciseResult, Status, Suspect
+from grader.data.results.model import CheckResult, ExerciseResult, Status, SubmissionResult, Suspect
 from grader.data.source.code import Location
 from grader.text import printable
 
@@ -57,6 +57,15 @@ class Fact(NamedTuple):
 
 def number(value: float) -> str:
     return f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def out_of(score: float | str, most: float) -> str:
+    """The words for a missing score stay as they are."""
+    return score if isinstance(score, str) else f"{number(score)} / {number(most)}"
+
+
+def total(mark: Mark) -> str:
+    return out_of(mark.why_no_score if mark.score is None else mark.score, mark.max_score)
 
 
 def counted(count: int, noun: str) -> str:
@@ -166,10 +175,14 @@ def printed_fact(exercise: ExerciseResult) -> list[Fact]:
     return [_verbatim("Printed", text, Topic.PRINTED)] if output else []
 
 
+def labelled(fact: Fact) -> str:
+    """As plain text, with later lines under the first."""
+    return _hanging(f"{fact.label}: ".ljust(LABEL_WIDTH), fact.text)
+
+
 def explain(exercise: ExerciseResult) -> str:
     """Why the exercise lost marks. Empty for a pass."""
-    lines = (_hanging(f"{f.label}:".ljust(LABEL_WIDTH), f.text) for f in account(exercise))
-    return printable("\n".join(lines))
+    return printable("\n".join(map(labelled, account(exercise))))
 
 
 def class_figures(marks: Sequence[Mark]) -> dict[str, str]:
@@ -200,3 +213,8 @@ def _verbatim(label: str, text: str, topic: Topic) -> Fact:
 
 def _hanging(prefix: str, text: str) -> str:
     return prefix + text.replace("\n", "\n" + " " * len(prefix))
+
+
+def advice(result: SubmissionResult, first: ExerciseResult | None) -> str:
+    """What to fix first, for a row of a table."""
+    return (result.problem or (f"{first.name}: {headline(first)}" if first else ""))[:300]

@@ -1,13 +1,12 @@
 """Writes the output folder's pages and sheet. A page is rewritten only when it would differ."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import cast
 
 from msgspec import msgpack
 
-from grader.data.results import database
 from grader.data.results.feedback import for_student
 from grader.data.results.mark import Mark
 from grader.data.results.model import Feedback, SubmissionResult
@@ -17,19 +16,10 @@ from grader.exercises.course.layout import ENGINE, Course, digest
 from grader.files import write_atomically
 from grader.gradebook.book import Gradebook
 from grader.gradebook.folder import keep_a_copy
-from grader.reports.grades_csv import write_grades_csv
-from grader.reports.html.standing import first_to_fix
+from grader.reports.html.overview import ClassPage
+from grader.reports.html.student import has_page, page_name, student_page
 from grader.reports.moves import totals
-from grader.reports.plain import headline
-
-
-def refuse_a_folder_in_use(out: Path) -> None:
-    """Files with the names of ours, in a folder that no run has written to, are someone's own."""
-    if (out / database.NAME).exists() or (out / database.LOCK).exists():
-        return
-    for pattern in ("grades.csv", "index.html", "reports/*.html"):
-        if taken := next(out.glob(pattern), None):
-            raise UsageError(f"{taken} could be overwritten. Move it, or choose another --out.")
+from grader.reports.spreadsheet import Cell, write_csv
 
 
 def feedback_level(store: Store) -> Feedback:
@@ -38,111 +28,96 @@ def feedback_level(store: Store) -> Feedback:
         return level
     if note := store.get_note("feedback"):
         return cast(Feedback, msgpack.decode(note))
-    root = store.get_note("course")
     try:
-        return (
-            Course.find(Path(os.fsdecode(root))) if root else Course.bundled()
-        ).settings.feedback
+        return course_of(store).settings.feedback
     except UsageError:
         return "score"
 
 
-def page_path(folder: Path, student: str) -> Path:
-    from grader.reports.html.student import page_name
+def course_of(store: Store) -> Course:
+    return Course.find(root) if (root := store.course_dir()) else Course.bundled()
 
+
+def page_path(folder: Path, student: str) -> Path:
     # The name is UTF-8 under any locale.
     return folder / "reports" / os.fsdecode(page_name(student).encode())
-
-
-def published_totals(store: Store) -> dict[str, str]:
-    """As grades.csv last gave them."""
-    return msgpack.decode(store.get_note("totals") or b"\x80", type=dict[str, str])
 
 
 def republish(store: Store) -> list[str]:
     """Brings the pages and grades.csv up to date without the download. Returns notices."""
     book, publisher = Gradebook.of(store), Publisher(store)
     marks = book.marks(store.summaries())
-    notices = (store.get_note("notices") or store.get_note("cautions") or b"").decode().splitlines()
+    notices = (store.get_note("notices") or b"").decode().splitlines() or store.cautions()
     publisher.finish(marks, [*book.warnings, *notices])
     return publisher.notices
 
 
-class Publisher:
-    def __init__(self, store: Store, writes: bool = True) -> None:
-        self._out = out = store.folder if writes else None
-        self._store, self._outline = store, store.outline()
-        self._feedback = feedback = feedback_level(store)
-        self._simulated = simulated = self._outline.simulated
+class StudentPages:
+    """Makes the page that each student sees. Without a `level`, it is the last run's."""
+
+    def __init__(self, store: Store, level: Feedback | None = None) -> None:
+        self.store, self.outline, self.level = (
+            store,
+            store.outline(),
+            level or feedback_level(store),
+        )
+
+    def page(self, mark: Mark, result: SubmissionResult | None) -> bytes:
+        return student_page(
+            result and for_student(result, self.level),
+            mark,
+            assignment=self.store.assignment,
+            title=self.outline.title,
+            simulated=self.outline.simulated,
+        ).encode()
+
+
+class Publisher(StudentPages):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
         self.notices: list[str] = []
         self._stamps: dict[str, str] = msgpack.decode(store.get_note("pages") or b"\x80")
         store.put_note("pages", b"")  # a run that is killed leaves no claim about any page
         design = (
             p.read_bytes() for p in sorted(ENGINE.glob("reports/**/*.*")) if p.suffix != ".pyc"
         )
-        self._style = digest(
-            [f"{feedback} {simulated} {self._outline.title!a}".encode(), *design]
-        ).encode()
-        if out:
-            (out / "reports").mkdir(exist_ok=True)
+        settings = f"{self.level} {self.outline.simulated} {self.outline.title!a}"
+        self._style = digest([settings.encode(), *design]).encode()
+        (store.folder / "reports").mkdir(exist_ok=True)
 
     def write_page(
         self, result: SubmissionResult | None, mark: Mark, fingerprint: str | None
     ) -> None:
-        if not self._out:
-            return
-        from grader.reports.html.student import student_page
-
         student = mark.identity.student
-        path = page_path(self._out, student)
+        path = page_path(self.store.folder, student)
         stamp = digest([self._style, msgpack.encode((fingerprint, mark))])
-        if fingerprint and self._stamps.get(student) == stamp and path.exists():
-            return
-        page = student_page(
-            for_student(result, self._feedback) if result else None,
-            mark,
-            assignment=self._store.assignment,
-            title=self._outline.title,
-            simulated=self._simulated,
-        )
-        write_atomically(path, page.encode())
-        self._stamps[student] = stamp
+        if not (fingerprint and self._stamps.get(student) == stamp and path.exists()):
+            write_atomically(path, self.page(mark, result))
+            self._stamps[student] = stamp
 
-    def finish(self, marks: Sequence[Mark], notices: Sequence[str]) -> dict[str, str]:
-        """Returns each student's first thing to fix."""
-        by_student = {mark.identity.student: mark for mark in marks}
-        if not self._out:
-            return {
-                r.student: _first_to_fix(r, by_student[r.student]) for r in self._store.results()
-            }
-        from grader.reports.html.overview import ClassPage
-        from grader.reports.html.student import has_page
-
-        outline, advice = self._outline, {}
-        overview = ClassPage(self._store.assignment, outline.title, outline.points, self._simulated)
-        fingerprints = self._store.fingerprints()
-        for result in self._store.results():
-            overview.add(result)
-            advice[result.student] = _first_to_fix(result, by_student[result.student])
-            self.write_page(result, by_student[result.student], fingerprints.get(result.student))
-        told = {m.identity.student: m for m in marks if m.missing and has_page(m)}
-        for mark in told.values():
-            self.write_page(None, mark, "missing")
-        for student in self._stamps.keys() - advice.keys() - told.keys():
-            page_path(self._out, student).unlink(missing_ok=True)
+    def finish(self, marks: Sequence[Mark], notices: Sequence[str]) -> None:
+        store, outline = self.store, self.outline
+        overview = ClassPage(store.assignment, outline.title, outline.points, outline.simulated)
+        paged = {mark.identity.student: mark for mark in marks if has_page(mark)}
+        fingerprints = store.fingerprints()
+        for student, mark in paged.items():
+            if result := store.get(student):
+                overview.add(result)
+            self.write_page(result, mark, fingerprints.get(student) if result else "missing")
+        for student in self._stamps.keys() - paged.keys():
+            page_path(store.folder, student).unlink(missing_ok=True)
             del self._stamps[student]
-        self._write_sheet(self._out / "grades.csv", marks)
-        write_atomically(self._out / "index.html", overview.render(marks, notices).encode())
-        self._store.put_note("pages", msgpack.encode(self._stamps))
-        self._store.put_note("totals", msgpack.encode(totals(marks)))
-        return advice
+        self._write_sheet(store.folder / "grades.csv", marks)
+        write_atomically(store.folder / "index.html", overview.render(marks, notices).encode())
+        store.put_note("pages", msgpack.encode(self._stamps))
+        store.put_note("totals", msgpack.encode(totals(marks)))
 
     def _write_sheet(self, path: Path, marks: Sequence[Mark]) -> None:
         old = path.read_bytes() if path.is_file() else b""
-        written = self._store.get_note("sheet")
+        written = self.store.get_note("sheet")
         copy = keep_a_copy(path, old) if old and digest([old]).encode() != written else None
         try:
-            write_grades_csv(path, marks, list(self._outline.points))
+            write_grades_csv(path, marks, list(self.outline.points))
         finally:
             if copy and path.read_bytes() == old:  # nothing was overwritten
                 copy.unlink()
@@ -153,9 +128,17 @@ class Publisher:
                 f"{path.name} {cause} by hand, and is kept as {copy.name}. Edits to it change no "
                 "mark: make them in overrides.csv or in `grade review`."
             )
-        self._store.put_note("sheet", digest([path.read_bytes()]).encode())
+        self.store.put_note("sheet", digest([path.read_bytes()]).encode())
 
 
-def _first_to_fix(result: SubmissionResult, mark: Mark) -> str:
-    first = first_to_fix(result, mark)
-    return (result.problem or (f"{first.name}: {headline(first)}" if first else ""))[:300]
+def write_grades_csv(path: Path, marks: Iterable[Mark], exercises: Sequence[str]) -> None:
+    header = ["student", "name", "email", "score", "max_score", "raw_score", *exercises]
+    rows: list[Sequence[Cell]] = [[*header, "status", "submitted_at", "adjustments", "attention"]]
+    for mark in marks:
+        who = mark.identity
+        scores = [mark.score, mark.max_score, mark.raw_score, *map(mark.exercises.get, exercises)]
+        words = [" ".join(mark.adjustments), " ".join(mark.attention)]
+        rows.append(
+            [who.student, who.name, who.email, *scores, mark.status, who.submitted_at, *words]
+        )
+    write_csv(path, rows)

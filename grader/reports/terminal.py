@@ -1,6 +1,6 @@
 """Results in a terminal. Words carry the meaning; colour only repeats it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from rich.cells import cell_len, set_cell_size
@@ -36,7 +36,7 @@ _LONGEST_CALL = 400  # characters; a longer one would push the failure off the s
 
 
 def print_class(
-    console: Console, marks: Sequence[Mark], first_to_fix: Mapping[str, str], *, title: str
+    console: Console, marks: Sequence[Mark], first_to_fix: Callable[[Mark], str], *, title: str
 ) -> None:
     """A row per student, or in a large class the lowest marks, then the class's figures."""
     shown = marks
@@ -50,7 +50,7 @@ def print_class(
     console.print(Text(_line(console, title), "bold"), end="\n\n")
     console.print(Text(f"{'Student':{width}}  {'Score':>7}  First to fix", "dim"))
     for mark, name in zip(shown, names):
-        advice = _line(console, first_to_fix.get(mark.identity.student, ""))
+        advice = _line(console, first_to_fix(mark))
         if mark.awaiting and mark.so_far is not None:
             advice = f"{number(mark.so_far)} so far, {mark.status}. {advice}"
         row = Text(set_cell_size(_clipped(name, width), width) + "  ")

@@ -2,7 +2,7 @@ import pytest
 
 from grader.data.results.summary import summarise
 from grader.gradebook.book import Gradebook
-from tests.results.samples import POINTS
+from tests.results.samples import OUTLINE
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def graded(tmp_path):
         for name, content in files.items():
             data = content if isinstance(content, bytes) else content.encode()
             (tmp_path / f"{name}.{'txt' if name == 'deadline' else 'csv'}").write_bytes(data)
-        book = Gradebook.load(tmp_path, POINTS)
+        book = Gradebook.load(tmp_path, OUTLINE)
         summaries = [summarise(r) for r in results]
         marks = {m.identity.student: m for m in book.marks(summaries)}
         book.expect(r.identity for r in results)

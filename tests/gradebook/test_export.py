@@ -6,11 +6,12 @@ from click.testing import CliRunner
 from grader.cli.export import export
 from grader.data.results.decisions import Adjustment
 from grader.data.results.journal import Journal
+from grader.data.results.outline import Outline
 from grader.data.results.store import Store
 from grader.data.results.summary import summarise
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
-from grader.reports.grades_csv import write_grades_csv
+from grader.reports.publish import write_grades_csv
 from tests.gradebook import sheets
 from tests.results.samples import FAULT, result
 
@@ -202,7 +203,9 @@ def test_grades_csv_holds_text_as_text(tmp_path):
     summaries = [summarise(result(f"00{i}", name=n)) for i, n in enumerate(names)]
     points = summaries[0].exercises
     write_grades_csv(
-        tmp_path / "made.csv", Gradebook(tmp_path, points).marks(summaries), list(points)
+        tmp_path / "made.csv",
+        Gradebook(tmp_path, Outline("", points)).marks(summaries),
+        list(points),
     )
     lines = (tmp_path / "made.csv").read_text("utf-8-sig").splitlines()
     assert (tmp_path / "made.csv").read_bytes().startswith(b"\xef\xbb\xbfstudent,")

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from grader.data.results.summary import summarise
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
-from tests.results.samples import FAULT, POINTS, result
+from tests.results.samples import FAULT, OUTLINE, result
 
 HEAD = "student,exercise,score,comment\n"
 
@@ -54,7 +54,7 @@ def test_a_grader_fault_is_no_mark_until_it_is_overridden(graded):
 
 
 def test_a_kept_score_is_raised_for_attention(tmp_path):
-    mark = Gradebook(tmp_path, POINTS).mark(replace(summarise(result("a")), kept=True))
+    mark = Gradebook(tmp_path, OUTLINE).mark(replace(summarise(result("a")), kept=True))
     assert mark.score == 100 and "earlier score stands" in mark.attention[0]
 
 
@@ -85,4 +85,4 @@ def test_a_misspelt_exercise_heading_does_not_turn_its_scores_into_totals(graded
 def test_rows_that_contradict_each_other_are_refused_before_grading(tmp_path):
     (tmp_path / "overrides.csv").write_text(HEAD + "a,,1,\na,,2,\n")
     with pytest.raises(UsageError, match="line 2 also sets the total"):
-        Gradebook.load(tmp_path, POINTS)
+        Gradebook.load(tmp_path, OUTLINE)

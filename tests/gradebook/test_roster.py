@@ -5,7 +5,7 @@ from grader.data.tables.table import MAX_BYTES
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from tests.gradebook import sheets
-from tests.results.samples import POINTS, result
+from tests.results.samples import OUTLINE, result
 
 CLEAN = "student,name,email\n007,김민수,mkim@example.edu\n008,Mina Okoro,mo@example.edu\n"
 
@@ -109,20 +109,20 @@ def test_a_huge_roster_is_refused(tmp_path):
     with (tmp_path / "roster.csv").open("wb") as file:
         file.truncate(MAX_BYTES + 1)
     with pytest.raises(UsageError, match="over the limit"):
-        Gradebook.load(tmp_path, POINTS)
+        Gradebook.load(tmp_path, OUTLINE)
 
 
 def test_the_roster_is_kept_and_no_file_of_the_instructors_is_lost(tmp_path):
     out, given = tmp_path / "out", tmp_path / "list.csv"
-    Gradebook.load(out, POINTS)
+    Gradebook.load(out, OUTLINE)
     (out / "overrides.csv").write_text("student,exercise,score\na,,5\n")
     for content in "id\nold\n", "id\na\nb\n", "id\na\nb\n":
         given.write_text(content)
-        Gradebook.load(out, POINTS, given)
+        Gradebook.load(out, OUTLINE, given)
     given.write_text("nonsense")
     with pytest.raises(UsageError, match="list.csv"):
-        Gradebook.load(out, POINTS, given)
+        Gradebook.load(out, OUTLINE, given)
     assert [p.read_text() for p in sorted(out.glob("roster*"))] == ["id\nold\n", "id\na\nb\n"]
-    book, summary = Gradebook.load(out, POINTS), summarise(result("a"))
+    book, summary = Gradebook.load(out, OUTLINE), summarise(result("a"))
     assert book.mark(summary).score == 5
     assert [m.score for m in book.marks([summary])] == [5, None]

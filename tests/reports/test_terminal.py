@@ -62,8 +62,7 @@ def test_explain_keeps_only_the_start_of_long_output():
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii", "cp1252", "cp949"])
 def test_any_console_gets_80_columns(encoding):
     result = submission("김민준é" * 20, raised("softmax", "오류é" * 99), wrong("one_hot"))
-    advice = {result.student: "오류 " * 99}
-    text = printed(print_class, [mark_of(result)], advice, encoding=encoding)
+    text = printed(print_class, [mark_of(result)], lambda mark: "오류 " * 99, encoding=encoding)
     text += printed(print_submission, result, encoding=encoding)
     assert max(map(cell_len, text.split("\n"))) <= 80
     assert ("김민준" in text) == (encoding in ("utf-8", "cp949"))
@@ -71,7 +70,7 @@ def test_any_console_gets_80_columns(encoding):
 
 def test_students_text_stays_text():
     result = full_of_markup()
-    table = printed(print_class, [mark_of(result)], {MARKUP: MARKUP[-24:]})
+    table = printed(print_class, [mark_of(result)], lambda mark: MARKUP[-24:])
     for text in (table, printed(print_submission, result), explain(result.exercises[0])):
         assert text == printable(text)
         assert "[bold red]:smile:\\x1b" in " ".join(text.split())
@@ -79,7 +78,7 @@ def test_students_text_stays_text():
 
 def test_a_large_class_shows_its_lowest_marks_and_the_figures():
     marks = [*map(mark_of, sample_class(600)), *(missing(f"m{n}") for n in range(50))]
-    text = printed(print_class, marks, {})
+    text = printed(print_class, marks, lambda mark: "")
     assert text.count(" 48\n") == MAX_ROWS and "grades.csv has everyone" in text
     assert (
         "650 students: marked 600, mean 78.7, median 78, lowest 48, full marks 200, no mark 50"

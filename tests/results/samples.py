@@ -1,6 +1,8 @@
 from grader.data.results.model import ExerciseResult, Identity, Status, SubmissionResult
+from grader.data.results.outline import Outline
 
 POINTS = {"softmax": 40.0, "loss": 60.0}
+OUTLINE = Outline("", POINTS)
 FAULT = object()
 
 

@@ -31,7 +31,7 @@ def test_results_and_notes_outlive_the_run_and_later_runs(tmp_path):
         assert store.fingerprints() == {"007": "print of 007", "a": "late", "b": "print of b"}
         assert (store.get("7"), store.get("a")) == (None, result("a"))
         assert (store.get_note("seed"), store.get_note("other")) == (b"\0\xff", None)
-        assert store.points() == POINTS
+        assert store.outline().points == POINTS
 
 
 def test_a_changed_score_is_reported_and_stays_recoverable(tmp_path):

@@ -150,7 +150,7 @@ class Marking(RuleBasedStateMachine):
         question = Question("q", "", self.weight, {"Right": 2, "Slip": -1})
         outline = Outline("", points, {"q": question}, "all")
         with Store.open(self.out, "hw") as store:
-            earlier, book, changes = store.points(), Gradebook.load(self.out, outline), []
+            earlier, book, changes = store.outline().points, Gradebook.load(self.out, outline), []
             store.put_note("outline", json.encode(outline))
             for id, (attempt, answer, percent) in self.work.items():
                 score = round(points["f"] * percent / 100, 2)

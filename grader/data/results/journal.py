@@ -7,21 +7,26 @@ rows of both, and two rows for one key of which neither replaces the other are a
 import os
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
 from pathlib import Path
 
 import msgspec
 
-from grader.data.results import database
+from grader.data.results.database import Schema, pragma
 from grader.data.results.decisions import Decision, HandMark, Key, Merge
 from grader.errors import UsageError
 
 NAME = "review.db"
 FORMAT = 2
 _UNDID = "Undid: "
-_APPLICATION = int.from_bytes(b"revw", "big")
+_SCHEMA = Schema(
+    b"revw",
+    FORMAT,
+    ("changes (id TEXT NOT NULL UNIQUE, change BLOB NOT NULL)",),
+    f"is not a {NAME} that `grade review` wrote.",
+    "It holds the marks given by hand: restore it from a backup or from an assistant's copy.",
+)
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -40,8 +45,10 @@ _DECODER = msgspec.json.Decoder(Change)
 
 
 class Journal:
-    def __init__(self, path: Path | None, assignment: str = "") -> None:
-        """Saving needs a `path` and the `assignment`, which also refuses the journal of another."""
+    def __init__(
+        self, path: Path, assignment: str = "", changes: Iterable[Change] | None = None
+    ) -> None:
+        """Saving needs the `assignment`. With `changes`, it holds those and not the file's."""
         self.path, self._assignment, self.format = path, assignment, FORMAT
         self._last_row = 0
         self.changes: dict[str, Change] = {}  # by id, in the order of their arrival
@@ -52,7 +59,10 @@ class Journal:
         self.hand_marks: dict[str, dict[str, HandMark]] = defaultdict(dict)  # by question, student
         self._keys: dict[Key, list[Key]] = {}
         self._replaced: set[str] = set()
-        self.refresh()
+        if changes is None:
+            self.refresh()
+        for change in changes or ():
+            self._take_in(change)
 
     @classmethod
     def of(cls, folder: Path, assignment: str = "") -> "Journal":
@@ -60,9 +70,9 @@ class Journal:
 
     def refresh(self) -> None:
         """Takes in what was saved since the last call, by this process or another."""
-        if not (self.path and self.path.exists()):
+        if not self.path.exists():
             return
-        with self._connected("mode=rw") as db:
+        with _SCHEMA.connected(self.path, "mode=rw") as db:
             if not self._holds_anything(db):
                 return
             query = "SELECT rowid, change FROM changes WHERE rowid > ? ORDER BY rowid"
@@ -70,7 +80,7 @@ class Journal:
                 try:
                     self._take_in(_DECODER.decode(data))
                 except msgspec.DecodeError as error:
-                    raise self._damaged(error) from None
+                    raise _SCHEMA.damaged(self.path, error) from None
                 self._last_row = row
 
     def value(self, key: Key) -> Decision | None:
@@ -129,15 +139,12 @@ class Journal:
 
     def after(self, changes: Iterable[Change]) -> "Journal":
         """A copy in memory, as this journal would be with these changes."""
-        trial = Journal(None)
-        for change in (*self.changes.values(), *changes):
-            trial._take_in(change)
-        return trial
+        return Journal(self.path, changes=[*self.changes.values(), *changes])
 
     def rewritten(self, changes: Iterable[Change]) -> "Journal":
         """Saves the same changes in today's format, and opens the file again."""
         rows = [(change.id, msgspec.json.encode(change)) for change in changes]
-        with self._connected("mode=rw") as db, db:
+        with _SCHEMA.connected(self.path, "mode=rw") as db, db:
             db.execute("BEGIN IMMEDIATE")
             if self._holds_anything(db) and self.format < FORMAT:
                 db.executemany("REPLACE INTO changes VALUES (?, ?)", rows)
@@ -162,14 +169,10 @@ class Journal:
         if not rows:
             return
         # SQLite's defaults suit this file: a commit waits for the disk, and leaves one file.
-        with self._connected("mode=rwc") as db, db:
+        with _SCHEMA.connected(self.path, "mode=rwc") as db, db:
             db.execute("BEGIN IMMEDIATE")
             if not self._holds_anything(db):
-                db.execute("CREATE TABLE about (assignment TEXT NOT NULL)")
-                db.execute("CREATE TABLE changes (id TEXT NOT NULL UNIQUE, change BLOB NOT NULL)")
-                db.execute("INSERT INTO about VALUES (?)", (self._assignment,))
-                db.execute(f"PRAGMA application_id = {_APPLICATION}")
-                db.execute(f"PRAGMA user_version = {FORMAT}")
+                _SCHEMA.create(db, self._assignment)
             db.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?)", rows)
         self.refresh()
 
@@ -193,29 +196,9 @@ class Journal:
             self.conflicts.discard(change.key)
 
     def _holds_anything(self, db: sqlite3.Connection) -> bool:
-        if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        if (stored := _SCHEMA.assignment_in(db, self.path)) is None:
             return False
-        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-            raise UsageError(f"{self.path} is not a {NAME} that `grade review` wrote.")
-        self.format = db.execute("PRAGMA user_version").fetchone()[0]
-        if self.format > FORMAT:
-            raise UsageError(
-                f"{self.path} has format {self.format}, and this lossgrade reads format {FORMAT}. "
-                "Upgrade lossgrade."
-            )
-        stored = db.execute("SELECT assignment FROM about").fetchone()[0]
+        self.format = pragma(db, "user_version")
         if self._assignment not in ("", stored):
             raise UsageError(f"{self.path} holds marks for {stored}, not for {self._assignment}.")
         return True
-
-    @contextmanager
-    def _connected(self, options: str) -> Iterator[sqlite3.Connection]:
-        assert self.path
-        with database.connected(self.path, options, self._damaged) as db:
-            yield db
-
-    def _damaged(self, error: Exception) -> UsageError:
-        return UsageError(
-            f"{self.path} is damaged ({error}). It holds the marks given by hand: "
-            "restore it from a backup or from an assistant's copy."
-        )

@@ -95,6 +95,18 @@ class Mark(Struct, frozen=True):
             return "graded"
         return AWAITING if self.awaiting else "no mark"
 
+    @property
+    def why_no_score(self) -> str:
+        return "excused" if self.excused else self.status
+
+    def standing(self, name: str) -> float | str:
+        """The score of an exercise or a question, or else why there is none."""
+        if (score := self.exercises.get(name)) is not None:
+            return score
+        if name in self.excused_exercises:
+            return "excused"
+        return AWAITING if name in self.awaiting else "no mark"
+
 
 def is_under(score: float | None, max_score: float, percent: float | None) -> bool:
     if score is None or percent is None or not max_score:

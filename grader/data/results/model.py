@@ -158,8 +158,11 @@ class SubmissionResult(Struct, omit_defaults=True):
         return any(e.status is Status.GRADER_FAULT for e in self.exercises)
 
     @property
-    def first_to_fix(self) -> ExerciseResult | None:
-        """The earliest attempted exercise that lost marks, else the earliest not started."""
+    def to_fix(self) -> list[ExerciseResult]:
+        """The exercises that did not pass, in order, with the attempted ones first."""
         lost = [e for e in self.exercises if e.status is not Status.PASSED]
-        attempted = (e for e in lost if e.status is not Status.NOT_STARTED)
-        return next(attempted, lost[0] if lost else None)
+        return sorted(lost, key=lambda e: e.status is Status.NOT_STARTED)
+
+    @property
+    def first_to_fix(self) -> ExerciseResult | None:
+        return next(iter(self.to_fix), None)

@@ -1,8 +1,9 @@
 """One assignment's raw results, kept in its output folder. Each write is whole or absent."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -46,7 +47,7 @@ class Store:
         self.folder = folder
         self.files = KeptFiles(folder)
         self._path = folder / database.NAME
-        self.assignment = database.assignment_in(db, folder) or ""
+        self.assignment = database.RESULTS.assignment_in(db, self._path) or ""
 
     @classmethod
     @contextmanager
@@ -61,6 +62,12 @@ class Store:
         """The results as they are now. Works during a run."""
         with database.for_reading(folder) as db:
             yield cls(db, folder)
+
+    @classmethod
+    def update(cls, folder: Path) -> AbstractContextManager["Store"]:
+        """For writing to a folder that has results already."""
+        with cls.read(folder) as store:
+            return cls.open(folder, store.assignment)
 
     def fingerprints(self) -> dict[str, str]:
         """By student. Those on whom the grader failed are left out, to be graded again."""
@@ -177,9 +184,13 @@ class Store:
         exercises = next((r.exercises for r in newest_first if r.exercises), [])
         return Outline(self.assignment, {e.name: e.max_score for e in exercises})
 
-    def points(self) -> dict[str, float]:
-        """What each exercise and question is worth."""
-        return self.outline().points
+    def cautions(self) -> list[str]:
+        """The last run's reasons not to send the marks as they are."""
+        return (self.get_note("cautions") or b"").decode().splitlines()
+
+    def course_dir(self) -> Path | None:
+        """The --course that the folder was graded with."""
+        return Path(os.fsdecode(root)) if (root := self.get_note("course")) else None
 
     def get_note(self, key: str) -> bytes | None:
         row = self._db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
@@ -203,4 +214,4 @@ class Store:
         try:
             return msgspec.json.decode(data, type=kind)
         except (msgspec.DecodeError, UnicodeError) as error:
-            raise database.damaged(self._path, error) from None
+            raise database.RESULTS.damaged(self._path, error) from None

@@ -248,3 +248,9 @@ def parse_number(text: str) -> float | None:
     text = unicodedata.normalize("NFKC", text).strip()
     number = re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text)
     return float(text.replace(",", ".")) if number else None
+
+
+def parse_points(text: str, most: float) -> float | None:
+    """Points as they are, or a percentage of `most`."""
+    number = parse_number(text.removesuffix("%"))
+    return number * (most / 100) if number and text.endswith("%") else number

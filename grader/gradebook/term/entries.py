@@ -7,7 +7,7 @@ from enum import Enum
 from msgspec import Struct
 
 from grader.data.results.mark import AWAITING, Mark
-from grader.data.tables.table import Row, parse_number
+from grader.data.tables.table import Row, parse_points
 from grader.errors import UsageError
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.roster import read_roster
@@ -114,9 +114,7 @@ def _of_rows(rows: Sequence[Row], position: int, column: OutsideColumn) -> TermE
         return _unclear(f"Has no score in {column.file}. Write 0 or excused there.")
     if text.casefold() in ("excused", "ex"):
         return TermEntry(EntryState.EXCUSED)
-    score, most = parse_number(text.removesuffix("%")), column.out_of + column.extra_credit
-    if score is not None and text.endswith("%"):
-        score *= column.out_of / 100
+    score, most = parse_points(text, column.out_of), column.out_of + column.extra_credit
     if score is None or score > most + 1e-9:
         raise rows[0].place.error(f"{text!r} is not a score. Write 0 to {most:g}, or excused.")
     return TermEntry(EntryState.SCORED, score, column.out_of)

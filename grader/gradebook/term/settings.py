@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from grader.data.results import database
 from grader.data.tables.table import TablePlace, read_text
@@ -156,9 +155,7 @@ class Term:
     @cached_property
     def students(self) -> ClassList:
         notes = read_class_notes(self.root / STUDENTS, read_deadline(None, self._rule("")))
-        # A sheet's times of submission are those of one assignment, and not the term's.
-        people = [replace(each, submitted_at="") for each in read_class_list(self.root / ROSTER)]
-        return ClassList(people, notes)
+        return ClassList(read_class_list(self.root / ROSTER), notes)
 
     @cached_property
     def extensions(self) -> dict[str, list[Extension]]:

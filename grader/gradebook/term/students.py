@@ -34,7 +34,8 @@ class ClassList:
     """A student is known by their position in `people`, which is called their seat."""
 
     def __init__(self, roster: Sequence[Person], notes: _Notes) -> None:
-        roster = [replace(each, submitted_at="") for each in roster]  # those are one assignment's
+        # A sheet's times of submission are those of one assignment, and not the term's.
+        roster = [replace(each, submitted_at="") for each in roster]
         self.people, self.notes = list(roster), [ClassNote()] * len(roster)
         directory, lines = Directory(roster), dict[int, int]()
         for place, student, note in notes:

@@ -32,7 +32,6 @@ from grader.marking.pipeline.attempts import Attempts, with_data
 from grader.marking.pipeline.marking import GradingJob, Task, mark_all
 from grader.marking.pipeline.process_pool import cores, in_parallel
 from grader.reports.moves import Move
-from grader.reports.publish import Publisher, published_totals, refuse_a_folder_in_use
 from grader.submissions.classes import read_class
 from grader.submissions.submission import Intake
 from grader.text import one_line
@@ -71,7 +70,6 @@ class Graded:
     intake: Intake
     store: Store
     marks: list[Mark] = field(default_factory=list)  # of everyone in the store or on the roster
-    first_to_fix: dict[str, str] = field(default_factory=dict)
     changes: list[ScoreChange] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)  # those that `changes` does not tell
     notices: list[str] = field(default_factory=list)
@@ -109,7 +107,7 @@ def grade_class(
     intake = read(mode=request.mode)
     with ExitStack() as stack:
         folder = request.out or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        refuse_a_folder_in_use(folder)
+        regrade.refuse_a_folder_in_use(folder)
         store = stack.enter_context(Store.open(folder, loaded.name))
         if regrade.only_looks_like_a_download(intake, store):
             intake = read(mode="single")
@@ -118,7 +116,7 @@ def grade_class(
         earlier = store.outline()
         outline = _outline(loaded, earlier, feedback, request.simulated)
         upgraded(Journal.of(folder), folder, save=True)  # while the folder has the earlier outline
-        is_first, told = not any(store.summaries()), published_totals(store)
+        is_first, told = not any(store.summaries()), regrade.published_totals(store)
         book = Gradebook.load(folder, outline, request.roster)
         reweighted = book.reweighted(earlier.points)
         book.expect(
@@ -133,7 +131,11 @@ def grade_class(
         if request.out and kept != (cases := encode_plan(job.plan)):
             store.put_note("cases", cases)
         store.put_note("outline", json.encode(outline))
-        publisher = Publisher(store, writes=request.out is not None)
+        publisher = None
+        if request.out:
+            from grader.reports.publish import Publisher  # slow to import
+
+            publisher = Publisher(store)
         sources = tuple(ascii(str(path.resolve())) for path in request.paths[:_MOST_SOURCES])
         attempts = Attempts(store, outline, sources, intake.single, request.out is not None)
         store.put_note("cautions", b"The last run did not finish, so students may be missing.")
@@ -145,7 +147,7 @@ def grade_class(
             if change := store.put(result, fingerprint, work, bases):
                 graded.changes.append(change)
             graded.faults += result.faulted
-            if (summary := store.summary(result.student)) and not result.faulted:
+            if publisher and (summary := store.summary(result.student)) and not result.faulted:
                 publisher.write_page(result, book.mark(summary), fingerprint)
             progress(intake, done + graded.reused)
         if attempts.any_replaced:
@@ -157,16 +159,16 @@ def grade_class(
         cautions += regrade.cautions(intake, store, graded.marks, job.plan.key)
         store.put_note("cautions", "\n".join(map(one_line, cautions)).encode())
         graded.notices += [*attempts.notices(), *intake.skipped, *book.warnings, *cautions]
-        if seed == 0 and request.out and not request.simulated:
-            graded.notices.append(PUBLIC_CASES)
         if request.out and not request.simulated:
             from grader.reports.similar.bundled import copy_notices
 
+            graded.notices += [PUBLIC_CASES] if seed == 0 else []
             graded.notices += copy_notices(store)
         own = [notice for notice in graded.notices if notice not in book.warnings]
         store.put_note("notices", "\n".join(map(one_line, own)).encode())
-        graded.first_to_fix = publisher.finish(graded.marks, graded.notices)
-        graded.notices += publisher.notices
+        if publisher:
+            publisher.finish(graded.marks, graded.notices)
+            graded.notices += publisher.notices
         yield graded
 
 

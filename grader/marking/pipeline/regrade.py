@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec import msgpack
+
+from grader.data.results import database
 from grader.data.results.mark import Mark
 from grader.data.results.store import Store
 from grader.data.results.summary import ScoreChange
@@ -70,3 +73,17 @@ def cautions(intake: Intake, store: Store, marks: Sequence[Mark], key: str) -> I
     scores = [m.raw_score for m in marks if m.identity.student in given and m.raw_score is not None]
     if len(scores) > 1 and not any(scores) and store.outline().exercises:
         yield f"Everyone in the last run scored 0. Are those submissions for {store.assignment}?"
+
+
+def refuse_a_folder_in_use(out: Path) -> None:
+    """Files with the names of ours, in a folder that no run has written to, are someone's own."""
+    if (out / database.NAME).exists() or (out / database.LOCK).exists():
+        return
+    for pattern in ("grades.csv", "index.html", "reports/*.html"):
+        if taken := next(out.glob(pattern), None):
+            raise UsageError(f"{taken} could be overwritten. Move it, or choose another --out.")
+
+
+def published_totals(store: Store) -> dict[str, str]:
+    """As grades.csv last gave them."""
+    return msgpack.decode(store.get_note("totals") or b"\x80", type=dict[str, str])

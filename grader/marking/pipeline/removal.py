@@ -13,9 +13,7 @@ from grader.reports.publish import page_path, republish
 
 def remove_students(folder: Path, students: Sequence[str]) -> list[str]:
     """Removes all or none. Returns notices."""
-    with Store.read(folder) as store:
-        assignment = store.assignment
-    with Store.open(folder, assignment) as store:
+    with Store.update(folder) as store:
         Gradebook.of(store)  # a bad overrides.csv stops this before anything is removed
         known = [summary.identity.student for summary in store.summaries()]
         for student in students:

@@ -7,14 +7,14 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from grader.data.results.mark import AWAITING, Mark, QuestionMark
+from grader.data.results.mark import Mark, QuestionMark
 from grader.data.results.model import Status, SubmissionResult
 from grader.reports.html.charts import bin_of, distribution
 from grader.reports.html.rendering import render
-from grader.reports.html.standing import is_settled, points_so_far, software, to_fix
 from grader.reports.html.student import has_page, page_name
 from grader.reports.html.tally import ExerciseTally, StudentGroup
-from grader.reports.plain import number
+from grader.reports.plain import out_of
+from grader.reports.standing import is_settled, points_so_far, software
 from grader.text import printable
 
 _NEAR_ZERO = "Scored under 10%. Check that the right file was graded, or offer help."
@@ -36,7 +36,7 @@ class ClassPage:
 
     def add(self, result: SubmissionResult) -> None:
         student = result.student
-        self._to_fix[student] = [(e.name, e.max_score, e.status) for e in to_fix(result)]
+        self._to_fix[student] = [(e.name, e.max_score, e.status) for e in result.to_fix]
         self._software.add(software(result.versions))
         if result.problem:
             self._unreadable.add(student)
@@ -109,23 +109,15 @@ class ClassPage:
         @cache
         def square(name: str, score: float | str) -> str:
             points = self._points[name]
-            if isinstance(score, str):
-                share, text = "open", score
-            else:
+            share = "open"
+            if not isinstance(score, str):
                 share = "full" if score and score >= points else "part" if score else "none"
-                text = f"{number(score)} / {number(points)}"
+            text = out_of(score, points)
             return Markup('<i class="{}" title="{}: {}"></i>').format(share, printable(name), text)
-
-        def state(mark: Mark, name: str) -> float | str:
-            if (score := mark.exercises.get(name)) is not None:
-                return score
-            if name in mark.excused_exercises:
-                return "excused"
-            return AWAITING if name in mark.awaiting else "no mark"
 
         return {
             mark.identity.student: Markup(
-                "".join([square(name, state(mark, name)) for name in self._points])
+                "".join([square(name, mark.standing(name)) for name in self._points])
             )
             for mark in marks
         }

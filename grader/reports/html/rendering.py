@@ -15,8 +15,8 @@ from platformdirs import user_cache_path
 
 from grader import __version__
 from grader.data.results.model import Status
-from grader.reports import plain
-from grader.reports.html import charts, standing
+from grader.reports import plain, standing
+from grader.reports.html import charts
 from grader.reports.html.text import fact_list, markdown, prose, written
 from grader.text import printable
 

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.data.results.mark import AWAITING, Mark
-from grader.data.tables.table import Row, parse_number
+from grader.data.tables.table import Row, Table, parse_number, squash
 from grader.errors import UsageError
-from grader.gradebook.book import some_of
 from grader.gradebook.pairing import Pairing
 from grader.gradebook.people import Directory, IdentityEvidence, Person
 from grader.gradebook.roster import read_roster
-from grader.platforms.platform import Platform, SheetFormat
-from grader.reports.lms.columns import choose
+from grader.platforms.platform import Column, Platform, SheetFormat
 from grader.reports.lms.upload import BY_NAME, Upload, scaled
 from grader.reports.spreadsheet import Cell, Verbatim
 
@@ -33,7 +31,7 @@ def fill_in(
             "with its headings unchanged."
         )
     own = platform.one_assignment
-    column = layout.grades[0] if own else choose(layout.grades, sheet.table, wanted, assignment)
+    column = layout.grades[0] if own else _column(layout.grades, sheet.table, wanted, assignment)
     heading, most = sheet.table.header[column.index], points or column.maximum
     if most is None:
         raise UsageError(f"{path} does not say what {heading!r} is out of. Give it as --points.")
@@ -47,7 +45,7 @@ def fill_in(
     notes = _unmatched(students, marks, pairing)
     order = list(dict.fromkeys([*layout.kept, column.index]))
     header: list[Cell] = [Verbatim(sheet.table.header[i]) for i in order]
-    upload = Upload([header + list(layout.last or ())[:1]], heading, most)
+    upload = Upload([header + list(layout.last or ())[:1]], heading, most, notes=notes)
     for index, (row, listed) in enumerate(zip(sheet.table.rows, sheet.people)):
         claims = pairing.claims.get(index, [])
         grades = {
@@ -80,8 +78,6 @@ def fill_in(
             ]
             upload.rows.append(cells + list(layout.last or ())[1:])
             upload.marks += (marks[s] for s in claims)
-            upload.count += 1
-    upload.warnings = [f"{cause}: {some_of(who, 50)}." for cause, who in notes.items()]
     return upload
 
 
@@ -108,3 +104,19 @@ def _cell(row: Row, index: int, layout: SheetFormat, student: Person) -> Cell:
         padded = (i for i in student.ids if i.lstrip("0") == text.lstrip("0"))
         return max((text, *padded), key=len)
     return text if index in layout.names else Verbatim(text)
+
+
+def _column(columns: Sequence[Column], sheet: Table, wanted: str | None, assignment: str) -> Column:
+    """Never a guess: an empty column may be another assignment's, whatever its name holds."""
+    name = squash(wanted or assignment)
+    exact = [c for c in columns if name in (squash(c.title), squash(sheet.header[c.index]))]
+    if len(exact) == 1:
+        return exact[0]
+    similar = [c for c in columns if name in squash(sheet.header[c.index])]
+    if wanted and len(similar) == 1:
+        return similar[0]
+    headings = ", ".join(repr(sheet.header[c.index]) for c in columns)
+    raise UsageError(
+        f"Say which column of {sheet.header.place.path} is for {assignment}: "
+        f"give --column one of {headings}."
+    )

@@ -19,8 +19,7 @@ from grader.platforms.api import Connection, Outgoing, Participant, Posted, Sent
 from grader.platforms.known import platform_of
 from grader.platforms.pulled import Pulled
 from grader.reports.lms.upload import scaled
-from grader.reports.publish import feedback_level
-from grader.reports.returning.archive import FeedbackFiles
+from grader.reports.publish import StudentPages
 
 _CHANGED = "their grade or feedback was changed on the site (--replace ID sends ours)"
 
@@ -47,17 +46,15 @@ class Push:
         self._site, self._store, self._replace = site, store, replace
         self._pulled = {each.identity.student: each for each in pulled.participants}
         self._platform, self._rule = platform_of(pulled.address.platform), deadline_of(store.folder)
-        self._files = FeedbackFiles(store, feedback_level(store))
+        self._files = StudentPages(store)
         self._sent = msgspec.json.decode(store.get_note("pushed") or b"{}", type=dict[str, Sent])
         self._left_out = defaultdict[str, list[str]](list)
-        book = Gradebook.of(store)
-        marks = book.marks_to_send(store.summaries())
-        self.warnings = (store.get_note("cautions") or b"").decode().splitlines() + book.warnings
-        self.warnings += (f"{m.identity.student}: {doubt}" for m in marks for doubt in m.attention)
+        marked = Gradebook.of(store).marked(store, to_send=True)
+        self.warnings = marked.warnings + marked.attention
         if site.no_files:
             self.warnings.append(f"{site.title} takes no feedback pages. {site.no_files}.")
-        self._done = [mark for mark in marks if mark.excused]
-        self.deliveries = self._plan(marks)
+        self._done = [mark for mark in marked.marks if mark.excused]
+        self.deliveries = self._plan(marked.marks)
 
     def left_out(self) -> list[str]:
         """Since this was last asked."""

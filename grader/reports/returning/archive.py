@@ -6,15 +6,11 @@ import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from grader.data.results.attempt import Attempt
-from grader.data.results.feedback import for_student
 from grader.data.results.mark import AWAITING, Mark
 from grader.data.results.model import Feedback, SubmissionResult
-from grader.data.results.outline import Outline
 from grader.data.results.store import Store
 from grader.data.uploads import names
 from grader.errors import UsageError
@@ -23,9 +19,9 @@ from grader.gradebook.book import Gradebook, some_of
 from grader.gradebook.sent import record_sent
 from grader.platforms.known import platform_of
 from grader.platforms.platform import Platform
-from grader.reports.html.student import has_page, page_name, student_page
+from grader.reports.html.student import has_page, page_name
 from grader.reports.plain import counted
-from grader.reports.publish import feedback_level
+from grader.reports.publish import StudentPages
 from grader.reports.returning import notebook, script
 from grader.reports.returning.sections import letter
 
@@ -41,30 +37,27 @@ def write_returns(
     buffer = io.BytesIO()
     with Store.read(folder) as store, zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = _SIGNATURE
-        book = Gradebook.of(store)
-        marks = list(filter(has_page, book.marks(store.summaries())))
-        if not marks:
+        marked = Gradebook.of(store).marked(store)
+        if not (marks := list(filter(has_page, marked.marks))):
             raise UsageError(f"{folder} holds no results. Grade the submissions into it first.")
-        files = FeedbackFiles(store, level or feedback_level(store))
+        files = FeedbackFiles(store, level)
         platform = _platform_of(marks, store, warn)
         notes = defaultdict(list)
         for mark in marks:
             student = mark.identity.student
             result = store.get(student)
             if not (made := files.for_platform(platform, mark, result)):
-                made = (
-                    f"{_OTHERS}/" * bool(platform.key) + page_name(student),
-                    files.page(mark, result),
-                )
+                name = page_name(student)
                 if platform.key:
                     cause = f"{platform.name} cannot take these, so their pages are in {_OTHERS}/"
                     notes[cause].append(student)
+                    name = f"{_OTHERS}/{name}"
+                made = name, files.page(mark, result)
             archive.writestr(*made)
             if mark.score is None and not (mark.excused or mark.missing):
                 cause = f"are {AWAITING}" if mark.awaiting else "have no mark"
                 notes[f"These {cause}, and their feedback says so"].append(student)
-        cautions = (store.get_note("cautions") or b"").decode().splitlines()
-    for warning in [*cautions, *book.warnings]:
+    for warning in marked.warnings:
         warn(warning)
     for cause, students in notes.items():
         warn(f"{cause}: {some_of(students, 50)}.")
@@ -76,11 +69,7 @@ def write_returns(
     return f"feedback for {counted(len(marks), 'student')}, at level {files.level}. {then}"
 
 
-@dataclass(frozen=True)
-class FeedbackFiles:
-    store: Store
-    level: Feedback
-
+class FeedbackFiles(StudentPages):
     def for_platform(
         self, platform: Platform, mark: Mark, result: SubmissionResult | None
     ) -> tuple[str, bytes] | None:
@@ -97,19 +86,6 @@ class FeedbackFiles:
                 suffix = names.suffix(file)
                 return f"{prefix}feedback{suffix if suffix[1:].isalnum() else ''}", content
         return None
-
-    def page(self, mark: Mark, result: SubmissionResult | None) -> bytes:
-        return student_page(
-            result and for_student(result, self.level),
-            mark,
-            assignment=self.store.assignment,
-            title=self._outline.title,
-            simulated=self._outline.simulated,
-        ).encode()
-
-    @cached_property
-    def _outline(self) -> Outline:
-        return self.store.outline()
 
     def _like(
         self, file: str, mark: Mark, result: SubmissionResult | None, attempt: Attempt
@@ -139,7 +115,7 @@ class FeedbackFiles:
         is_json = re.match(rb'[^\w#\'"]{0,99}\{[\s\0]*"', content)
         is_notebook = is_json or names.suffix(path) == ".ipynb"
         code = self.store.code(result.student)
-        told = letter(result, mark, attempt, code, self._outline.title, self.level)
+        told = letter(result, mark, attempt, code, self.outline.title, self.level)
         return (notebook.annotated if is_notebook else script.annotated)(content, path, told)
 
 

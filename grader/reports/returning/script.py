@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from grader.data.source.code import Location
-from grader.reports.markdown import labelled
-from grader.reports.plain import LABEL_WIDTH
+from grader.reports.plain import LABEL_WIDTH, labelled
 from grader.reports.returning.sections import Letter, Section
 from grader.text import decode_source, one_line, printable
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from grader.data.results.attempt import Attempt
 from grader.data.results.feedback import for_student
-from grader.data.results.mark import AWAITING, Mark, QuestionMark
+from grader.data.results.mark import Mark, QuestionMark
 from grader.data.results.model import Feedback, Status, SubmissionResult
 from grader.data.source.code import Code, Location
 from grader.reports import plain
-from grader.reports.html.standing import first_to_fix, verdict
-from grader.reports.plain import Fact, number
+from grader.reports.plain import Fact
+from grader.reports.standing import first_to_fix, verdict
 
 
 class Section(NamedTuple):
@@ -53,23 +53,12 @@ def letter(
         where = Fact("Where", f"{place}{earlier}\n  {place.text.strip()}".rstrip(), True)
         facts = [Fact("Comment", comment.text, written=True), where]
         sections.append(Section("From your instructor", facts, [] if comment.outdated else [place]))
-    summary = Section(f"Feedback on {title}: {_total(mark)}", list(_overview(shown, mark)))
+    summary = Section(f"Feedback on {title}: {plain.total(mark)}", list(_overview(shown, mark)))
     return Letter(summary, sections)
 
 
-def _total(mark: Mark) -> str:
-    if mark.score is not None:
-        return f"{number(mark.score)} / {number(mark.max_score)}"
-    return "excused" if mark.excused else mark.status
-
-
 def _score(name: str, most: float, mark: Mark) -> str:
-    if name in mark.awaiting:
-        return AWAITING
-    if name in mark.excused_exercises:
-        return "excused"
-    score = mark.exercises.get(name)
-    return "no mark" if score is None else f"{number(score)} / {number(most)}"
+    return plain.out_of(mark.standing(name), most)
 
 
 def _overview(result: SubmissionResult, mark: Mark) -> Iterator[Fact]:

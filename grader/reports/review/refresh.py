@@ -13,6 +13,7 @@ from grader.data.results import journal
 from grader.data.results.store import Store
 from grader.errors import GraderFault, UsageError
 from grader.exercises.course.layout import ENGINE
+from grader.reports.publish import republish
 
 _PAUSE = 0.5  # seconds, in which further changes join the same rewrite
 _RETRY = 3.0
@@ -64,11 +65,7 @@ class Refresher:
 
 
 def rewrite(folder: Path) -> list[str]:
-    from grader.reports.publish import republish
-
-    with Store.read(folder) as store:
-        assignment = store.assignment
-    with Store.open(folder, assignment) as store:
+    with Store.update(folder) as store:
         return republish(store)
 
 

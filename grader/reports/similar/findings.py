@@ -1,6 +1,5 @@
 """Compares the students of a results folder with each other, and with the bundled answers."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +11,8 @@ from grader.data.results.store import Store
 from grader.data.source.code import Code
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import AnswerSpec
-from grader.exercises.course.layout import Course
 from grader.gradebook.book import some_of
+from grader.reports.publish import course_of
 from grader.reports.similar.bundled import COPIED, bundled_answers
 from grader.reports.similar.features import (
     MISTAKE,
@@ -155,10 +154,8 @@ def _written_answers(store: Store, student: str) -> Iterator[tuple[str, str]]:
 
 def _starter_code(store: Store, exercises: Collection[str]) -> list[Code]:
     """The scripts and notebooks that the course gives to everyone. They are read, not run."""
-    root = store.get_note("course")
     try:
-        course = Course.find(Path(os.fsdecode(root))) if root else Course.bundled()
-        folder = course.folders(store.assignment).public
+        folder = course_of(store).folders(store.assignment).public
     except UsageError:
         return []
     spec = AnswerSpec(store.assignment, tuple(exercises))

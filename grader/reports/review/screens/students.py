@@ -6,12 +6,10 @@ from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from grader.data.results.attempt import Attempt, KeptFile
-from grader.data.results.feedback import for_student
 from grader.data.source.code import Location
 from grader.errors import UsageError
-from grader.reports.html.student import student_page
 from grader.reports.plain import faulty_lines
-from grader.reports.publish import feedback_level
+from grader.reports.publish import StudentPages
 from grader.reports.review.context import context
 from grader.reports.review.documents import DocumentBlock, media_type, untitled
 from grader.reports.review.folder import Student
@@ -91,14 +89,7 @@ def page(handle: str) -> Response:
     who = snapshot.student(handle)
     if context().marker.hides_names:
         raise UsageError("That page has the student's name. Show names to open it.")
-    result = store.get(who.id)
-    html = student_page(
-        for_student(result, feedback_level(store)) if result else None,
-        snapshot.marks[who.id],
-        assignment=store.assignment,
-        title=snapshot.outline.title,
-        simulated=snapshot.outline.simulated,
-    )
+    html = StudentPages(store).page(snapshot.marks[who.id], store.get(who.id))
     return Response(html, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
 
 

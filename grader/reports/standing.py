@@ -21,14 +21,8 @@ def count_settled(exercises: Iterable[ExerciseResult], mark: Mark) -> int:
     return sum(is_settled(e.name, e.max_score, mark) for e in exercises)
 
 
-def to_fix(result: SubmissionResult) -> list[ExerciseResult]:
-    """The exercises that did not pass, in order, with the attempted ones first."""
-    lost = [e for e in result.exercises if e.status is not Status.PASSED]
-    return sorted(lost, key=lambda e: e.status is Status.NOT_STARTED)
-
-
 def first_to_fix(result: SubmissionResult, mark: Mark) -> ExerciseResult | None:
-    return next((e for e in to_fix(result) if not is_settled(e.name, e.max_score, mark)), None)
+    return next((e for e in result.to_fix if not is_settled(e.name, e.max_score, mark)), None)
 
 
 def is_within(place: Location | Suspect, code: Excerpt) -> bool:
@@ -54,11 +48,6 @@ def verdict(exercise: ExerciseResult, mark: Mark | None) -> tuple[str, str]:
 
 def points_so_far(mark: Mark) -> float | None:
     return mark.so_far if mark.score is None else mark.score
-
-
-def without_score(mark: Mark) -> str:
-    """Why there is no score, in a word or two."""
-    return "excused" if mark.excused else mark.status
 
 
 def rubric_uses(answers: Iterable[QuestionMark]) -> list[tuple[RubricLine, int]]:
