@@ -55,6 +55,7 @@ def next_(folder: Path, new: Path, first_due: datetime | None) -> None:
     shift = copy_for_next_year(Term.open(folder), new, first_due.date() if first_due else None)
     click.echo(f"Made {new}, with each deadline moved by {shift.days} days and no students yet.")
     click.echo(f"Check the dates in {new / 'term.toml'} against this year's holidays.")
+    click.echo("Rubric items that you made in `grade review` were not copied.")
 
 
 @term.command()

@@ -133,14 +133,14 @@ class Gradebook:
                 f"and were not applied: {some_of(gone)}."
             )
         if conflicts := len(self.by_hand.journal.conflicts):
-            warnings.append(f"Merged copies disagree in {conflicts} places. See `grade review`.")
+            warnings.append(f"Conflicts between merged copies: {conflicts}. See `grade review`.")
         self.warnings = [one_line(warning) for warning in self._notices + warnings]
         if allowance := self._allowance:
             marks = [mark for mark in marks if allowance.includes(mark)]
         return sorted(marks, key=lambda mark: mark.identity.student)
 
     def marked(self, store: Store | None, to_send: bool = False) -> "MarkedAssignment":
-        """Marks that are `to_send` are refused where a score in overrides.csv would be lost."""
+        """Marks that are `to_send` are refused where an override or an extension would be lost."""
         marks = self.marks(store.summaries() if store else ())
         if to_send and (rows := self._enrolment.unapplied):
             raise UsageError(one_line(f"{rows[0]} Write the student's id, or delete the row."))

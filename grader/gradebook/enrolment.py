@@ -23,6 +23,7 @@ class Member(Struct):
     attention: list[str] = []
     matched_by_name: bool = False
     seats: list[int] = []  # their positions on the roster; a group has several
+    may_be: list[int] = []  # the positions that fit, where none is sure
     listed_as: str = ""  # the roster's id, which the student had while missing
 
 
@@ -63,7 +64,8 @@ class Enrolment:
                 whom = " or ".join(m.identity.student for m in found)
                 cause = f"may be {whom}" if found else "names nobody in this class"
                 warnings.append(f"{entry.place}: {entry.student!r} {cause}. It was not applied.")
-                if isinstance(entry, Override) and entry.decides:
+                # Without a roster, an extension may be for someone who has not handed in yet.
+                if entry.decides if isinstance(entry, Override) else found or self._roster.people:
                     self.unapplied.append(f"{entry.place}: {entry.student!r} {cause}.")
         return members, missing, warnings
 
@@ -85,8 +87,11 @@ class Enrolment:
                 if others := [identities[i].student for i in pairing.claims[row] if i != index]:
                     doubt = f"Is the same student on the roster as {', '.join(others)}."
             elif index in pairing.unclear:
-                rows = " or ".join(str(listed[row]) for row in pairing.unclear[index])
+                member.may_be = pairing.unclear[index]
+                rows = " or ".join(str(listed[row]) for row in member.may_be)
                 doubt = f"May be {rows} on the roster. Add this submission's id to the right row."
+                if all(row in pairing.claims for row in member.may_be):
+                    doubt += " If it is a second copy, take one out with `grade remove`."
             elif index not in pairing.evidence:
                 doubt = "Is not on the roster."
             if time := _listed_time(member, pairing.evidence.get(index), listed):

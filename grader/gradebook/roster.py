@@ -37,6 +37,8 @@ class Roster(Struct, frozen=True):
     table: Table  # with only the rows that are students
     people: list[Person]  # one for each of those rows
     other_rows: list[Row]
+    rows_of: dict[Person, list[Row]]  # with the repeats that `table` leaves out
+    free_columns: list[int]  # those that do not say who a student is
 
 
 def read_roster(path: Path) -> Roster:
@@ -48,13 +50,16 @@ def read_roster(path: Path) -> Roster:
     for _ in range(max(each.rows_above_students(body) for each in PLATFORMS.values())):
         other_rows.append(rows.pop(0))
     columns = _Columns(Table(table.header, rows))
-    found: dict[Person, Row] = {}
+    found: dict[Person, list[Row]] = {}
     for row in rows:
         if person := columns.person(row):
-            found.setdefault(person, row)
+            found.setdefault(person, []).append(row)
         else:
             other_rows.append(row)
-    return Roster(Table(table.header, list(found.values())), list(found), other_rows)
+    students = Table(table.header, [each[0] for each in found.values()])
+    taken = (*columns.ids, *columns.name, columns.group, columns.placed.number)
+    free = [i for i, heading in enumerate(table.header.cells) if heading and i not in taken]
+    return Roster(students, list(found), other_rows, found, free)
 
 
 def read_class_list(path: Path) -> list[Person]:

@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from grader.data.results.mark import Mark
+from grader.data.results.store import Store
 from grader.reports.plain import number
 
 
@@ -21,6 +24,11 @@ class Move(NamedTuple):
 def totals(marks: Iterable[Mark]) -> dict[str, str]:
     """By student: the score, or why there is none."""
     return {mark.identity.student: _total(mark) for mark in marks}
+
+
+def published_totals(store: Store) -> dict[str, str]:
+    """As grades.csv last gave them."""
+    return msgpack.decode(store.get_note("totals") or b"\x80", type=dict[str, str])
 
 
 def moves_between(before: Mapping[str, str], after: Mapping[str, str]) -> list[Move]:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from grader.data.results import database
+from grader.data.results.store import Store
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.gradebook.book import MarkedAssignment
@@ -15,6 +17,8 @@ from grader.gradebook.term.grades import FinalGrade, TermGrades, term_grades
 from grader.gradebook.term.settings import Term
 from grader.reports.html.rendering import render
 from grader.reports.html.student import page_name
+from grader.reports.moves import moves_between, published_totals, totals
+from grader.reports.publish import republish
 from grader.reports.spreadsheet import Cell, write_csv
 
 PAGE, TABLE = "term.html", "term-grades.csv"
@@ -41,7 +45,7 @@ def write_term(term: Term) -> TermReport:
         raise UsageError(f"{TABLE} is rewritten each time. Keep your scores in another file.")
     grades = term_grades(term, datetime.now(timezone.utc))
     left = {name: _work_left(grades, name, each) for name, each in grades.assignments.items()}
-    report = TermReport(grades, left, list(_concerns(grades)))
+    report = TermReport(grades, left, [*_catch_up(grades), *_concerns(grades)])
     page = render(
         "term.html",
         assignment=term.root.resolve().name,
@@ -68,12 +72,24 @@ def _work_left(grades: TermGrades, name: str, marked: MarkedAssignment) -> WorkL
     )
 
 
+def _catch_up(grades: TermGrades) -> Iterator[str]:
+    """Rewrites the pages of each assignment whose totals have moved, and says which moved."""
+    for name, marked in grades.assignments.items():
+        if not ((folder := grades.term.root / name) / database.NAME).exists():
+            continue
+        with Store.read(folder) as store:
+            moves = moves_between(published_totals(store), totals(marked.marks))
+        if moves:
+            with Store.update(folder) as store:
+                yield from (f"{name}: {news}" for news in (*moves, *republish(store)))
+
+
 def _concerns(grades: TermGrades) -> Iterator[str]:
     yield from grades.warnings
     for name, marked in grades.assignments.items():
         for mark in marked.marks:
-            doubts = (text for text in mark.attention if mark.is_final)
-            yield from (f"{name}: {mark.identity.student}: {text}" for text in doubts)
+            doubts = (f"{mark.identity.student}: {t}" for t in mark.attention if mark.is_final)
+            yield from (f"{name}: {doubt}" for doubt in doubts if doubt not in marked.warnings)
     for grade in grades.students:
         for name, entry in grade.entries.items():
             if entry.state is EntryState.UNCLEAR:

@@ -111,6 +111,43 @@ def test_a_column_from_outside(term):
     assert "exam.csv, line 2: '405' is not a score" in run("term", "report", term, status=2)
 
 
+@pytest.mark.parametrize(
+    ("sheet", "message"),
+    [
+        ("student,score\nann,10\nbo,3\nann,40", "line 4: line 2 has the same student"),
+        ("student,score\nann,10\nANN,40", "line 3: line 2 has the same student"),
+        ("student,points,result\nann,50,12", "Set `heading`"),
+    ],
+)
+def test_an_outside_score_is_never_picked_among_several(term, sheet, message):
+    column = '[columns.exam]\nfile = "exam.csv"\nout_of = 50'
+    write(term, {"term.toml": textwrap.dedent(SETTINGS) + column, "exam.csv": sheet})
+    assert message in run("term", "report", term, status=2)
+    write(term, {"exam.csv": "student,Punkte\nann,12\nann,12"})
+    assert table(term, "exam")["ann"] == "12"
+
+
+def test_work_under_a_similar_id_holds_that_student_and_nobody_else(term):
+    hand_in(term / "one", "ANN", 1)
+    assert table(term, "one", "percent") == {
+        "ann": "unclear ",
+        "bo": "missing 0",
+        "cy": "missing 0",
+    }
+    assert run("term", "report", term).count("`grade remove`") == 1
+    run("remove", term / "one", "ANN")
+    assert table(term, "one", "percent")["ann"] == "100 95"
+
+
+def test_a_change_to_the_term_reaches_the_assignments_own_files(term):
+    hand_in(term / "two", "bo", 1)
+    run("remove", term / "two", "bo")  # This writes the pages and grades.csv.
+    write(term, {"students.csv": "student,late_days\nann,2"})
+    assert "two: Total: ann from 90 to 80" in run("term", "report", term)
+    assert "ann,Ann Able,,80," in (term / "two/grades.csv").read_text("utf-8-sig")
+    assert "Total:" not in run("term", "report", term)
+
+
 def test_the_page_lists_what_is_left_until_it_is_sent(term):
     write(term, {"roster.csv": ROSTER.replace("Bo Baker", "<script>Bo")})
     assert "one  1 handed in, 2 missing, 1 to return, 1 to upload" in run("term", "report", term)
@@ -148,6 +185,7 @@ def test_a_folder_joins_with_its_own_files_and_keeps_its_marks(tmp_path):
         ("", "", {"students.csv": "student,extra time\nann,2"}, "'extra time' is none of"),
         ("", "", {"extensions.csv": "student,assignment,due\nann,six,waived"}, "one of one, two"),
         ("", "", {"one/overrides.csv": "student,exercise,score\ndee,,9"}, "names nobody"),
+        ("", "", {"extensions.csv": "student,assignment,due\ndee,one,waived"}, "names nobody"),
         ("", "", {"roster.csv": "student\n"}, "lists nobody"),
     ],
 )

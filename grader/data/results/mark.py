@@ -56,6 +56,7 @@ class InTerm(Struct, frozen=True):
     days_late: int
     days_spent: int  # of the free late days
     days_left: int | None  # after this assignment; None where the term gives none
+    may_be: tuple[int, ...] = ()  # without a seat: those whose work it may be
 
 
 class Mark(Struct, frozen=True):

@@ -51,6 +51,7 @@ class Allowance:
             late.days,
             late.free_days,
             left - late.free_days if any(budgets.values()) else None,
+            tuple(member.may_be),
         )
 
 

@@ -13,8 +13,6 @@ from grader.gradebook.pairing import Pairing
 from grader.gradebook.roster import read_roster
 from grader.gradebook.term.settings import OutsideColumn, Term
 
-_SCORE_HEADINGS = ("score", "points", "mark", "marks", "grade", "total", "total score")
-
 
 class EntryState(Enum):
     SCORED = "scored"
@@ -52,15 +50,17 @@ _NOT_EXPECTED = TermEntry(EntryState.EXCUSED, notes=("It was due before the stud
 def assignment_entries(term: Term, marks: Sequence[Mark], now: datetime) -> list[TermEntry]:
     """By seat."""
     own: list[list[Mark]] = [[] for _ in term.students.people]
-    strays = []
+    strays, doubted = [], {}
     for mark in marks:
-        seats = mark.in_term.seats if mark.in_term else ()
+        seats, may_be = (mark.in_term.seats, mark.in_term.may_be) if mark.in_term else ((), ())
         for seat in seats:
             own[seat].append(mark)
-        if not seats:
+        for seat in may_be:
+            doubted[seat] = _unclear(f"The work of {mark.identity.student} may be theirs.")
+        if not seats and not may_be:
             strays.append(mark.identity.student)
     is_graded = not all(mark.missing for mark in marks)
-    return [_of_marks(each, strays, is_graded, now) for each in own]
+    return [doubted.get(seat) or _of_marks(m, strays, is_graded, now) for seat, m in enumerate(own)]
 
 
 def _of_marks(marks: list[Mark], strays: list[str], is_graded: bool, now: datetime) -> TermEntry:
@@ -92,24 +92,29 @@ def column_entries(term: Term, name: str, warnings: list[str]) -> list[TermEntry
     if not path.exists():
         return [_TO_COME] * len(people)
     sheet = read_roster(path)
-    headings = [column.heading] if column.heading else [name, *_SCORE_HEADINGS]
-    if len(found := set(sheet.table.columns(headings))) != 1:
+    found = sheet.table.columns([column.heading or name])
+    if not found and not column.heading:
+        found = sheet.free_columns
+    if len(found) != 1:
         known = ", ".join(filter(None, sheet.table.header.cells))
         raise UsageError(f"Set `heading` of columns.{name} to one column of {path}: {known}.")
-    (position,), rows = found, sheet.table.rows
+    rows = list(sheet.rows_of.values())
     pairing = Pairing(sheet.people, term.students.directory)
     warnings += [
-        f"{rows[index].place}: {person} matches no one student on the roster."
+        f"{rows[index][0].place}: {person} matches no one student on the roster."
         for index, person in enumerate(sheet.people)
         if index not in pairing.evidence
     ]
-    claims = ([rows[index] for index in pairing.claims.get(s, ())] for s in range(len(people)))
-    return [_of_rows(own, position, column) for own in claims]
+    own = [[row for i in pairing.claims.get(s, ()) for row in rows[i]] for s in range(len(people))]
+    for index, seats in pairing.unclear.items():
+        if len(seats) == 1:  # a second row for that student, under a similar id or their name
+            own[seats[0]] += rows[index]
+    return [_of_rows(each, found[0], column) for each in own]
 
 
 def _of_rows(rows: Sequence[Row], position: int, column: OutsideColumn) -> TermEntry:
-    if len({row[position] for row in rows}) > 1:
-        raise rows[1].place.error(f"line {rows[0].place.line} has the same student. Keep one.")
+    if other := next((row for row in rows if row[position] != rows[0][position]), None):
+        raise other.place.error(f"line {rows[0].place.line} has the same student. Keep one.")
     if not rows or not (text := rows[0][position]):
         return _unclear(f"Has no score in {column.file}. Write 0 or excused there.")
     if text.casefold() in ("excused", "ex"):

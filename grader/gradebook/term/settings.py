@@ -114,7 +114,7 @@ class Term:
         except msgspec.ValidationError as error:
             raise UsageError(f"{path}: {error}.") from None
         except msgspec.DecodeError as error:
-            advice = 'Put text and dates in straight quotes, as in due = "2027-03-02 23:59".'
+            advice = 'Put text in straight quotes, as in due = "2027-03-02 23:59" or "B+" = 87.'
             raise UsageError(f"{path}: {error}. {advice}") from None
         if problem := _problem(settings):
             raise UsageError(f"{path}: {problem}")

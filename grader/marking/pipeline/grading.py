@@ -31,7 +31,7 @@ from grader.marking.pipeline import regrade
 from grader.marking.pipeline.attempts import Attempts, with_data
 from grader.marking.pipeline.marking import GradingJob, Task, mark_all
 from grader.marking.pipeline.process_pool import cores, in_parallel
-from grader.reports.moves import Move
+from grader.reports.moves import Move, published_totals
 from grader.submissions.classes import read_class
 from grader.submissions.submission import Intake
 from grader.text import one_line
@@ -116,7 +116,7 @@ def grade_class(
         earlier = store.outline()
         outline = _outline(loaded, earlier, feedback, request.simulated)
         upgraded(Journal.of(folder), folder, save=True)  # while the folder has the earlier outline
-        is_first, told = not any(store.summaries()), regrade.published_totals(store)
+        is_first, told = not any(store.summaries()), published_totals(store)
         book = Gradebook.load(folder, outline, request.roster)
         reweighted = book.reweighted(earlier.points)
         book.expect(

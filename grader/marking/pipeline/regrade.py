@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from msgspec import msgpack
-
 from grader.data.results import database
 from grader.data.results.mark import Mark
 from grader.data.results.store import Store
@@ -82,8 +80,3 @@ def refuse_a_folder_in_use(out: Path) -> None:
     for pattern in ("grades.csv", "index.html", "reports/*.html"):
         if taken := next(out.glob(pattern), None):
             raise UsageError(f"{taken} could be overwritten. Move it, or choose another --out.")
-
-
-def published_totals(store: Store) -> dict[str, str]:
-    """As grades.csv last gave them."""
-    return msgpack.decode(store.get_note("totals") or b"\x80", type=dict[str, str])
