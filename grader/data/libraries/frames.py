@@ -16,6 +16,9 @@ class _Pandas:
     def accepts(self, kind: type) -> bool:
         return kind.__module__.partition(".")[0] == "pandas" and kind.__name__ in self.kinds
 
+    def numbers(self, value: Any) -> Any:
+        return _judged(value)
+
 
 class Frame(_Pandas):
     name, kinds = "pandas frame", ("DataFrame",)
@@ -74,9 +77,6 @@ class Series(_Pandas):
 class Index(_Pandas):
     name, kinds = "pandas index", ("Index",)
 
-    def numbers(self, value: Any) -> Any:
-        return _judged(value)
-
     def pack(self, value: Any) -> Any:
         levels = [] if _is_plain(value) else list(map(_packed, _levels(value)))
         return [list(value.names), len(value), levels]
@@ -102,9 +102,6 @@ class Cells(_Pandas):
     """What `unique` and `values` give for text, categories and dates."""
 
     name, kinds = "pandas cells", ("ExtensionArray",)
-
-    def numbers(self, value: Any) -> Any:
-        return _judged(value)
 
     def pack(self, value: Any) -> Any:
         return _packed(value)

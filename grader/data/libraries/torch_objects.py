@@ -24,15 +24,17 @@ def role_of(cls: Any) -> type["Driver"] | None:
 class Driver:
     """Stands for an object under test, and passes on the steps that it does not define."""
 
-    inner: Any
-
     def __init__(self, cls: Any, args: Sequence[Any], steps: Sequence[str]) -> None:
         self._differentiates = BACKWARD in steps
         self._inputs: dict[str, Any] = {}
         self._output: Any = None
+        self.inner = self._built(cls, args)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.inner, name)
+
+    def _built(self, cls: Any, args: Sequence[Any]) -> Any:
+        return cls(*args)
 
     def _forward(self, function: Callable[..., Any], args: Sequence[Any]) -> Any:
         if self._differentiates:
@@ -66,11 +68,7 @@ class Driver:
 
 
 class ModuleDriver(Driver):
-    def __init__(self, cls: Any, args: Sequence[Any], steps: Sequence[str]) -> None:
-        super().__init__(cls, args, steps)
-        self.inner = cls(*args)
-        self._matches: Matches = {}
-        self._shapes: dict[str, Any] = {}
+    _matches: Matches = {}  # until parameters are loaded
 
     def load_state_dict(self, given: dict[str, Any]) -> None:
         if any(str(value.dtype) == "torch.float64" for value in given.values()):
@@ -94,9 +92,8 @@ class ModuleDriver(Driver):
 
 
 class Function(Driver):
-    def __init__(self, cls: Any, args: Sequence[Any], steps: Sequence[str]) -> None:
-        super().__init__(cls, args, steps)
-        self.inner = cls
+    def _built(self, cls: Any, args: Sequence[Any]) -> Any:
+        return cls  # which is never instantiated
 
     def apply(self, *args: Any) -> Any:
         return self._forward(self.inner.apply, args)
@@ -108,10 +105,9 @@ class Function(Driver):
 class Optimizer(Driver):
     """It gets parameters of its own, since it must change them."""
 
-    def __init__(self, cls: Any, args: Sequence[Any], steps: Sequence[str]) -> None:
-        super().__init__(cls, args, steps)
+    def _built(self, cls: Any, args: Sequence[Any]) -> Any:
         self._parameters: list[Any] = []
-        self.inner = cls(self._own(args[0]), *args[1:])
+        return cls(self._own(args[0]), *args[1:])
 
     def step(self, *gradients: Any) -> Any:
         """Takes one gradient or None for each parameter, and returns the parameters after it."""

@@ -15,7 +15,6 @@ from grader.data.source.blocks import Block, blocks_of
 from grader.data.source.code import Code
 from grader.data.source.splitting import split
 from grader.data.source.statements import Statement
-from grader.data.source.unchanged import is_same_code
 
 ROOT_PACKAGE = "_submission"  # holds every file, so that relative imports always work
 
@@ -136,7 +135,7 @@ class Modules:
 
     def is_untouched(self, name: str, definition: Statement) -> bool:
         """Whether it is still the starter code, and no other statement could complete it."""
-        if name not in self._starters or not is_same_code(definition.text, self._starters[name]):
+        if name not in self._starters or not definition.is_same_as(self._starters[name]):
             return False
         others = [each for each in self.home_of(name)[0].statements if each is not definition]
         return not any(

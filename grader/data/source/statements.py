@@ -103,12 +103,27 @@ class Statement:
         has_tree = "node" in vars(self)
         return not has_tree or self.is_import or _is_inert(self.node)
 
+    def is_same_as(self, text: str) -> bool:
+        """Layout, comments and docstrings aside."""
+        try:
+            return _essence(self.text) == _essence(text)
+        except BAD_CODE:
+            return False
+
     def _guess_names(self, text: str) -> None:
         """What text that is not Python was meant to bind, so that its error can be blamed."""
         self.is_inert, definition = True, DEFINITION.match(text)
         self.is_definition = bool(definition)
         for binding in [definition] if definition else _BINDING.finditer(text):
             self.names.bound.update(re.findall(r"\w+", binding[binding.lastindex or 0]))
+
+
+def _essence(text: str) -> str:
+    tree = ast.Module(parse(text), [])
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
+            del node.body[0]
+    return ast.dump(tree)
 
 
 def _is_inert(node: ast.stmt) -> bool:

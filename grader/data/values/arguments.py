@@ -3,7 +3,7 @@
 import copy
 import random
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import import_module
@@ -82,6 +82,18 @@ def with_defaults(args: list[Any], parameters: int, defaults: list[Any]) -> list
     given = sum(type(arg) is not Step for arg in args)
     missing = parameters - given
     return [*args[:given], *defaults[-missing:], *args[given:]] if missing > 0 else args
+
+
+def by_position(
+    parameters: Sequence[str], defaults: Mapping[str, Any], args: Any, keywords: dict[str, Any]
+) -> tuple[list[Any], dict[str, Any]]:
+    """Moves keywords into their places, with the defaults between. Also returns those left over."""
+    args, left = list(args), dict(keywords)
+    for name in parameters[len(args) :]:
+        if left.keys().isdisjoint(parameters) or not (name in left or name in defaults):
+            break
+        args.append(left.pop(name) if name in left else defaults[name])
+    return args, left
 
 
 def seed_globals(seed: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from grader.data.values.arguments import ObjectId, Operation, invoke, listed
+from grader.data.values.arguments import ObjectId, Operation, invoke, listed, with_each
 from grader.data.values.calling import PLAIN, Calling, Function
 
 
@@ -13,37 +13,29 @@ class Objects:
     def __init__(
         self, function: Function, find: Callable[[str], Any], calling: Calling = PLAIN
     ) -> None:
-        self._function, self._find = function, find
-        self._wrapped = calling.wrap(function, find)
-        self._kept: dict[int, Any] = {}
+        self._find, self._wrapped = find, calling.wrap(function, find)
+        self._kept: dict[int | str, Any] = {"": function}  # by the root of their addresses
 
     def perform(self, call: list[Any] | Operation) -> Any:
         if isinstance(call, list):
             return invoke(self._wrapped, call)
-        args = self._resolved(call.args)
+        args, keywords = with_each(self._at, (call.args, call.keywords))
         if call.action == "set":
-            owner = self._resolved(ObjectId(call.address.root, call.address.path[:-1]))
+            owner = self._at(ObjectId(call.address.root, call.address.path[:-1]))
             is_item, key = call.address.path[-1]
             return owner.__setitem__(key, *args) if is_item else setattr(owner, key, *args)
-        value = self._resolved(call.address)
+        value = self._at(call.address)
         if call.action != "call":
             return value if call.action == "get" else listed(iter(value))
-        self._kept[call.keep_as] = value(*args, **self._resolved(call.keywords))
+        self._kept[call.keep_as] = value(*args, **keywords)
         return None
 
-    def _resolved(self, value: Any) -> Any:
-        """The value, with the object at each address in place of that address."""
-        if isinstance(value, ObjectId):
-            root = value.root
-            found = self._kept[root] if isinstance(root, int) else self._root(root)
-            for is_item, key in value.path:
-                found = found[key] if is_item else getattr(found, key)
-            return found
-        if type(value) in (list, tuple):
-            return type(value)(map(self._resolved, value))
-        if type(value) is dict:
-            return {key: self._resolved(item) for key, item in value.items()}
-        return value
-
-    def _root(self, target: str) -> Any:
-        return self._find(target) if target else self._function
+    def _at(self, address: Any) -> Any:
+        """The object at an address. Any other value stands for itself."""
+        if not isinstance(address, ObjectId):
+            return address
+        root = address.root
+        found = self._find(root) if root and isinstance(root, str) else self._kept[root]
+        for is_item, key in address.path:
+            found = found[key] if is_item else getattr(found, key)
+        return found

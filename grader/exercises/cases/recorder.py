@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.arguments import Step, decode, encode
+from grader.data.values.arguments import Step, decode, encode, with_each
 from grader.data.values.calling import PLAIN
 from grader.data.values.compare import TOLERANCE
 from grader.data.values.operations import Objects
@@ -117,7 +117,7 @@ class Recorder:
 
             def answer(call: bytes) -> Any:
                 made.append(call)
-                return _scaled(self._result_of(call), factor)
+                return with_each(partial(_scaled, factor), self._result_of(call))
 
             proxy = self._proxy(answer)
             try:
@@ -134,10 +134,9 @@ class Recorder:
         return as_result(self._objects.perform(decode(call)))
 
 
-def _scaled(result: Any, factor: float) -> Any:
-    if isinstance(result, np.ndarray | np.generic):
-        array = np.asarray(result, float)
-        return np.where(array == np.round(array), array, array * factor)[()]
-    if isinstance(result, dict):
-        return {key: _scaled(item, factor) for key, item in result.items()}
-    return tuple(_scaled(item, factor) for item in result) if type(result) is tuple else result
+def _scaled(factor: float, part: Any) -> Any:
+    """Whole numbers stay as they are, since they may be labels."""
+    if not isinstance(part, np.ndarray | np.generic):
+        return part
+    array = np.asarray(part, float)
+    return np.where(array == np.round(array), array, array * factor)[()]

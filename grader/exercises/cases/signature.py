@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.data.values.arguments import Step, typed_as
+from grader.data.values.arguments import Step, by_position, typed_as
 from grader.data.values.calling import Calling
 from grader.exercises.cases.seeded import draw_cases
 from grader.exercises.course.exercise import Example, Exercise, Function
@@ -56,11 +56,10 @@ def example_arguments(
     steps, rest = example.args[len(args) :], parameters[len(args) :]
     if unknown := [name for name in example.keywords if name not in rest]:
         raise TypeError(f"{unknown[0]} is given twice, or is not one of {', '.join(parameters)}")
-    values = dict(zip(parameters[::-1], defaults[::-1])) | example.keywords
-    if missing := [name for name in rest if name not in values]:
+    optional = dict(zip(reversed(parameters), reversed(defaults)))
+    if missing := [name for name in rest if name not in optional | example.keywords]:
         raise TypeError(f"the example gives no value for {missing[0]}")
-    last = max((rest.index(name) + 1 for name in example.keywords), default=0)
-    return _typed([*args, *(values[name] for name in rest[:last]), *steps], drawn)
+    return _typed([*by_position(parameters, optional, args, example.keywords)[0], *steps], drawn)
 
 
 def _typed(args: Sequence[Any], drawn: Sequence[Any]) -> list[Any]:

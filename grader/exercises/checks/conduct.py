@@ -29,17 +29,30 @@ _KEEP_INDEX = (
 )
 
 
-class ArgumentsUnchanged(CheckPlan):
+class _OfTheBatch(CheckPlan):
+    """A check that looks at how all calls of the batch went, and makes none of its own."""
+
+    about_results = earns_credit = False
+
+    def first_failure(self, run: RunView) -> FailedCase | None:
+        if run.stop and not len(run.results):
+            return FailedCase(self, Case([], False), run.stop, None)
+        for place, error in self._faults(run):
+            result = run.results[place] if place < len(run.results) else None
+            return FailedCase(self, Case([place], False), error, run.key.calls[place], result)
+        return None
+
+    def _faults(self, run: RunView) -> Iterator[tuple[int, Failure]]:
+        raise NotImplementedError
+
+
+class ArgumentsUnchanged(_OfTheBatch):
     """No call of the batch wrote to an argument, but for those of the `free` names."""
 
     free: tuple[str, ...] = ()  # of parameters or steps
-    about_results = False
-    earns_credit = False
 
-    def first_failure(self, run: RunView) -> FailedCase | None:
+    def _faults(self, run: RunView) -> Iterator[tuple[int, Failure]]:
         key = run.key
-        if run.stop and not len(run.results):
-            return FailedCase(self, Case([], False), run.stop, None)
         for place, position, after in run.changed:
             args = decode(key.calls[place])
             position %= len(args)
@@ -56,11 +69,10 @@ class ArgumentsUnchanged(CheckPlan):
                     "on a copy, made with `.copy()`: `-=`, `[...] =` and methods such as `sort` "
                     "and `remove` all change the original."
                 )
-                return FailedCase(self, Case([place], False), mismatch, key.calls[place])
-        return None
+                yield place, mismatch
 
 
-class ResultForm(CheckPlan):
+class ResultForm(_OfTheBatch):
     """Results have the expected axes, stay as they were returned, and hold integers where asked.
 
     Its cases are those on which integers are asked for.
@@ -68,16 +80,6 @@ class ResultForm(CheckPlan):
 
     may_overwrite: bool  # the reference itself reuses its results
     has_tables: bool = False  # whose index counts here, and not in the comparisons
-    about_results = False
-    earns_credit = False
-
-    def first_failure(self, run: RunView) -> FailedCase | None:
-        if run.stop and not len(run.results):
-            return FailedCase(self, Case([], False), run.stop, None)
-        for place, error in self._faults(run):
-            call, result = run.key.calls[place], run.results[place]
-            return FailedCase(self, Case([place], False), error, call, result)
-        return None
 
     def _faults(self, run: RunView) -> Iterator[tuple[int, Failure]]:
         for place, result in run.reshaped.items():

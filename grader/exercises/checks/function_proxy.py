@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.data.values.arguments import ObjectId, Operation, encode
+from grader.data.values.arguments import ObjectId, Operation, by_position, encode, with_each
 from grader.data.values.calling import Calling
 from grader.data.values.changes import overwrite
 from grader.exercises.course.exercise import Exercise
@@ -22,8 +22,8 @@ class FunctionProxy:
         calling: Calling,
         answer: Callable[[bytes], Any],
     ) -> None:
-        self._parameters, self._defaults, self._changes = parameters, defaults, calling.changes
-        self._answer = answer
+        self._parameters, self._changes, self._answer = parameters, calling.changes, answer
+        self._defaults = dict(zip(reversed(parameters), reversed(defaults)))
         # With checks alone, the exercise is not the first target, and so is asked for by name.
         self._name = exercise.name if exercise.form.checks_only else ""
         self.last_call: bytes | None = None  # the last plain call, to show
@@ -79,14 +79,9 @@ class FunctionProxy:
 
     def _positional(self, args: list[Any], keywords: dict[str, Any]) -> list[Any]:
         """Students rename parameters, so arguments are passed by position."""
-        while keywords:
-            from_end = len(self._parameters) - len(args)
-            if from_end > 0 and self._parameters[len(args)] in keywords:
-                args.append(keywords.pop(self._parameters[len(args)]))
-            elif 0 < from_end <= len(self._defaults):
-                args.append(self._defaults[-from_end])
-            else:
-                raise TypeError(f"the arguments do not fit ({', '.join(self._parameters)})")
+        args, left = by_position(self._parameters, self._defaults, args, keywords)
+        if left:
+            raise TypeError(f"the arguments do not fit ({', '.join(self._parameters)})")
         return args
 
 
@@ -134,8 +129,4 @@ def _part(handle: Handle, is_item: bool, key: Any) -> Handle:
 
 def _addresses(value: Any) -> Any:
     """The value, with each handle's address in its place."""
-    if isinstance(value, Handle):
-        return vars(value)["_address"]
-    if type(value) in (list, tuple):
-        return type(value)(map(_addresses, value))
-    return {k: _addresses(item) for k, item in value.items()} if type(value) is dict else value
+    return with_each(lambda v: vars(v)["_address"] if isinstance(v, Handle) else v, value)

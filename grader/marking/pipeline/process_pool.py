@@ -47,11 +47,11 @@ def in_parallel(
     if len(first) < 2:
         yield from map(work, chain(first, tasks))
         return
-    with closing(_Pool(work, tidy, len(first), kind)) as pool:
+    with closing(_ProcessPool(work, tidy, len(first), kind)) as pool:
         yield from pool.run(chain(first, tasks))
 
 
-class _Pool:
+class _ProcessPool:
     def __init__(
         self, work: Callable[[Any], Any], tidy: Callable[[], None], size: int, kind: Any
     ) -> None:

@@ -20,7 +20,6 @@ from grader.errors import GraderFault
 from grader.worker.isolation import orders
 from grader.worker.isolation.interpreter import start_interpreter
 from grader.worker.isolation.launcher import State
-from grader.worker.isolation.threads import state_of, thread_count
 from grader.worker.protocol.frames import HEADER, frame, receive
 
 _PATIENCE = 120  # seconds for a zygote to answer, after which it counts as stopped
@@ -123,10 +122,21 @@ class ForkedProcess:
         return time.clock_gettime((~self.pid << 3) | 2)  # clock_getcpuclockid, which Python lacks
 
     def state(self) -> State:
-        return state_of(self.pid)
+        """Asleep only if every thread is: one that waits for another's work is not to blame."""
+        try:
+            stats = [path.read_bytes() for path in Path(f"/proc/{self.pid}/task").glob("*/stat")]
+        except OSError:  # a thread has just ended
+            return "busy"
+        states = {stat.rpartition(b") ")[2][:1] for stat in stats}
+        if states & {b"T", b"t"}:
+            return "paused"
+        return "asleep" if states - {b"Z"} == {b"S"} else "busy"
 
     def threads(self) -> int:
-        return thread_count(self.pid)
+        try:
+            return Path(f"/proc/{self.pid}/task").stat().st_nlink - 2
+        except OSError:
+            return 0
 
     def interrupt(self) -> None:
         os.kill(self.pid, signal.SIGXCPU)

@@ -10,7 +10,7 @@ import numpy as np
 from grader.data.libraries import torch_relay
 from grader.data.source.statements import Statement
 from grader.data.values import changes
-from grader.data.values.arguments import decode, decode_untrusted, encode
+from grader.data.values.arguments import by_position, decode, decode_untrusted, encode
 from grader.worker.protocol.messages import Answer, Ask
 
 _REMEMBERED_BYTES = 16 << 20
@@ -94,14 +94,8 @@ def with_student_keywords(
         with contextlib.suppress(ValueError, TypeError):
             defaults[name] = ast.literal_eval(default)
 
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        for name in names[len(arguments) :]:
-            if name in keywords:
-                arguments += (keywords.pop(name),)
-            elif name in defaults and not keywords.keys().isdisjoint(names):
-                arguments += (defaults[name],)  # skipped on the way to a later keyword
-            else:
-                break
-        return function(*arguments, **keywords)
+    def call(*args: Any, **keywords: Any) -> Any:
+        placed, left = by_position(names, defaults, args, keywords)
+        return function(*placed, **left)
 
     return call
