@@ -15,7 +15,7 @@ _NOT_REACHED = "Your code was stopped before this check was done."
 
 
 def examined(scored: ExerciseRun, live: LiveRun, shrink: Shrink) -> ExerciseRun:
-    """`live` runs on unscored cases, in a worker of its own. In a kit, it gave `scored` itself."""
+    """Picks the failures to show from `live`, the run on unscored cases. A kit has only one run."""
     costly = {failure.check.name for failure in scored.failures}
     examples = [
         failure

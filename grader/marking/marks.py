@@ -36,7 +36,7 @@ def score_of(run: ExerciseRun) -> float:
 
 
 def _fails_ordinary_case(run: ExerciseRun, failures: list[FailedCase]) -> bool:
-    """An answer for matrices alone fails at an edge, though an author's check passes a vector."""
+    """If the answer works for the usual number of axes alone, other numbers count as edge cases."""
     ordinary = [each for each in failures if each.case.ordinary]
     if any(each.check.name == "other_axes" for each in failures):
         usual = _axes_in(run.key.calls[0])

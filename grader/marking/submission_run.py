@@ -15,7 +15,7 @@ from grader.exercises.runs.answer_key import AnswerKey
 from grader.exercises.runs.exercise_run import ExerciseRun
 from grader.exercises.runs.fair_run import fair_run, glance
 from grader.exercises.runs.live_run import LiveRun
-from grader.feedback import outcome as feedback
+from grader.feedback import outcome
 from grader.feedback.examine import Shrink, examined
 from grader.feedback.lines import LineFinder
 from grader.feedback.remarks import add_remarks
@@ -75,7 +75,7 @@ class SubmissionRun:
                         self._run_unaided(key, client, deepest)
             for key in self._unfinished(keys):
                 with self._turn(key, client):
-                    self._follow_through(key, client)
+                    self._settle_mark(key, client)
         # The marks are settled. No worker from here on has seen a scored case.
         with closing(self._new_client(False)) as client:
             for key in self._unfinished(keys):
@@ -95,7 +95,7 @@ class SubmissionRun:
 
     def _to_search(self) -> list[tuple[str, ExerciseRun]]:
         tried = [n for n in self._shown if self._results[n].status is not Status.NOT_STARTED]
-        if tried and self._rules.first_only:  # which may turn out to be a helper of this one
+        if tried and self._rules.first_only:  # the fault may lie in a helper that it calls
             tried = [n for n in tried if n == tried[0] or n in self._outlines[tried[0]].reads]
         return [(name, self._shown[name]) for name in tried]
 
@@ -118,10 +118,10 @@ class SubmissionRun:
 
     def _run_unaided(self, key: AnswerKey, client: WorkerClient, deepest: Depth) -> None:
         """One that calls a faulty prerequisite gets only a glance, as follow-through comes next."""
-        outline, faulty = self._outlines[key.name], self._to_answer(key)
+        outline, faulty = self._outlines[key.name], self._faulty_prerequisites(key)
         self._slipped.add(key.name)
         if outline.stub and outline.self_contained:
-            self._results[key.name] = feedback.unmarked(key, Status.NOT_STARTED)
+            self._results[key.name] = outcome.unmarked(key, Status.NOT_STARTED)
         elif not faulty:
             self._try(key, client, (), deepest)
         elif self._hanging.intersection(faulty):
@@ -129,7 +129,7 @@ class SubmissionRun:
         elif key.name not in self._glanced:
             for load in islice(self._loads(key, (), deepest), 1):
                 self._glanced.add(key.name)
-                self._note(glance(key, client, load, outline))
+                self._finish_if_passed(glance(key, client, load, outline))
 
     def _loads(self, key: AnswerKey, answered: tuple[str, ...], deepest: Depth) -> Iterator[Load]:
         """The ways to load its code that are left to try, the cheapest first."""
@@ -151,20 +151,19 @@ class SubmissionRun:
         """Whether it passes."""
         for load in self._loads(key, answered, deepest):
             run = fair_run(key, client, load, self._outlines[key.name])
-            self._note(run)
+            self._finish_if_passed(run)
             if run.record.passes:
                 return True
             self._runs[key.name].append(run)
         return False
 
-    def _note(self, run: LiveRun) -> None:
-        """Finishes the exercise if it passed."""
+    def _finish_if_passed(self, run: LiveRun) -> None:
         key, answered = run.key, run.load.answered
         if not run.passes:
             if run.ended(Status.TIMED_OUT) and not answered:
                 self._hanging.add(key.name)
             return
-        result = self._results[key.name] = feedback.passed(key)
+        result = self._results[key.name] = outcome.passed(key)
         result.followed_through = list(answered)
         result.output = "" if key.unscored else run.printed_by(key.first_call)
         if run.remark and not key.unscored:
@@ -174,9 +173,9 @@ class SubmissionRun:
         if not answered and not (inexact and key.exercise.is_unique):
             self._slipped.discard(key.name)
 
-    def _follow_through(self, key: AnswerKey, client: WorkerClient) -> None:
+    def _settle_mark(self, key: AnswerKey, client: WorkerClient) -> None:
         """One slip costs once: faulty prerequisites are answered, and the better mark counts."""
-        answered = self._to_answer(key)
+        answered = self._faulty_prerequisites(key)
         if answered and self._try(key, client, answered, Depth.FULL):
             return
         if self._try(key, client, (), Depth.FULL):
@@ -192,7 +191,7 @@ class SubmissionRun:
         if not key.unscored:  # a kit hides nothing
             self._explain(key, client)
 
-    def _to_answer(self, key: AnswerKey) -> tuple[str, ...]:
+    def _faulty_prerequisites(self, key: AnswerKey) -> tuple[str, ...]:
         """The faulty prerequisites that it calls, unless they call it in turn."""
         faulty = tuple(
             name
@@ -208,16 +207,16 @@ class SubmissionRun:
     def _explain(self, key: AnswerKey, client: WorkerClient) -> None:
         score, run = self._best[key.name]
         if self._outlines[key.name].stub and not score:
-            self._results[key.name] = feedback.unmarked(key, Status.NOT_STARTED)
+            self._results[key.name] = outcome.unmarked(key, Status.NOT_STARTED)
             return
         try:
             live = _run_to_show(key.unscored, client, run) if key.unscored else run
             shown = self._shown[key.name] = examined(run.record, live, self._rules.shrink)
-            result = feedback.failed(run.record, score, shown)
+            result = outcome.failed(run.record, score, shown)
         except (GraderFault, OSError):
             raise  # the machine failed, so the submission is tried again
         except Exception as error:
-            result = feedback.unexplained(run.record, score)
+            result = outcome.unexplained(run.record, score)
             result.message = f"The grader could not explain this mark ({type(error).__name__})."
         result.followed_through = list(run.load.answered)
         self._results[key.name] = result
@@ -238,4 +237,4 @@ def _run_to_show(unscored: AnswerKey, client: WorkerClient, scored: LiveRun) -> 
 def _fault(key: AnswerKey, error: Exception) -> ExerciseResult:
     detail = str(error) if isinstance(error, GraderFault | OSError) else type(error).__name__
     message = f"The grader failed here ({detail}). This is not your mark."
-    return feedback.unmarked(key, Status.GRADER_FAULT, message)
+    return outcome.unmarked(key, Status.GRADER_FAULT, message)

@@ -1,1 +1,1 @@
-"""Turns nbgrader and Otter source notebooks into assignments."""
+"""Turns folders of tests, and nbgrader and Otter source notebooks, into assignments."""

@@ -1,4 +1,4 @@
-"""What one run of a student's exercise gave. Marks and explanations are made from this alone."""
+"""What one run of a student's exercise gave. It is plain data, and the mark comes from it."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal

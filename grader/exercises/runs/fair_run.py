@@ -8,13 +8,13 @@ from grader.worker.protocol.messages import CodeOutline, Depth, Load
 
 
 def glance(key: AnswerKey, client: WorkerClient, load: Load, code: CodeOutline) -> LiveRun:
-    """The quick cases, in the worker as it is. If they pass, that counts. A failure does not."""
-    # A branch may be taken on rare inputs alone, so code with one needs all the cases.
+    """Makes one run in the worker as it is. A pass counts, but a failure needs a `fair_run`."""
+    # The quick cases are enough, unless the code has a branch that only rare inputs may take.
     return LiveRun(key if code.has_branches else key.quick, client, load)
 
 
 def fair_run(key: AnswerKey, client: WorkerClient, load: Load, code: CodeOutline) -> LiveRun:
-    """If it fails, that is the answer's own doing, and the run has the cases to mark it by."""
+    """Runs the exercise so that a failure can be marked: in a clean worker, and on all cases."""
     if load.depth is Depth.FULL and not client.is_clean_for(load):
         client.close()  # such a load takes too long to risk doing it twice
     was_used, was_clean = client.is_used, client.is_clean_for(load)

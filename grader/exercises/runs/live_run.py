@@ -175,8 +175,8 @@ class LiveRun:
         self, calls: list[bytes], offset: int = 0, **options: Any
     ) -> tuple[m.Ran, OutputReader] | None:
         request = m.Run(self.load, calls, self.key.plan.seed + offset, **options)
-        # A batch's first call is its smallest. If that one takes twice its share of the limit, at
-        # a place that has used up a whole limit before, the batch is not waited for.
+        # A batch's first call is its smallest. If that one takes twice its share of the limit, on
+        # a line that has used up a whole limit before, the batch is not waited for.
         early = 2 / self.key.batch_size if request.watch and len(calls) > 2 else math.inf
         try:
             reply, overrun = self._client.run(request, self.key.exercise.uses, self._limits, early)

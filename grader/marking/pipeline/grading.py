@@ -112,7 +112,7 @@ def grade_class(
         if regrade.only_looks_like_a_download(intake, store):
             intake = read(mode="single")
         regrade.refuse_an_unnamed_file(intake, store, request.paths[0])
-        seed, feedback = _settle(request, course, store)
+        seed, feedback = _seed_and_feedback(request, course, store)
         earlier = store.outline()
         outline = _outline(loaded, earlier, feedback, request.simulated)
         upgraded(Journal.of(folder), folder, save=True)  # while the folder has the earlier outline
@@ -214,7 +214,7 @@ def _mark_new(
             yield result, *pending.pop(result.student)
 
 
-def _settle(request: Request, course: Course, store: Store) -> tuple[int, Feedback]:
+def _seed_and_feedback(request: Request, course: Course, store: Store) -> tuple[int, Feedback]:
     """An option that is forgotten on a regrade must not change the checks or reveal them."""
     if request.course_dir:
         store.put_note("course", bytes(course.root))

@@ -46,7 +46,8 @@ class WorkerClient:
         self._given_up: set[m.Depth] = set()  # for these, only the slice is loaded
         self._load: m.Load | None = None  # the one that the clock is running for
         self._told: set[str] = set()  # prerequisites whose answers this worker has seen
-        self._whole: object = None  # what all top-level statements were run for, if they were
+        # The depth and the answered prerequisites, once this worker has run the whole program.
+        self._whole: tuple[m.Depth, tuple[str, ...]] | None = None
         self._is_disturbed = False  # its code may have changed what later exercises use
         self._stuck: dict[str, str] = {}  # places that used up a limit, and its activity
         self._early = math.inf
