@@ -30,9 +30,6 @@ course = click.option(
 assignment = click.option(
     "--assignment", metavar="NAME", help="Outside a kit, if your file has another name."
 )
-file = click.option(
-    "--file", type=Path, metavar="FILE", help="Your answers. Default: the file that grading picks."
-)
 jobs = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use. Default: all."
 )
@@ -49,6 +46,13 @@ feedback = click.option(
     type=click.Choice(["all", "diagnosis", "score"]),
     help="What students are told about the hidden checks. Default: the course's setting.",
 )
+
+
+def own_work(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options that say where a student's answers are."""
+    about = "Your answers. Default: the file that grading picks."
+    file = click.option("--file", type=Path, metavar="FILE", help=about)
+    return file(assignment(course(command)))
 
 
 def fail_under(default: float | None = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -1,6 +1,7 @@
 """For learning without an instructor: `grade start` and `grade solution`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 from rich.syntax import Syntax
@@ -37,21 +38,17 @@ def start(assignment: str | None, out: Path | None, course_dir: Path | None) -> 
 
 @click.command()
 @click.argument("exercise")
-@options.file
-@options.assignment
-@options.course
-def solution(
-    exercise: str, file: Path | None, assignment: str | None, course_dir: Path | None
-) -> None:
+@options.own_work
+def solution(exercise: str, **where: Any) -> None:
     """Show the reference for an exercise that you have passed."""
 
-    with open_work(file, assignment, course_dir, hidden=True) as work:
+    with open_work(**where, hidden=True) as work:
         result, own = work.exercise(exercise)
     if own.status is not Status.PASSED:
         work.show(result, everything=True)
         click.echo(f"\nThe reference is shown once {exercise} passes. Try `grade hint {exercise}`.")
         raise SystemExit(1)
-    loaded = work.kit.loaded
+    loaded = work.loaded
     assert loaded.reference_code
     definitions = Definitions(loaded.reference_code)
     # Other exercises stay hidden: the student may not have passed them.

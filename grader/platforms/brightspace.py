@@ -105,15 +105,14 @@ def _student(files: list[tuple[BrightspaceFileName, Node]]) -> DownloadedStudent
         name.user, name.name, platform="brightspace", aliases=aliases, submitted_at=time
     )
     entries = tuple(node.name for name, node in files if times[name.time] == time)
-    if not (unknown := sorted(written for written in times if not times[written])):
-        return DownloadedStudent(identity, folder, notes, entries=entries)
-    cause = f'The time "{unknown[0]}" cannot be read'
-    if len(times) == 1:
-        return DownloadedStudent(
-            identity, folder, (f"{cause}, so no deadline applies.",), entries=entries
-        )
-    problem = f"{cause}, so the latest attempt is unknown. Download with month names in English."
-    return DownloadedStudent(identity, gather([]), problem=problem, entries=entries)
+    if unknown := sorted(written for written in times if not times[written]):
+        cause = f'The time "{unknown[0]}" cannot be read'
+        if len(times) > 1:
+            advice = "Download with month names in English."
+            problem = f"{cause}, so the latest attempt is unknown. {advice}"
+            return DownloadedStudent(identity, gather([]), problem=problem, entries=entries)
+        notes = (f"{cause}, so no deadline applies.",)
+    return DownloadedStudent(identity, folder, notes, entries=entries)
 
 
 PLATFORM = Brightspace()

@@ -22,8 +22,7 @@ from grader.gradebook.sent import record_sent
 from grader.platforms.known import PLATFORMS
 from grader.platforms.platform import Platform
 from grader.reports.course_csv import scheme_of, write_course_csv
-from grader.reports.lms.filled import fill_in
-from grader.reports.lms.upload import Upload, from_marks
+from grader.reports.lms.upload import Upload, fill_in, from_marks
 from grader.reports.plain import counted
 from grader.reports.spreadsheet import write_csv
 

@@ -56,11 +56,8 @@ class StudentPages:
     """Makes the page that each student sees. Without a `level`, it is the last run's."""
 
     def __init__(self, store: Store, level: Feedback | None = None) -> None:
-        self.store, self.outline, self.level = (
-            store,
-            store.outline(),
-            level or feedback_level(store),
-        )
+        self.store, self.outline = store, store.outline()
+        self.level = level or feedback_level(store)
 
     def page(self, mark: Mark, result: SubmissionResult | None) -> bytes:
         return student_page(

@@ -22,6 +22,8 @@ from grader.reports.plain import (
 )
 from grader.text import one_line, printable
 
+Details = Literal["all", "first"]  # which failures are told in full
+
 MAX_ROWS = 40
 _TO_DO = "Read its docstring, put your code in place of `raise NotImplementedError`, and save."
 _BAR_WIDTH = 22
@@ -70,7 +72,7 @@ def print_submission(
     *,
     title: str,
     points: bool = True,
-    details: Literal["all", "first"] = "all",
+    details: Details = "all",
 ) -> None:
     """A line per exercise, the progress, then the failures in full.
 
@@ -99,7 +101,9 @@ def print_submission(
     print_lines(console, lines)
 
 
-def _to_explain(result: SubmissionResult, details: str) -> Iterator[tuple[ExerciseResult, bool]]:
+def _to_explain(
+    result: SubmissionResult, details: Details
+) -> Iterator[tuple[ExerciseResult, bool]]:
     """Each exercise, and whether it is told in full. One reason for "not started" is told once."""
     told = set()
     for exercise in result.exercises:

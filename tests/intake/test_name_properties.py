@@ -5,10 +5,9 @@ from hypothesis import strategies as st
 
 from grader.data.results.model import Identity
 from grader.data.uploads import names
-from grader.platforms import blackboard, brightspace
+from grader.platforms import blackboard, brightspace, moodle
 from grader.platforms.canvas import download as canvas
 from grader.platforms.download import DownloadedStudent, gather
-from grader.platforms.moodle import download as moodle
 from grader.submissions import ids
 from tests.intake import downloads
 

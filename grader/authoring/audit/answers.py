@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from grader.authoring.release.stubs import Stubs
 from grader.data.source.code import Code
+from grader.data.source.compiling import Definition, definitions_in, first_line
 from grader.data.source.rewriting import with_definition
 from grader.exercises.cases.form_builders import has_one_answer
 from grader.exercises.course.forms import Value
@@ -112,7 +113,7 @@ class Answers:
                     names[alias.asname or alias.name] = target
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 names |= {(a.asname or a.name).partition(".")[0]: node for a in node.names}
-            elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            elif isinstance(node, Definition):
                 names[node.name] = node
             else:
                 names |= dict.fromkeys(_bound_in(node), node)
@@ -147,7 +148,7 @@ class _Renamer(ast.NodeTransformer):
 
     def rewrite(self, node: ast.stmt, name: str) -> ast.AST:
         node = copy.deepcopy(node)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        if isinstance(node, Definition):
             local = _bound_in(node)
             self._names = {key: value for key, value in self._names.items() if key not in local}
             node.name = name
@@ -167,13 +168,11 @@ class _Renamer(ast.NodeTransformer):
 
 
 def replace_definition(source: str, name: str, text: str) -> str:
+    if not (node := definitions_in(ast.parse(source)).get(name)):
+        return f"{source}\n\n{text}\n"
     lines = source.splitlines()
-    for node in reversed(ast.parse(source).body):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
-            start = min(each.lineno for each in [node, *node.decorator_list])
-            lines[start - 1 : node.end_lineno] = [text]
-            return "\n".join(lines) + "\n"
-    return f"{source}\n\n{text}\n"
+    lines[first_line(node) - 1 : node.end_lineno] = [text]
+    return "\n".join(lines) + "\n"
 
 
 def _bound_in(node: ast.AST) -> set[str]:

@@ -5,6 +5,7 @@ import copy
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from grader.data.source.compiling import definitions_in
 from grader.data.source.rewriting import definitions_reached
 
 _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
@@ -49,9 +50,8 @@ class Mutant:
 
 def mutants_of(source: str, exercises: Collection[str]) -> Iterator[Mutant]:
     tree = ast.parse(source)
-    definitions = {n.name: n for n in tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
     own_code = {name: definitions_reached(tree, [name], stop_at=exercises) for name in exercises}
-    for name, definition in definitions.items():
+    for name, definition in definitions_in(tree).items():
         users = tuple(each for each in exercises if definition in own_code[each])
         original = ast.unparse(definition)
         seen = {original}

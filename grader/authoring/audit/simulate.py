@@ -1,6 +1,5 @@
 """Writes a simulated class from an assignment's right answers and known mistakes."""
 
-import json
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from grader.authoring.audit.answers import Answers, replace_definition
 from grader.authoring.release.handout import as_comment
 from grader.data.results.outline import Question
+from grader.data.source.notebooks import new_cell, write_notebook
 from grader.errors import UsageError
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 
@@ -77,15 +77,5 @@ def _answer(question: Question, chance: random.Random) -> str:
 
 
 def as_notebook(source: str, markdown: Sequence[str] = ()) -> str:
-    cells: list[object] = [
-        {
-            "cell_type": "code",
-            "source": text,
-            "metadata": {},
-            "outputs": [],
-            "execution_count": None,
-        }
-        for text in source.split("\n\n\n")
-    ]
-    cells += [{"cell_type": "markdown", "source": text, "metadata": {}} for text in markdown]
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+    cells = [new_cell("code", text) for text in source.split("\n\n\n")]
+    return write_notebook({"cells": cells + [new_cell("markdown", text) for text in markdown]})

@@ -39,10 +39,7 @@ def write_simulated_term(
     notes = (f"{id},{note}" for id, note in zip(ids[1:], ("yes,", ",2")))
     tables = {
         "roster.csv": ["student", *ids],
-        "students.csv": [
-            "student,dropped,extra_days",
-            *notes,
-        ],
+        "students.csv": ["student,dropped,extra_days", *notes],
         "extensions.csv": ["student,assignment,due,submitted", *times],
         "exam.csv": ["student,score", *(f"{id},{chance.randint(30, 80)}" for id in ids)],
     }

@@ -7,15 +7,14 @@ without one follow at the end.
 import re
 from base64 import b64encode
 from collections.abc import Iterator
-from importlib import import_module
 from importlib.util import decode_source
 from pathlib import PurePosixPath
-from typing import Any
 from urllib.parse import unquote
 
 from grader.authoring.release.examples import worked_examples
 from grader.authoring.release.starter_files import HOW_TO, starter_files
 from grader.authoring.release.stubs import Stubs, StubsWithStarterCode, stubs_of
+from grader.data.source.notebooks import new_cell, write_notebook
 from grader.data.source.set_up_cell import SET_UP
 from grader.errors import AuthorError
 from grader.exercises.course.loaded_assignment import LoadedAssignment
@@ -35,7 +34,6 @@ def handout(loaded: LoadedAssignment) -> str:
 
 
 def notebook(loaded: LoadedAssignment) -> str:
-    nb: Any = import_module("nbformat.v4")  # slow to import, and untyped
     assignment = loaded.assignment
     cells: list[tuple[str, str]] = []
     needs_set_up = bool(assignment.exercises)
@@ -55,13 +53,9 @@ def notebook(loaded: LoadedAssignment) -> str:
         cells.append(("code", _experiment(decode_source(experiment.read_bytes()), loaded.name)))
     if assignment.exercises:
         cells += [("markdown", _HAND_IN), ("code", "pack()")]
-    make = {"code": nb.new_code_cell, "markdown": nb.new_markdown_cell}
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    book = nb.new_notebook(
-        cells=[make[kind](text, id=f"cell-{n}") for n, (kind, text) in enumerate(cells, 1)],
-        metadata={"kernelspec": kernel, "language_info": {"name": "python"}},
-    )
-    return f"{nb.writes(book)}\n"
+    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    return write_notebook({"cells": [new_cell(*cell) for cell in cells], "metadata": metadata})
 
 
 def _set_up(stubs: Stubs | StubsWithStarterCode) -> list[tuple[str, str]]:
@@ -81,10 +75,8 @@ def _sections(loaded: LoadedAssignment) -> Iterator[tuple[str, str]]:
         if placed.count(name) > 1 or not loaded.assignment.declares(name):
             last = max(marker.start() for marker in _MARKER.finditer(text) if marker[1] == name)
             line = text.count("\n", 0, last)
-            fault = (
-                "is placed twice" if placed.count(name) > 1 else "is not an exercise or a question"
-            )
-            raise AuthorError(f"{path}, line {line + 1}: {name} {fault}.")
+            fault = "placed twice" if placed.count(name) > 1 else "not an exercise or a question"
+            raise AuthorError(f"{path}, line {line + 1}: {name} is {fault}.")
     for name in (name for name in points if name not in placed):
         pieces += [name, ""]
     for prose, name in zip(pieces[::2], [*pieces[1::2], ""]):

@@ -31,9 +31,8 @@ def make_course(root: Path, empty: bool) -> None:
     require_empty(root)
     files = templates("course") | {f"ci/{name}": data for name, data in engine_wheel().items()}
     for name in [] if empty else Course.bundled().names:
-        files |= {
-            key: path.read_bytes() for key, path in Course.bundled().folders(name).files().items()
-        }
+        bundled = Course.bundled().folders(name).files()
+        files |= {key: path.read_bytes() for key, path in bundled.items()}
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     for side in ("assignments", "solutions"):
         (root / side).mkdir()

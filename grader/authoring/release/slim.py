@@ -51,9 +51,7 @@ def _without_noise(results: OutputReader, right: OutputReader) -> Outputs:
     data = (results.data.view(np.uint64) & _KEPT_BITS).view(np.float64)
     for place, layout in enumerate(results.layouts):
         if layout == right.layouts[place]:
-            own, wanted = (
-                data[results.offsets[place] : results.offsets[place + 1]],
-                right.numbers(place),
-            )
+            own = data[results.offsets[place] : results.offsets[place + 1]]
+            wanted = right.numbers(place)
             np.copyto(own, wanted, where=np.isclose(results.numbers(place), wanted, _ROUNDING, 0))
     return replace(results.outputs, data=data.tobytes())

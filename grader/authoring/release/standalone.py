@@ -9,6 +9,9 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import packages_distributions
 from pkgutil import iter_modules
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
 from grader.authoring.release.wheel import requirements
 from grader.data.source.set_up_cell import PAYLOAD_NAME, SET_UP
 from grader.exercises.course.layout import ENGINE, digest
@@ -98,13 +101,9 @@ def _requirements_of(engine: Mapping[str, bytes]) -> list[str]:
     text = b"\n".join(engine.values()).decode()
     imported = set(re.findall(r"""(?:^\s*(?:from|import) |import_module\(")(\w+)""", text, re.M))
     provided = packages_distributions()
-    known = {_plain(name) for names in provided.values() for name in names}
-    used = {_plain(name) for module in imported for name in provided.get(module, ())}
-    return [line for line in requirements() if _plain(line) not in known - used]
-
-
-def _plain(requirement: str) -> str:
-    return re.sub(r"[_.]", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
+    known = {canonicalize_name(name) for names in provided.values() for name in names}
+    unused = known - {canonicalize_name(name) for m in imported for name in provided.get(m, ())}
+    return [r for r in requirements() if canonicalize_name(Requirement(r).name) not in unused]
 
 
 def _archived(files: Mapping[str, bytes]) -> bytes:

@@ -1,21 +1,19 @@
 """The files that students get when the reference is a notebook or a package."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from grader.data.source.code import Source
 from grader.data.source.modules import Modules
+from grader.data.source.notebooks import Json, new_cell, write_notebook
 from grader.data.source.set_up_cell import SET_UP
 from grader.errors import AuthorError
 from grader.exercises.course.answer_files import authors_notebook
-from grader.exercises.course.answer_spec import STARTER_FILE
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.starter import Starter
-from grader.kits.student.kit import CASES, MANIFEST, PRIVATE, VERSIONS
+from grader.kits.student.kit import KIT_DATA, PRIVATE
 
 HOW_TO = """\
 - `check("name")` checks an exercise.
@@ -24,9 +22,7 @@ HOW_TO = """\
 - `pack()` checks the saved notebook, and says what to hand in."""
 _QUESTION = re.compile(r"^<!--\s*question:\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
 _TAKEN = {"checks.py", "hidden.py", "mistakes.py", "handout.md", "experiment.py", "test_public.py"}
-_TAKEN |= {CASES, MANIFEST, PRIVATE, VERSIONS, STARTER_FILE}
-
-_Json = dict[str, Any]
+_TAKEN |= {PRIVATE, *KIT_DATA}
 
 
 def starter_files(loaded: LoadedAssignment, starter: Starter) -> dict[str, str]:
@@ -46,9 +42,8 @@ def starter_files(loaded: LoadedAssignment, starter: Starter) -> dict[str, str]:
         books = {own: books[reference.path.name]}
         _add_checks(books[own], Modules(starter.code), loaded.assignment.exercises)
     if rest := _place_questions(books.values(), loaded):
-        empty = {"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-        books.setdefault(own, empty)["cells"] += rest
-    return scripts | {name: _written(book) for name, book in books.items()}
+        books.setdefault(own, {"cells": []})["cells"] += rest
+    return scripts | {name: write_notebook(book) for name, book in books.items()}
 
 
 def given_files(loaded: LoadedAssignment) -> dict[str, bytes]:
@@ -59,7 +54,7 @@ def given_files(loaded: LoadedAssignment) -> dict[str, bytes]:
     return {name: reference.files[name].read_bytes() for name in others}
 
 
-def _blank_notebook(path: Path, stub: Source) -> _Json:
+def _blank_notebook(path: Path, stub: Source) -> Json:
     """Outputs, the state of widgets and a solution's pictures would all show answers."""
     book = authors_notebook(path)
     book.setdefault("metadata", {}).pop("widgets", None)
@@ -72,7 +67,7 @@ def _blank_notebook(path: Path, stub: Source) -> _Json:
     return book
 
 
-def _add_checks(book: _Json, stubs: Modules, exercises: Iterable[str]) -> None:
+def _add_checks(book: Json, stubs: Modules, exercises: Iterable[str]) -> None:
     """The set-up cell, and a `check` after each answer, unless the author has placed them."""
     code = "\n".join(cell["source"] for cell in book["cells"] if cell["cell_type"] == "code")
     after = defaultdict(list)
@@ -84,19 +79,19 @@ def _add_checks(book: _Json, stubs: Modules, exercises: Iterable[str]) -> None:
     for number, cell in enumerate(book["cells"], 1):
         if needs_set_up and cell["cell_type"] == "code":
             opening = f"Run the next cell first. Then you have these tools:\n\n{HOW_TO}"
-            cells += [_cell("markdown", opening), _cell("code", SET_UP)]
+            cells += [new_cell("markdown", opening), new_cell("code", SET_UP)]
             needs_set_up = False
         cells.append(cell)
         if after[number]:
-            cells.append(_cell("code", f"check({', '.join(after[number])})"))
+            cells.append(new_cell("code", f"check({', '.join(after[number])})"))
     book["cells"] = cells
 
 
-def _place_questions(books: Iterable[_Json], loaded: LoadedAssignment) -> list[_Json]:
+def _place_questions(books: Iterable[Json], loaded: LoadedAssignment) -> list[Json]:
     """At their markers. Returns the cells of those that have no place."""
     assignment = loaded.assignment
     waiting = {
-        name: [_cell(*cell) for cell in question.cells(assignment.shares[name])]
+        name: [new_cell(*cell) for cell in question.cells(assignment.shares[name])]
         for name, question in assignment.questions.items()
         if not question.after
     }
@@ -114,15 +109,3 @@ def _place_questions(books: Iterable[_Json], loaded: LoadedAssignment) -> list[_
                 cells += waiting.pop(name, [])
         book["cells"] = cells
     return [cell for cells in waiting.values() for cell in cells]
-
-
-def _cell(kind: str, text: str) -> _Json:
-    more: _Json = {"outputs": [], "execution_count": None} if kind == "code" else {}
-    return {"cell_type": kind, "metadata": {}, "source": text, **more}
-
-
-def _written(book: _Json) -> str:
-    book["nbformat_minor"] = max(5, book.get("nbformat_minor", 0))  # which has ids
-    for number, cell in enumerate(book["cells"], 1):
-        cell.update(id=f"cell-{number}", source=cell["source"].splitlines(keepends=True))
-    return json.dumps(book, indent=1, ensure_ascii=False, sort_keys=True) + "\n"

@@ -8,13 +8,13 @@ import textwrap
 from collections.abc import Iterable
 
 from grader.authoring.release.examples import worked_examples
+from grader.data.source.compiling import Definition, definitions_in
 from grader.data.source.modules import Modules
 from grader.data.source.slicing import Slice
 from grader.errors import AuthorError
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.starter import Starter
 
-Definition = ast.FunctionDef | ast.ClassDef
 _WIDTH = 100
 _DOCSTRING = re.compile(r"(?:[ \t]*(?:#.*)?\n)*r?(\"{3}|'{3})(?:\\[\s\S]|[^\\])*?\1")
 # The decorators that decide how a class or a method is called.
@@ -67,7 +67,7 @@ class Stubs:
     def __init__(self, loaded: LoadedAssignment) -> None:
         self._loaded = loaded
         self._tree = ast.parse(loaded.source("reference"))
-        self._definitions = {n.name: n for n in self._tree.body if isinstance(n, Definition)}
+        self._definitions = definitions_in(self._tree)
 
     @property
     def conventions(self) -> str:
@@ -104,10 +104,9 @@ class Stubs:
                 "for it. Put the answers in reference.py between ### BEGIN SOLUTION and "
                 "### END SOLUTION."
             )
-        if node is None or not ast.get_docstring(node):
+        if node is None or not (docstring := ast.get_docstring(node)):
             origin = exercise.origin
             raise AuthorError(f"{origin}: reference.py must define {name}, with a docstring.")
-        docstring = ast.get_docstring(node) or ""
         rules = [rule for rule in exercise.stated_rules() if not _states(docstring, rule)]
         example = examples and f"Example:\n{textwrap.indent(examples, '    ')}"
         notes = "\n".join(textwrap.fill(rule, _WIDTH - 4) for rule in rules), example

@@ -13,6 +13,7 @@ from typing import Any
 BAD_CODE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Functions that the compiled code finds among its builtins, under names that nobody can type.
 ANNOTATION, OPTIONAL_IMPORT = "<annotation>", "<optional import>"
+Definition = ast.FunctionDef | ast.ClassDef
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Import = ast.Import | ast.ImportFrom
 _MARKERS = re.compile(r"\b(ClassVar|InitVar|KW_ONLY)\b")  # annotations that dataclasses act on
@@ -23,9 +24,9 @@ def parse(text: str) -> list[ast.stmt]:
     return tree.body
 
 
-def compile_text(text: str, filename: str, first_line: int) -> CodeType:
+def compile_text(text: str, filename: str, line: int) -> CodeType:
     """For code without imports or decorators. About twice as fast as going through a tree."""
-    padded = "\n" * (first_line - 1) + text
+    padded = "\n" * (line - 1) + text
     code: CodeType = _compile(padded, filename, __future__.annotations.compiler_flag)
     return code
 
@@ -42,6 +43,16 @@ def compile_node(statement: ast.stmt, filename: str) -> CodeType:
         _guard_imports(node)
     code: CodeType = _compile(ast.Module([statement], []), filename, 0)
     return code
+
+
+def definitions_in(script: ast.Module) -> dict[str, Definition]:
+    """The last top-level function or class of each name."""
+    return {node.name: node for node in script.body if isinstance(node, Definition)}
+
+
+def first_line(node: ast.stmt) -> int:
+    """With its decorators."""
+    return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
 
 
 def statements_in(statement: ast.AST) -> list[ast.AST]:

@@ -1,4 +1,4 @@
-"""Reads a Jupyter notebook's JSON, as editors really save it."""
+"""Reads a Jupyter notebook's JSON, as editors really save it, and writes it as Jupyter does."""
 
 import json
 import re
@@ -22,7 +22,7 @@ class _Metadata(TypedDict, total=False):
     nbgrader: Any
 
 
-class _Cell(TypedDict, total=False):
+class _CellText(TypedDict, total=False):
     cell_type: str
     metadata: _Metadata | list[Any] | None
     source: str | list[str] | None
@@ -30,13 +30,13 @@ class _Cell(TypedDict, total=False):
 
 
 class _Sheet(TypedDict):
-    cells: list[_Cell]
+    cells: list[_CellText]
 
 
 class _Sources(TypedDict, total=False):
     """Names only the cells' texts, so that the decoder skips the outputs."""
 
-    cells: list[_Cell] | None
+    cells: list[_CellText] | None
     worksheets: list[_Sheet] | None  # before version 4
 
 
@@ -61,6 +61,20 @@ def read_regular(content: bytes, outputs: bool = True) -> Json | None:
     with suppress(ValueError, msgspec.DecodeError, RecursionError):
         return _decoded(content, outputs)
     return None
+
+
+def new_cell(kind: str, text: str) -> Json:
+    more: Json = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    return {"cell_type": kind, "metadata": {}, "source": text, **more}
+
+
+def write_notebook(book: Json) -> str:
+    """`book` needs no more than its cells. They get their numbers as ids."""
+    for number, cell in enumerate(book["cells"], 1):
+        cell.update(id=f"cell-{number}", source=cell["source"].splitlines(keepends=True))
+    minor = max(5, book.get("nbformat_minor", 0))  # the first that has ids
+    whole = {"metadata": {}, "nbformat": 4, **book, "nbformat_minor": minor}
+    return json.dumps(whole, indent=1, ensure_ascii=False, sort_keys=True) + "\n"
 
 
 def with_bare_newlines(text: str) -> str:

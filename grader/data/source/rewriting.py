@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import replace
 
 from grader.data.source.code import Code, Source
+from grader.data.source.compiling import Definition, definitions_in
 from grader.data.source.modules import Module, Modules
 from grader.data.source.statements import Statement
 
@@ -47,10 +48,9 @@ def as_script(code: Code) -> str:
 
 def definitions_reached(
     script: ast.Module, names: Iterable[str], stop_at: Collection[str] = ()
-) -> list[ast.FunctionDef | ast.ClassDef]:
+) -> list[Definition]:
     """Those functions and classes, and the ones that they name in turn, in the script's order."""
-    every = {n.name: n for n in script.body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
-    found, waiting = set(), list(names)
+    every, found, waiting = definitions_in(script), set(), list(names)
     while waiting:
         if (name := waiting.pop()) in every and name not in found:
             found.add(name)

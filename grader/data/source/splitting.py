@@ -9,6 +9,7 @@ from grader.data.source.compiling import (
     BAD_CODE,
     compile_node,
     compile_text,
+    first_line,
     parse,
     single_imports,
 )
@@ -98,10 +99,8 @@ def _compiled(block: Block, python: str, line: int) -> list[Statement]:
         nodes = [ast.increment_lineno(node, line - 1) for node in parse(python)]
         base, statements = 1, []
         for node in _separate(nodes):
-            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-            statements += [
-                Statement(block, python, first, compile_node(node, block.filename), node)
-            ]
+            code = compile_node(node, block.filename)
+            statements.append(Statement(block, python, first_line(node), code, node))
             statements[-1].is_demo = _is_main_guard(nodes[0])
         return statements
     except BAD_CODE as error:

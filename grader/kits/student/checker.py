@@ -52,17 +52,17 @@ def find_kit(
         course = None
     if kit and not (course and _is_from(course, kit)):
         raise UsageError("A kit holds no hidden checks or solutions. Your instructor has them.")
-    if course and not assignment:
+    if not course:
+        raise UsageError("No kit is here. Run this in the kit's folder.")
+    if not assignment:
         stems = [file.stem] if file else [path.stem for path in sorted(folder.glob("*.*py*"))]
         stems = [kit.loaded.name] if kit else [*stems, folder.resolve().name]
         assignment = next((stem for stem in stems if stem in course.names), None)
-    if not (course and assignment):
-        if course:
-            raise UsageError(
-                "No assignment is here. Go to its folder, pass --assignment NAME, or begin one "
-                "with `grade start`."
-            )
-        raise UsageError("No kit is here. Run this in the kit's folder.")
+    if not assignment:
+        raise UsageError(
+            "No assignment is here. Go to its folder, pass --assignment NAME, or begin one "
+            "with `grade start`."
+        )
     loaded = LoadedAssignment(course.folders(assignment), public=not hidden)
     seed = course.settings.seed if hidden else 0
     return Kit(loaded, plan_for(loaded, seed), Manifest(assignment))
@@ -140,10 +140,8 @@ class Checker:
         gaps = find_gaps(code, self.versions) if self.versions and passed else []
         if not gaps:
             return results
-        failed = {}
-        for there in self._judge.mark(
-            _YOU, Submission(as_on_the_grader(code, gaps)), passed
-        ).exercises:
+        broken, failed = Submission(as_on_the_grader(code, gaps)), {}
+        for there in self._judge.mark(_YOU, broken, passed).exercises:
             if there.status is Status.PASSED:
                 continue
             places = (there.location, *(check.location for check in there.checks))
@@ -152,16 +150,8 @@ class Checker:
                 gaps, key=lambda g: (g.location.file, g.location.cell, g.location.line) in lines
             )
             checks = [replace(check, message="") for check in there.checks]
-            failed[there.name] = ExerciseResult(
-                there.name,
-                0.0,
-                there.max_score,
-                Status.FAILED,
-                None,
-                checks,
-                gap.message,
-                gap.location,
-            )
+            lost = ExerciseResult(there.name, 0.0, there.max_score, Status.FAILED, None, checks)
+            failed[there.name] = replace(lost, message=gap.message, location=gap.location)
         return [failed.get(result.name, result) for result in results]
 
 

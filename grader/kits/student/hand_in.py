@@ -13,10 +13,9 @@ from grader.data.results.model import Status, SubmissionResult
 from grader.data.source.code import Code
 from grader.data.uploads.names import KIT_FILES
 from grader.errors import UsageError
-from grader.exercises.course.answer_spec import STARTER_FILE
 from grader.files import write_atomically
 from grader.kits.student.checker import Checker, hand_in_name
-from grader.kits.student.kit import CASES, MANIFEST, VERSIONS
+from grader.kits.student.kit import KIT_DATA
 from grader.submissions.companions import imported_paths
 from grader.submissions.keeping import read_files
 from grader.submissions.questions import find_answers
@@ -117,17 +116,7 @@ def _spellings(path: str) -> set[str]:
 def _own_files(code: Code) -> list[str]:
     """Not the kit's, nor the other form of the stub."""
     stem = code.main.path.rpartition(".")[0]
-    kits = {
-        *KIT_FILES,
-        MANIFEST,
-        CASES,
-        VERSIONS,
-        STARTER_FILE,
-        "README.md",
-        "handout.md",
-        f"{stem}.py",
-        f"{stem}.ipynb",
-    }
+    kits = {*KIT_FILES, *KIT_DATA, "README.md", "handout.md", f"{stem}.py", f"{stem}.ipynb"}
     paths = (*(helper.path for helper in code.helpers), *code.data)
     return [
         path for path in paths if path not in kits and not path.endswith((".whl", "-hand-in.zip"))

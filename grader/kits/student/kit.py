@@ -12,6 +12,7 @@ from grader.errors import UsageError
 from grader.exercises.cases.cache import decode_plan
 from grader.exercises.cases.plan import Plan
 from grader.exercises.course.answer_files import AnswerFiles
+from grader.exercises.course.answer_spec import STARTER_FILE
 from grader.exercises.course.layout import Folders
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.kits.student.versions import Versions
@@ -19,6 +20,7 @@ from grader.kits.student.versions import Versions
 MANIFEST = "kit.json"
 CASES = "cases.bin"
 VERSIONS = "versions.json"  # of the machine that made the kit, taken to be the grader's
+KIT_DATA = (MANIFEST, CASES, VERSIONS, STARTER_FILE)
 STATE = ".lossgrade"  # beside the student's work
 PRIVATE = "private"  # only in bundles that students cannot read
 

@@ -73,12 +73,6 @@ def pytest_terminal_summary(terminalreporter: TerminalReporter, config: pytest.C
         for name, each in failed.items()
     ]
     first = min(failed, key=lambda name: failed[name][0][0] == Status.NOT_STARTED.label)
-    lines += [
-        "",
-        f"Start with {first}:",
-        failed[first][0][1],
-        "",
-        "`pytest -v` explains every failure.",
-    ]
-    for line in ["", *lines]:
+    for line in ["", *lines, "", f"Start with {first}:", failed[first][0][1], ""]:
         terminalreporter.write_line(line)
+    terminalreporter.write_line("`pytest -v` explains every failure.")

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 
 from grader.data.source.code import Cell, Code, Source
+from grader.data.source.compiling import BAD_CODE, Definition, first_line
 from grader.data.source.scanner import without_magics
 from grader.submissions.companions import imported_paths
 
@@ -27,7 +28,7 @@ def parsed_cells(code: Code) -> Iterator[tuple[Source, Cell, ast.Module]]:
             try:
                 if cell.kind == "code":
                     yield source, cell, parse(cell.text)
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
+            except BAD_CODE:
                 continue
 
 
@@ -49,8 +50,7 @@ class Definitions:
 
     def text(self, name: str) -> str:
         cell, node = self._found[name]
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-        return "\n".join(cell.text.split("\n")[first - 1 : node.end_lineno])
+        return "\n".join(cell.text.split("\n")[first_line(node) - 1 : node.end_lineno])
 
     def used_by(self, name: str) -> list[str]:
         """Directly or through others, the nearest first."""
@@ -65,7 +65,7 @@ class Definitions:
 
 
 def _defined_by(node: ast.stmt) -> list[str]:
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+    if isinstance(node, Definition):
         return [node.name]
     if isinstance(node, ast.Assign | ast.AnnAssign):
         names = (each for each in ast.walk(node) if isinstance(each, ast.Name))

@@ -120,13 +120,8 @@ class WatchScreen:
 
 def _outcome(result: ExerciseResult) -> tuple[object, ...]:
     """Without line numbers, which move whenever code above them grows."""
-    return (
-        result.name,
-        result.status,
-        result.reason,
-        result.output,
-        result.code and result.code.text,
-    )
+    code = result.code and result.code.text
+    return result.name, result.status, result.reason, result.output, code
 
 
 def _brief(fact: Fact) -> Fact:

@@ -1,22 +1,34 @@
-"""Moodle. Its sheet is the grading worksheet of one assignment."""
+"""Moodle: `<name>_<participant id>_assignsubmission_<plugin>`, as a folder or a prefix."""
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from grader.data.results.model import Identity
-from grader.data.tables.table import Row, Table
 from grader.data.uploads.tree import Node
 from grader.platforms.api import AssignmentAddress, Connection
-from grader.platforms.download import Download
-from grader.platforms.moodle import download, worksheet
-from grader.platforms.platform import Destination, Listed, Platform, Positions, SheetFormat
+from grader.platforms.download import Download, DownloadedStudent, as_handed_in, gather, split
+from grader.platforms.moodle.worksheet import Worksheet
+from grader.platforms.platform import Destination
 
 if TYPE_CHECKING:
     from grader.platforms.session import SiteSession
 
+_NAME = re.compile(r"(.+?)(?:_([0-9]*))?_assignsubmission_[a-z]+(?:_(.*))?", re.S)
 
-class Moodle(Platform):
+
+class MoodleFileName(NamedTuple):
+    name: str
+    participant: str  # empty for the default group
+    file: str
+
+
+def parse(text: str) -> MoodleFileName | None:
+    match = _NAME.fullmatch(text)
+    return MoodleFileName(*match.groups("")) if match else None
+
+
+class Moodle(Worksheet):
     key, name = "moodle", "Moodle"
     renumbers = one_assignment = skips_extra_credit = skips_changed_rows = True
     sheet = "the assignment's grading worksheet, graded in points"
@@ -31,7 +43,19 @@ class Moodle(Platform):
         return MoodleConnection(address, session)
 
     def read(self, nodes: list[Node]) -> Download | None:
-        return download.read(nodes)
+        found, rest = split(nodes, parse)
+        files: dict[tuple[str, str], list[tuple[MoodleFileName, Node]]] = {}
+        for name, node in found:
+            files.setdefault((name.participant, name.name), []).append((name, node))
+        students = [
+            DownloadedStudent(
+                Identity(participant or name, name, platform="moodle"),
+                gather([as_handed_in(node, parsed.file) for parsed, node in own]),
+                entries=tuple(node.name for _, node in own),
+            )
+            for (participant, name), own in files.items()
+        ]
+        return Download(self.key, students, rest) if students else None
 
     def is_own_number(self, student: str) -> bool:
         return student.isdigit()
@@ -40,21 +64,6 @@ class Moodle(Platform):
         """Older folders put a group's name and a hyphen first. Either name may hold hyphens."""
         parts = name.split("-")[-10:]
         return [name, *("-".join(parts[i:]) for i in range(1, len(parts)))]
-
-    def is_sheet(self, table: Table) -> bool:
-        return worksheet.participant_column(table) is not None
-
-    def rows_above_students(self, table: Table) -> int:
-        return int(self.is_sheet(table) and worksheet.is_units(table.rows[0], table.header))
-
-    def positions(self, table: Table) -> Positions:
-        return worksheet.positions(table)
-
-    def listed(self, row: Row, at: Positions, name: str, ids: Sequence[str]) -> Listed | None:
-        return worksheet.listed(row, at)
-
-    def layout(self, table: Table, other_rows: list[Row]) -> SheetFormat:
-        return worksheet.layout(table)
 
     def destinations(self, who: Identity, entries: Sequence[str]) -> list[Destination]:
         """With the closing underscore, which old versions need and new ones accept."""

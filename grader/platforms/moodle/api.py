@@ -106,9 +106,8 @@ class MoodleConnection(Connection):
         if not self.no_files:
             address, token = f"{self._url}/webservice/upload.php", {"token": self._session.token}
             response = self._session.post(address, token, files={"file": (_PAGE, outgoing.page)})
-            feedback["files_filemanager"] = self._checked(self._checked(response.json())[0])[
-                "itemid"
-            ]
+            uploaded = self._checked(self._checked(response.json())[0])
+            feedback["files_filemanager"] = uploaded["itemid"]
         self._call(
             "mod_assign_save_grade",
             assignmentid=self._id,
@@ -130,10 +129,8 @@ class MoodleConnection(Connection):
         rows = self._rows("submissions", "submissions")
         work = {(row["userid"], row["groupid"] if not row["userid"] else 0): row for row in rows}
         for user in sorted(users, key=lambda user: (user["recordid"], user["id"])):
-            who, row = (
-                _identity(user),
-                work.get((0, user.get("groupid", 0)) if teams else (user["id"], 0), {}),
-            )
+            who = _identity(user)
+            row = work.get((0, user.get("groupid", 0)) if teams else (user["id"], 0), {})
             if self._about["blindmarking"]:
                 known = () if self._is_anonymous else (who.student, *who.aliases)
                 who = replace(who, student=str(user["recordid"]), aliases=known)
@@ -158,19 +155,13 @@ class MoodleConnection(Connection):
         """An override takes a request for each student, so only late work is asked about."""
         due = self._flags.get(user, {}).get("extensionduedate")
         if not due and submitted > self._about["duedate"]:
-            due = self._call("mod_assign_get_participant", assignid=self._id, userid=user)[
-                "duedate"
-            ]
+            own = self._call("mod_assign_get_participant", assignid=self._id, userid=user)
+            due = own["duedate"]
         return "" if due == self._about["duedate"] else _iso(due)
 
     def _file(self, file: _Record, submission: _Record) -> SiteFile:
-        version = (
-            file["fileurl"],
-            file["timemodified"],
-            file["filesize"],
-            submission["timemodified"],
-        )
-        key = digest_of(ascii(version).encode())
+        version = file["fileurl"], file["timemodified"], file["filesize"]
+        key = digest_of(ascii((*version, submission["timemodified"])).encode())
         self._urls[key] = file["fileurl"]
         return SiteFile(file["filepath"].lstrip("/") + file["filename"], file["filesize"], key)
 

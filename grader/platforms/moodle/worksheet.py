@@ -1,15 +1,52 @@
 """Moodle's grading worksheet, known by its structure, since its headings may be translated."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from grader.data.tables.table import Row, Table, parse_number, squash
-from grader.platforms.platform import Column, Listed, Positions, SheetFormat, maximum
+from grader.platforms.platform import Column, Listed, Platform, Positions, SheetFormat, maximum
 from grader.platforms.times import parse_time
 
 # "Participant 7312" in any language, but not an id such as stu042.
 _PARTICIPANT = re.compile(r"(?![A-Za-z._-]{1,7}\d)\D{2,}(\d+)")
+
+
+class Worksheet(Platform):
+    """What `Moodle` knows of its sheet."""
+
+    def is_sheet(self, table: Table) -> bool:
+        return participant_column(table) is not None
+
+    def rows_above_students(self, table: Table) -> int:
+        return int(self.is_sheet(table) and is_units(table.rows[0], table.header))
+
+    def positions(self, table: Table) -> Positions:
+        placed = _who_columns(table)
+        return replace(placed, number=participant_column(table), submitted=_submitted_column(table))
+
+    def listed(self, row: Row, at: Positions, name: str, ids: Sequence[str]) -> Listed | None:
+        if not (participant := _PARTICIPANT.fullmatch(row[at.number])):
+            return Listed()
+        # A weekday comes first, and may start like a month, as mardi does.
+        time = parse_time(re.sub(r"^\D+", "", row[at.submitted], count=1))
+        return Listed(participant[1], participant[0].removesuffix(participant[1]), time)
+
+    def layout(self, table: Table, other_rows: list[Row]) -> SheetFormat:
+        if (participant := participant_column(table)) is None:
+            return SheetFormat([])
+        others = [i for i in range(len(table.header.cells)) if i != participant]
+        out_of, grade = _maximum_column(table), table.column("grade")
+        if grade is None and out_of:
+            grade = out_of - 1
+        if grade is None or table.column("scale") is not None:
+            return SheetFormat([])
+        column = Column(grade, table.header[grade], maximum(table.rows[0][out_of]))
+        # These are imported as they stand. One of them is the last column in any language.
+        as_they_stand = table.columns(["feedback comments", "last modified (grade)"]) or others[-1:]
+        names = [i for i in others if i not in as_they_stand]
+        return SheetFormat([column], [participant, *others], names)
 
 
 def participant_column(table: Table) -> int | None:
@@ -56,19 +93,6 @@ def _maximum_column(table: Table) -> int | None:
     return None
 
 
-def positions(table: Table) -> Positions:
-    placed = _who_columns(table)
-    return replace(placed, number=participant_column(table), submitted=_submitted_column(table))
-
-
-def listed(row: Row, at: Positions) -> Listed:
-    if not (participant := _PARTICIPANT.fullmatch(row[at.number])):
-        return Listed()
-    # A weekday comes first, and may start like a month, as mardi does.
-    time = parse_time(re.sub(r"^\D+", "", row[at.submitted], count=1))
-    return Listed(participant[1], participant[0].removesuffix(participant[1]), time)
-
-
 def _submitted_column(table: Table) -> int | None:
     """By its heading, or else the first after the maximum that holds only times and dashes."""
     if table.column("identifier") is not None:
@@ -101,19 +125,3 @@ def _who_columns(table: Table) -> Positions:
     status = max([1, *emails]) + 1 if named else 1
     group = grade - 1 if grade - 1 > status and table.column("status") != grade - 1 else None
     return Positions([1] if named else [], emails, group)
-
-
-def layout(table: Table) -> SheetFormat:
-    if (participant := participant_column(table)) is None:
-        return SheetFormat([])
-    others = [i for i in range(len(table.header.cells)) if i != participant]
-    out_of, grade = _maximum_column(table), table.column("grade")
-    if grade is None and out_of:
-        grade = out_of - 1
-    if grade is None or table.column("scale") is not None:
-        return SheetFormat([])
-    column = Column(grade, table.header[grade], maximum(table.rows[0][out_of]))
-    # These are imported as they stand. One of them is the last column in any language.
-    as_they_stand = table.columns(["feedback comments", "last modified (grade)"]) or others[-1:]
-    names = [i for i in others if i not in as_they_stand]
-    return SheetFormat([column], [participant, *others], names)

@@ -1,7 +1,7 @@
 """The instructor's page for a whole class."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from urllib.parse import quote
 
@@ -52,7 +52,6 @@ class ClassPage:
 
     def render(self, marks: Sequence[Mark], notices: Sequence[str]) -> str:
         scores = [points for mark in marks if (points := points_so_far(mark)) is not None]
-        groups = [tally.groups() for tally in self._tallies.values()]
         questions = _questions(marks)
         max_score = sum(self._points.values())
         paged = {*self._to_fix, *(m.identity.student for m in marks if m.missing and has_page(m))}
@@ -67,13 +66,20 @@ class ClassPage:
             bins=distribution(scores, max_score) if scores else [],
             tallies={name: t for name, t in self._tallies.items() if name not in questions},
             questions=questions,
-            mistakes=_largest_first(g for explained, _ in groups for g in explained),
-            unexplained=_largest_first(g for _, rest in groups for g in rest),
+            mistakes=self._groups(explained=True),
+            unexplained=self._groups(explained=False),
             labels=_labels(marks),
             links={student: f"reports/{quote(page_name(student))}" for student in paged},
             first_to_fix=self._first_to_fix,
             strip=self._strips(marks),
             software="; ".join(sorted(self._software - {""})),
+        )
+
+    def _groups(self, explained: bool) -> list[StudentGroup]:
+        """The largest first."""
+        every = (group for tally in self._tallies.values() for group in tally.groups(explained))
+        return sorted(
+            every, key=lambda g: (-len(g.students), -round(g.lost, 6), g.exercise, g.example)
         )
 
     def _first_to_fix(self, mark: Mark) -> str:
@@ -148,9 +154,3 @@ def _labels(marks: Sequence[Mark]) -> dict[str, str]:
         who.student: who.name if uses[who.name] == 1 else f"{who.name} ({who.student})"
         for who in named
     }
-
-
-def _largest_first(groups: Iterable[StudentGroup]) -> list[StudentGroup]:
-    return sorted(
-        groups, key=lambda g: (-len(g.students), -round(g.lost, 6), g.exercise, g.example)
-    )

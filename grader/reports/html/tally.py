@@ -87,10 +87,6 @@ class ExerciseTally:
         self.check_failures.update({c.name for c in result.checks if c.status is not Status.PASSED})
         self._groups.setdefault(evidence_of(result), StudentGroup(result.name)).add(student, result)
 
-    def groups(self) -> tuple[list[StudentGroup], list[StudentGroup]]:
-        """Those with a diagnosed mistake or a repair, and the rest."""
-        explained: list[StudentGroup] = []
-        unexplained: list[StudentGroup] = []
-        for evidence, group in self._groups.items():
-            (explained if evidence.mistake or group.repairs else unexplained).append(group)
-        return explained, unexplained
+    def groups(self, explained: bool) -> list[StudentGroup]:
+        """Those with a diagnosed mistake or a repair, or else the rest."""
+        return [g for key, g in self._groups.items() if bool(key.mistake or g.repairs) is explained]

@@ -1,9 +1,10 @@
 """Compares the students of a results folder with each other, and with the bundled answers."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from grader.data.results.attempt import Attempt
 from grader.data.results.model import Identity, SubmissionResult
@@ -39,19 +40,18 @@ class BundledCopy(NamedTuple):
     shared: frozenset[Feature]
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(Struct):
     exercises: frozenset[str]
-    students: dict[str, Identity]  # those who were compared
-    code: dict[str, Code]
-    answers: dict[str, Code]
     starter: list[Code]
-    threshold: float
-    pairs: list[Pair]
-    bundled: list[BundledCopy]
-    notices: list[str]
-    earlier: dict[str, tuple[Path, str]]  # the folder and the id there, of other years' students
-    texts: dict[str, dict[str, str]]  # the written answers, by student and question
+    answers: dict[str, Code]  # the bundled ones
+    students: dict[str, Identity] = {}  # those who were compared
+    code: dict[str, Code] = {}
+    texts: dict[str, dict[str, str]] = {}  # the written answers, by student and question
+    earlier: dict[str, tuple[Path, str]] = {}  # other years' students: the folder and the id there
+    threshold: float = 0
+    pairs: list[Pair] = []
+    bundled: list[BundledCopy] = []
+    notices: list[str] = []
 
 
 def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
@@ -59,27 +59,24 @@ def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
     # An exercise named as `Model.fit` or `layers.relu` is in the definition of one of those names.
     exercises = frozenset(part for name in store.outline().exercises for part in name.split("."))
     starter = _starter_code(store, exercises)
+    found = Findings(exercises, starter, bundled_answers(store.assignment, exercises))
     given = {feature for code in starter for feature, _ in features_of(code, exercises)}
+    questions = store.outline().questions.values()
+    given |= {phrase for each in questions for phrase in phrases_of(each.name, each.prompt)}
 
     def own_features(code: Code) -> set[Feature]:
         return {feature for feature, _ in features_of(code, exercises)} - given
 
-    students, codes, work, not_kept = {}, {}, {}, []
-    others, texts = {}, {}
-    questions = store.outline().questions.values()
-    given |= {phrase for each in questions for phrase in phrases_of(each.name, each.prompt)}
+    work, not_kept = {}, []
     for student, source, result in _submissions(store, earlier):
         if source is not store:
-            others[student] = source.folder, result.student
+            found.earlier[student] = source.folder, result.student
         if code := source.code(result.student):
-            students[student], codes[student] = result.identity, code
-            work[student] = own_features(code) | {
-                Feature(e.name, MISTAKE, key)
-                for e in result.exercises
-                if (key := e.behaviour or e.mistake)
-            }
-            texts[student] = dict(_written_answers(source, result.student))
-            work[student].update(*(phrases_of(*each) - given for each in texts[student].items()))
+            found.students[student], found.code[student] = result.identity, code
+            texts = found.texts[student] = dict(_written_answers(source, result.student))
+            keys = ((e.name, e.behaviour or e.mistake) for e in result.exercises)
+            work[student] = own_features(code) | {Feature(n, MISTAKE, k) for n, k in keys if k}
+            work[student].update(*(phrases_of(*each) - given for each in texts.items()))
         elif not result.problem:
             not_kept.append(student)
     if not_kept and not work:
@@ -87,47 +84,37 @@ def find_copies(store: Store, earlier: Sequence[Path] = ()) -> Findings:
             f"{store.folder} does not hold the students' code, as an earlier lossgrade wrote it. "
             "Run `grade run` on the download again, with this folder as --out."
         )
+    _compare(found, work, {name: own_features(code) for name, code in found.answers.items()})
+    if not_kept:
+        found.notices.append(f"Grade these again, as their code was not kept: {some_of(not_kept)}.")
+    if cut := [student for student, code in found.code.items() if is_cut(code)]:
+        limit = f"{MOST_CHARACTERS:,} characters"
+        found.notices.append(f"Only the first {limit} of these were compared: {some_of(cut)}.")
+    if not starter:
+        found.notices.append("The course's starter code was not found, so it may count as shared.")
+    return found
 
-    answers = bundled_answers(store.assignment, exercises)
-    public = {name: own_features(code) for name, code in answers.items()}
+
+def _compare(
+    found: Findings, work: dict[str, set[Feature]], public: dict[str, set[Feature]]
+) -> None:
+    """Fills in the likely copies: of classmates' `work`, and of the `public` answers."""
     # As classmates, the bundled answers also reveal a copy of only some of their exercises.
     comparison = ClassComparison(work | {_BUNDLED + name: each for name, each in public.items()})
-    pairs = comparison.likely_copies()
+    pairs, others, found.threshold = comparison.likely_copies(), found.earlier, comparison.threshold
     partly = {p.students[1] for p in pairs if p.students[0].startswith(_BUNDLED)}
-    bundled = _bundled_copies({s: work[s] for s in work.keys() - others}, public, partly)
+    found.bundled = _bundled_copies({s: work[s] for s in work.keys() - others}, public, partly)
     # Two copies of a public answer say nothing about each other, unless they changed it alike.
-    copied = {copy.student: copy.answer for copy in bundled}
-    pairs = [
+    copied = {copy.student: copy.answer for copy in found.bundled}
+    found.pairs = [
         pair
         for pair in pairs
         for a, b in [pair.students]
         if a in work and not (a in others and b in others)
         if not (a in copied and copied[a] == copied.get(b))
         or pair.written
-        or any(match.others == 0 and match.part in exercises for match in pair.matches)
+        or any(match.others == 0 and match.part in found.exercises for match in pair.matches)
     ]
-
-    notices = []
-    if not_kept:
-        notices.append(f"Grade these again, as their code was not kept: {some_of(not_kept)}.")
-    if cut := [student for student, code in codes.items() if is_cut(code)]:
-        limit = f"{MOST_CHARACTERS:,} characters"
-        notices.append(f"Only the first {limit} of these were compared: {some_of(cut)}.")
-    if not starter:
-        notices.append("The course's starter code was not found, so it may count as shared.")
-    return Findings(
-        exercises,
-        students,
-        codes,
-        answers,
-        starter,
-        comparison.threshold,
-        pairs,
-        bundled,
-        notices,
-        others,
-        texts,
-    )
 
 
 def _submissions(
