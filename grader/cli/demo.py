@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from grader.authoring.audit.simulate import write_class
-from grader.authoring.audit.simulated_term import write_simulated_term
+from grader.authoring.audit.simulate import write_class, write_simulated_term
 from grader.cli import options
 from grader.cli.listing import NO_ASSIGNMENTS, in_order
 from grader.cli.run import grade_and_present

@@ -1,6 +1,6 @@
 """From the paths on the command line to one entry for each student."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -13,13 +13,13 @@ from grader.data.uploads.tree import Disk, Node, holds_results
 from grader.errors import UsageError
 from grader.exercises.course.answer_spec import AnswerSpec
 from grader.platforms.download import DownloadedStudent, has_code
+from grader.platforms.known import platform_of, recognise
 from grader.submissions.answer import read_submission, refusal
 from grader.submissions.attempts import latest_of
-from grader.submissions.entry_paths import downloads_among
 from grader.submissions.files import read_file
 from grader.submissions.ids import make_unique
 from grader.submissions.keeping import read_files
-from grader.submissions.layout import Layout, Mode, Reader
+from grader.submissions.layout import Layout, Mode, Reader, layout_of
 from grader.submissions.submission import Entry, Intake, Submission
 from grader.text import one_line
 
@@ -111,7 +111,7 @@ def _holds_work(folder: Path) -> bool:
 
 def _layouts(paths: list[Path], disk: Disk, reader: Reader) -> dict[Path, Layout]:
     roots = {path: _root(path, disk) for path in paths}
-    downloads, rest = ({}, roots) if reader.mode == "single" else downloads_among(roots)
+    downloads, rest = ({}, roots) if reader.mode == "single" else _downloads_among(roots)
     if [len(each.students) for each in downloads.values()] == [1] and not rest:
         next(iter(downloads.values())).kind = None if reader.mode == "auto" else "a class"
     alone = len(paths) == 1
@@ -163,3 +163,27 @@ def _read(student: DownloadedStudent, reader: Reader, at_home: Path | None) -> S
     else:
         submission = read_submission(student.files, reader.spec, reader.name_encoding)
     return replace(submission, notes=(*map(one_line, student.notes), *submission.notes))
+
+
+def _downloads_among(roots: dict[Path, Node]) -> tuple[dict[Path, Layout], dict[Path, Node]]:
+    """Gathers a download's entries that were named one by one, as by `download/*`.
+
+    Returns a download for each folder, under its first path, and the other paths.
+    """
+    folders: dict[Path, dict[Node, Path]] = defaultdict(dict)
+    for path, node in roots.items():
+        folders[path.resolve().parent][node] = path
+    downloads, rest = {}, dict(roots)
+    for paths in folders.values():
+        if not (download := recognise(list(paths))):
+            continue
+        others = set(download.rest)
+        own = [node for node in paths if node not in others]
+        first = one_line(str(paths[own[0]]))
+        if not platform_of(download.platform).owns_paths(download, own, first):
+            continue
+        paperwork = [node for node in download.rest if names.is_paperwork(node.name)]
+        downloads[paths[own[0]]] = layout_of(download, paperwork)
+        for node in (*own, *paperwork):
+            del rest[paths[node]]
+    return downloads, rest

@@ -33,7 +33,7 @@ class _Span(NamedTuple):
     end: _Place
 
 
-class _Found(NamedTuple):
+class _Written(NamedTuple):
     path: str = ""
     parts: Sequence[tuple[ShownCell, Passage]] = ()
     below: Sequence[tuple[ShownCell, Passage]] = ()  # just past the answer's end
@@ -45,20 +45,22 @@ def find_answers(
     """Takes each answer from the first file that has one, starting with the graded file."""
     paths = [path for path in files if path == graded or names.suffix(path) in names.CODE]
     paths.sort(key=lambda path: (path != graded, names.suffix(path) != ".ipynb"))
-    found = {question.name: _Found() for question in questions}
+    found = {question.name: _Written() for question in questions}
     for path in paths[:_MOST_DOCUMENTS]:
         cells = read_document(path, files[path])
         for question, span, below in _spans(questions, cells):
             known, parts = found[question.name], list(_passages(question, cells, span))
             if not known.path or (parts and not known.parts):
-                found[question.name] = _Found(path, parts, list(_passages(question, cells, below)))
+                found[question.name] = _Written(
+                    path, parts, list(_passages(question, cells, below))
+                )
         if all(each.parts for each in found.values()):
             break
     return {each.name: _answer(each, questions, files, found[each.name]) for each in questions}
 
 
 def _answer(
-    question: Question, questions: Sequence[Question], files: Mapping[str, bytes], found: _Found
+    question: Question, questions: Sequence[Question], files: Mapping[str, bytes], found: _Written
 ) -> AnswerLocation:
     parts = found.parts or found.below
     texts = [cell.text[part.start : part.end] for cell, part in parts]

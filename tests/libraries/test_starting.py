@@ -5,8 +5,7 @@ from contextlib import closing
 import pytest
 
 from grader.errors import UsageError
-from grader.exercises.course.declared_packages import declared_packages
-from grader.exercises.course.layout import Folders
+from grader.exercises.course.layout import Folders, declared_packages
 from grader.worker.isolation.launcher import start_launcher
 from grader.worker.isolation.orders import Setup
 from grader.worker.isolation.verify import set_up_verified

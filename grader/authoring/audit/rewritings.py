@@ -4,7 +4,8 @@ import ast
 import copy
 from collections.abc import Iterator
 
-from grader.exercises.cases.variants import Definition, is_contest
+from grader.data.source.compiling import Definition
+from grader.exercises.cases.variants import is_contest
 
 _OTHER_SIDE = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 _LAST_FIRST = """

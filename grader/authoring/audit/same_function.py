@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.data.source.compiling import Definition
 from grader.data.source.rewriting import definitions_reached
 from grader.data.values.adapters import is_real_array
 from grader.data.values.arguments import (
@@ -25,7 +26,6 @@ from grader.exercises.cases.recorder import Recorder
 from grader.exercises.cases.seeded import Drawn, draw_cases
 from grader.exercises.cases.settled import FILENAME, Experiments, compiled
 from grader.exercises.cases.torch_steps import with_steps
-from grader.exercises.cases.variants import Definition
 from grader.exercises.course.exercise import Exercise, Function
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.worker.runtime.tracing import LineBudget, OutOfLines

@@ -43,10 +43,10 @@ def install_guards(names: Collection[str]) -> None:
     places = [(name, place) for name in names for place in _places(name)]
     for name, (owner, attribute) in places:
         with suppress(TypeError, AttributeError):  # a class that is written in C
-            setattr(owner, attribute, _Guard(name, getattr(owner, attribute)))
+            setattr(owner, attribute, _Guarded(name, getattr(owner, attribute)))
 
 
-class _Guard:
+class _Guarded:
     def __init__(self, name: str, function: Any) -> None:
         update_wrapper(self, function, updated=())
         self._name, self._function = name, function
@@ -65,7 +65,7 @@ class _Guard:
     def __getattr__(self, attribute: str) -> Any:
         found = getattr(object.__getattribute__(self, "_function"), attribute)
         is_variant = callable(found) and not attribute.startswith("_")  # as in `np.add.reduce`
-        return _Guard(self._name, found) if is_variant else found
+        return _Guarded(self._name, found) if is_variant else found
 
 
 def _places(name: str) -> Iterator[tuple[Any, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from grader.data.libraries import parameters
-from grader.data.libraries.matching import Matches
+from grader.data.libraries.parameters import Matches
 
 LOAD, FORWARD, APPLY, BACKWARD = "load_state_dict", "forward", "apply", "backward"
 

@@ -53,7 +53,7 @@ class HandMark(_Decision, frozen=True, tag="mark"):
     student: str
     question: str
     answer: str  # `AnswerLocation.digest` of what the marker saw
-    # As they are without the markers' edits. So one that a marker made is here as removed.
+    # The items as the author declared them. One that a marker added is stored here as removed.
     items: tuple[Item, ...] = ()
     share: float | None = None  # the score that was typed, if any
     base: float | None = None

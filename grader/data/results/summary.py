@@ -29,7 +29,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
         return bool(self.faults)
 
     def checked(self, exercise: str, points: Mapping[str, float]) -> float | None:
-        """The checks' share of an exercise. For the total, the sum, which no weight changes."""
+        """The share of an exercise that the checks gave. For "", the sum of all those shares."""
         shares = {n: score / points[n] for n, score in self.exercises.items() if points.get(n)}
         return shares.get(exercise) if exercise else sum(shares.values())
 

@@ -67,8 +67,7 @@ def _has_header(file: File) -> bool:
     """Is it Markdown that says that it is a notebook?"""
     if names.suffix(file.name) not in names.MARKDOWN or names.is_instructions(file.name):
         return False
-    budget, unit = Budget(), "bytes when unpacked"
-    budget.spend(limits.TOTALS[unit] - limits.CODE_CHARACTERS, unit)  # listing must stay quick
+    budget = Budget(unpacked=limits.CODE_CHARACTERS)  # listing must stay quick
     try:
         return bool(_NOTEBOOK_HEADER.match(file.read(budget)[:2000]))
     except (Unreadable, Refused):

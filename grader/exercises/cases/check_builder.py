@@ -21,7 +21,6 @@ from grader.data.values.compare import (
 from grader.data.values.outputs import as_result, outputs_of
 from grader.exercises.cases import gradients
 from grader.exercises.cases.builder import Builder
-from grader.exercises.cases.estimator import estimator
 from grader.exercises.cases.float32 import allow_for_rounding
 from grader.exercises.cases.mistakes import is_rare, record_mistakes
 from grader.exercises.cases.plan import AnyCheck, ExercisePlan, long_calls
@@ -71,10 +70,8 @@ class CheckBuilder(Builder):
         plan = self.new_plan(self._checks())
         self._add_batch(plan)
         vet_results(exercise, plan, recorder.may_be_nan)
-        plan.probes, plan.note = (
-            draw_probes(exercise.inputs, recorder, self.seed),
-            exercise.kit_note,
-        )
+        plan.probes = draw_probes(exercise.inputs, recorder, self.seed)
+        plan.note = exercise.kit_note
         plan.result_names = result_names(recorder.reference)
         if exercise.changes:
             plan.result_names = ["result", *exercise.changes]
@@ -324,7 +321,7 @@ class CheckBuilder(Builder):
         return Comparison(name, title, "example", [case], tolerance, 1.0, gives is None)
 
     def _numeric_gradient(self, gradient: Gradient, suffix: str) -> AnyCheck:
-        estimate = estimator(self.loaded, self.exercise, self.recorder, gradient)
+        estimate = gradients.estimator(self.loaded, self.exercise, self.recorder, gradient)
         tolerance = max(gradients.NUMERIC_TOLERANCE, self.exercise.usual_tolerance)
         cases = []
         for place, drawn in list(enumerate(self._dense))[3::4]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.data.source.compiling import Definition
 from grader.data.source.rewriting import definitions_reached, words_in
 from grader.data.values.adapters import is_table, is_tensor
 from grader.data.values.arguments import as_numpy, decode, encode, invoke, parts_of, with_each
@@ -18,7 +19,7 @@ from grader.data.values.outputs import as_result
 from grader.exercises.cases.gradients import jumps
 from grader.exercises.cases.recorder import Recorder
 from grader.exercises.cases.seeded import Drawn
-from grader.exercises.cases.variants import HOOK, Change, Definition, Hooks, Variant
+from grader.exercises.cases.variants import HOOK, Change, Hooks, Variant
 from grader.exercises.course.exercise import Exercise, Function
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 

@@ -24,7 +24,7 @@ _OFFSET = 7**17
 set_hypothesis_home_dir(user_cache_path("lossgrade") / "hypothesis")
 
 
-class _Stream:
+class _HypothesisStream:
     def __init__(self, draw: st.DrawFn) -> None:
         self._draw = draw
 
@@ -42,7 +42,7 @@ def _below(high: int) -> st.SearchStrategy[int]:
 
 @st.composite
 def strategy(draw: st.DrawFn, inputs: Inputs) -> Drawn:
-    stream = _Stream(draw)
+    stream = _HypothesisStream(draw)
     try:
         return drawn_from(inputs, Draw("simple", 0, stream, stream, stream))
     except Rejected:

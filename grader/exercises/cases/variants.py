@@ -25,7 +25,6 @@ from grader.data.values.arguments import as_numpy, typed_as
 # stable    the first of them wins, also where numpy's sort does not promise that
 # infinite  a huge constant, such as -1e9 in a mask, is infinite
 Change = Literal["none", "rounding", "order", "apart", "stable", "infinite"]
-Definition = ast.FunctionDef | ast.ClassDef
 
 HOOK = "_lossgrade_variant"
 _ULPS = 16

@@ -61,7 +61,7 @@ class AnswerFiles:
             marked = [path for path, source in self.sources.items() if _is_marked(source)]
             homes = self._homes(marked)
         own = (homes[name] for name in self.exercises if name in homes)
-        # An exercise may be a given adapter, whose work is in another script.
+        # An exercise may be given code that only calls the solution in another script.
         worked = (p for p, each in self.sources.items() if p.endswith(".py") and _is_marked(each))
         answers = tuple(dict.fromkeys([*own, *marked, *worked]))
         scripts = (name for name in self.sources if name.endswith(".py"))

@@ -1,14 +1,17 @@
 """Where a course keeps its files. Nothing here runs them."""
 
+import ast
 import difflib
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+from grader.data.libraries.installed import import_name
 from grader.data.results.model import Feedback
 from grader.errors import AuthorError, UsageError
 
@@ -119,3 +122,13 @@ def digest(parts: Iterable[bytes]) -> str:
     for part in parts:
         hasher.update(len(part).to_bytes(8, "little") + part)
     return hasher.hexdigest()[:32]
+
+
+def declared_packages(folders: Folders) -> tuple[str, ...]:
+    """Reads a plain `allow=[...]` from the text of checks.py, whose imports may take seconds."""
+    with suppress(Exception):  # loading the file will report its faults
+        if b"allow" in (text := (folders.public / "checks.py").read_bytes()):
+            keywords = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.keyword))
+            (given,) = (keyword.value for keyword in keywords if keyword.arg == "allow")
+            return "numpy", *map(import_name, ast.literal_eval(given))
+    return ()

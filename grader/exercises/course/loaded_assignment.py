@@ -88,10 +88,8 @@ class LoadedAssignment:
     def reference(self, name: str, origin: str) -> Function:
         function: Function | None = getattr(self._module("reference"), name, None)
         if function is None or not callable(function):
-            path, near = (
-                self._require("reference"),
-                did_you_mean(name, dir(self._package.reference)),
-            )
+            near = did_you_mean(name, dir(self._package.reference))
+            path = self._require("reference")
             raise AuthorError(f"{origin}: {path} does not define {name}.{near}")
         return function
 

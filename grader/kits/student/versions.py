@@ -66,7 +66,7 @@ class Gap:
 
     location: Location
     message: str
-    inserts: tuple[tuple[int, int, str], ...]  # line, column in bytes, text: make it fail here too
+    inserts: tuple[tuple[int, int, str], ...]  # to break it here too: line, column in bytes, text
 
 
 def find_gaps(code: Code, grader: Versions) -> list[Gap]:

@@ -21,8 +21,7 @@ from grader.data.results.summary import ScoreChange
 from grader.errors import UsageError
 from grader.exercises.cases.cache import encode_plan, plan_for
 from grader.exercises.cases.plan import ExerciseDraws
-from grader.exercises.course.declared_packages import declared_packages
-from grader.exercises.course.layout import PUBLIC_CASES, Course, digest
+from grader.exercises.course.layout import PUBLIC_CASES, Course, declared_packages, digest
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.gradebook.book import Gradebook
 from grader.gradebook.term.settings import Term

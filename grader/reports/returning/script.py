@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from grader.data.source.code import Location
+from grader.data.source.notebooks import with_bare_newlines
 from grader.reports.plain import LABEL_WIDTH, labelled
 from grader.reports.returning.sections import Letter, Section
 from grader.text import decode_source, one_line, printable
@@ -23,7 +24,7 @@ _CODING = re.compile(r"\A((?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
 def annotated(content: bytes, path: str, letter: Letter) -> bytes:
     """In UTF-8. Feedback from an earlier return, which the student handed in again, goes."""
     original = decode_source(content)
-    text = _EARLIER.sub("", re.sub(r"\r\r?\n|\r", "\n", original))
+    text = _EARLIER.sub("", with_bare_newlines(original))
     lines = _CODING.sub(r"\1utf-8", text).rstrip("\n").split("\n")
     free = _lines_that_can_take_a_comment(lines)
     pointers: dict[int, list[int]] = defaultdict(list)

@@ -55,7 +55,7 @@ class Site:
         while left.tests != []:
             with closing(Supervisor(self.launcher.launch(), limits)) as worker:
                 worker.deadline = deadline
-                run = _Run(worker, left, limits, report, relay)
+                run = _SuiteRun(worker, left, limits, report, relay)
                 run.listen(until_failure)
             if until_failure or not run.casualty:
                 break
@@ -67,7 +67,7 @@ class Site:
         return report
 
 
-class _Run:
+class _SuiteRun:
     """One worker's part of a job. `casualty` names the test or step that ended it early."""
 
     def __init__(

@@ -31,7 +31,7 @@ _prctl = _libc.prctl
 _prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
 
 
-class _Program(ctypes.Structure):
+class _FilterProgram(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
@@ -62,7 +62,7 @@ class Filter:
             rules.export_bpf(file)
             file.seek(0)
             code = file.read()
-        self._program = _Program(len(code) // 8, code)
+        self._program = _FilterProgram(len(code) // 8, code)
 
     def load(self) -> None:
         _check(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))

@@ -17,7 +17,6 @@ from grader.data.source.modules import Module, Modules
 from grader.data.source.rewriting import words_in
 from grader.data.source.statements import Statement
 from grader.worker.runtime.importer import Importer
-from grader.worker.runtime.notebook_shell import Shell, display
 from grader.worker.runtime.tracing import LineBudget, OutOfLines
 
 # For each name that was left unbound: the statement's place, and its error.
@@ -195,3 +194,22 @@ def _annotation(evaluate: Callable[[], object]) -> object:
         return evaluate()
     except Exception:
         return object
+
+
+class Shell:
+    """What `get_ipython()` returns. Apart from `reset`, every use of it does nothing."""
+
+    def __getattr__(self, name: str) -> "Shell":
+        return self
+
+    def __call__(self, *arguments: object, **keywords: object) -> "Shell":
+        return self
+
+    def reset(self) -> None:
+        space = sys._getframe(1).f_globals
+        for name in [name for name in space if not name.startswith("__")]:
+            del space[name]
+
+
+def display(*values: object, **options: object) -> None:
+    print(*values, sep="\n")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import ModuleType
 
 from grader.data.libraries.forbidden import Forbidden
-from grader.data.libraries.matching import ParameterError
+from grader.data.libraries.parameters import ParameterError
 from grader.data.source.blocks import Block
 from grader.data.source.code import Location
 from grader.data.source.modules import ROOT_PACKAGE

@@ -123,7 +123,7 @@ class StatementEditor:
             if trial.is_traced:
                 with Tracer(trial.lines, blocks, surveyor.survey.trace):
                     return objects.perform(call)
-            budget = _Budget(trial.lines, blocks) if trial.lines else None
+            budget = _TrialBudget(trial.lines, blocks) if trial.lines else None
             try:
                 if not budget:
                     return objects.perform(call)
@@ -172,7 +172,7 @@ class StatementEditor:
         raise LookupError(place)
 
 
-class _Budget(LineBudget):
+class _TrialBudget(LineBudget):
     """Also stops a loop that doubles a value, which would fill the memory in a few lines."""
 
     def __init__(self, lines: int, filenames: Container[str]) -> None:
