@@ -10,7 +10,7 @@ def say(line: str) -> None:
 
 
 def tell(line: str) -> None:
-    """On the error stream, apart from what a program would read."""
+    """Prints on the error stream, apart from the output that a program would read."""
     click.echo(one_line(line), err=True)
 
 

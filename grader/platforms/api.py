@@ -13,7 +13,7 @@ class SiteRefusal(UsageError):
 
 
 class AssignmentAddress(Struct, frozen=True):
-    """Of one assignment, with the ids that are in the address of its page."""
+    """Where one assignment is on a site, by the ids in the address of its page."""
 
     platform: str
     url: str  # of the site, without a closing slash
@@ -79,7 +79,7 @@ class Connection(ABC):
 
     @abstractmethod
     def posted(self, student: str, fresh: bool = False) -> Posted:
-        """As the site last said, unless `fresh`."""
+        """A student's grade as the site last gave it. With `fresh`, the site is asked again."""
 
     def obstacle(self, student: str) -> str:
         """Like `Posted.obstacle`, for one that takes a request to find."""

@@ -97,7 +97,7 @@ class Blackboard(Platform):
 
 
 def _words_for_attempt(found: list[tuple[BlackboardFileName, Node]]) -> set[str]:
-    """In `hw_1_mina_<time>_softmax.py` a student stands in that place, and must not be dropped."""
+    """The site's words for "attempt". In `hw_1_mina_<time>_softmax.py`, `mina` is not one."""
     words = {"attempt"}
     for name, node in found:
         if name.word not in words and not name.file and _from_receipt(node, name.head):

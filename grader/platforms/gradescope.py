@@ -83,7 +83,7 @@ def _records(metadata: File) -> dict[str, _Record]:
 
 
 def _scalars(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each value with its path. Streamed, as old results fill the file; as text, so 007 stays."""
+    """Each value with its path. It streams, as the file is large, and keeps 007 as text."""
     import yaml
 
     anchors: dict[str, str] = {}

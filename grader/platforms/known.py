@@ -19,7 +19,7 @@ _SUREST_FIRST = sorted(PLATFORMS.values(), key=lambda platform: platform.mistaka
 
 
 def platform_of(key: str) -> Platform:
-    """By `Identity.platform`. Work from no platform gets one that knows nothing."""
+    """The platform that `Identity.platform` names, or else one with the default answers."""
     return PLATFORMS.get(key, _NONE)
 
 

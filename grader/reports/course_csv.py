@@ -57,7 +57,7 @@ def write_course_csv(path: Path, assignments: Assignments, scheme: Scheme | None
 
 
 def _students(assignments: Assignments) -> tuple[list[tuple[Person, dict[str, Mark]]], list[str]]:
-    """Each with their marks by assignment; and warnings."""
+    """Each student with their marks by assignment. Also returns warnings."""
     people: list[Person] = []
     found: list[dict[str, Mark]] = []
     warnings = []

@@ -68,7 +68,7 @@ def markdown(text: str, images: Images = lambda name: None) -> Markup:
 
 
 def formula(typed: str) -> Markup:
-    """From its source between `$` or `$$`."""
+    """A formula as HTML, from its source between `$` or `$$`."""
     return cleaned(_formula(typed.strip("$"), typed.startswith("$$")))
 
 
@@ -94,7 +94,7 @@ def cleaned(html: str, images: Images = lambda name: None) -> Markup:
 
 @lru_cache(maxsize=4096)
 def _formula(source: str, is_block: bool) -> str:
-    """As typed where it cannot be drawn, or has macros, which could expand without end."""
+    """MathML, or else the source: if it cannot be drawn, or has macros that might not end."""
     macros = re.findall(r"\\(?:def|(?:re)?new(?:command|environment)|DeclareMathOperator)", source)
     if not macros:
         # The converter knows these layouts by one name only.

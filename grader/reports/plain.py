@@ -163,7 +163,7 @@ def account(exercise: ExerciseResult) -> list[Fact]:
 
 
 def trace_fact(exercise: ExerciseResult) -> list[Fact]:
-    """It is about the first failure's input."""
+    """What the variables held on the first failure's input, if that was traced."""
     return [_verbatim("Trace", exercise.trace, Topic.TRACE)] if exercise.trace else []
 
 
@@ -176,7 +176,7 @@ def printed_fact(exercise: ExerciseResult) -> list[Fact]:
 
 
 def labelled(fact: Fact) -> str:
-    """As plain text, with later lines under the first."""
+    """A fact as plain text, with later lines under the first."""
     return _hanging(f"{fact.label}: ".ljust(LABEL_WIDTH), fact.text)
 
 

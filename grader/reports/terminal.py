@@ -116,7 +116,7 @@ def _to_explain(
 
 
 def print_lines(console: Console, lines: Sequence[Text]) -> None:
-    """They are wrapped already, but for one that must stay whole to be pasted."""
+    """Prints without wrapping, since a call that is meant for pasting must stay whole."""
     console.print(Text("\n").join(lines), soft_wrap=True)
 
 

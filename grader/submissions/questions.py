@@ -116,7 +116,7 @@ def _spans(
 
 
 def _find(text: str, cells: Sequence[ShownCell], after: _Place) -> _Span | None:
-    """From the start of the text's first line to the end of its last word and its brackets."""
+    """Where a text is, from the start of its first line to the end of its closing marks."""
     for pattern in _patterns(text):
         for number in range(after.cell, len(cells)):
             offset = after.offset if number == after.cell else 0
@@ -175,7 +175,7 @@ def _attachments(
     text: str,
     is_written: bool,
 ) -> tuple[str, ...]:
-    """Those that are named after the question or in its answer. Failing any answer, all others."""
+    """The files that are named after the question or in its answer. Failing those, the rest."""
 
     def is_named_after(path: str, name: str) -> bool:
         parts = r"[\W_]*".join(re.findall(r"[^\W_]+", names.fold(name)))

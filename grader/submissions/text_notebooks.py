@@ -69,7 +69,7 @@ def marimo_parts(text: str) -> list[str]:
 
 
 def marimo_cells(parts: list[str]) -> tuple[Cell, ...]:
-    """As its editor shows and numbers them, each after the cells whose names it needs."""
+    """The cells as marimo numbers them, each after the cells whose names it needs."""
     cells = dict(enumerate(map(_marimo_cell, parts), 1))
     giver = {name: number for number, cell in cells.items() for name in cell.gives}
     setup = {number for number, part in enumerate(parts, 1) if part.startswith("with ")}

@@ -51,7 +51,7 @@ class Answers:
 
     @property
     def right_code(self) -> dict[str, Code]:
-        """The same in their own forms, by file name."""
+        """The reference and each `right_*` as they are kept, by file name."""
         found = filter(None, map(self._loaded.answer_files, self._right_names()))
         return {files.path.name: files.code for files in found}
 

@@ -94,7 +94,7 @@ class Audit:
 
     @cached_property
     def _functions(self) -> dict[str, SameFunction]:
-        """For the exercises that are compared with the reference on drawn inputs."""
+        """One for each exercise that is compared with the reference on drawn inputs."""
         loaded, plans = self._loaded, self._job.plan.exercises
         names = (name for name in plans if plans[name].calls and not plans[name].by_points)
         with loaded.authors_code():
@@ -186,7 +186,7 @@ class Audit:
         return AuditSection(f"{len(mutants)} mutants: {summary}", findings)
 
     def _mutants(self) -> list[Mutant]:
-        """Of the lines that students write."""
+        """The mutants of the lines that students write."""
         loaded = self._loaded
         exercises, plans = loaded.assignment.exercises, self._job.plan.exercises
         # Most mutants of a model predict as well as it does.

@@ -51,7 +51,7 @@ class SameFunction:
         self._reference = self._with([])
 
     def mostly_agrees(self, changed: list[Definition]) -> bool:
-        """On ordinary inputs. A rewriting for numbers does not, where they turn out to be lists."""
+        """Whether it agrees on most ordinary inputs. A rewriting for numbers may break on lists."""
         function, sample = self._with(changed), self._ordinary[::6]
         return 2 * sum(not self._differs(function, each.args) for each in sample) > len(sample)
 

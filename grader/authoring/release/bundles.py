@@ -85,7 +85,7 @@ def _load(course: Course, name: str, public: bool = False) -> LoadedAssignment:
 
 
 def _packages(loaded: LoadedAssignment) -> list[str]:
-    """In this machine's versions, so that the platform, the kit and `grade run` agree."""
+    """Pins this machine's versions, so that the platform, the kit and `grade run` agree."""
     names = ("numpy", *loaded.assignment.packages)
     return [f"{name}=={version(name).partition('+')[0]}" for name in names]
 

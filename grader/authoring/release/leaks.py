@@ -69,7 +69,7 @@ def _given(starter: Starter) -> list[Source]:
 
 
 def _private_code(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]]]:
-    """Its place, its name, and the forms in which it may be written."""
+    """Each piece of secret code: its place, its name and the ways that it may be written."""
     starter = loaded.starter
     stubs = _given(starter) if starter else ()
     given = {form for stub in stubs for _, _, forms in _bodies(stub) for form in forms}

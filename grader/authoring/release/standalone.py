@@ -87,7 +87,7 @@ def _engine_for(start: str) -> dict[str, bytes]:
 
 
 def _modules_named(text: str) -> list[str]:
-    """In imports and in strings, since a worker is started by its module's name."""
+    """The engine's modules that imports or strings name. A worker is started by its name."""
     taken = re.findall(r"from (grader[\w.]*) import (\([^)]*\)|.*)", text)
     inner = [f"{module}.{word}" for module, names in taken for word in re.findall(r"\w+", names)]
     for package in re.findall(r'import_module\(f"(grader[\w.]*)\.\{', text):  # it may be any module

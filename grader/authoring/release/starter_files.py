@@ -88,7 +88,7 @@ def _add_checks(book: Json, stubs: Modules, exercises: Iterable[str]) -> None:
 
 
 def _place_questions(books: Iterable[Json], loaded: LoadedAssignment) -> list[Json]:
-    """At their markers. Returns the cells of those that have no place."""
+    """Puts each question at its marker. Returns the cells of those that have none."""
     assignment = loaded.assignment
     waiting = {
         name: [new_cell(*cell) for cell in question.cells(assignment.shares[name])]

@@ -62,7 +62,7 @@ class StubsWithStarterCode:
 
 
 class Stubs:
-    """From signatures and docstrings alone, so no line of a solution can slip in."""
+    """Made from signatures and docstrings alone, so that no line of a solution can slip in."""
 
     def __init__(self, loaded: LoadedAssignment) -> None:
         self._loaded = loaded

@@ -20,7 +20,7 @@ def requirements() -> list[str]:
 
 
 def engine_wheel() -> dict[str, bytes]:
-    """Its file name and its content."""
+    """The wheel's content, under its file name."""
     paths = {path.relative_to(ENGINE).as_posix(): path for path in sorted(ENGINE.rglob("*"))}
     files = {
         f"grader/{name}": path.read_bytes()

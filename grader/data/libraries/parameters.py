@@ -152,7 +152,7 @@ def trainable(module: Any) -> dict[str, Any]:
 
 
 def sample_of(module: Any, arguments: list[Any], inputs: list[Any]) -> SampleUse:
-    """For the reference's module, which this changes."""
+    """Runs the reference's module, whose parameters it overwrites."""
     shapes = _shapes_of(trainable(module))
     return SampleUse(arguments, shapes, inputs, _checksum(module, shapes, _by_name(shapes), inputs))
 

@@ -69,7 +69,7 @@ def _warm_torch() -> None:
 
 
 def _warm_sklearn() -> None:
-    """It looks for thread pools in /proc once, which confined code may not read."""
+    """On first use, scikit-learn reads /proc, which confined code may not do."""
     import_module("sklearn.cluster").KMeans(1).fit([[0.0], [1.0]])
 
 

@@ -61,7 +61,7 @@ class Driver:
         return {n: torch.zeros_like(x) if x.grad is None else x.grad for n, x in leaves.items()}
 
     def _named_inputs(self) -> dict[str, Any]:
-        """By place and not by name, since students rename their arguments."""
+        """Inputs are named by their place, since students rename their arguments."""
         if len(self._inputs) == 1:
             return dict(zip(["input"], self._inputs.values()))
         return {f"input {int(place) + 1}": leaf for place, leaf in self._inputs.items()}
@@ -103,7 +103,7 @@ class Function(Driver):
 
 
 class Optimizer(Driver):
-    """It gets parameters of its own, since it must change them."""
+    """Gives the optimizer copies of the parameters, since it must change them."""
 
     def _built(self, cls: Any, args: Sequence[Any]) -> Any:
         self._parameters: list[Any] = []

@@ -84,7 +84,7 @@ class Journal:
                 self._last_row = row
 
     def value(self, key: Key) -> Decision | None:
-        """In a conflict, the later one."""
+        """The decision that stands under a key. In a conflict, it is the later one."""
         latest = self._latest.get(key)
         return latest[-1].value if latest else None
 
@@ -93,7 +93,7 @@ class Journal:
         return self._latest.get(key, [])
 
     def keys(self, tag: str, subject: str) -> list[Key]:
-        """Those that start with these two, in the order in which they were first used."""
+        """The keys that start with `tag` and `subject`, in the order of their first use."""
         return self._keys.get((tag, subject), [])
 
     def subjects(self, tag: str) -> list[str]:
@@ -164,7 +164,7 @@ class Journal:
         return changes
 
     def add(self, changes: Iterable[Change]) -> None:
-        """They are on the disk, all or none, when this returns."""
+        """Saves the changes. They are on the disk, all or none, when this returns."""
         rows = [(change.id, msgspec.json.encode(change)) for change in changes]
         if not rows:
             return

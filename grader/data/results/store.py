@@ -70,7 +70,7 @@ class Store:
             return cls.open(folder, store.assignment)
 
     def fingerprints(self) -> dict[str, str]:
-        """By student. Those on whom the grader failed are left out, to be graded again."""
+        """What each student was graded from. A grader fault has none, so it is tried again."""
         query = "SELECT student, fingerprint FROM summaries WHERE fingerprint IS NOT NULL"
         return dict(self._db.execute(query))
 
@@ -128,7 +128,7 @@ class Store:
                 db.execute(f"DELETE FROM {table} WHERE student = ?", (student,))
 
     def discard_unused_files(self) -> None:
-        """Those of attempts that were replaced or removed."""
+        """Deletes the files of attempts that were replaced or removed."""
         attempts = self._select(Attempt, "SELECT attempt FROM attempts")
         self.files.keep_only(
             {file.digest for attempt in attempts for file in attempt.files + attempt.data}
@@ -152,7 +152,7 @@ class Store:
         return next(self._select(kind, query, student), None)
 
     def code(self, student: str) -> Code | None:
-        """As it was graded, but without its data files."""
+        """A student's code as it was graded, but without its data files."""
         return (self.submission(student, _WithCode) or _WithCode()).code
 
     def get(self, student: str) -> SubmissionResult | None:

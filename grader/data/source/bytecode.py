@@ -12,7 +12,7 @@ _IS_FUNCTION = 1  # CO_OPTIMIZED
 
 
 class Names:
-    """Of one top-level statement, with the functions and classes inside it."""
+    """The names that one top-level statement uses, also inside its functions and classes."""
 
     def __init__(self, code: CodeType | None = None) -> None:
         self.mentioned: set[str] = set()  # globals, attributes and imported modules

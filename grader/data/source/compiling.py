@@ -51,7 +51,7 @@ def definitions_in(script: ast.Module) -> dict[str, Definition]:
 
 
 def first_line(node: ast.stmt) -> int:
-    """With its decorators."""
+    """The line on which a statement starts, counting its decorators."""
     return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
 
 

@@ -20,7 +20,7 @@ ROOT_PACKAGE = "_submission"  # holds every file, so that relative imports alway
 
 
 def main_path(code: Code) -> str:
-    """Of the file that Python starts with. For a package, that is an empty one."""
+    """The path of the file that Python starts with. For a package, that is an empty file."""
     return posixpath.join(code.package.folder, "__start__.py") if code.package else code.main.path
 
 
@@ -163,7 +163,7 @@ class Modules:
 
 
 def _may_add_methods(statement: Statement, name: str) -> bool:
-    """As `Model.fit = fit`, `setattr` and a decorator such as `@add_to(Model)` do."""
+    """Whether it may extend a class, as `Model.fit = fit`, `setattr` and `@add_to(Model)` do."""
     pattern = rf"^\s*(@.*\b{name}\b|{name}\.\w+\s*=(?!=))|\bsetattr\(\s*{name}\b"
     return name in statement.names.read and bool(re.search(pattern, statement.text, re.M))
 

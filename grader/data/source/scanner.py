@@ -39,7 +39,7 @@ def scan(text: str, start: int) -> tuple[str, int]:
 
 
 def without_magics(text: str) -> str:
-    """As Python, with every line in its place."""
+    """The text with its magics turned into Python, and every line still in its place."""
     parts, position = [], 0
     while position < len(text):
         python, position = scan(text, position)

@@ -42,7 +42,7 @@ def split(block: Block) -> list[Statement]:
 
 
 def _next_statements(block: Block, start: int, line: int) -> tuple[list[Statement], int]:
-    """Those that begin at `start`, and where they end."""
+    """The statements that begin at `start`, and the position at which they end."""
     text = block.text
     following = STATEMENT_START.search(text, start)
     end = following.end() if following else len(text)

@@ -63,7 +63,7 @@ class Table(Struct, frozen=True):
 
 
 def squash(text: str) -> str:
-    """Without case, spaces or punctuation, and with one spelling for each letter."""
+    """The text without case, spaces or punctuation, and with one spelling for each letter."""
     return re.sub(r"[\s!-/:-@\[-`{-~’\ufeff]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -108,7 +108,7 @@ def encoding_notice(path: Path) -> str | None:
 
 
 def read_table(path: Path, is_header: Callable[[Table], bool], expected: str) -> Table:
-    """Of a text file or an .xlsx workbook. `is_header` sees a candidate row and the next few."""
+    """Reads a text file or a workbook. `is_header` sees a candidate row and the next few."""
     data = read_bytes(path)
     if data.startswith(workbook.SIGNATURES):
         table = _in_workbook(path, data, is_header)

@@ -52,7 +52,7 @@ def is_litter(name: str) -> bool:
 
 
 def is_instructions(name: str) -> bool:
-    """Its blocks of code are examples, and never the student's answer."""
+    """Whether it is a README or a handout, whose code is an example and never the answer."""
     return suffix(name) in MARKDOWN and bool(re.match(r"readme|handout", fold(name)))
 
 

@@ -44,7 +44,7 @@ class Folder:
         return cls("", list(nodes).copy)
 
     def children(self) -> list["Node"]:
-        """By name, without litter."""
+        """Its files and folders in the order of their names, without litter."""
         nodes = [node for node in self.scan() if not names.is_litter(node.name)]
         if any(node.name in _ENVIRONMENT_MARKS for node in nodes):
             # Only its parts go: a student may have made the environment in the folder of work.

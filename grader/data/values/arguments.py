@@ -78,7 +78,7 @@ def mutable_part(argument: Any) -> Any:
 
 
 def with_defaults(args: list[Any], parameters: int, defaults: list[Any]) -> list[Any]:
-    """With the defaults that were left out. A class's steps stay last."""
+    """The arguments, with the defaults that were left out. A class's steps stay last."""
     given = sum(type(arg) is not Step for arg in args)
     missing = parameters - given
     return [*args[:given], *defaults[-missing:], *args[given:]] if missing > 0 else args
@@ -124,7 +124,7 @@ def parts_of(value: Any) -> list[Any]:
 
 
 def as_numpy(value: Any) -> Any:
-    """With a numpy array in place of each tensor. The two may share their memory."""
+    """The value with a numpy array in place of each tensor. The two may share their memory."""
     return with_each(as_array, value)
 
 
@@ -173,12 +173,12 @@ def encode(value: Any) -> bytes:
 
 
 def decode(data: bytes) -> Any:
-    """For bytes from the grader or the course."""
+    """Decodes bytes from the grader or the course, and so may evaluate a formula."""
     return _TRUSTING.decode(data)
 
 
 def decode_untrusted(data: bytes) -> Any:
-    """For bytes from student code: data only, never a formula."""
+    """Decodes bytes from student code. They may hold data, and never a formula."""
     return _WARY.decode(data)
 
 

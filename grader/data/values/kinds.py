@@ -15,7 +15,7 @@ Recipe = tuple[Callable[[Any], Any], Callable[..., Any]]  # to the parts, and ba
 
 
 def kind_name(value: Any) -> str | None:
-    """Its key in `KINDS`, if it has one."""
+    """The key of the value's type in `KINDS`, if it has one."""
     kind = type(value)
     if (name := f"{str(kind.__module__).partition('.')[0]}.{kind.__name__}") in KINDS:
         return name

@@ -28,7 +28,7 @@ class NoLiteral(Exception):
 
 
 def call_as_code(function: str, args: Sequence[Any]) -> str | None:
-    """It needs only the function and `modules_for`. None if it is too long or cannot be written."""
+    """The call as code that needs only `modules_for`. None if it is too long or has no code."""
     try:
         code = f"{function}({_joined([arg for arg in args if not isinstance(arg, Step)])})"
         if steps := _steps(args):

@@ -242,7 +242,7 @@ class OutputReader:
         return flags[self.offsets[index] :].astype(bool)
 
     def some(self, places: Sequence[int]) -> Outputs:
-        """Those results alone, without the types of their numbers."""
+        """The results at these places alone, without the types of their numbers."""
         errors, spans = self.outputs.errors, self.offsets
         return Outputs(
             msgpack.encode([self.layouts[place] for place in places]),

@@ -48,7 +48,7 @@ class Builder:
         )
 
     def public_calls(self) -> set[bytes]:
-        """Those that the kit holds too, and that feedback may therefore show."""
+        """The calls that the kit holds too, and that feedback may therefore show."""
         return set()
 
     def _drop_scored_cases(self, checks: list[AnyCheck], scored: ExercisePlan) -> None:

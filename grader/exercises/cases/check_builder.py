@@ -87,7 +87,7 @@ class CheckBuilder(Builder):
         return plan
 
     def public_calls(self) -> set[bytes]:
-        """Those of the kit's automatic edge checks."""
+        """The calls of the kit's automatic edge checks."""
         inputs, seed = self.exercise.inputs, self.public_seed
         return {
             encode(drawn.args)
@@ -197,7 +197,7 @@ class CheckBuilder(Builder):
         return draw_cases(self.exercise.inputs, mode, count, derive_seed(self.seed, mode, salt))
 
     def _ordinary(self, drawn: list[Drawn]) -> list[Drawn]:
-        """As many settled cases, where more rounds of drawing can find them."""
+        """Replaces the cases that are not settled, as far as more rounds of drawing can."""
         more = (self._draw("ordinary", len(drawn), str(n)) for n in range(_MOST_ROUNDS))
         settled = filter(self._experiments.is_settled, chain(drawn, chain.from_iterable(more)))
         return sorted(islice(settled, len(drawn)), key=lambda each: each.size)
@@ -297,7 +297,7 @@ class CheckBuilder(Builder):
             yield self._values("default_arguments", title, "reference", drawn)
 
     def _bare(self, drawn: Drawn) -> Drawn:
-        """Without its optional arguments."""
+        """The case without its optional arguments."""
         bare, inputs = Drawn(self.recorder.required(drawn.args), drawn.sizes), self.exercise.inputs
         return inputs.refitted(bare) if isinstance(inputs, WithSteps) else bare
 

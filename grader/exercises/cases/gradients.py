@@ -78,7 +78,7 @@ def numeric_result(
 
 @_in_float64()
 def numeric_steps(gradient: Gradient, layer: Function, args: list[Any], result: Any) -> Any:
-    """The same for a class: the `upstream` step returns the slope for the `of` step's input."""
+    """`numeric_result` for a class, whose `upstream` step gives the slope of its `of` step."""
     point = with_each(widened, decode(encode(args)))
     steps = [arg for arg in point if isinstance(arg, Step)]
     names = [step.name for step in steps]
@@ -184,7 +184,7 @@ def estimator(
 def _of_backward_pass(
     gradient: Gradient, forward: Function, recorder: Recorder, args: list[Any], result: Any
 ) -> Any:
-    """Its first arguments weigh the outputs, and it returns slopes for the first inputs."""
+    """A backward pass takes the outputs' weights first, and returns the inputs' slopes."""
     own = recorder.calling.own
     names, outputs_of = recorder.parameters[own:], Calling(returns_cache=True).wrap(forward, str)
     weights = (

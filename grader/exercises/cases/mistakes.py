@@ -40,7 +40,7 @@ Slip = tuple[str, str, Function]
 def record_mistakes(
     known: Sequence[Mistake], recorder: Recorder, calls: list[bytes], general: bool
 ) -> list[KnownOutputs]:
-    """With `general`, also the slips that can be made in any exercise."""
+    """What each known mistake returns and, with `general`, each slip that fits any exercise."""
     recorded = [
         KnownOutputs(
             made.name, made.sentence, made.minor, _outputs(recorder.wrapped(variant), calls)
@@ -182,7 +182,7 @@ def _as_one_row(reference: Function, first: Any, *rest: Any) -> Any:
 def _some_rows(
     reference: Function, places: list[int], kept: slice, of_all: bool, *args: Any
 ) -> Any:
-    """With `of_all`, the rows that count are still divided by the number of all."""
+    """The result for the `kept` rows. With `of_all`, it is still averaged over all rows."""
     fewer = [arg[kept] if place in places else arg for place, arg in enumerate(args)]
     result = reference(*fewer)
     if np.shape(result) != np.shape(reference(*args)):

@@ -58,7 +58,7 @@ class Recorder:
         return self.calling.wrap(function, self._find)
 
     def required(self, args: list[Any]) -> list[Any]:
-        """Without the optional ones."""
+        """The arguments without the optional ones."""
         count = len(self.parameters) - len(self.defaults)
         return [arg for place, arg in enumerate(args) if place < count or type(arg) is Step]
 
@@ -66,7 +66,7 @@ class Recorder:
         return self._result_of(encode(args))
 
     def raw_result(self, args: list[Any]) -> Any:
-        """As the reference returns it."""
+        """The result in the reference's own types, and not as the judge would receive it."""
         return self._objects.perform(decode(encode(args)))
 
     def call(self, drawn: Drawn, ordinary: bool) -> Case:

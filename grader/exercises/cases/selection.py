@@ -153,7 +153,7 @@ def _branches(reference: Callable[..., Any], args: list[Any], folder: str) -> se
 
 
 def _covering(traits: Traits, count: int) -> set[int]:
-    """At least `count` places. The first is always one, since a hang is judged by it."""
+    """At least `count` places that show every trait. The first stays, to judge a hang by."""
     places = list(traits)
     chosen, missing = {places[0]}, set().union(*traits.values()) - traits[places[0]]
     while missing:

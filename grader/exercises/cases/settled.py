@@ -50,7 +50,7 @@ _ADVICE = {
 
 
 def remarks(left_out: dict[str, int]) -> list[str]:
-    """For the author, on an exercise's plan."""
+    """Tells the author why cases were left out, and what to do about it."""
     return [f"Cases are left out where {_ADVICE[reason]}." for reason in left_out]
 
 

@@ -51,7 +51,7 @@ def signature_of(loaded: LoadedAssignment, exercise: Exercise, reference: Functi
 def example_arguments(
     example: Example, parameters: list[str], defaults: list[Any], drawn: list[Any]
 ) -> list[Any]:
-    """In the order of the parameters, and in the types that the `drawn` arguments have."""
+    """An example's arguments in the parameters' order, and in the types of the `drawn` ones."""
     args = [arg for arg in example.args if not isinstance(arg, Step)]
     steps, rest = example.args[len(args) :], parameters[len(args) :]
     if unknown := [name for name in example.keywords if name not in rest]:
@@ -93,7 +93,7 @@ def _positional(function: Function) -> list[Parameter]:
 
 
 def _keyword_only(exercise: Exercise, reference: Function) -> list[Parameter]:
-    """Those for which the inputs give a value, after the positional ones."""
+    """The keyword-only parameters for which the inputs function gives a value."""
     listed = inspect.signature(reference).parameters.values()
     keywords = [each for each in listed if each.kind is each.KEYWORD_ONLY]
     if not keywords or any(p.kind is p.VAR_POSITIONAL for p in listed):

@@ -31,7 +31,7 @@ _SMOOTH = ("ordinary", "large", "long", "axes")
 
 
 def with_steps(exercise: Exercise, reference: Any) -> Exercise:
-    """The same exercise, unless its reference is a class of PyTorch."""
+    """The exercise with `WithSteps` as its inputs, if its reference is a class of PyTorch."""
     if not (role := role_of(reference)):
         return exercise
     if role is torch_objects.Optimizer and exercise.gradients:
@@ -55,7 +55,7 @@ class WithSteps:
         return tuple(self._completed(drawn_from(self._inputs, d).args, d.mode in _SMOOTH))
 
     def refitted(self, drawn: Drawn) -> Drawn:
-        """For a draw from which arguments were taken, which may change the parameters."""
+        """Draws the added steps again, since other arguments may give other parameters."""
         args = [arg for arg in drawn.args if not hasattr(arg, "is_added")]
         return Drawn(self._completed(args, True), drawn.sizes)
 
@@ -138,7 +138,7 @@ def gradient_checks(exercise: Exercise, recorder: Recorder) -> list[Comparison]:
 
 
 def _vet_backward(inputs: Inputs, function: Any) -> None:
-    """Only on request, since a straight-through estimator differs on purpose."""
+    """Checks the reference's backward pass. A straight-through estimator would fail this."""
     steps = draw_cases(inputs, "ordinary", 1, 0)[0].args
     args = next((s.args for s in steps if type(s) is Step and s.name == APPLY), ())
     point = [arg.double().requires_grad_() if real_tensors(arg) else arg for arg in args]

@@ -82,7 +82,7 @@ class Variant:
         return 0.0 if is_margin and self._change == "rounding" else value
 
     def digits(self, count: int) -> int:
-        """The same, as in `round(cost, 12)`."""
+        """Undoes a rounding that serves as such a margin, as in `round(cost, 12)`."""
         return 17 if count >= 8 and self._change == "rounding" else count
 
     def weighted(self, m: Any, a: Any, n: Any, b: Any) -> Any:

@@ -105,7 +105,7 @@ def unvaried(exercise: Exercise, recorder: Recorder) -> str:
 
 
 def free_arguments(exercise: Exercise, recorder: Recorder) -> tuple[str, ...]:
-    """Those that an answer may write to. What goes into a cache is the student's own."""
+    """The arguments that an answer may write to, and those that go into its own cache."""
     cached = recorder.parameters[recorder.calling.own :] if exercise.cache_from else []
     return *exercise.changes, *exercise.may_change, *cached
 

@@ -11,7 +11,7 @@ from grader.exercises.checks.function_proxy import FunctionProxy
 
 
 class Replayed(CheckPlan):
-    """Its calls were recorded, and are part of the batch."""
+    """An author's check whose calls were recorded, and are part of the batch."""
 
     def judge(self, run: RunView, case: Case) -> FailedCase | None:
         key = run.key

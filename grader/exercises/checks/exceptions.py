@@ -12,7 +12,7 @@ from grader.exercises.checks.check_plan import NoResult
 
 
 def as_exception(raised: Raised) -> NoResult:
-    """It is also an instance of the built-in class that the student's error derives from."""
+    """A `NoResult` that is also of the built-in class that the student's error derives from."""
     return _error_class(raised.base)(Status.RAISED, raised.message[:1000], raised.location)
 
 

@@ -33,7 +33,7 @@ class AnswerFiles:
 
     @cached_property
     def files(self) -> dict[str, Path]:
-        """By their paths within `folder`."""
+        """Every file of the answer, by its path within `folder`."""
         every = sorted(self.path.rglob("*")) if self.is_package else [self.path]
         inner = {path.relative_to(self.folder): path for path in every if path.is_file()}
         return {name.as_posix(): path for name, path in inner.items() if not is_litter(name)}
@@ -51,7 +51,7 @@ class AnswerFiles:
 
     @cached_property
     def code(self) -> Code:
-        """As a submission."""
+        """The answer as a submission."""
         if not self.is_package:
             return Code(self.sources[self.path.name])
         if not self.sources:

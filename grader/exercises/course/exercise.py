@@ -223,7 +223,7 @@ def caller() -> str:
 
 
 def origin_of(function: Function) -> str:
-    """For a class, the place of its first method."""
+    """The file and line of a function, or of a class's first method."""
     parts = vars(function).values() if isinstance(function, type) else [function]
     codes = (part.__code__ for part in parts if hasattr(part, "__code__"))
     return next((f"{c.co_filename}, line {c.co_firstlineno}" for c in codes), function.__name__)

@@ -126,7 +126,7 @@ class Metric(Form):
 
 
 def predictions_in(result: Any, call: bytes) -> Any:
-    """Of a class's steps, the last gives them. A series counts by position, whatever its index."""
+    """The predictions: a class's last step gives them, and a series counts by position."""
     if type(result) is tuple and any(isinstance(arg, Step) for arg in decode(call)):
         result = result[-1]
     is_series = isinstance(result, dict) and result.keys() == {INDEX, VALUES}

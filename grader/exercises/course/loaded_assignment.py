@@ -141,7 +141,7 @@ class LoadedAssignment:
         return [made for made in found if made.exercise in self.assignment.exercises]
 
     def source(self, module: str) -> str:
-        """As plain Python. A notebook, a package or starter code comes as one script."""
+        """A module as plain Python. A notebook, a package or starter code comes as one script."""
         if (files := self.answer_files(module)) and files.is_handed_out:
             return as_script(files.code)
         return decode_source(self._require(module).read_bytes())

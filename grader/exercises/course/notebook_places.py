@@ -20,12 +20,12 @@ class Landmarks(NamedTuple):
 
 
 def words_of(text: str) -> str:
-    """For finding one text in another, whatever an editor did to its spacing and marks."""
+    """A text's words alone, by which it is found whatever an editor did to its spacing."""
     return "".join(f" {word} " for word in re.findall(r"\w+", text))
 
 
 def cells_of(source: Source) -> Iterator[tuple[Cell, int]]:
-    """Each with the lines above it. A script has a cell for each of its statements."""
+    """Each cell, and how many lines are above it. In a script, each statement is a cell."""
     uses = Counter(cell.grade_id for cell in source.cells)
     for cell in source.cells:
         if cell.number is not None:  # a copied cell keeps its id, whatever is then typed in it

@@ -50,7 +50,7 @@ class NotebookStarter(Starter):
         return sorted(names & shown) or list(self.reference.exercises)
 
     def vet(self) -> None:
-        """Its exercises name tests, and no definition that could be looked at."""
+        """Checks nothing, since these exercises name tests and not definitions."""
 
     def _cell(self, path: str, cell: Cell) -> str:
         metadata = self._cells[cell.number - 1].get("metadata", {}) if cell.number else {}

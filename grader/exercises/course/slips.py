@@ -48,7 +48,7 @@ def did_you_mean(name: str, names: list[str]) -> str:
 
 
 def _advice(error: Exception) -> str | None:
-    """For a wrong use of the authors' own classes."""
+    """What to do about a wrong use of `Assignment`, `Exercise` or `Draw`."""
     if isinstance(error, AttributeError) and (kind := type(error.obj).__name__) in _API:
         prefix = f"{kind}."
         names = [n.removeprefix(prefix) for n in _METHODS if n.startswith(prefix) and "__" not in n]

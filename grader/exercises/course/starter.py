@@ -29,7 +29,7 @@ class Starter:
 
     @cached_property
     def code(self) -> Code:
-        """As a submission."""
+        """The stubs as a submission."""
         right = self.reference.code
         main, *helpers = (self.sources[each.path] for each in (right.main, *right.helpers))
         code = replace(right, main=main, helpers=tuple(helpers))
@@ -117,7 +117,7 @@ class Starter:
         return "\n".join(lines)
 
     def _blank(self, region: Region, lines: list[str], statements: list[Statement]) -> list[str]:
-        """Only a function raises an error, so that the file can still be imported and run."""
+        """A solution's stand-in. It raises only inside a function, so that the file still runs."""
         numbers = range(region.first + 1, region.last)
         line = next((n for n in numbers if _CODE_LINE.match(lines[n - 1])), region.first)
         text = lines[line - 1]
@@ -137,7 +137,7 @@ class Starter:
 
 
 def _statements(source: Source) -> list[Statement]:
-    """Also those that `%%writefile` puts in other files."""
+    """A file's statements, with those that `%%writefile` puts in other files."""
     modules = Modules(Code(source)).by_key.values()
     return [each for module in modules for each in module.statements]
 
@@ -159,7 +159,7 @@ def _is_in_function(statement: Statement, line: int) -> bool:
 
 
 def _unanswered(name: str, statement: Statement) -> str:
-    """For an exercise that lies wholly inside a solution."""
+    """The stub of an exercise that lies wholly inside a solution."""
     if isinstance(statement.node, ast.ClassDef):
         return f"class {name}:\n    pass"
     if isinstance(statement.node, ast.FunctionDef):

@@ -101,7 +101,7 @@ class Checker:
         return read_submission(self.node(path), self.loaded.spec, None)
 
     def node(self, path: Path) -> Node:
-        """Without the zip from `grade pack`, which holds an earlier state of the work."""
+        """The file or folder, without the zip from `grade pack`, which holds earlier work."""
         path = path.resolve()
         disk = Disk(exclude=str(path / hand_in_name(self.loaded.name)))
         return disk.node(path.name, str(path), path.is_dir())

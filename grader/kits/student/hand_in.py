@@ -114,7 +114,7 @@ def _spellings(path: str) -> set[str]:
 
 
 def _own_files(code: Code) -> list[str]:
-    """Not the kit's, nor the other form of the stub."""
+    """The student's own files: not the kit's, nor the other form of the stub."""
     stem = code.main.path.rpartition(".")[0]
     kits = {*KIT_FILES, *KIT_DATA, "README.md", "handout.md", f"{stem}.py", f"{stem}.ipynb"}
     paths = (*(helper.path for helper in code.helpers), *code.data)

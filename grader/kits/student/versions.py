@@ -124,7 +124,7 @@ def _newer_syntax(text: str, grader: Versions) -> _Found:
 
 
 def _syntax_error_in(text: str, line: int) -> tuple[int, int, str]:
-    """After the indent, so that the line stays in its function."""
+    """An insert that breaks a line. It follows the indent, so the line stays in its function."""
     whole = text.split("\n")[line - 1]
     return line, len(whole) - len(whole.lstrip(" \t")), "0 0 "
 

@@ -119,7 +119,7 @@ class WatchScreen:
 
 
 def _outcome(result: ExerciseResult) -> tuple[object, ...]:
-    """Without line numbers, which move whenever code above them grows."""
+    """What shows that a save changed a result. Line numbers do not, since they move anyway."""
     code = result.code and result.code.text
     return result.name, result.status, result.reason, result.output, code
 

@@ -66,7 +66,7 @@ class Moodle(Worksheet):
         return [name, *("-".join(parts[i:]) for i in range(1, len(parts)))]
 
     def destinations(self, who: Identity, entries: Sequence[str]) -> list[Destination]:
-        """With the closing underscore, which old versions need and new ones accept."""
+        """The folder's name ends in an underscore, which old versions need and new ones take."""
         name = re.sub(r"[_/\\]", " ", who.name).strip(" .~") or "Participant"
         folder = f"{name}_{who.student}_assignsubmission_file_/"
         return [Destination("feedback.html", folder)] if who.student.isdigit() else []

@@ -204,7 +204,7 @@ def _files_of(plugin: _Record) -> list[_Record]:
 
 
 def _flat(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    """As PHP reads nested values from a form."""
+    """Nested values as the fields of a form, in the way that PHP reads them."""
     if not isinstance(value, dict | list):
         yield name, value
         return

@@ -75,7 +75,7 @@ def is_units(row: Row, header: Row) -> bool:
 
 
 def _maximum_column(table: Table) -> int | None:
-    """By its heading, or else after the grade: one number throughout, then a word throughout."""
+    """Found by its heading, or as one number in every row, between a grade and a word."""
 
     def holds_one_number(i: int) -> bool:
         return bool(parse_number(table.rows[0][i])) and len({row[i] for row in table.rows}) == 1

@@ -130,7 +130,7 @@ class ClassPage:
 
 
 def _is_near_zero(mark: Mark) -> bool:
-    """By the checks, and still so after overrides. A late penalty alone is no surprise."""
+    """Whether the checks' score and the final one are both under 10%."""
     checked = mark.max_score - sum(question.max_score for question in mark.questions)
     score = points_so_far(mark)
     if score is None or mark.raw_score is None or checked <= 0:

@@ -88,5 +88,5 @@ class ExerciseTally:
         self._groups.setdefault(evidence_of(result), StudentGroup(result.name)).add(student, result)
 
     def groups(self, explained: bool) -> list[StudentGroup]:
-        """Those with a diagnosed mistake or a repair, or else the rest."""
+        """The groups that have a diagnosed mistake or a repair, or else the rest."""
         return [g for key, g in self._groups.items() if bool(key.mistake or g.repairs) is explained]

@@ -57,7 +57,7 @@ class Push:
         self.deliveries = self._plan(marked.marks)
 
     def left_out(self) -> list[str]:
-        """Since this was last asked."""
+        """Says who has been left out since this was last called, and why."""
         causes, self._left_out = self._left_out, defaultdict(list)
         return [f"Left out, as {cause}: {some_of(ids, 50)}." for cause, ids in causes.items()]
 

@@ -39,7 +39,7 @@ def scaled(score: float, mark: Mark, maximum: float) -> float:
 def from_marks(
     platform: Platform, marks: Sequence[Mark], title: str, points: float | None
 ) -> Upload:
-    """For the sites that need no downloaded sheet."""
+    """Makes the rows from the marks alone, for a site that needs no downloaded sheet."""
     most = points or max((mark.max_score for mark in marks), default=0)
     heading, header = platform.new_header(title, most, points is not None)
     upload = Upload(header, heading, most)
@@ -155,7 +155,7 @@ def _cell(row: Row, index: int, layout: SheetFormat, student: Person) -> Cell:
 
 
 def _column(columns: Sequence[Column], sheet: Table, wanted: str | None, assignment: str) -> Column:
-    """Never a guess: an empty column may be another assignment's, whatever its name holds."""
+    """The column to fill in. It is never guessed, since it could be another assignment's."""
     name = squash(wanted or assignment)
     exact = [c for c in columns if name in (squash(c.title), squash(sheet.header[c.index]))]
     if len(exact) == 1:

@@ -120,7 +120,7 @@ class FeedbackFiles(StudentPages):
 
 
 def _platform_of(marks: list[Mark], store: Store, warn: Callable[[str], None]) -> Platform:
-    """That of most students, if it takes a zip. For a zip of pages, one without a key."""
+    """The platform of most students, if it takes a zip. Otherwise one without a key."""
     submitted = [mark.identity for mark in marks if not mark.missing]
     counts = Counter(platform_of(who.platform) for who in submitted)
     taking = (platform for platform, _ in counts.most_common() if platform.upload_feedback)

@@ -47,7 +47,7 @@ def _read(content: bytes) -> tuple[list[Json], Json]:
 
 
 def _valid(cell: Json, number: int) -> Json:
-    """With as much of the student's cell as the format allows."""
+    """A valid cell, with as much of the student's cell as the format allows."""
     kind = cell["cell_type"] if cell["cell_type"] in ("code", "raw") else "markdown"
     bare: Json = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}}
     bare["source"] = cell["source"]
@@ -82,6 +82,6 @@ def _markdown(section: Section, prefix: str) -> str:
 
 
 def _feedback(text: str) -> Json:
-    """As a quotation, which sets it apart from the student's own text."""
+    """A cell of feedback. It is a quotation, to set it apart from the student's own text."""
     quoted = [f"> {line}\n" for line in text.split("\n")]
     return {"cell_type": "markdown", "id": _TAG, "metadata": {"tags": [_TAG]}, "source": quoted}

@@ -22,7 +22,7 @@ _CODING = re.compile(r"\A((?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
 
 
 def annotated(content: bytes, path: str, letter: Letter) -> bytes:
-    """In UTF-8. Feedback from an earlier return, which the student handed in again, goes."""
+    """Saves it in UTF-8, and drops earlier feedback that the student handed in again."""
     original = decode_source(content)
     text = _EARLIER.sub("", with_bare_newlines(original))
     lines = _CODING.sub(r"\1utf-8", text).rstrip("\n").split("\n")
@@ -45,7 +45,7 @@ def annotated(content: bytes, path: str, letter: Letter) -> bytes:
 
 
 def _lines_that_can_take_a_comment(lines: list[str]) -> list[int]:
-    """Those that hold code, and end neither inside a string nor in a backslash."""
+    """The lines that hold code, and end neither inside a string nor in a backslash."""
     ends = []
     with suppress(tokenize.TokenError, SyntaxError, ValueError):
         for token in tokenize.generate_tokens(io.StringIO("\n".join([*lines, ""])).readline):

@@ -13,7 +13,7 @@ COPIED = 0.75  # the share of a bundled file's code that a copy of it has
 
 
 def bundled_answers(assignment: str, exercises: Collection[str]) -> dict[str, Code]:
-    """By path. A course may rename an assignment, so then its exercises' names decide."""
+    """The answers by path. If a course renamed the assignment, its exercises' names decide."""
     try:
         root = Course.bundled().root
     except UsageError:

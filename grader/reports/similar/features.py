@@ -40,12 +40,12 @@ class CellLines(NamedTuple):
 
 
 def size_of(shape: str) -> int:
-    """In tokens."""
+    """The number of tokens in a shape."""
     return shape.count(" ") + 1
 
 
 def cells_of(code: Code) -> list[tuple[str, Cell]]:
-    """Each with its file's path, up to the limit on size."""
+    """Each cell with its file's path, up to the limit on size."""
     cells, room = [], MOST_CHARACTERS
     for source in (code.main, *code.helpers):
         for cell in source.cells:

@@ -154,7 +154,7 @@ def _starter_code(store: Store, exercises: Collection[str]) -> list[Code]:
 def _bundled_copies(
     work: Mapping[str, set[Feature]], public: Mapping[str, set[Feature]], partly: Collection[str]
 ) -> list[BundledCopy]:
-    """Not weighed by rarity, which would clear a class where many copy the same file."""
+    """Who has most of a public answer. Rarity is ignored, since many may copy the same file."""
     shapes = {
         name: {f: size_of(f.key) for f in features if f.kind == SHAPE and f.part != OTHER}
         for name, features in public.items()

@@ -173,7 +173,7 @@ class ClassComparison:
         return everyone.bit_count() - 2
 
     def _measure_variety(self) -> dict[str, float]:
-        """From 0 to 1 for each part. Where many answers have a twin, one more twin says little."""
+        """How varied each part is, from 0 to 1. Where many have a twin, one more says little."""
         answers: dict[str, Counter[frozenset[int]]] = defaultdict(Counter)
         for code in self._code:
             for part, ids in code.items():
