@@ -44,7 +44,7 @@ def _uses(cls: Function, steps: Sequence[Step], verb: str, results: Any) -> Iter
     for step, result in zip(steps, results):
         name = f"obj.{step.name}"
         called = step.args or callable(getattr(cls, step.name, None))
-        yield _bracketed(f"{name}(", list(map(_code, step.args)), ")") if called else name
+        yield bracketed(f"{name}(", list(map(_code, step.args)), ")") if called else name
         if result is not None:
             yield _result(verb, result)
 
@@ -55,10 +55,11 @@ def _call(name: str, function: Function, args: Sequence[Any]) -> str:
     items = list(map(_code, args))
     if all(parameter.kind is parameter.POSITIONAL_OR_KEYWORD for parameter in parameters):
         items = [f"{parameter.name}={item}" for parameter, item in zip(parameters, items)]
-    return _bracketed(f"{name}(", items, ")")
+    return bracketed(f"{name}(", items, ")")
 
 
-def _bracketed(opening: str, items: Sequence[str], closing: str, width: int = _WIDTH) -> str:
+def bracketed(opening: str, items: Sequence[str], closing: str, width: int = _WIDTH) -> str:
+    """On one line if they fit, and else each on a line of its own."""
     line = f"{opening}{', '.join(items)}{closing}"
     if len(line) <= width and "\n" not in line:
         return line
@@ -70,7 +71,7 @@ def _code(value: Any) -> str:
     """As `literal` writes it, but with each entry of a long dict on a line of its own."""
     if isinstance(value, dict):
         entries = [f"{literal(key)}: {_code(item)}" for key, item in value.items()]
-        return _bracketed("{", entries, "}", _WIDTH - 16)  # room for an indent and a name
+        return bracketed("{", entries, "}", _WIDTH - 16)  # room for an indent and a name
     try:
         return literal(value)
     except NoLiteral:

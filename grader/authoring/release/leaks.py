@@ -93,7 +93,7 @@ def _private_code(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]
 def _bodies(source: Source) -> Iterator[tuple[Location, str, set[str]]]:
     """Each function's body, as written and as a formatter would write it."""
     for statement in Modules(Code(source)).main.statements:
-        if not statement.is_definition or isinstance(statement.code, SyntaxError):
+        if not statement.is_definition or statement.is_broken:
             continue
         lines = statement.text.split("\n")
         for top in parse(statement.text):
@@ -103,11 +103,8 @@ def _bodies(source: Source) -> Iterator[tuple[Location, str, set[str]]]:
                 if body := node.body[ast.get_docstring(node) is not None :]:
                     written = "\n".join(lines[body[0].lineno - 1 : node.end_lineno])
                     forms = {_essence(written), _essence("\n".join(map(ast.unparse, body)))}
-                    yield (
-                        statement.block.locate(statement.first + node.lineno - 1),
-                        node.name,
-                        forms,
-                    )
+                    line = statement.first + node.lineno - 1
+                    yield statement.block.locate(line), node.name, forms
 
 
 def _essence(text: str) -> str:

@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from grader.authoring.release.examples import worked_examples
+from grader.authoring.release.examples import bracketed, worked_examples
 from grader.data.source.compiling import Definition, definitions_in
 from grader.data.source.modules import Modules
 from grader.data.source.slicing import Slice
@@ -154,11 +154,8 @@ class Stubs:
         parts += map(self._parameter, args.kwonlyargs, args.kw_defaults)
         parts += [f"**{args.kwarg.arg}"] if args.kwarg else []
         end = f") -> {returns}:" if (returns := self._annotation(node.returns)) else "):"
-        line = f"{indent}def {node.name}({', '.join(parts)}{end}"
-        if len(line) <= _WIDTH:
-            return line
-        rows = "".join(f"{indent}    {part},\n" for part in parts)
-        return f"{indent}def {node.name}(\n{rows}{indent}{end}"
+        line = bracketed(f"def {node.name}(", parts, end, _WIDTH - len(indent))
+        return textwrap.indent(line, indent)
 
     def _parameter(self, arg: ast.arg, default: ast.expr | None) -> str:
         annotation = self._annotation(arg.annotation)

@@ -118,6 +118,11 @@ class Modules:
             reached += [found for found in dict.fromkeys(imported) if found not in reached]
         return reached
 
+    def in_use(self) -> list[Module]:
+        """The answers, each after the modules that it imports."""
+        starts = self.answers or [self.main]
+        return [*dict.fromkeys(m for start in starts for m in reversed(self.reached_from(start)))]
+
     def home_of(self, target: str) -> tuple[Module, str]:
         """The module and the top-level name of a target: `name` or `package.module:name`."""
         dotted, _, name = target.rpartition(":")

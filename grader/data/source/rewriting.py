@@ -34,13 +34,11 @@ def with_definition(code: Code, name: str, text: str) -> Code:
 def as_script(code: Code) -> str:
     """The statements of its answers and of the modules that they import, without magics."""
     modules = Modules(code)
-    starts = modules.answers or [modules.main]
-    reached = [module for start in starts for module in reversed(modules.reached_from(start))]
     texts = [
         _text(statement, module, modules)
-        for module in dict.fromkeys(reached)
+        for module in modules.in_use()
         for statement in module.statements
-        if not (statement.is_demo or isinstance(statement.code, SyntaxError))
+        if not (statement.is_demo or statement.is_broken)
     ]
     # Statements that share a line share their text.
     return "\n\n\n".join(t for t, before in zip(texts, ["", *texts]) if t and t != before) + "\n"

@@ -134,7 +134,7 @@ def _returns(statement: Statement) -> bool:
 def _lost_its_indent(above: Statement, statement: Statement) -> bool:
     """Whether this is the end of the function above, pushed out to the margin."""
     return bool(
-        isinstance(statement.code, SyntaxError)
+        statement.is_broken
         and _RETURN.search(statement.text)
         and not re.search(r"\bdef\b", statement.text)
         and isinstance(above.node, ast.FunctionDef)

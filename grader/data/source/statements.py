@@ -9,7 +9,7 @@ from types import CodeType
 from grader.data.source.blocks import Block
 from grader.data.source.bytecode import Names
 from grader.data.source.code import Location
-from grader.data.source.compiling import BAD_CODE, Import, parse, statements_in
+from grader.data.source.compiling import BAD_CODE, Definition, Import, parse, statements_in
 
 _DEFINITION = r"(?:async[ \t]+)?(?:[dD]ef|class)[ \t]+(\w+)"
 DEFINITION = re.compile(rf"(?:@(?:.*\n)+?)?[ \t]*{_DEFINITION}")
@@ -35,8 +35,9 @@ class Statement:
         self.block, self.text, self.first, self.code = block, text, first, code
         self.last = (node and node.end_lineno) or last_line(text, first)
         self.is_demo = False  # it stands under `if __name__ == "__main__":`
+        self.is_broken = isinstance(code, SyntaxError)
         self.is_import = isinstance(node, Import)
-        self.is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef | None)
+        self.is_definition = isinstance(node, Definition | None)
         self.names = Names(code if isinstance(code, CodeType) else None)
         if isinstance(code, SyntaxError):
             self._guess_names(unicodedata.normalize("NFKC", text))
@@ -105,10 +106,7 @@ class Statement:
 
     def is_same_as(self, text: str) -> bool:
         """Layout, comments and docstrings aside."""
-        try:
-            return _essence(self.text) == _essence(text)
-        except BAD_CODE:
-            return False
+        return essence(self.text) == essence(text) != ""
 
     def _guess_names(self, text: str) -> None:
         """What text that is not Python was meant to bind, so that its error can be blamed."""
@@ -118,12 +116,16 @@ class Statement:
             self.names.bound.update(re.findall(r"\w+", binding[binding.lastindex or 0]))
 
 
-def _essence(text: str) -> str:
-    tree = ast.Module(parse(text), [])
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
-            del node.body[0]
-    return ast.dump(tree)
+def essence(text: str) -> str:
+    """Equal for code that differs only in layout, comments and docstrings. Empty for bad code."""
+    try:
+        tree = ast.Module(parse(text), [])
+        for node in ast.walk(tree):
+            if isinstance(node, Definition) and ast.get_docstring(node) is not None:
+                del node.body[0]
+        return ast.dump(tree)
+    except BAD_CODE:
+        return ""
 
 
 def _is_inert(node: ast.stmt) -> bool:

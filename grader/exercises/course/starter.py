@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -76,7 +75,8 @@ class Starter:
                     f"answer to {name}. Put it between ### BEGIN SOLUTION and ### END SOLUTION."
                 )
         for path, source in self.reference.sources.items():
-            before, after = (list(_broken(each)) for each in (source, self.sources[path]))
+            both = map(_statements, (source, self.sources[path]))
+            before, after = ([each for each in found if each.is_broken] for found in both)
             if before and path.endswith(".py"):
                 raise AuthorError(f"{self.reference.folder}/{_fault(before[0])}")
             if len(after) > len(before):
@@ -140,10 +140,6 @@ def _statements(source: Source) -> list[Statement]:
     """A file's statements, with those that `%%writefile` puts in other files."""
     modules = Modules(Code(source)).by_key.values()
     return [each for module in modules for each in module.statements]
-
-
-def _broken(source: Source) -> Iterator[Statement]:
-    return (each for each in _statements(source) if isinstance(each.code, SyntaxError))
 
 
 def _fault(statement: Statement) -> str:

@@ -5,8 +5,10 @@ import warnings
 from collections.abc import Iterator
 
 from grader.data.source.code import Cell, Code, Source
-from grader.data.source.compiling import BAD_CODE, Definition, first_line
+from grader.data.source.compiling import BAD_CODE
+from grader.data.source.modules import Modules
 from grader.data.source.scanner import without_magics
+from grader.data.source.statements import essence
 from grader.submissions.companions import imported_paths
 
 
@@ -33,51 +35,31 @@ def parsed_cells(code: Code) -> Iterator[tuple[Source, Cell, ast.Module]]:
 
 
 class Definitions:
-    """The last top-level function, class or assignment of each name, and which use which."""
+    """The last top-level statement that binds each name, and which use which."""
 
     def __init__(self, code: Code) -> None:
         self._found = {
-            name: (cell, node)
-            for _, cell, tree in parsed_cells(code)
-            for node in tree.body
-            for name in _defined_by(node)
+            name: statement
+            for module in Modules(code).in_use()
+            for statement in module.statements
+            if not (statement.is_import or statement.is_demo or statement.is_broken)
+            for name in statement.names.bound
         }
 
     def written(self, name: str) -> str:
         """Equal for two definitions that differ only in layout. Empty for none, or for a stub."""
-        tree = ast.dump(self._found[name][1]) if name in self._found else ""
+        tree = essence(self._found[name].text) if name in self._found else ""
         return "" if "NotImplementedError" in tree else tree
 
     def text(self, name: str) -> str:
-        cell, node = self._found[name]
-        return "\n".join(cell.text.split("\n")[first_line(node) - 1 : node.end_lineno])
+        statement = self._found[name]
+        return statement.block.excerpt(statement.first, statement.last, name).text
 
     def used_by(self, name: str) -> list[str]:
-        """Directly or through others, the nearest first."""
+        """The names that it reads, directly or through others, the nearest first."""
         reached = [name] if name in self._found else []
         for each in reached:
-            reached += [
-                other
-                for other in _globals_read(self._found[each][1])
-                if other in self._found and other not in reached
-            ]
+            statement = self._found[each]
+            new = (statement.names.read & self._found.keys()).difference(reached)
+            reached += sorted(new, key=lambda other: (statement.text.find(other), other))
         return reached[1:]
-
-
-def _defined_by(node: ast.stmt) -> list[str]:
-    if isinstance(node, Definition):
-        return [node.name]
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
-        return [name.id for name in names if isinstance(name.ctx, ast.Store)]
-    return []
-
-
-def _globals_read(definition: ast.AST) -> list[str]:
-    """A local variable may share an exercise's name, as in `softmax = e / e.sum()`."""
-    nodes = list(ast.walk(definition))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    local = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
-    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    local |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    return list(dict.fromkeys(node.id for node in names if node.id not in local))
