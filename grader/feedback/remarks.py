@@ -1,6 +1,6 @@
 """Adds to a result what the text of the student's file shows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from grader.data.results.model import ExerciseResult, Status
 from grader.data.source.code import KERNEL_HISTORY
@@ -37,3 +37,15 @@ def add_remarks(
             f"A later definition of {result.name} ({last}) replaces your earlier one "
             f"({outline.replaced}). Only the last one is graded."
         )
+
+
+def inherited_faults(
+    result: ExerciseResult, outline: CodeOutline, earlier: Iterable[ExerciseResult]
+) -> list[str]:
+    """Notes on the faulty exercises that this one uses, where no follow-through replaced them."""
+    return [
+        f"{result.name} uses your {other.name}, which does not pass either. Fix that one first."
+        for other in earlier
+        if other.name in outline.reads and other.name not in result.followed_through
+        if {result.status, other.status}.isdisjoint((Status.PASSED, Status.GRADER_FAULT))
+    ]

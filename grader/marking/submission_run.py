@@ -18,7 +18,7 @@ from grader.exercises.runs.live_run import LiveRun
 from grader.feedback import outcome
 from grader.feedback.examine import Shrink, examined
 from grader.feedback.lines import LineFinder
-from grader.feedback.remarks import add_remarks
+from grader.feedback.remarks import add_remarks, inherited_faults
 from grader.limits import Limits
 from grader.marking.marks import WRONG_AT_MOST, score_of
 from grader.worker.isolation.worker_client import WorkerClient
@@ -86,12 +86,13 @@ class SubmissionRun:
                 with suppress(Exception):  # a search that breaks costs only its line
                     assert finder
                     finder.add_suspects(self._results, self._outlines, shown, client)
-        for key in keys:
-            add_remarks(
-                self._results[key.name], self._outlines[key.name], self._rules.assigned, notes
-            )
+        results = [self._results[key.name] for key in keys]
+        for index, (key, result) in enumerate(zip(keys, results)):
+            add_remarks(result, self._outlines[key.name], self._rules.assigned, notes)
+            if key.unscored:  # a kit says this in its own way
+                notes += inherited_faults(result, self._outlines[key.name], results[:index])
         notes += self._remarks
-        return [self._results[key.name] for key in keys]
+        return results
 
     def _to_search(self) -> list[tuple[str, ExerciseRun]]:
         tried = [n for n in self._shown if self._results[n].status is not Status.NOT_STARTED]

@@ -85,7 +85,8 @@ def _sections(loaded: LoadedAssignment) -> Iterator[tuple[str, str]]:
         if name in exercises:
             examples = worked_examples(loaded, exercises[name])
             shown = f"\n\nExample:\n\n```python\n{examples}\n```" if examples else ""
-            yield f"**Exercise: `{name}`** ({points[name]:g} points){shown}", name
+            worth = f"{points[name]:g} point{'s' * (points[name] != 1)}"
+            yield f"**Exercise: `{name}`** ({worth}){shown}", name
         elif question := loaded.assignment.questions.get(name):
             yield question.cells(points[name])[0][1], name
 

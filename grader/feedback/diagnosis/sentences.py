@@ -51,8 +51,8 @@ _BEHAVIOUR = {
     "none_on_a_path": "Your function returns None. Look for a way through it that reaches no "
     "`return`, as when a loop finds nothing, or a condition that leads to `return None`.",
     "none_expected": "For this input, your function should return None.",
-    "gives_nan": "Your result has nan in it. Look for `0 * log(0)`, `0 / 0`, `inf / inf`, or a log "
-    "or square root of a negative number.",
+    "gives_nan": "Your result has nan in it. Look for `0 * log(0)`, `0 / 0`, `inf / inf`, the mean "
+    "of no values, or a log or square root of a negative number.",
     "gives_inf": "Your result has inf in it. Look for a log of 0, a division by 0, or an `exp` of "
     "a large number.",
     "left_at_zero": "Every wrong value in your result is 0. If you fill an array of zeros, look "
@@ -67,6 +67,7 @@ ADVICE = {
     "above_all": " Check what happens when a loop gets past the last item.",
     "short_axis": " Look for a `squeeze`, or a length that is read from the wrong axis.",
     "has_zero": " See what the docstring asks for in that case.",
+    "repeats": " See what the docstring asks for when values are equal, as in a tie.",
     **dict.fromkeys(("among", "is_largest", "is_smallest"), _EQUAL),
     **dict.fromkeys(("huge", "tiny", "huge_number", "tiny_number"), _EXTREME),
 }
