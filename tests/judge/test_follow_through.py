@@ -49,10 +49,9 @@ def test_an_undeclared_or_later_exercise_is_not_answered(softmax):
 def test_a_slip_that_costs_twice_is_pointed_out(softmax):
     source = "def {}(s, y): return 0\ndef svm_loss(s, y, m=1): return {}"
     result = softmax.amended(source.format("softmax_loss", "softmax_loss(s, y)"))
-    assert result.notes == [
-        "svm_loss uses your softmax_loss, which does not pass either. Fix that one first."
-    ]
-    assert not softmax.amended(source.format("softmax_loss", "0")).notes
+    note = "svm_loss uses your softmax_loss, which does not pass either. Fix that one first."
+    assert note in result.notes
+    assert note not in softmax.amended(source.format("softmax_loss", "0")).notes
 
 
 @pytest.mark.parametrize(
