@@ -111,14 +111,15 @@ class Platform:
         return 0
 
     def positions(self, table: Table) -> Positions:
+        """The columns of its sheet that name the students."""
         return Positions()
 
     def listed(self, row: Row, at: Positions, name: str, ids: Sequence[str]) -> Listed | None:
-        """None for a row that is not a student's."""
-        return Listed()
+        """What the row says of its student. None for a row that is not a student's."""
+        return Listed(row[at.number])
 
     def layout(self, table: Table, other_rows: list[Row]) -> SheetFormat:
-        """`table` has the students' rows, and `other_rows` the rest."""
+        """The columns to fill in and to keep. `table` has the students' rows alone."""
         return SheetFormat([])
 
     def new_header(self, title: str, most: float, stated: bool) -> tuple[str, list[Cells]]:
@@ -137,6 +138,7 @@ class Platform:
     needs_entries = False  # `destinations` needs the names that the download had
 
     def destinations(self, who: Identity, entries: Sequence[str]) -> list[Destination]:
+        """Where this student's feedback goes. `entries` are their names in the download."""
         return []
 
     # Its API

@@ -199,12 +199,14 @@ def test_a_regrade_notices_each_change_and_keeps_overrides(tmp_path):
     assert "2 unchanged" in regrade() and "seen in person" in (out / "reports/b.html").read_text()
     assert "unchanged" not in regrade("--seed", 1)
     assert "2 unchanged" in regrade()
+    assert graded("softmax", folder, "--course", course, "--out", out)["b"]["final_score"] == 12
     (folder / "b.py").write_text("def predict(s): return s.argmax(0)")
     said = regrade()
     assert "1 unchanged" in said and "Changed: b from 5 to 0 (predict)" in said
+    assert "Held: b." in said  # The override was given for the earlier work.
     edit(course / "solutions/softmax/hidden.py", "never negative", "not negative")
     assert "unchanged" not in regrade()
-    assert graded("softmax", folder, "--course", course, "--out", out)["b"]["final_score"] == 7
+    assert graded("softmax", folder, "--course", course, "--out", out)["b"]["final_score"] is None
     assert "Pass --course again" in grade("run", "softmax", folder, "--out", out, status=2).stderr
 
 

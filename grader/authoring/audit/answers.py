@@ -10,7 +10,6 @@ from grader.data.source.code import Code
 from grader.data.source.compiling import Definition, definitions_in, first_line
 from grader.data.source.rewriting import with_definition
 from grader.exercises.cases.form_builders import has_one_answer
-from grader.exercises.course.forms import Value
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.mistakes import Mistake
 
@@ -93,7 +92,7 @@ class Answers:
         return base
 
     def _wrong(self, made: Mistake) -> str:
-        if not isinstance(self._loaded.assignment.exercises[made.exercise].form, Value):
+        if not self._loaded.assignment.exercises[made.exercise].form.is_variable:
             return self.standalone("mistakes", made.name, made.exercise)
         return f"{self.standalone('mistakes', made.name, '_wrong')}\n\n{made.exercise} = _wrong()"
 

@@ -13,7 +13,6 @@ from grader.data.source.compiling import parse
 from grader.data.source.modules import Modules
 from grader.errors import AuthorError
 from grader.exercises.course.answer_files import AnswerFiles
-from grader.exercises.course.forms import Value
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.starter import Starter
 
@@ -81,7 +80,7 @@ def _private_code(loaded: LoadedAssignment) -> Iterator[tuple[str, str, set[str]
     if loaded.reference_code:
         modules = Modules(loaded.reference_code)
         for name, exercise in loaded.assignment.exercises.items():
-            if isinstance(exercise.form, Value) and (last := next(modules.definitions(name), None)):
+            if exercise.form.is_variable and (last := next(modules.definitions(name), None)):
                 yield str(last.location), name, {_essence(last.text)}
     # A line or two of a solution may well be in the given code too.
     shown = _essence("\n".join(cell.text for stub in stubs for cell in stub.cells))

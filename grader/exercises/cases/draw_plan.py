@@ -39,7 +39,8 @@ def draw_exercises(
         simple = partial(from_hypothesis, root)
         with loaded.authors_code(exercise.origin):
             vet_declaration(exercise, secrets)
-            builder = OneAnswerBuilder if name in secrets else BUILDERS[type(exercise.form)]
+            takes_no_arguments = exercise.form.is_drawn and name in secrets
+            builder = OneAnswerBuilder if takes_no_arguments else BUILDERS[type(exercise.form)]
             recorder = Recorder(loaded, exercise, secrets)
             return builder(
                 loaded, exercise, recorder, *seeds, is_shown, scored, known, simple

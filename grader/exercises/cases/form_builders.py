@@ -34,7 +34,7 @@ def has_one_answer(exercise: Exercise) -> bool:
     """Whether every draw expects the same result, which no worked example gives away."""
     if exercise.form.is_drawn and not exercise.examples:
         return not draw_cases(exercise.inputs, "ordinary", 1, 0)[0].args
-    return isinstance(exercise.form, Value)
+    return exercise.form.is_variable
 
 
 class ChecksAloneBuilder(Builder):

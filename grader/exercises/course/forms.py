@@ -17,11 +17,13 @@ from grader.exercises.course.draw import Inputs
 class Form:
     """The usual form: a function or a class that is compared with its reference.
 
-    Another form overrides what differs, and has a builder in `cases/form_builders.py`.
+    Another form overrides what differs, and has its entry in `BUILDERS`, in
+    `cases/form_builders.py`.
     """
 
     is_drawn = True  # its calls are drawn from its inputs, so other exercises may use it
     is_function = True  # its name must be that of a function or a class
+    is_variable = False  # it has one right value, which no kit may hold
     checks_only = False  # the author's checks alone judge it, each for its own points
     own_time = False  # see `worker/runtime/clock.py`
     options: tuple[Any, ...] = ()  # the answers to choose from
@@ -31,7 +33,10 @@ class Form:
         return None
 
     def judge(self, result: Any, call: bytes, expected: OutputReader) -> tuple[float, str]:
-        """For a `Scored` check: the share of the marks, and a sentence for the student."""
+        """For a `Scored` check: the share of the marks, and a sentence for the student.
+
+        `call` holds the encoded arguments, and `expected` the values that the builder recorded.
+        """
         raise NotImplementedError
 
     def goal(self) -> str:
@@ -53,6 +58,7 @@ class Value(Form):
 
     options: tuple[Any, ...] = ()
     is_drawn = is_function = False
+    is_variable = True
 
     def stub(self, name: str) -> str:
         listed = ", ".join(map(repr, self.options))
