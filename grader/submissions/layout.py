@@ -63,7 +63,7 @@ class Reader:
         nodes = self._open(root)
         wrappers: list[Node] = []
         while not (download := recognise(nodes)):
-            if (wrappers or self.mode == "auto") and self._is_one_package(root, nodes):
+            if (wrappers or self.mode == "auto") and self._is_one_package(root, wrappers, nodes):
                 return self._lone(root, wrappers)
             plain = _class_of(nodes)
             if len(plain.students) != 1 or not _is_container(plain.students[0].files):
@@ -100,21 +100,30 @@ class Reader:
         assignment = names.fold(self.spec.assignment)
         code = [n for n in nodes if tree.is_code(n) and n.name not in names.KIT_FILES]
         answers = [n for n in code if names.fold(names.stem(n.name)) == assignment]
-        if not answers:  # a lone student's folder, if it holds only a renamed answer and helpers
+        if not answers:  # a lone student's folder holds one answer, with its helpers and data
             if not self._owner(root, wrappers) or len(code) > 20:
                 return False
             used = self._used_by(code, nodes)
-            return len(nodes) < 2 or all(n.name in used or _is_paperwork(n) for n in nodes)
+            rest = [n for n in nodes if n.name not in used and not _is_paperwork(n)]
+            if len(nodes) < 2 or not rest:
+                return True
+            is_answer = self._holds_package if self.spec.handed_out else self._is_submission
+            found = len(list(islice(filter(is_answer, rest), 2))) + bool(used)
+            return found == 1 and not any(
+                isinstance(n, File) and tree.may_hold_code(n) for n in rest
+            )
         used = self._used_by(answers, nodes) | {*names.KIT_FILES, *(n.name for n in answers)}
         return self._has_no_rival(root, answers[0], [n for n in nodes if n.name not in used])
 
-    def _is_one_package(self, root: Node, nodes: list[Node]) -> bool:
+    def _is_one_package(self, root: Node, wrappers: list[Node], nodes: list[Node]) -> bool:
         parts = [node for node in nodes if is_part_of(self.spec, node.name)]
         if not (parts and self.spec.handed_out):
             return False
         given = {name for each in self.spec.handed_out.helpers for name in each.path.split("/")}
         given.update(self.spec.handed_out.main.path.split("/"))
         others = [n for n in nodes if _is_container(n) and n not in parts and n.name not in given]
+        if self._owner(root, wrappers):  # a student's own scripts may define the same names
+            others = list(filter(self._holds_package, others))
         return self._has_no_rival(root, parts[0], others)
 
     def _has_no_rival(self, root: Node, answer: Node, others: list[Node]) -> bool:
@@ -165,6 +174,12 @@ class Reader:
         except Refused:
             return set()
         return {path.split("/")[0] for path in imported_paths(code)}
+
+    def _holds_package(self, node: Node) -> bool:
+        try:
+            return AnswerSearch(self.spec, self.name_encoding).run(node).package() is not None
+        except Refused:
+            return True  # it is there, and cannot be read
 
     def _is_submission(self, node: Node) -> bool:
         try:
