@@ -21,6 +21,11 @@ from grader.text import printable
 @click.option(
     "--answer", multiple=True, metavar="GLOB", help="The files that students write, if not found."
 )
+@click.option(
+    "--points",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="For a folder: a JSON file with the points of each test.",
+)
 @click.option("--name", required=True, metavar="NAME", help="The new assignment's name.")
 @options.course
 @options.no_sandbox
@@ -29,6 +34,7 @@ def import_(
     starter: Path | None,
     hidden: tuple[str, ...],
     answer: tuple[str, ...],
+    points: Path | None,
     name: str,
     course_dir: Path | None,
     no_sandbox: bool,
@@ -43,17 +49,11 @@ def import_(
             )
         from grader.authoring.importing.folder import import_folder
 
-        click.echo(
-            printable("\n".join(import_folder(source, starter, name, course, hidden, answer)))
-        )
-        return
-    if starter or hidden or answer:
-        raise UsageError("--starter, --hidden and --answer are for a folder, not for a notebook.")
-    from grader.authoring.importing.importer import import_notebook
+        said = import_folder(source, starter, name, course, hidden, answer, points)
+    elif starter or hidden or answer or points:
+        raise UsageError("--starter, --hidden, --answer and --points are for a folder only.")
+    else:
+        from grader.authoring.importing.importer import import_notebook
 
-    report = import_notebook(source, name, course)
-    for path in report.files:
-        click.echo(f"Wrote {path}")
-    click.echo(report.summary)
-    for note in report.notes:
-        click.echo(f"  {note}")
+        said = import_notebook(source, name, course)
+    click.echo(printable("\n".join(said)))

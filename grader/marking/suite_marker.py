@@ -2,9 +2,12 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from grader.data.results.model import ExerciseResult, Status
 from grader.data.source.code import Code
@@ -14,6 +17,7 @@ from grader.errors import GraderFault
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.suite import TestGroup
 from grader.exercises.runs.answer_key import AnswerKey
+from grader.exercises.suites.given_data import with_given_cells
 from grader.exercises.suites.plan import SuitePlan
 from grader.exercises.suites.runs import SuiteRuns
 from grader.feedback.outcome import unmarked
@@ -23,11 +27,13 @@ from grader.text import one_line
 from grader.worker.isolation.launcher import Launcher
 from grader.worker.isolation.orders import Setup
 from grader.worker.isolation.suite_client import AnswerWorker, SuiteReport
+from grader.worker.protocol.notebooks import MAIN
 from grader.worker.protocol.suites import Call, Reply, Verdict
 
 if TYPE_CHECKING:
     from grader.feedback.suite_calls import Examine
 
+_Given = dict[str, dict[str, bytes]]
 _SAME = 1e-6  # results this near the reference's need no second run of the test
 _DECOY_PASSED = "A test that must fail was reported as passed."
 
@@ -97,34 +103,61 @@ class SuiteMarker:
     def _confirm(self, code: Code, scored: SuiteReport) -> dict[str, str]:
         """By test, why its pass is in doubt."""
         plan, verdicts = self._plan, scored.verdicts
-        passed = [t for t, verdict in verdicts.items() if verdict.earned and plan.tests[t].confirms]
-        doubted = self._unlike_the_reference(code, passed) if passed else []
+        passed = [test for test, verdict in verdicts.items() if verdict.earned]
+        doubted, changed = self._unlike_the_reference(code, passed)
+        # An honest student may change a setting. Their answer then passes with the author's too.
+        versions = [code, with_given_cells(code, plan)] if changed else [code]
+        confirmable = [test for test in verdicts if plan.tests[test].confirms]
         again: dict[str, Verdict] = {}
-        # A test may rely on what earlier ones left behind, so a failure is tried with them all.
-        for tests in (doubted, [test for test in verdicts if plan.tests[test].confirms]):
-            if doubted:
-                again = self.runs.relayed(code, tests, scored.random, self._relay).verdicts
-                doubted = [t for t in doubted if again[t].earned < verdicts[t].earned - 1e-9]
-        return {
-            test: f"{test} passes beside the student's code, but not when it runs apart from it: "
-            f"{again[test].message[:300].rstrip('.')}."
-            for test in doubted
-        }
 
-    def _unlike_the_reference(self, code: Code, tests: list[str]) -> list[str]:
-        """Makes the calls that the tests made of the reference, with no runner at all."""
-        wanted = {"", *tests}
-        recorded = [each for each in self._plan.calls if each[0].test in wanted]
+        def failing(tests: list[str], report: SuiteReport) -> list[str]:
+            again.update({test: report.verdicts[test] for test in tests})
+            return [test for test in tests if again[test].earned < verdicts[test].earned - 1e-9]
+
+        # A test may rely on what earlier ones left behind, so a failure is tried with them all.
+        for own, tests in [(code, doubted), *((each, confirmable) for each in versions)]:
+            if doubted:
+                report = self.runs.relayed(own, tests, scored.random, self._relay, given=plan.given)
+                doubted = failing(doubted, report)
+        watched = [t for t in passed if not plan.tests[t].confirms and _exercise(t) in changed]
+        for own in versions:
+            if watched:
+                watched = failing(watched, self.runs.faithful(own, list(verdicts), given=changed))
+        return {t: _doubt(again[t], changed.get(_exercise(t), {})) for t in doubted + watched}
+
+    def _unlike_the_reference(self, code: Code, passed: list[str]) -> tuple[list[str], _Given]:
+        """Makes the calls that the tests made of the reference, with no runner at all.
+
+        Returns the tests whose results differ, and the given values that the student has changed.
+        """
+        plan = self._plan
+        tests = [test for test in passed if plan.tests[test].confirms]
+        wanted = {"", *tests} if tests else set()
+        recorded = [each for each in plan.calls if each[0].test in wanted]
+        order = {name: n for n, name in enumerate(dict.fromkeys(map(_exercise, passed)))}
+        given = [
+            (Call(e, MAIN, n), Reply(v)) for e in order for n, v in plan.given.get(e, {}).items()
+        ]
+        if given:  # a notebook only runs forwards
+            recorded = sorted(given + recorded, key=lambda each: order[_exercise(each[0].test)])
+        if not (tests or given):
+            return [], {}
         with closing(self.runs.answer(code)) as worker:
             replies = worker.ask([call for call, _ in recorded])
-        unlike = {c.test for (c, right), own in zip(recorded, replies) if not _is_same(own, right)}
-        unlike |= self._plan.cut_short
+        unlike, changed = set(plan.cut_short), defaultdict[str, dict[str, bytes]](dict)
+        for (call, right), own in zip(recorded, replies):
+            if call.test in plan.given and own.value != right.value:
+                changed[call.test][call.name] = right.value
+            elif not _is_same(own, right):
+                unlike.add(call.test)
         if unlike:  # a test that makes no call of its own may judge another's results
             unlike |= wanted - {"", *(call.test for call, _ in recorded)}
-        return [test for test in tests if test in unlike or "" in unlike]
+        return [t for t in tests if unlike & {t, ""} or _exercise(t) in changed], dict(changed)
 
     def _relay(self, call: Call, worker: AnswerWorker) -> Reply:
-        return worker.ask([call])[0] if call.name else Reply(self._plan.names_for(call))
+        if not call.name:
+            return Reply(self._plan.names_for(call))
+        return worker.ask([replace(call, converts=True)])[0]
 
     def _shown(self, code: Code, tests: list[str], scored: SuiteReport) -> dict[str, Verdict]:
         """Student code can copy a secret into any words, so they come from a run that has none."""
@@ -145,6 +178,18 @@ class SuiteMarker:
         ]
         share = self.runs.suite.score(group, earned)
         return share if math.isfinite(share) else 0.0
+
+
+def _exercise(test: str) -> str:
+    """For a notebook's test."""
+    return test.partition("::")[0]
+
+
+def _doubt(again: Verdict, changed: Collection[str]) -> str:
+    how = "beside the student's code, but not when it runs apart from it"
+    if changed:
+        how = f"with the student's own {', '.join(sorted(changed))}, but not with what was given"
+    return f"{again.test} passes {how}: {again.message[:300].rstrip('.')}."
 
 
 def _is_same(own: Reply, right: Reply) -> bool:

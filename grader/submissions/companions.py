@@ -24,8 +24,12 @@ def with_companions(
     files: Mapping[str, File],
     cells_of: Callable[[File], tuple[Cell, ...]],
     known: Sequence[Source] = (),
+    suffixes: Sequence[str] = (),
 ) -> tuple[Code, list[str]]:
-    """Also says why any module that the code names could not be read. `known` always go."""
+    """Also says why any module that the code names could not be read. `known` always go.
+
+    Data with one of the `suffixes` goes as if the code named it.
+    """
     others = dict(_under_own_names({p: f for p, f in files.items() if p != main.path}))
     sources, words, failures = [main, *known], set[str](), []
     for source in sources:
@@ -39,7 +43,7 @@ def with_companions(
             except Unreadable as error:
                 failures.append(f"{path} {error}.")
     data = {path: file for path, file in others.items() if not _MODULE.search(path)}
-    named = {path: file for path, file in data.items() if _is_named(path, words)}
+    named = {p: f for p, f in data.items() if _is_named(p, words) or names.suffix(p) in suffixes}
     rest = {path: file for path, file in (data | modules).items() if path not in named}
     contents = _read(named, limits.DATA_BYTES, limits.DATA_BYTES)
     for path, content in _read(rest, limits.SMALL_FILE_BYTES, limits.MIB).items():

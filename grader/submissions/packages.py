@@ -100,7 +100,8 @@ def read_package(
             notes.append(f"{wanted} was not handed in.")
     supplied = [Source(place[w], stub.cells) for w, stub in stubs.items() if w not in sources]
     main, *known = (*sources.values(), *supplied)
-    code, broken = with_companions(main, _other_files(files, matches, moved), cells_of, known)
+    others = _other_files(files, matches, moved)
+    code, broken = with_companions(main, others, cells_of, known, spec.suffixes)
     if unread := unread + broken:
         notes.append(f"Not read: {' '.join(unread[:5])}")
     placed = Package(

@@ -52,7 +52,8 @@ def import_cells(folder, cells, files=None):
     write(folder / "source", {"hw.ipynb": nbformat.writes(v4.new_notebook(cells=cells))})
     write(folder / "source", files or {})
     course = Course(folder / "course")
-    return course, import_notebook(folder / "source/hw.ipynb", "hw", course)
+    summary, *notes = map(str.strip, import_notebook(folder / "source/hw.ipynb", "hw", course))
+    return course, SimpleNamespace(summary=summary, notes=notes)
 
 
 @contextmanager

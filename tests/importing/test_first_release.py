@@ -47,7 +47,7 @@ def test_importing_again_updates_the_tests_and_keeps_the_marks_by_hand(stored):
         grade(*command, cwd=stored)
         assert scores(stored, "cubes", "--out", "results") == {"ann": 100, "bo": 35}
         assert "Says zero" in hidden.read_text()
-    (kept,) = stored.glob("course/solutions/cubes/.replaced/*/hidden.py")
+    (kept,) = stored.glob("course/solutions/cubes/.replaced/*/solutions/cubes/hidden.py")
     assert rubric in kept.read_text()
     before = hidden.read_text()
     edit(stored / "source/cubes/cubes.ipynb", "### END SOLUTION", "")

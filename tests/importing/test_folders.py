@@ -435,3 +435,100 @@ def test_pytest_files_beside_checks(tmp_path):
     assert "2 of 2 exercises passed" in grade("check", cwd=tmp_path / "kit")
     said = grade("audit", "hw", "--course", "course", "--quick", cwd=tmp_path, status=1)
     assert "a constant earns 1 in errors" in said
+
+
+@pytest.mark.slow
+def test_the_solutions_files_do_not_stand_in_for_the_students(tmp_path):
+    test = """
+        import os, ops
+        def test_cube(): assert ops.cube(2) == 8
+        def test_extra(): import extra; assert extra.TWO == 2
+        def test_report(): assert os.path.getsize(open("login").read().strip() + ".pdf")
+        def test_fitted(): assert open("weights.csv").read() == open("labels.csv").read()
+        def test_spare(): assert ops.cube(3) == 27 or os.path.exists("spare.csv")
+        """
+    given = {"ops.py": STARTER, "test_ops.py": test, "login": "NAME", "README.md": "To do"}
+    made = {"login": "ta", "ta.pdf": "x", "weights.csv": "1", "labels.csv": "1", "spare.csv": "1"}
+    solved = given | made | {"ops.py": SOLVED, "extra.py": "TWO = 2", "README.md": "Done"}
+    said = imported(tmp_path, solved, given, status=2)
+    assert "changes: extra.py, labels.csv, login, spare.csv, weights.csv." in said
+    words = ["--hidden=labels.csv", *(f"--answer={n}" for n in ("login", "*.pdf", "extra.py"))]
+    assert "changes: ops.py, spare.csv, weights.csv." in imported(
+        tmp_path, {}, {}, *words, status=2
+    )
+    said = imported(tmp_path, {}, {}, *words, "--answer=weights.csv", "--answer=ops.py")
+    assert "5 of 5" in said and "spare.csv" in said.partition("Not copied")[2]
+    whole = {"ops.py": SOLVED, "extra.py": "TWO = 2", "login": "ann", "weights.csv": "1"}
+    students = {"whole": whole | {"ann.pdf": "x" * 200_000}, "code": SOLVED, "wrong": WRONG}
+    scores = {name: each["score"] for name, each in graded(tmp_path, students).items()}
+    assert scores == {"whole": 5, "code": 2, "wrong": 0}
+
+
+@pytest.mark.slow
+def test_a_class_of_one_repository_with_scripts_that_use_the_answer(tmp_path):
+    script = "from src.ops import cube\ndef test_cube(): assert cube(2) == 8\n"
+    given = {"src/ops.py": STARTER, "plots/draw.py": script, "tests/test_ops.py": script}
+    solved = given | {"src/ops.py": SOLVED}
+    imported(tmp_path, solved, given)
+    own = {"my_runs/first.py": "def cube(x): return x * x * x", "figures/loss.png": ""}
+    nested = {f"week1/{path}": text for path, text in solved.items()}
+    for work, mode in ((solved, []), (solved, ["--class"]), (nested, [])):
+        shutil.rmtree(tmp_path / "class", ignore_errors=True)
+        write(tmp_path / "class/ann", work | own)
+        said = grade("run", "hw", "class", *mode, "--course", "course", "--json", cwd=tmp_path)
+        assert [(s["student"], s["score"]) for s in json.loads(said)["submissions"]] == [("ann", 1)]
+
+
+@pytest.mark.slow
+def test_a_test_keeps_its_name_and_no_other_takes_it(tmp_path):
+    def suite(*numbers):
+        tests = (f"def test_n{n}(): assert cube({n}) == {n**3}\n" for n in numbers)
+        return {"test_ops.py": "from ops import cube\n" + "".join(tests)}
+
+    said = imported(tmp_path, {"ops.py": SOLVED, **suite(2, 4, 5)}, {"ops.py": STARTER, **suite(2)})
+    assert "cube_hidden_2 (test_ops.py::test_n5" in said
+    assert said.count("  test_ops.py") == 1  # though the kit and the marks have a version each
+    imported(tmp_path, suite(2, 5), {})
+    twin = {"test_twin.py": suite(2)["test_ops.py"]}
+    said = imported(tmp_path, suite(2, 3, 5) | twin, twin)
+    assert "cube_hidden_2 (test_ops.py::test_n5" in said
+    assert "cube_hidden_3 (test_ops.py::test_n3" in said
+    assert "  n2 (test_ops.py::test_n2" in said
+
+
+@pytest.mark.slow
+def test_points_come_from_a_side_file_only_when_it_is_named(tmp_path):
+    rubric = {"test_cube": 2.5, "test_mean_square": 6, "TestScale": 3}
+    solved = {"ops.py": SOLVED, **TESTS, **SECRET, "rubric.json": json.dumps(rubric)}
+    said = imported(tmp_path, solved, {"ops.py": STARTER})
+    assert "Each test has 1 point" in said and "rubric.json names tests" in said
+    said = imported(tmp_path, {}, {}, "--points", "source/rubric.json")
+    assert "11.5 points" in said and "seventies" in said.partition("have no points")[2]
+    assert graded(tmp_path, {"sum": SUM})["sum"]["score"] == 5.5
+    for text, problem in (('{"test_gone": 1}', "no test"), ('{"test_cube": -1}', "such as")):
+        write(tmp_path, {"bad.json": text})
+        assert problem in imported(tmp_path, {}, {}, "--points", "bad.json", status=2)
+
+
+@pytest.mark.slow
+def test_a_result_of_another_type_is_confirmed_by_its_value(tmp_path):
+    pytest.importorskip("sympy")
+    test = """
+        import numpy as np
+        from ops import cube
+        def test_cube(): assert cube(2) == 8
+        def test_half(): assert abs(cube(0.5) - 0.125) < 1e-9
+        def test_rows(): assert list(cube(np.arange(3))) == [0, 1, 8]
+        """
+    imported(tmp_path, {"ops.py": SOLVED, "test_ops.py": test}, {"ops.py": STARTER})
+    students = {
+        "sympy": "import sympy\ncube = lambda x: sympy.sympify(x**3)",
+        "exact": "import sympy, numpy\n"
+        "cube = numpy.frompyfunc(lambda x: sympy.Rational(x)**3, 1, 1)",
+        "array": "import array\n"
+        "cube = lambda x: array.array('i', x**3) if hasattr(x, 'T') else x**3",
+        "wild": "N = type('N', (), {'__eq__': lambda s, o: o == 8, '__index__': int})\n"
+        "cube = lambda x: N()",
+    }
+    found = {n: (r["score"], bool(r["held"])) for n, r in graded(tmp_path, students).items()}
+    assert found == dict.fromkeys(students, (3, False)) | {"wild": (1, True)}

@@ -23,7 +23,8 @@ from tests.importing.sources import (
     text,
     unearned,
 )
-from tests.support.grading import edit, lost
+from tests.support.grading import edit, lost, write
+from tests.support.grading import graded as run
 
 CELLS = [
     text("# Warm-up"),
@@ -382,3 +383,55 @@ def test_a_refused_notebook_leaves_nothing_behind(tmp_path, cells, message):
     with pytest.raises(UsageError, match=message):
         import_cells(tmp_path, cells)
     assert not list(tmp_path.glob("course/*/hw"))
+
+
+def solved(source):
+    return answer(f"### BEGIN SOLUTION\n{source}\n### END SOLUTION")
+
+
+GIVEN_DATA = [
+    code("import numpy as np\nn = 4\nx = np.arange(n)\ny = 2 * x\nnoise = np.random.rand()"),
+    code("def is_near(guess):\n    return np.allclose(guess, y)"),
+    solved("guess = x + x\nmoved = noise + 1"),
+    checked("plain", "assert len(guess) == n and np.allclose(guess, y) and moved == noise + 1"),
+    checked("helper", "assert is_near(guess)"),
+    solved("class Model:\n    def predict(self, x):\n        return x * 2"),
+    checked(
+        "watched",
+        "### BEGIN HIDDEN TESTS\nassert all(Model().predict(x) == y)\n### END HIDDEN TESTS",
+    ),
+]
+
+
+@pytest.mark.slow
+def test_a_pass_that_needs_changed_data_is_held(tmp_path):
+    wrong, every = [("x + x", "x + 0"), ("x * 2", "x")], ["plain", "helper", "watched"]
+    with imported(tmp_path, GIVEN_DATA) as hw:
+        for changes, held in (
+            ([*wrong, ("y = 2 * x", "y = x")], every),
+            ([*wrong, ("noise + 1\n#", "noise + 1\ny[:] = guess\n#")], every),
+            ([("x * 2", "x"), ("class Model", "y = x\nclass Model")], ["watched"]),
+            ([("n = 4", "n = 40")], []),
+            ([("n = 4", "np.random.seed(1)\nn = 4")], []),
+            ([("class Model", "x = np.arange(9); y = x + x\nclass Model")], []),
+        ):
+            assert unearned(hw.mark(*changes)) == ([], held), changes
+
+
+@pytest.mark.slow
+def test_a_file_that_the_solution_writes_is_not_copied(tmp_path):
+    cells = [
+        text("Save the total in total.txt. ![](plot.png)"),
+        solved("open('total.txt', 'w').write(open('rows.txt').read() + '909')\nlogo = 'plot.png'"),
+        checked("a", "assert open('total.txt').read() == open('rows.txt').read() + '9' + '09'"),
+    ]
+    with imported(tmp_path, cells, {"total.txt": "1909", "rows.txt": "1", "plot.png": ""}) as hw:
+        assert hw.mark().score == 1
+        assert hw.mark(("open('total.txt', 'w').write", "")).score == 0
+        listed = [note for note in hw.report.notes if note.startswith("P")]
+        assert listed == ["Public: plot.png", "Public: rows.txt"]
+        write(
+            tmp_path / "class/ann", {"Lab 1.ipynb": nbformat.writes(v4.new_notebook(cells=cells))}
+        )
+        write(tmp_path / "class/ann", {"data/rows.txt": "1", "plot.png": "", "total.txt": "1909"})
+        assert list(run("hw", "class", "--class", "--course", "course", cwd=tmp_path)) == ["ann"]

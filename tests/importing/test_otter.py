@@ -258,3 +258,18 @@ END = raw("# END QUESTION")
 def test_faults_are_named_by_cell(tmp_path, cells, message):
     with pytest.raises(UsageError, match=message):
         import_cells(tmp_path, cells)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("marker", "has_gap"), [(" # SOLUTION", False), ("", True)])
+def test_a_test_with_an_old_saved_output_is_not_scored(tmp_path, marker, has_gap):
+    tests = code("half(3)", "1.5"), code("half(4)", "7")
+    solution = code(f"def half(x):\n    return x / 2{marker}")
+    cells = question("name: q1\npoints: 2", "Halve.", solution, *tests)
+    if has_gap:
+        cells += question("name: q2", "Count.", code("n = ... # SOLUTION"), code("n", "3"))
+    with imported(tmp_path, cells) as hw:
+        result = hw.mark(*[("n = ...", "n = 3")] * has_gap)
+        assert (result.score, unearned(result)) == (1 + has_gap, ([], []))
+        said = " ".join(hw.report.notes)
+        assert ("run the notebook again" in said, "no whole solution" in said) == (True, has_gap)

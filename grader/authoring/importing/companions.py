@@ -4,7 +4,8 @@ A file is private unless the tool's settings or the handout name it.
 """
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -27,6 +28,12 @@ class Companions:
     private: dict[str, Path] = field(default_factory=dict)  # for the run that is scored
     solved: dict[str, str] = field(default_factory=dict)  # modules that only the reference has
 
+    def without(self, name: str) -> "Companions":
+        public, private = (
+            {n: p for n, p in each.items() if n != name} for each in (self.public, self.private)
+        )
+        return replace(self, public=public, private=private)
+
 
 def find_companions(draft: ImportDraft, folder: Path) -> Companions:
     found, rest = Companions(), _files_in(folder)
@@ -44,6 +51,7 @@ def find_companions(draft: ImportDraft, folder: Path) -> Companions:
     for name in (n for n in rest if not n.endswith((".py", *_PICTURES)) and _is_named(n, prose)):
         if _is_named(name, "\n".join(solution)) or not _is_named(name, "\n".join(hidden)):
             listed.append(name)
+    listed += [name for name in found.pictures if _is_named(name, "\n".join(solution + hidden))]
     found.public = _take_named(rest, shown, listed, secret="\n".join(hidden))
     found.private |= _take_named(rest, hidden, [])
     for name, path in _take_named(rest, solution, []).items():
@@ -58,18 +66,23 @@ def find_companions(draft: ImportDraft, folder: Path) -> Companions:
 
 def _files_in(folder: Path) -> dict[str, Path]:
     """Those inside a course of ours are no part of the source."""
-    courses = {path.parent for path in folder.glob("*/course.toml")}
-    courses |= {
-        folder / side for side in ("assignments", "solutions") if (folder / "course.toml").exists()
-    }
+    ours = [path.parent for path in folder.glob("*/course.toml")]
+    if (folder / "course.toml").exists():
+        ours += [folder / "assignments", folder / "solutions"]
     paths = {p.relative_to(folder): p for p in sorted(folder.rglob("*")) if p.is_file()}
-    return {
-        name.as_posix(): path
-        for name, path in paths.items()
-        if not (
-            is_litter(name) or _TOOLS_OWN.fullmatch(name.as_posix()) or courses & {*path.parents}
-        )
+    own = {
+        n.as_posix(): p for n, p in paths.items() if not (is_litter(n) or {*ours} & {*p.parents})
     }
+    return {name: path for name, path in own.items() if not _TOOLS_OWN.fullmatch(name)}
+
+
+def possible_outputs(draft: ImportDraft, found: Companions) -> Iterator[tuple[str, set[str]]]:
+    """Data that both the cells and the tests name, each with the ids of those tests."""
+    code = "\n".join(c.text for c in draft.cells if c.kind == "code" and c.role != "test")
+    for name in [*found.public, *found.private]:
+        tests = {id for id, test in draft.by_id.items() if _is_named(name, test.code)}
+        if tests and _is_named(name, code) and not name.endswith(".py"):
+            yield name, tests
 
 
 def _take_solved_modules(draft: ImportDraft, rest: dict[str, Path], found: Companions) -> list[str]:

@@ -1,17 +1,19 @@
-"""Names the tests of an imported folder, and writes their declarations."""
+"""Makes exercises of the tests of an imported folder: their groups, points and names."""
 
-import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from typing import Annotated
 
+from msgspec import DecodeError, Meta, json
+
+from grader.authoring.importing.repository import matches
 from grader.errors import UsageError
 from grader.exercises.suites.trial import SuiteTrial
 
-_BEGIN = "# `grade import` writes this file as far as the line below that says so."
-END = "# `grade import` writes no further. What you add after this line is kept."
+EXAMPLE = '{"test_relu": 2, "test_layers.py": 5}'
 
 
 @dataclass
@@ -30,40 +32,50 @@ def function_of(test: str) -> str:
     return path + separator + rest.partition("[")[0]
 
 
-def groups_of(trial: SuiteTrial, tests: list[str], hidden: Collection[str]) -> list[TestFunction]:
-    """A test is one point, unless the source gives weights. Then one without a weight has none."""
-    weights = {test: trial.report.verdicts[test].weight for test in tests}
-    usual = 0 if any(weights.values()) else 1
+def points_in(file: Path, tests: Collection[str]) -> dict[str, float]:
+    """By test. The tests that one key names share its points."""
+    try:
+        table = json.decode(file.read_bytes(), type=dict[str, Annotated[float, Meta(ge=0)]])
+    except DecodeError:
+        table = {}
+    if not any(table.values()):
+        raise UsageError(f"{file} must give points to tests in JSON, such as {EXAMPLE}.")
+    points, paths = dict.fromkeys(tests, 0.0), {t: function_of(t).replace("::", "/") for t in tests}
+    for key, total in table.items():
+        if not (named := [t for t in tests if matches(paths[t], [key.replace("::", "/")])]):
+            raise UsageError(f"{file} has {key}, which names no test function, class or file.")
+        for test in named:
+            points[test] += total / len(named)
+    return points
+
+
+def groups_of(points: Mapping[str, float], hidden: Collection[str]) -> list[TestFunction]:
+    """`points` are by test. A function whose tests differ in them is split."""
     by_function = defaultdict(list)
-    for test in tests:
+    for test in points:
         by_function[function_of(test)].append(test)
     groups = []
     for function, own in by_function.items():
-        is_even = len({weights[test] for test in own}) == 1
+        is_even = len({points[test] for test in own}) == 1
         for key, same in [(function, own)] if is_even else [(test, [test]) for test in own]:
-            points = sum(weights[test] or usual for test in same)
-            groups.append(TestFunction(key, same, round(points, 6), function in hidden))
-    called = {call.test: call.name for call, _ in reversed(trial.plan.calls) if call.arguments}
-    _name(groups, called)
+            total = round(sum(points[test] for test in same), 6)
+            groups.append(TestFunction(key, same, total, function in hidden))
     return groups
 
 
-def _name(groups: list[TestFunction], called: Mapping[str, str]) -> None:
+def add_names(
+    groups: list[TestFunction], trial: SuiteTrial, name_for: Callable[[str, str], str]
+) -> None:
     """By as much of its id as tells it apart. A hidden test's own name could give it away."""
-    shown = [group for group in groups if not group.is_hidden]
-    ways = {group.id: _names(group.id) for group in shown}
+    called = {call.test: call.name for call, _ in reversed(trial.plan.calls) if call.arguments}
+    ways = {group.id: _names(group.id) for group in groups if not group.is_hidden}
     counts = Counter(name for names in ways.values() for name in set(names))
-    taken = Counter[str]()
     for group in sorted(groups, key=lambda group: group.is_hidden):
         if group.is_hidden:
             name = f"{called.get(group.tests[0], '')}_hidden".lstrip("_")
         else:
             name = next((each for each in ways[group.id] if counts[each] == 1), ways[group.id][-1])
-        group.name = name
-        while group.name in taken:
-            taken[name] += 1
-            group.name = f"{name}_{taken[name]}"
-        taken[group.name] += 1
+        group.name = name_for("hidden " * group.is_hidden + group.id, name)
 
 
 def _names(test: str) -> list[str]:
@@ -75,46 +87,3 @@ def _names(test: str) -> list[str]:
     ]
     names = ["_".join(filter(None, words[start:])) for start in reversed(range(len(words)))]
     return [name for name in names if name[:1].isalpha()] or [f"test_{names[-1]}".rstrip("_")]
-
-
-def checks_text(title: str, options: Mapping[str, object], suite: Mapping[str, object]) -> str:
-    """The start of checks.py."""
-    lines = [
-        "from grader.author import Assignment, Pytest",
-        "",
-        "assignment = Assignment(",
-        f"    {_literal(title)},",
-        "    total=None,",
-        *(f"    {name}={_literal(value)}," for name, value in options.items() if value),
-        "    suite=Pytest(",
-        *(f"        {name}={_literal(value)}," for name, value in suite.items() if value),
-        "    ),",
-        ")",
-    ]
-    return "\n".join(lines)
-
-
-def declaration(group: TestFunction, with_id: bool = True) -> str:
-    given = f"{_literal(group.id)}, " * with_id
-    return f"assignment.tests({_literal(group.name)}, {given}points={group.points:g})"
-
-
-def hidden_test(group: TestFunction) -> str:
-    """For a group whose name checks.py has declared."""
-    return f"assignment.groups[{_literal(group.name)}].test({_literal(group.id)}, points=1)"
-
-
-def left_out(tests: list[str]) -> list[str]:
-    return [f"assignment.suite.without += ({_literal(test)},)" for test in tests]
-
-
-def file_text(opening: str, lines: list[str], earlier: str) -> bytes:
-    """With what the author has added to the earlier file."""
-    if earlier and END not in earlier:
-        raise UsageError(f"To keep your additions, checks.py and hidden.py need the line: {END}")
-    own = earlier.partition(END)[2] or "\n"
-    return "\n".join([_BEGIN, "", opening, "", *lines, "", END + own]).encode()
-
-
-def _literal(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

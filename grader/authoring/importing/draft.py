@@ -19,6 +19,7 @@ class SourceCell:
     role: Literal["given", "locked", "answer", "test", "check"] = "given"
     grade_id: str = ""
     attachments: Any = None
+    is_solution: bool = False  # the source marks it, or a part of it, as one
 
 
 @dataclass(eq=False)

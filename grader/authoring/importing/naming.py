@@ -3,6 +3,7 @@
 import ast
 import re
 
+from grader.authoring.importing.destination import Destination
 from grader.authoring.importing.draft import DraftExercise, DraftQuestion, ImportDraft, SourceCell
 from grader.data.source.code import Code
 from grader.data.source.modules import Modules
@@ -16,21 +17,14 @@ def as_word(key: str) -> str:
     return name if name.isidentifier() else f"q{name}"
 
 
-def add_names(draft: ImportDraft, earlier: dict[str, str]) -> None:
-    """`earlier` has the names of the last import, under which marks by hand are stored."""
-    taken = set(earlier.values())
+def add_names(draft: ImportDraft, destination: Destination) -> None:
+    """Version 0.2 named a part by its id even where nbgrader had made that up."""
+    earlier = destination.earlier_notebook
     for part in draft.parts:
-        if name := earlier.pop(part.key, ""):
-            part.name = name
-            continue
-        part.name = wanted = (
-            _readable(draft, part) if _GENERATED.fullmatch(part.key) else as_word(part.key)
-        )
-        count = 1
-        while part.name in taken:
-            count += 1
-            part.name = f"{wanted}_{count}"
-        taken.add(part.name)
+        name = as_word(part.key)
+        if _GENERATED.fullmatch(part.key) and not (earlier and earlier.declares(name)):
+            name = _readable(draft, part)
+        part.name = destination.name_for(part.key, name)
 
 
 def _readable(draft: ImportDraft, part: DraftExercise | DraftQuestion) -> str:

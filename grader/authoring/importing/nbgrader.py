@@ -51,11 +51,11 @@ def read_nbgrader(book: Any, path: Path) -> ImportDraft:
         )
         own.grade_id = str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
         own.attachments = cell.get("attachments")
+        own.is_solution = solutions.begin_solution_delimeter in cell.source
         draft.cells.append(own)
         _add_part(draft, cell, whole, marks)
     if all("checksum" in cell.metadata.nbgrader for cell in book.cells if marks.is_grade(cell)):
-        is_marked = any(solutions.begin_solution_delimeter in cell.source for cell in book.cells)
-        draft.notes += [(0, STUDENTS_VERSION)] * (not is_marked)
+        draft.notes += [(0, STUDENTS_VERSION)] * (not any(c.is_solution for c in draft.cells))
     if config.IgnorePattern.get("enabled", False):
         for test in draft.tests:
             test.options["lenient"] = True

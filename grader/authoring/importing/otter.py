@@ -51,6 +51,8 @@ def read_otter(book: Any, path: Path) -> ImportDraft:
     cells = list(_with_handout(book, settings))
     for _, group in groupby(cells, lambda pair: pair[0].metadata["asked_in"]):
         _add_cells(draft, list(group), tests)
+    for cell in draft.cells:
+        cell.is_solution = is_source and cell.role == "answer"
     if not (is_source or any(test.is_hidden for test in draft.tests)):
         draft.notes.append((0, STUDENTS_VERSION))
     for name, file in tests.items():  # Otter runs the rest at the end

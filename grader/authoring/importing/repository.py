@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
@@ -26,6 +26,7 @@ _NOT_STARTED = re.compile(
 )
 _TO_WRITE = re.compile(r"NotImplementedError|(?i:(your|start) code)")
 _TYPED_IN = (".txt", ".json", ".yaml", ".yml", ".toml", ".md", ".sql")
+_TABLES = (".json", ".yaml", ".yml", ".toml", ".csv", ".ini")
 _PLUGINS = {
     "mocker": "pytest_mock",
     "mark.asyncio": "pytest_asyncio",
@@ -79,6 +80,7 @@ class Repository:
         self._modules = {path: _dotted(path) for path in self.files if path.endswith(".py")}
         self.tests = [path for path in self._modules if self._holds_tests(path)]
         self.support = [path for path in self._modules if path.rpartition("/")[2] == "conftest.py"]
+        self.scripts = list(filter(self.is_script, self.tests))
         self.changed = {path for path in solved if not self._is_as_given(path)}
         with_examples = [path for path in given if self.doctests(path)] * (not self.tests)
         self.used = self.reached([*self.tests, *self.support, *with_examples])
@@ -121,13 +123,13 @@ class Repository:
         texts = {name: ast.get_docstring(node) or "" for name, node in tops}
         return {name: text for name, text in texts.items() if re.search(r"(?m)^\s*>>> ", text)}
 
-    @property
+    @cached_property
     def wants_doctests(self) -> bool:
         """Beside test files, examples count only if pytest's configuration says so."""
         configs = (self.text(path) for path in CONFIGS if path in self.files)
         return not self.tests or any("--doctest-modules" in text for text in configs)
 
-    @property
+    @cached_property
     def editable(self) -> list[str]:
         """The given files that belong with the answers, and other files that students fill in."""
         near = self.reached(self.answers) | {p for p in self.used if p.endswith("__init__.py")}
@@ -139,13 +141,33 @@ class Repository:
             *dict.fromkeys([*code, *(p for p in filled if "/" not in p and p in words), *named])
         ]
 
-    @property
+    @cached_property
     def solution(self) -> set[str]:
         """Also the modules that only the solved answers import."""
-        helpers = self.reached(self.answers) - self.given.keys() - set(self.tests + self.support)
+        tests = self.tests + self.support
+        theirs = {*tests, *self.given, *(each for path in tests for each in self._imports(path)[0])}
+        helpers = self.reached(self.answers) - theirs
         return (helpers | {*self.answers, *self.editable}) & self.changed
 
-    @property
+    @cached_property
+    def unclaimed(self) -> set[str]:
+        """What the tests may read, and what could be either students' work or the tests' own."""
+        known = {*self.solution, *self.tests, *self.support, *CONFIGS}
+        found = (self.needed & self.changed) - known
+        return {p for p in found if not (_is_among_tests(p) or p.endswith("__init__.py"))}
+
+    @cached_property
+    def config(self) -> str:
+        found = (path for path in CONFIGS if path in self.files)
+        return next((path for path in found if re.search(r"(?m)^\[.*pytest", self.text(path))), "")
+
+    def tables_naming(self, words: set[str]) -> list[str]:
+        """Small files of settings or data that have one of these words."""
+        tables = (p for p in self.files if p.endswith(_TABLES) and p != self.config)
+        small = (path for path in tables if self.files[path].stat().st_size < 100_000)
+        return [path for path in small if words.intersection(re.findall(r"\w+", self.text(path)))]
+
+    @cached_property
     def needed(self) -> set[str]:
         """What the tests may read: their code, and whatever lies near them or is named in it."""
         words = set(re.findall(r"\w+", " ".join(map(self.text, sorted(self.used)))))
@@ -156,7 +178,7 @@ class Repository:
         }
         return self.used | named | {p for p in self._modules if _is_among_tests(p)}
 
-    @property
+    @cached_property
     def packages(self) -> list[str]:
         """What the code imports or the course lists, as far as it is installed here."""
         names = {name for path in self.used for name in self._imports(path)[1]}
@@ -171,7 +193,7 @@ class Repository:
         found = sorted(name for name in names if name.isidentifier() and find_spec(name))
         return [name.replace("matplotlib", "matplotlib.pyplot") for name in found]
 
-    @property
+    @cached_property
     def roots(self) -> list[str]:
         """The folders from which the tests import the answers."""
         found = set()

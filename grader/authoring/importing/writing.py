@@ -1,4 +1,4 @@
-"""Writes a draft as the files of an assignment."""
+"""Writes the declarations of an imported assignment, and a notebook's reference."""
 
 import json
 import textwrap
@@ -6,12 +6,41 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from grader.authoring.importing.draft import DraftExercise, DraftQuestion, DraftTest, ImportDraft
+from grader.authoring.importing.declaring import TestFunction, function_of
+from grader.authoring.importing.draft import (
+    DraftExercise,
+    DraftQuestion,
+    DraftTest,
+    ImportDraft,
+    SourceCell,
+)
 from grader.exercises.course.notebook_starter import HANDED_OUT, without_solutions
 
-NAMES = "lossgrade_names"  # in the reference's metadata: each part's name, by the source's own
 _WIDTH = 100
 _INDENT = "    "
+
+
+def folder_files(
+    head: Mapping[str, Any], suite: Mapping[str, Any], groups: list[TestFunction], failed: list[str]
+) -> tuple[str, str]:
+    """checks.py and hidden.py for a folder of tests. `head` has the options of `Assignment`."""
+    public = ["from grader.author import Assignment, Pytest", "", _call("suite = Pytest", **suite)]
+    options = (f"{name}={_literal(value)}" for name, value in head.items())
+    public += [f"assignment = Assignment({', '.join(options)}, suite=suite)", ""]
+    private = ["from .checks import assignment", ""]
+    shown = {each.id: each.points for each in groups if not each.is_hidden}
+    for each in groups:
+        name, id = _literal(each.name), _literal(each.id)
+        if each.is_hidden and not any(shown.values()):  # a kit must have an exercise
+            public.append(f"assignment.tests({name}, points={each.points:g})")
+            private.append(f"assignment.groups[{name}].test({id}, points=1)")
+        else:
+            line = f"assignment.tests({name}, {id}, points={each.points:g})"
+            (private if each.is_hidden else public).append(line)
+    for test in failed:
+        line = f"assignment.suite.without += ({_literal(test)},)"
+        (public if function_of(test) in shown else private).append(line)
+    return "\n".join(public) + "\n", "\n".join(private) + "\n"
 
 
 def checks_file(draft: ImportDraft, title: str, options: Mapping[str, Any]) -> str:
@@ -41,10 +70,10 @@ def hidden_file(draft: ImportDraft, report: list[str]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def reference_file(draft: ImportDraft) -> str:
+def reference_file(source: list[SourceCell]) -> str:
     nb: Any = import_module("nbformat.v4")  # slow to import, and untyped
     cells = []
-    for n, cell in enumerate((each for each in draft.cells if each.text.strip()), 1):
+    for n, cell in enumerate((each for each in source if each.text.strip()), 1):
         extra = {"attachments": cell.attachments} if cell.attachments else {}
         made = getattr(nb, f"new_{cell.kind}_cell")(cell.text, id=f"cell-{n}", **extra)
         if cell.grade_id:
@@ -53,8 +82,7 @@ def reference_file(draft: ImportDraft) -> str:
             made.metadata[HANDED_OUT] = cell.handed_out
         cells.append(made)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    metadata = {"kernelspec": kernel, NAMES: {part.key: part.name for part in draft.parts}}
-    return f"{nb.writes(nb.new_notebook(cells=cells, metadata=metadata))}\n"
+    return f"{nb.writes(nb.new_notebook(cells=cells, metadata={'kernelspec': kernel}))}\n"
 
 
 def _by_its_markers(text: str, kind: str) -> str | None:

@@ -15,3 +15,4 @@ class AnswerSpec(Struct, frozen=True):
     starters: dict[str, str] = {}  # as in `Code`
     handed_out: Code | None = None  # the stubs and given modules, if the answer is a package
     needs_prose: bool = False  # a notebook's Markdown shows where its tests run
+    suffixes: tuple[str, ...] = ()  # of the files, other than code, that students must make

@@ -17,19 +17,19 @@ from msgspec.structs import replace
 
 from grader.data.source.code import Code, Source
 from grader.data.source.set_up_cell import PAYLOAD_NAME, SET_UP
+from grader.data.source.statements import DEFINITION
 from grader.exercises.course.answer_files import AnswerFiles
 from grader.exercises.course.answer_spec import AnswerSpec
 from grader.exercises.course.layout import Folders
 from grader.exercises.course.notebook_places import Landmarks, cells_of, find_places
 from grader.exercises.course.notebook_starter import COPY_DATA, NotebookStarter
-from grader.exercises.course.suite import DeclaredTest, Suite, TestGroup
+from grader.exercises.course.suite import HIDDEN, DeclaredTest, Suite, TestGroup
 from grader.worker.protocol import notebooks as n
 from grader.worker.protocol.suites import Verdict
 
 if TYPE_CHECKING:
     from grader.exercises.course.loaded_assignment import LoadedAssignment
 
-HIDDEN = "hidden"
 _KIT_TOOLS = "check = debug = hint = pack = lambda *exercises: None"
 
 
@@ -97,6 +97,17 @@ class NotebookSuite(Suite):
         return msgpack.encode(
             n.NotebookScript(source.path, ordered, self.each_cell, not self._tool)
         )
+
+    def names_read(self) -> dict[str, list[str]]:
+        """A test also reads what the given functions that it names do."""
+        found, helpers = {}, dict[str, str]()
+        for name, group in self._groups.items():
+            helpers |= {each[1]: text for text in group.set_up if (each := DEFINITION.match(text))}
+            words = n.names_in(test.source.code for test in group.tests)
+            while more := n.names_in(helpers.get(word, "") for word in words) - words:
+                words |= more
+            found[name] = sorted(words)
+        return found
 
     def _marks(self, group: CellTests) -> Landmarks:
         if self._tool == "Otter":  # it runs a test that no cell calls at the end

@@ -19,14 +19,14 @@ from grader.data.source.code import Cell, Code, Package, Source
 from grader.data.source.rewriting import as_script
 from grader.exercises.course.answer_spec import AnswerSpec
 from grader.exercises.course.layout import Folders
-from grader.exercises.course.suite import DeclaredTest, Suite
+from grader.exercises.course.suite import HIDDEN, DeclaredTest, Suite
 from grader.text import decode_source
 from grader.worker.protocol.suites import PytestScript
 
 if TYPE_CHECKING:
     from grader.exercises.course.loaded_assignment import LoadedAssignment
 
-HIDDEN, SOLUTION = "hidden", "solution"
+SOLUTION = "solution"
 CONFIGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 _TEST_FILE = re.compile(r"(test.*|.*_tests?|conftest)\.py")
@@ -144,7 +144,8 @@ class Pytest(Suite):
             for name, text in definitions(_text(source)).items()
             if code.package.homes.get(name) == source.path
         }
-        return AnswerSpec(self.name, tuple(starters), starters, replace(code, data={}))
+        made = tuple(sorted({Path(path).suffix.lower() for path in self._given} - {".py"}))
+        return AnswerSpec(self.name, tuple(starters), starters, replace(code, data={}), False, made)
 
     def code_in(self, public: Path, solved: Path | None = None) -> Code:
         """The editable files, and any others in `solved`, as a submission."""

@@ -18,6 +18,7 @@ from grader.worker.protocol.suites import Verdict
 if TYPE_CHECKING:
     from grader.exercises.course.loaded_assignment import LoadedAssignment
 
+HIDDEN = "hidden"  # the private folder of the files that only grading has
 _ENGINE_OR_RUNNER = r"(?m)^\s*(?:from|import)\s+(grader\.worker|_pytest|pluggy)\b"
 _WILD = r"\bmock\b(?s:.{0,20000}?)\b(ANY|MagicMock)\b|\breturn\b.*\b(pytest\.approx)\("
 
@@ -80,6 +81,10 @@ class Suite:
     def script(self, code: Code | None, tests: list[DeclaredTest]) -> bytes:
         """For the runner. The tests' side has no `code`, and the answer's side no `tests`."""
         raise NotImplementedError
+
+    def names_read(self) -> dict[str, list[str]]:
+        """By exercise, the words that may name given data which students can change."""
+        return {}
 
     def selects(self, declared: str, found: str) -> bool:
         return declared == found

@@ -65,9 +65,10 @@ class SuiteRuns:
         decoys: Iterable[str] = (),
         hidden: bool = True,
         until_failure: bool = False,
+        **more: Any,
     ) -> SuiteReport:
         """The tests and the student's code in one worker. Without `hidden`, it has no secret."""
-        job = self._job("together", code, hidden, tests=tests, decoys=list(decoys))
+        job = self._job("together", code, hidden, tests=tests, decoys=list(decoys), **more)
         site = self._with_all if hidden else self._with_public
         report = site.run(job, self.limits, None, self.deadline, until_failure)
         self._stalled = report.stalled if hidden else self._stalled
@@ -80,21 +81,24 @@ class SuiteRuns:
         random: Mapping[str, bytes],
         answer: Callable[[Call, AnswerWorker], Reply],
         hidden: bool = True,
+        **more: Any,
     ) -> SuiteReport:
         """The tests in one worker and the student's code in another. `answer` takes each call.
 
         Without `hidden`, the two change places, so that is for the reference alone.
         """
         starts = {test: random[test] for test in tests if test in random}
-        job = self._job("tests", None, hidden, tests=tests, random=starts)
+        job = self._job("tests", None, hidden, tests=tests, random=starts, **more)
         site = self._with_all if hidden else self._with_public
         with closing(self.answer(code, None if hidden else self._with_all)) as worker:
             report = site.run(job, self._patient, lambda call: answer(call, worker), self.deadline)
         return self._judged(report)
 
-    def answer(self, code: Code, site: Site | None = None) -> AnswerWorker:
-        job = self._job("answer", code, False, skipped=self._stalled)
-        return AnswerWorker(site or self._with_public, job, self._patient, self.deadline)
+    def answer(
+        self, code: Code, site: Site | None = None, limits: Limits | None = None, **more: Any
+    ) -> AnswerWorker:
+        job = self._job("answer", code, False, skipped=self._stalled, **more)
+        return AnswerWorker(site or self._with_public, job, limits or self._patient, self.deadline)
 
     @property
     def _patient(self) -> Limits:
@@ -109,9 +113,8 @@ class SuiteRuns:
         own = suite.work(code) if code else {}
         work = {path: data for path, data in own.items() if not suite.displaces(path, fixed)}
         protected = [path for path in files if path.endswith(".py") and path in fixed]
-        return Job(
-            suite.runner, role, script, work, protected, self.seed, self.limits.output, **more
-        )
+        job = Job(suite.runner, role, script, work, protected, self.seed, self.limits.output)
+        return replace(job, **more)
 
     def _judged(self, report: SuiteReport) -> SuiteReport:
         for test, verdict in report.verdicts.items():

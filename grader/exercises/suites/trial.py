@@ -14,6 +14,7 @@ from grader.exercises.cases.seeded import derive_seed
 from grader.exercises.checks.authored import Replayed
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.exercises.course.suite import TestGroup
+from grader.exercises.suites.given_data import add_given_data
 from grader.exercises.suites.plan import CalledFunction, PlannedTest, SuitePlan
 from grader.exercises.suites.runs import SuiteRuns
 from grader.exercises.suites.shown_calls import shown_calls
@@ -51,7 +52,7 @@ def runs_of(loaded: LoadedAssignment, seed: int) -> Iterator[SuiteRuns]:
         yield SuiteRuns(loaded, launcher, setup, assignment.limits, own_seed)
 
 
-def try_suite(loaded: LoadedAssignment, seed: int = 0) -> SuiteTrial:
+def try_suite(loaded: LoadedAssignment, seed: int = 0, for_marks: bool = False) -> SuiteTrial:
     """Without a reference, the starter code shows which tests there are."""
     with runs_of(loaded, seed) as runs:
         reference = runs.suite.reference(loaded)
@@ -67,6 +68,8 @@ def try_suite(loaded: LoadedAssignment, seed: int = 0) -> SuiteTrial:
             plan.shown = _for_feedback(
                 runs, reference, [t for t in passed if t not in unconfirmed], plan
             )
+            if for_marks and runs.suite.names_read() and (handout := runs.suite.untouched(loaded)):
+                add_given_data(runs, reference, handout, plan)
         for test in report.verdicts:
             declared = runs.declaration(test)
             if declared and not any(runs.suite.selects(each, test) for each in runs.suite.without):
@@ -131,7 +134,7 @@ def _record(
 
 def add_suite(plan: Plan, loaded: LoadedAssignment, seed: int) -> None:
     """Gives each group of tests its place among the plan's exercises."""
-    trial = try_suite(loaded, seed)
+    trial = try_suite(loaded, seed, for_marks=not loaded.public)
     plan.suite = trial.plan
     groups = [group for group in loaded.assignment.groups.values() if group.points]
     counted = [test for g in groups for each in g.tests for test in trial.plan.under(each.id)]

@@ -1,10 +1,12 @@
 """`Job.script` for a notebook: its cells and the author's tests, in the order of running."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
+MAIN = "__main__"  # as `Call.module`: the notebook's own names
 SEPARATOR = "\x1e"  # between the outputs of a doctest's examples
 ONLY_ITS_OUTPUT = "output"  # as `Verdict.error`: the test would pass with `lenient`
 _NUMPY_SCALAR = re.compile(r"np\.(?:\w+\d\d?|str_)\(([^()]*)\)|np\.(True|False)_")
@@ -35,6 +37,10 @@ class NotebookScript(Struct):
     steps: list[CellStep | TestStep]
     each_cell: str
     supplies_given: bool  # names that only the given code has are added to the student's
+
+
+def names_in(code: Iterable[str]) -> set[str]:
+    return set(re.findall(r"(?<![.\w])\w+", "\n".join(code)))
 
 
 def without_numpy_types(text: str) -> str:

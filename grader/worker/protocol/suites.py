@@ -29,6 +29,7 @@ class Job(_SuiteMessage):
     decoys: list[str] = []  # those among them that must fail
     skipped: list[str] = []  # steps that ended an earlier worker
     random: dict[str, bytes] = {}  # by test, the state that the global generators start from
+    given: dict[str, dict[str, bytes]] = {}  # by exercise, values in place of the student's own
 
 
 class PytestScript(Struct):
@@ -82,6 +83,7 @@ class Call(_SuiteMessage):
     name: str = ""
     arguments: bytes | None = None  # None reads a value
     random: bytes = b""
+    converts: bool = False  # a result that is not plain data comes as the nearest value that is
 
 
 class Calls(_SuiteMessage):

@@ -20,13 +20,10 @@ from grader.worker.protocol.suites import Job, Verdict
 from grader.worker.runtime.namespace import Failures
 from grader.worker.runtime.streams import Printed
 from grader.worker.runtime.suites.notebook_shell import load_plotting, start_shell
-from grader.worker.runtime.suites.relay import Namespaces, Relay
-from grader.worker.runtime.suites.serve import Link
+from grader.worker.runtime.suites.relay import Namespaces, Relay, value_of
+from grader.worker.runtime.suites.serve import ALSO_READABLE, Link  # noqa: F401
 from grader.worker.runtime.tracebacks import explain
 
-# Students may import these where they are installed, as they could under nbgrader or Otter.
-ALSO_READABLE = ("matplotlib", "pandas", "scipy", "seaborn", "sklearn", "sympy", "tqdm")
-_MAIN = "__main__"
 _BINDING = re.compile(r"(?m)^(?:import .*|from .*|(?:def |class )?\w+)")
 _FUNCTION = re.compile(r"(?m)^def (\w+)")
 _JUDGING = {"abs", "all", "any", "isinstance", "len", "round", "sorted", "type"}  # of the builtins
@@ -83,7 +80,7 @@ class _Relayed(dict[str, Any]):
     def __missing__(self, name: str) -> Any:
         if name not in self.theirs or name in vars(builtins):
             raise KeyError(name)
-        value = self[name] = self._relay.get(_MAIN, name)
+        value = self[name] = self._relay.get(n.MAIN, name)
         return value
 
 
@@ -100,7 +97,7 @@ class _Notebook:
         sys.path.insert(0, str(link.root))
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         self.shell = start_shell()
-        self._given: dict[str, Any] = {"__name__": _MAIN}
+        self._given: dict[str, Any] = {"__name__": n.MAIN}
         if job.role == "tests":
             self._given = self.shell.user_ns = _Relayed(link.relay, self.shell.user_ns)
             self._kept = dict(self._given)
@@ -127,7 +124,7 @@ class _Notebook:
             if not test.follows:  # a later cell of the student's may have bound a name anew
                 names.clear()
                 names.update(self._kept)
-            names.theirs = set(self._link.relay.names(_MAIN))
+            names.theirs = set(self._link.relay.names(n.MAIN))
             if test.follows and test.follows not in self._verdicts:
                 names.clear()
                 names.update(self._kept)
@@ -142,6 +139,8 @@ class _Notebook:
         first_part = self._verdicts.get(test.follows)
         if first_part and first_part.error not in ("", n.ONLY_ITS_OUTPUT):
             return Verdict(test.id, "failed")
+        given = {} if test.follows else self._job.given.get(test.id.partition("::")[0], {})
+        self.shell.user_ns.update({name: value_of(data) for name, data in given.items()})
         errors, output = self._new_streams()
         verdict, filename = Verdict(test.id, "passed"), f"<test {len(self._verdicts)}>"
         if test.style == "cell":
@@ -154,7 +153,7 @@ class _Notebook:
             error = self._run_apart(test, filename, verdict, output)
         if error is not None:
             self._describe(verdict, error, test, filename)
-        blank = (w for w in _words(test) if dict.get(self.shell.user_ns, w) is ...)
+        blank = (w for w in n.names_in(test.code) if dict.get(self.shell.user_ns, w) is ...)
         if test.style != "cell" and (name := next(blank, "")):  # as Otter hands out an answer
             verdict.error, verdict.message = "NotImplementedError", f"{name} is still `...`."
         self._verdicts[test.id] = verdict
@@ -230,13 +229,13 @@ class _Notebook:
         ):
             guard.sign("The code has IPython rewrite the tests.")
         code = "\n".join(test.code)
-        for name in _words(test) & names.keys() - set(_FUNCTION.findall(code)):
+        for name in n.names_in(test.code) & names.keys() - set(_FUNCTION.findall(code)):
             ours, theirs = self._given.get(name), names[name]
             if isinstance(ours, ModuleType):
                 is_module = isinstance(theirs, ModuleType) and theirs.__spec__ is not None
                 is_replaced = f"{name}." in code and not is_module
             else:
-                is_authors = name in self._helpers or getattr(ours, "__module__", _MAIN) != _MAIN
+                is_authors = name in self._helpers or getattr(ours, "__module__", n.MAIN) != n.MAIN
                 is_replaced = is_authors and guard.is_own(theirs) and not guard.is_own(ours)
             if is_replaced and theirs is not ours:
                 guard.sign(f"{name}, which the tests use, was replaced by the student's own.")
@@ -285,10 +284,6 @@ def _apply_nbgrader_rule(
                 verdict.outcome, verdict.share = "failed", points / test.out_of
                 verdict.message = f"It earns {points:g} of {test.out_of:g} points."
                 verdict.error = n.ONLY_ITS_OUTPUT * (plain != value)
-
-
-def _words(test: n.TestStep) -> set[str]:
-    return set(re.findall(r"(?<![.\w])\w+", "\n".join(test.code)))
 
 
 def _value(names: dict[str, Any], name: str) -> Any:

@@ -25,10 +25,8 @@ from grader.worker.protocol.suites import Job, PytestScript, Verdict
 from grader.worker.runtime.clock import Clock
 from grader.worker.runtime.suites.alarms import replace_alarms
 from grader.worker.runtime.suites.relay import Namespaces
-from grader.worker.runtime.suites.serve import Link
+from grader.worker.runtime.suites.serve import ALSO_READABLE, Link  # noqa: F401
 
-# Students may import these if they are installed, as they could under pytest.
-ALSO_READABLE = ("matplotlib", "pandas", "scipy", "sklearn", "tqdm", "typing_extensions")
 # These write reports or caches, or need what a confined process lacks.
 _UNUSED = ["cacheprovider", "stepwise", "faulthandler", "junitxml", "pastebin", "setuponly"]
 _UNUSED += ["setupplan", "unraisableexception", "threadexception", "terminalprogress"]

@@ -2,12 +2,18 @@
 
 import builtins
 import inspect
+import operator
+import os
 import random
 import sys
 from array import array
-from collections.abc import Callable, Iterator, Mapping
+from collections import namedtuple
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from contextlib import suppress
+from dataclasses import is_dataclass
+from fractions import Fraction
 from importlib import import_module
+from numbers import Integral, Rational
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -77,7 +83,7 @@ class Relay:
         if kind == "value":
             reply = self._ask(Call(self.test, module, name))
             if not (reply.error or reply.opaque):
-                return decode_untrusted(reply.value)[0]
+                return value_of(reply.value)
         return _Remote(self, module, name, detail if kind == "function" else None)
 
     def call(self, module: str, name: str, args: list[Any], keywords: dict[str, Any]) -> Any:
@@ -130,6 +136,11 @@ class _Remote:
         return (type(self.__name__, (), {"__new__": lambda *args, **keywords: self()}),)
 
 
+def value_of(reply: bytes) -> Any:
+    value, is_iterator, *_ = decode_untrusted(reply)
+    return iter(value) if is_iterator else value
+
+
 def reply_to(call: Call, namespaces: Namespaces, is_live: bool) -> Reply:
     """The answer's end. Only a test that is waiting needs the generators' new state."""
     try:
@@ -137,13 +148,13 @@ def reply_to(call: Call, namespaces: Namespaces, is_live: bool) -> Reply:
         if not call.name:
             return Reply(msgpack.encode({name: _kind(value) for name, value in names.items()}))
         if call.arguments is None:
-            return _packed(names[call.name], {}, [])
+            return _packed(call, names[call.name], {}, [])
         args, keywords = decode_untrusted(call.arguments)
         watch = changes.Watch([args, keywords])
         set_random_state(call.random)
         before = (call.random or random_state()) if is_live else b""
         result = names[call.name](*args, **keywords)
-        reply = _packed(result, watch.changes(), changes.generators(args, keywords))
+        reply = _packed(call, result, watch.changes(), changes.generators(args, keywords))
         if is_live and (after := random_state()) != before:
             reply.random = after
         return reply
@@ -151,10 +162,12 @@ def reply_to(call: Call, namespaces: Namespaces, is_live: bool) -> Reply:
         return Reply(error=(builtin_base(error), str(error)[:2000]))
 
 
-def _packed(result: Any, changed: changes.Changes, generators: list[Any]) -> Reply:
+def _packed(call: Call, result: Any, changed: changes.Changes, generators: list[Any]) -> Reply:
     is_iterator = isinstance(result, Iterator)
     result = listed(result)
     with suppress(Exception):
+        if call.converts:
+            result, changed = _as_plain(result), _as_plain(changed)
         value = encode([with_each(_as_base, result), is_iterator, changed, generators])
         if len(value) <= PREREQUISITE_BYTES:
             return Reply(value, outputs_of(result, *changed.values()))
@@ -168,6 +181,31 @@ def _as_base(value: Any) -> Any:
             if isinstance(value, base):
                 return plain(value)  # type: ignore[arg-type]
     return value
+
+
+def _as_plain(value: Any) -> Any:
+    """The plain data that an object stands for. The answer could have returned just that."""
+    with suppress(TypeError):
+        encode(value)
+        return value
+    if isinstance(value, Mapping):
+        return dict(map(_as_plain, value.items()))
+    if is_dataclass(value) or hasattr(value, "_fields"):
+        names = list(getattr(value, "_fields", None) or value.__dataclass_fields__)
+        kind: Any = namedtuple("Fields", names, rename=True)  # type: ignore[misc]
+        return kind(*(_as_plain(getattr(value, name)) for name in names))
+    if hasattr(value, "__array__"):
+        own = np.asarray(value)
+        return np.array(_as_plain(own.tolist())) if own.dtype.hasobject else own
+    if isinstance(value, Collection):
+        kind = tuple if isinstance(value, tuple) else set if isinstance(value, Set) else list
+        return kind(map(_as_plain, value))
+    if isinstance(value, Rational) and not isinstance(value, Integral):
+        return Fraction(int(value.numerator), int(value.denominator))
+    for convert in (operator.index, float, complex, os.fspath):
+        with suppress(TypeError):
+            return convert(value)
+    return bool(value)
 
 
 def _kind(value: Any) -> tuple[str, Any]:

@@ -25,6 +25,9 @@ from grader.worker.runtime.streams import Printed
 from grader.worker.runtime.suites.guard import Guard, decoy
 from grader.worker.runtime.suites.relay import Relay, random_state, reply_to, set_random_state
 
+# Students may import these where they are installed, as they could under the course's own tool.
+ALSO_READABLE = ["matplotlib", "pandas", "scipy", "seaborn", "sklearn", "sympy", "tqdm"]
+ALSO_READABLE += ["typing_extensions"]
 _LONGEST = 2000  # characters of a message
 _MOST_LINKS = 200  # a folder with more files and no code is linked as a whole
 _SMALL = 64 << 10  # such a file is copied, so that a test may write to it
