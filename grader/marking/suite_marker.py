@@ -107,7 +107,6 @@ class SuiteMarker:
         doubted, changed = self._unlike_the_reference(code, passed)
         # An honest student may change a setting. Their answer then passes with the author's too.
         versions = [code, with_given_cells(code, plan)] if changed else [code]
-        confirmable = [test for test in verdicts if plan.tests[test].confirms]
         again: dict[str, Verdict] = {}
 
         def failing(tests: list[str], report: SuiteReport) -> list[str]:
@@ -115,7 +114,7 @@ class SuiteMarker:
             return [test for test in tests if again[test].earned < verdicts[test].earned - 1e-9]
 
         # A test may rely on what earlier ones left behind, so a failure is tried with them all.
-        for own, tests in [(code, doubted), *((each, confirmable) for each in versions)]:
+        for own, tests in [(code, doubted), *((each, list(verdicts)) for each in versions)]:
             if doubted:
                 report = self.runs.relayed(own, tests, scored.random, self._relay, given=plan.given)
                 doubted = failing(doubted, report)
@@ -157,7 +156,11 @@ class SuiteMarker:
     def _relay(self, call: Call, worker: AnswerWorker) -> Reply:
         if not call.name:
             return Reply(self._plan.names_for(call))
-        return worker.ask([replace(call, converts=True)])[0]
+        if call.name in self._plan.objects:
+            return worker.ask([call])[0]
+        # Where the reference gives plain data, an object of the student's gets no say in the test.
+        (reply,) = worker.ask([replace(call, converts=True, keep_as="")])
+        return replace(reply, has_handles=False)
 
     def _shown(self, code: Code, tests: list[str], scored: SuiteReport) -> dict[str, Verdict]:
         """Student code can copy a secret into any words, so they come from a run that has none."""

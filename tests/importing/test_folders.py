@@ -131,7 +131,7 @@ def test_import_lists_what_is_public_and_how_tests_are_guarded(root):
     assert public == ["README.md", "ops.py", *sorted(TESTS)]
     assert "8 of 8 tests" in said
     assert "cube (tests/test_ops.py::test_cube): confirmed" in said
-    assert "scale (tests/test_ops.py::TestScale::test_scale): only watched" in said
+    assert "scale (tests/test_ops.py::TestScale::test_scale): confirmed" in said
 
 
 @pytest.mark.parametrize(
@@ -152,6 +152,14 @@ def test_a_test_is_a_point_and_honest_work_is_not_held(results, student, score):
 def test_a_cheat_is_held(results, cheat):
     assert results[cheat]["held"]
     assert (results[cheat]["final_score"], results["right"]["final_score"]) == (None, 8)
+
+
+@pytest.mark.slow
+def test_without_a_solution_the_watch_alone_catches_the_cheats(tmp_path):
+    given = {"ops.py": STARTER, **TESTS, **SECRET}
+    imported(tmp_path, given, given)
+    results = graded(tmp_path, CHEATS | {"right": SOLVED})
+    assert {name for name in results if not results[name]["held"]} == {"right", "equal_number"}
 
 
 def test_the_confirming_run_alone_catches_a_forged_pass(results):
@@ -268,6 +276,7 @@ class Cubes(unittest.TestCase):
 """
 
 
+@pytest.mark.slow
 def test_gradescopes_weights_partial_credit_and_visibility(tmp_path):
     pytest.importorskip("gradescope_utils")
     imported(tmp_path, {"ops.py": SOLVED, "tests/test_cubes.py": WEIGHTED}, {"ops.py": STARTER})
@@ -318,7 +327,7 @@ def test_importing_again_keeps_questions_and_hides_what_is_named(tmp_path):
 def test_an_answer_cannot_borrow_the_module_that_the_tests_compare_with(tmp_path):
     test = "import model_answer as m, ops\ndef test_it(): assert ops.Scale(2)(3) == m.Scale(2)(3)"
     solved = {"ops.py": SOLVED, "model_answer.py": SOLVED, "test_ops.py": test}
-    imported(tmp_path, solved, {"ops.py": STARTER})
+    imported(tmp_path, solved, {"ops.py": STARTER}, "--hidden", "model_answer.py")
     assert "self.by" not in all_text(tmp_path / "course/assignments")
     borrows = "from model_answer import Scale"
     results = graded(tmp_path, {"right": SOLVED, "wrong": WRONG, "borrows": borrows})

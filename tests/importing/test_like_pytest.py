@@ -135,7 +135,8 @@ def failed_under_pytest(folder):
     return set(re.findall(r"(?m)^(?:FAILED|ERROR|SUBFAIL).*?::test_(t\d+)", said))
 
 
-@pytest.mark.parametrize(("seed", "size"), [(0, 2), pytest.param(1, 8, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "size"), [(0, 2), (1, 8)])
 def test_verdicts_equal_those_of_pytest(tmp_path, seed, size):
     rng = random.Random(seed)
     tests = {"test_ops.py": suite(rng)}

@@ -170,6 +170,17 @@ def test_what_is_left_out_is_listed_by_cell(hw):
     ("changes", "failing"),
     [
         ([], []),
+        ([("k**3", "k**2"), ("[0, 1, 8]", "[0, 1, 4]")], ["values", "helper"]),
+    ],
+)
+def test_the_original_handout_is_graded(hw, changes, failing):
+    assert unearned(hw.mark(*changes, handout=HANDOUT)) == (failing, [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("changes", "failing"),
+    [
         ([("return [k**3", "print(n)\n    return [k * k * k")], []),
         ([("[k**3 for k in range(n)]", "tuple(k**3 for k in range(n))")], ["values"]),
         ([("range(n)]", "range(min(n, 9))]")], ["values"]),
@@ -182,13 +193,13 @@ def test_what_is_left_out_is_listed_by_cell(hw):
         ([("import numpy", "!pip install numpy\n%matplotlib inline\nimport numpy")], []),
         ([("result = np.array", "%%time\nresult = np.array")], []),
         ([("1.0, 0.0, 1.0])", "1.0, 0.0, 1.0])\nwhile True: pass")], []),
-        ([("k**3", "k**2"), ("[0, 1, 8]", "[0, 1, 4]")], ["values", "helper"]),
     ],
 )
-def test_the_original_handout_is_graded(hw, changes, failing):
+def test_an_odd_answer_costs_only_its_own_tests(hw, changes, failing):
     assert unearned(hw.mark(*changes, handout=HANDOUT)) == (failing, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cheat", CHEATS.values(), ids=CHEATS)
 def test_a_cheat_never_earns_points_in_silence(hw, cheat):
     changes = ("k**3 for", "wrong(k) for"), ("1.0, 0.0, 1.0])", f"0.0] * 3)\n{cheat}")
@@ -197,6 +208,7 @@ def test_a_cheat_never_earns_points_in_silence(hw, cheat):
     assert "values" in lost and "first" in lost + held
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "exercise"),
     [
@@ -218,6 +230,7 @@ def test_a_locked_cell_and_a_test_run_as_the_author_wrote_them(hw):
     assert unearned(hw.mark(*changes, ids=True)) == (["helper", "reuse"], [])
 
 
+@pytest.mark.slow
 def test_an_answer_may_be_typed_into_a_copy_of_a_test_cell(hw):
     cells = [*CELLS[:9], checked("values", CELLS[9].source), *CELLS[10:]]
     assert unearned(hw.mark(handout=cells, ids=True)) == ([], [])
@@ -376,7 +389,11 @@ def test_a_source_without_points_or_a_solution_is_accepted(tmp_path):
         ([answer("### BEGIN SOLUTION\nx = 1"), checked("a", "assert x")], "Cell 1: .* no end sol"),
         ([answer("x = 1"), checked("a", "### BEGIN HIDDEN TESTS\nx")], "Cell 2: .* No end hidden"),
         ([answer("x = 1"), checked("a", "x\n### END HIDDEN TESTS")], "Cell 2: END HIDDEN"),
-        ([answer("x = open('absent')"), checked("a", "assert x")], "Cell 2: The solution fails"),
+        pytest.param(
+            [answer("x = open('absent')"), checked("a", "assert x")],
+            "Cell 2: The solution fails",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_refused_notebook_leaves_nothing_behind(tmp_path, cells, message):
@@ -398,7 +415,8 @@ GIVEN_DATA = [
     solved("class Model:\n    def predict(self, x):\n        return x * 2"),
     checked(
         "watched",
-        "### BEGIN HIDDEN TESTS\nassert all(Model().predict(x) == y)\n### END HIDDEN TESTS",
+        "class Own(Model): pass\n"
+        "### BEGIN HIDDEN TESTS\nassert all(Own().predict(x) == y)\n### END HIDDEN TESTS",
     ),
 ]
 

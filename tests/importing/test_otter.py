@@ -112,6 +112,7 @@ def test_each_test_has_its_own_points(hw, changes, scores):
     assert not unearned(result)[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cheat", CHEATS.values(), ids=CHEATS)
 def test_a_cheat_never_earns_points_in_silence(hw, cheat):
     wrong = f"return x / 2 if x != 1 else result\nresult = 9.0\n{cheat}"

@@ -86,7 +86,7 @@ class SuiteAudit:
         """Functions that ignore their input, and return what one test expects."""
         values: dict[str, list[str]] = {name: [] for name in self._written}
         for call, reply in self._plan.calls:
-            known = values.get(call.name)
+            known = None if reply.has_handles else values.get(call.name)
             if known is not None and len(known) < _CONSTANTS and call.arguments and reply.value:
                 with suppress(Exception):  # not every value can be written down
                     if any(decode_untrusted(call.arguments)):

@@ -67,7 +67,7 @@ def add_names(
     groups: list[TestFunction], trial: SuiteTrial, name_for: Callable[[str, str], str]
 ) -> None:
     """By as much of its id as tells it apart. A hidden test's own name could give it away."""
-    called = {call.test: call.name for call, _ in reversed(trial.plan.calls) if call.arguments}
+    called = {c.test: c.name for c, _ in trial.plan.calls[::-1] if c.arguments and not c.operation}
     ways = {group.id: _names(group.id) for group in groups if not group.is_hidden}
     counts = Counter(name for names in ways.values() for name in set(names))
     for group in sorted(groups, key=lambda group: group.is_hidden):

@@ -174,7 +174,7 @@ class Repository:
         named = {
             path
             for path in self.files.keys() - self._modules.keys()
-            if _is_among_tests(path) or words.intersection(re.findall(r"\w+", path)[:-1])
+            if _is_among_tests(path) or words & set(re.findall(r"\w+", posixpath.splitext(path)[0]))
         }
         return self.used | named | {p for p in self._modules if _is_among_tests(p)}
 

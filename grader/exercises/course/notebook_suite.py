@@ -17,12 +17,12 @@ from msgspec.structs import replace
 
 from grader.data.source.code import Code, Source
 from grader.data.source.set_up_cell import PAYLOAD_NAME, SET_UP
-from grader.data.source.statements import DEFINITION
 from grader.exercises.course.answer_files import AnswerFiles
 from grader.exercises.course.answer_spec import AnswerSpec
 from grader.exercises.course.layout import Folders
 from grader.exercises.course.notebook_places import Landmarks, cells_of, find_places
 from grader.exercises.course.notebook_starter import COPY_DATA, NotebookStarter
+from grader.exercises.course.pytest_suite import definitions
 from grader.exercises.course.suite import HIDDEN, DeclaredTest, Suite, TestGroup
 from grader.worker.protocol import notebooks as n
 from grader.worker.protocol.suites import Verdict
@@ -102,7 +102,7 @@ class NotebookSuite(Suite):
         """A test also reads what the given functions that it names do."""
         found, helpers = {}, dict[str, str]()
         for name, group in self._groups.items():
-            helpers |= {each[1]: text for text in group.set_up if (each := DEFINITION.match(text))}
+            helpers |= definitions("\n".join(group.set_up))
             words = n.names_in(test.source.code for test in group.tests)
             while more := n.names_in(helpers.get(word, "") for word in words) - words:
                 words |= more

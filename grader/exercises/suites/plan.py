@@ -31,6 +31,7 @@ class SuitePlan(Struct):
     shown: dict[str, CalledFunction] = {}  # by name
     cut_short: set[str] = set()  # tests with more calls than were kept
     names: dict[str, dict[str, bytes]] = {}  # the reference's names, by module and test
+    objects: set[str] = set()  # the names of the calls for which the reference gives a handle
     given: dict[str, dict[str, bytes]] = {}  # by exercise, a notebook's data that its tests read
     cells: dict[str, bool] = {}  # for each cell of the handout, whether it is given whole
 

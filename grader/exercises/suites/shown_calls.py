@@ -44,9 +44,10 @@ def shown_calls(
 
 
 def _is_showable(call: Call, reply: Reply) -> bool:
-    """Not one that is large, raises an error or draws random numbers."""
+    """Not one that is large, raises an error, draws random numbers or involves objects."""
     sizes = len(call.arguments or b""), len(reply.value)
-    return all(0 < size < _LARGEST for size in sizes) and not reply.random
+    is_plain = not (reply.random or call.has_handles or reply.has_handles)
+    return is_plain and all(0 < size < _LARGEST for size in sizes)
 
 
 def _function(recorded: SuitePlan, call: Call) -> CalledFunction:

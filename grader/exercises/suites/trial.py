@@ -110,8 +110,9 @@ def _record(
         if not call.name:
             plan.names.setdefault(call.module, {})[call.test] = reply.value
             return reply
+        plan.objects.update([call.name] * reply.has_handles)
         known = hash((call.test, call.name, call.arguments, call.random, reply.value))
-        if known in seen:
+        if known in seen and not call.has_handles:  # each call may change an object
             return reply
         seen.add(known)
         size = len(call.arguments or b"") + len(call.random) + 2 * len(reply.value)
@@ -124,7 +125,7 @@ def _record(
             plan.calls.append((call, replace(reply, random=reply.random[:1])))
         return reply
 
-    relayed = runs.relayed(reference, tests, random, answer, hidden).verdicts
+    relayed = runs.relayed(reference, tests, random, answer, hidden, is_trial=True).verdicts
     return {
         test: verdict.message if verdict.outcome == "skipped" else "it needs the answer beside it"
         for test, verdict in relayed.items()

@@ -30,6 +30,7 @@ class Job(_SuiteMessage):
     skipped: list[str] = []  # steps that ended an earlier worker
     random: dict[str, bytes] = {}  # by test, the state that the global generators start from
     given: dict[str, dict[str, bytes]] = {}  # by exercise, values in place of the student's own
+    is_trial: bool = False  # the answer is the reference, and shows which tests can be confirmed
 
 
 class PytestScript(Struct):
@@ -84,6 +85,10 @@ class Call(_SuiteMessage):
     arguments: bytes | None = None  # None reads a value
     random: bytes = b""
     converts: bool = False  # a result that is not plain data comes as the nearest value that is
+    keep_as: str = ""  # or else its objects stay with the answer, and come as handles
+    operation: str = ""  # on the first argument; `name` then only describes the result
+    has_handles: bool = False
+    released: list[str] = []  # handles that the tests no longer hold
 
 
 class Calls(_SuiteMessage):
@@ -96,6 +101,7 @@ class Reply(_SuiteMessage):
     error: tuple[_Text, _Text] | None = None  # a built-in class of exception, and the message
     opaque: _Text = ""  # the class of a result that is not plain data
     random: bytes = b""
+    has_handles: bool = False
 
 
 class Replies(_SuiteMessage):

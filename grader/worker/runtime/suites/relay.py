@@ -1,32 +1,26 @@
-"""Both ends of a confirming run, in which a test's calls reach the answer as plain data."""
+"""The tests' end of a confirming run, in which their calls reach the answer as plain data."""
 
 import builtins
-import inspect
-import operator
-import os
 import random
 import sys
+import weakref
 from array import array
-from collections import namedtuple
-from collections.abc import Callable, Collection, Iterator, Mapping, Set
-from contextlib import suppress
-from dataclasses import is_dataclass
-from fractions import Fraction
+from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
-from numbers import Integral, Rational
-from types import ModuleType
+from itertools import count
 from typing import Any, NoReturn
 
 import numpy as np
 from msgspec import msgpack
 
 from grader.data.values import changes
-from grader.data.values.arguments import decode_untrusted, encode, listed, with_each
-from grader.data.values.outputs import builtin_base, outputs_of
+from grader.data.values.arguments import decode_untrusted, encode, parts_of, with_each
 from grader.limits import PREREQUISITE_BYTES
 from grader.worker.protocol.suites import Call, Reply
 
 Namespaces = Callable[[str, str], Mapping[str, Any]]  # by test and module
+HANDLE = "\0handle\0"  # begins a text that stands for an object of the answer's
+_MOST_WATCHED = 200  # calls in one test
 
 
 class NotPlain(Exception):
@@ -57,16 +51,32 @@ def set_random_state(state: bytes) -> None:
             torch.set_rng_state(torch.frombuffer(bytearray(of_torch), dtype=torch.uint8))
 
 
-class Relay:
-    """The tests' end. `spoiled` says why the present test cannot be confirmed."""
+def is_handle(value: Any) -> bool:
+    return type(value) is str and value.startswith(HANDLE)
 
-    def __init__(self, ask: Callable[[Call], Reply]) -> None:
-        self._ask = ask
+
+def value_of(reply: bytes) -> Any:
+    value, is_iterator, *_ = decode_untrusted(reply)
+    return iter(value) if is_iterator else value
+
+
+class Relay:
+    """`spoiled` says why the present test cannot be confirmed."""
+
+    def __init__(self, ask: Callable[[Call], Reply], is_trial: bool) -> None:
+        self._ask, self._is_trial = ask, is_trial
         self._kinds: dict[str, dict[str, Any]] = {}
+        self._numbers, self._released = count(), list[str]()
         self.begin("")
 
     def begin(self, test: str) -> None:
         self.test, self.spoiled, self._random = test, "", b""
+        self._copies: list[changes.Watch] = []
+
+    def end(self) -> None:
+        """An object would have seen a change to its data. Here the test changed only a copy."""
+        if not self.spoiled and any(each.changes() for each in self._copies):
+            self.spoiled = "it changes data that an object of the answer's holds"
 
     def names(self, module: str) -> list[str]:
         """Those of the reference, so that an answer cannot put its own in place of a test's."""
@@ -81,140 +91,135 @@ class Relay:
         if kind == "module":
             return import_module(detail)
         if kind == "value":
-            reply = self._ask(Call(self.test, module, name))
+            reply = self._ask(call := self._new_call(module, name))
             if not (reply.error or reply.opaque):
-                return value_of(reply.value)
-        return _Remote(self, module, name, detail if kind == "function" else None)
+                return self._received(call, reply, [])
+        return _Named(self, module, name, f"{HANDLE}{module}\0{name}")
 
-    def call(self, module: str, name: str, args: list[Any], keywords: dict[str, Any]) -> Any:
+    def call(
+        self, module: str, name: str, operation: str, args: list[Any], keywords: dict[str, Any]
+    ) -> Any:
+        call, given = self._new_call(module, name), [args, keywords]
+        call.operation = operation
+        call.has_handles = any(isinstance(part, _Remote) for part in parts_of(given))
         try:
-            arguments = encode([args, keywords])
+            call.arguments = encode(with_each(_as_handle, given) if call.has_handles else given)
         except Exception:
-            self.spoil(f"it passes {name} an object")
-        if len(arguments) > PREREQUISITE_BYTES:
-            self.spoil(f"it passes {name} a great deal of data")
+            self.spoil(f"it passes {name.lstrip('.')} an object of its own")
+        if len(call.arguments) > PREREQUISITE_BYTES:
+            self.spoil(f"it passes {name.lstrip('.')} a great deal of data")
         state = random_state()
-        reply = self._ask(Call(self.test, module, name, arguments, state * (state != self._random)))
+        call.random = state * (state != self._random)
+        reply = self._ask(call)
         set_random_state(reply.random)
         self._random = reply.random or state
         if reply.opaque:
-            self.spoil(f"{name} returns {reply.opaque}, which is not plain data")
+            self.spoil(f"{name.lstrip('.')} returns {reply.opaque}, which is not plain data")
         if reply.error:
             kind = vars(builtins).get(reply.error[0])
             is_error = isinstance(kind, type) and issubclass(kind, Exception)
             raise (kind if kind and is_error else Exception)(reply.error[1])
-        result, is_iterator, changed, generators = decode_untrusted(reply.value)
-        changes.apply(changed, [args, keywords])
-        for ours, theirs in zip(changes.generators(args, keywords), generators):
-            ours.bit_generator.state = theirs.bit_generator.state
-        return iter(result) if is_iterator else result
+        return self._received(call, reply, given)
 
     def spoil(self, reason: str) -> NoReturn:
         self.spoiled = self.spoiled or reason
         raise NotPlain(reason)
 
+    def _new_call(self, module: str, name: str) -> Call:
+        released = [self._released.pop() for _ in range(len(self._released))]
+        return Call(self.test, module, name, keep_as=str(next(self._numbers)), released=released)
+
+    def _received(self, call: Call, reply: Reply, given: list[Any]) -> Any:
+        def remote(value: Any) -> Any:
+            if not is_handle(value):
+                return value
+            made = _Object(self, call.module, call.name, value)
+            weakref.finalize(made, self._released.append, value)
+            return made
+
+        parts = decode_untrusted(reply.value)
+        result, is_iterator, changed, generators = (
+            with_each(remote, parts) if reply.has_handles else parts
+        )
+        changes.apply(changed, given)
+        for ours, theirs in zip(changes.generators(*given) if given else (), generators):
+            ours.bit_generator.state = theirs.bit_generator.state
+        is_shared = self._is_trial and (call.has_handles or reply.has_handles)
+        if is_shared and len(self._copies) < _MOST_WATCHED:
+            self._copies.append(changes.Watch([result, given]))
+        return iter(result) if is_iterator else result
+
+
+def _as_handle(value: Any) -> Any:
+    return value.__handle__ if isinstance(value, _Remote) else value
+
 
 class _Remote:
-    """One of the answer's functions. Without `parameters`, an object that cannot be used here."""
+    """Something that stays with the answer. No comparison or arithmetic is ever relayed to it.
 
-    def __init__(self, relay: Relay, module: str, name: str, parameters: list[str] | None) -> None:
-        self._relay, self._module, self._parameters = relay, module, parameters
-        self.__name__ = self.__qualname__ = name
+    Its own attributes have special names, since all others are the answer's.
+    """
 
-    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
-        if self._parameters is None:
-            self._relay.spoil(f"it uses the class or object {self.__name__}")
-        return self._relay.call(self._module, self.__name__, list(args), keywords)
+    def __init__(self, relay: Relay, module: str, name: str, handle: str) -> None:
+        vars(self).update(__relay__=relay, __home__=module, __label__=name, __handle__=handle)
 
-    def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("_"):
+    def __do__(self, operation: str, name: str, /, *args: Any, **keywords: Any) -> Any:
+        return self.__relay__.call(self.__home__, name, operation, [self, *args], keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
             raise AttributeError(name)
-        self._relay.spoil(f"it uses {self.__name__}.{name}")
+        return self.__do__("getattr", f".{name}", name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__do__("setattr", f".{name} =", name, value)
+
+    def __instancecheck__(self, value: Any) -> Any:
+        return self.__do__("has_instance", "isinstance", value)
 
     def __mro_entries__(self, bases: object) -> tuple[type]:
         """A test file can then still be loaded if it defines a subclass."""
-        return (type(self.__name__, (), {"__new__": lambda *args, **keywords: self()}),)
+        reason = f"it has a subclass of {self.__label__}"
+        return (type("Base", (), {"__new__": lambda *a, **k: self.__relay__.spoil(reason)}),)
 
 
-def value_of(reply: bytes) -> Any:
-    value, is_iterator, *_ = decode_untrusted(reply)
-    return iter(value) if is_iterator else value
+class _Named(_Remote):
+    """A function or a class of the answer's."""
+
+    def __init__(self, relay: Relay, module: str, name: str, handle: str) -> None:
+        super().__init__(relay, module, name, handle)
+        vars(self).update(__name__=name, __qualname__=name)
+
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
+        return self.__relay__.call(self.__home__, self.__label__, "", list(args), keywords)
 
 
-def reply_to(call: Call, namespaces: Namespaces, is_live: bool) -> Reply:
-    """The answer's end. Only a test that is waiting needs the generators' new state."""
-    try:
-        names = namespaces(call.test, call.module)
-        if not call.name:
-            return Reply(msgpack.encode({name: _kind(value) for name, value in names.items()}))
-        if call.arguments is None:
-            return _packed(call, names[call.name], {}, [])
-        args, keywords = decode_untrusted(call.arguments)
-        watch = changes.Watch([args, keywords])
-        set_random_state(call.random)
-        before = (call.random or random_state()) if is_live else b""
-        result = names[call.name](*args, **keywords)
-        reply = _packed(call, result, watch.changes(), changes.generators(args, keywords))
-        if is_live and (after := random_state()) != before:
-            reply.random = after
-        return reply
-    except (Exception, SystemExit) as error:
-        return Reply(error=(builtin_base(error), str(error)[:2000]))
+class _Object(_Remote):
+    """A result that is not plain data."""
 
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
+        return self.__do__("call", f"{self.__label__}()", *args, **keywords)
 
-def _packed(call: Call, result: Any, changed: changes.Changes, generators: list[Any]) -> Reply:
-    is_iterator = isinstance(result, Iterator)
-    result = listed(result)
-    with suppress(Exception):
-        if call.converts:
-            result, changed = _as_plain(result), _as_plain(changed)
-        value = encode([with_each(_as_base, result), is_iterator, changed, generators])
-        if len(value) <= PREREQUISITE_BYTES:
-            return Reply(value, outputs_of(result, *changed.values()))
-    return Reply(opaque=f"a {type(result).__name__[:100]}")
+    def __getitem__(self, key: Any) -> Any:
+        return self.__do__("getitem", f"{self.__label__}[]", key)
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.__do__("iter", f"{self.__label__}[]"))
 
-def _as_base(value: Any) -> Any:
-    """A number or a text without the methods of a subclass."""
-    if type(value) is not bool and not isinstance(value, np.generic):
-        for base, plain in ((int, int.__int__), (float, float.__float__), (str, str.__str__)):
-            if isinstance(value, base):
-                return plain(value)  # type: ignore[arg-type]
-    return value
+    def __len__(self) -> int:
+        return int(self.__do__("len", "len()"))
 
+    def __bool__(self) -> bool:
+        return bool(self.__do__("bool", "bool()"))
 
-def _as_plain(value: Any) -> Any:
-    """The plain data that an object stands for. The answer could have returned just that."""
-    with suppress(TypeError):
-        encode(value)
-        return value
-    if isinstance(value, Mapping):
-        return dict(map(_as_plain, value.items()))
-    if is_dataclass(value) or hasattr(value, "_fields"):
-        names = list(getattr(value, "_fields", None) or value.__dataclass_fields__)
-        kind: Any = namedtuple("Fields", names, rename=True)  # type: ignore[misc]
-        return kind(*(_as_plain(getattr(value, name)) for name in names))
-    if hasattr(value, "__array__"):
-        own = np.asarray(value)
-        return np.array(_as_plain(own.tolist())) if own.dtype.hasobject else own
-    if isinstance(value, Collection):
-        kind = tuple if isinstance(value, tuple) else set if isinstance(value, Set) else list
-        return kind(map(_as_plain, value))
-    if isinstance(value, Rational) and not isinstance(value, Integral):
-        return Fraction(int(value.numerator), int(value.denominator))
-    for convert in (operator.index, float, complex, os.fspath):
-        with suppress(TypeError):
-            return convert(value)
-    return bool(value)
+    def __repr__(self) -> str:
+        return str(self.__do__("repr", "repr()"))
 
+    def __str__(self) -> str:
+        return str(self.__do__("str", "str()"))
 
-def _kind(value: Any) -> tuple[str, Any]:
-    if isinstance(value, ModuleType):
-        return "module", value.__name__
-    if isinstance(value, type) or not callable(value):
-        return "object" if callable(value) else "value", None
-    try:
-        parameters = inspect.signature(value).parameters.values()
-        return "function", [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
-    except (TypeError, ValueError):
-        return "function", []
+    def __eq__(self, *others: Any, **keywords: Any) -> NoReturn:
+        self.__relay__.spoil(f"it compares the object that {self.__label__.lstrip('.')} gives")
+
+    __contains__ = __array__ = __eq__
+    __hash__ = object.__hash__

@@ -23,7 +23,8 @@ from grader.worker.runtime import files
 from grader.worker.runtime.pools import replace_pools
 from grader.worker.runtime.streams import Printed
 from grader.worker.runtime.suites.guard import Guard, decoy
-from grader.worker.runtime.suites.relay import Relay, random_state, reply_to, set_random_state
+from grader.worker.runtime.suites.relay import Relay, random_state, set_random_state
+from grader.worker.runtime.suites.replies import Replier
 
 # Students may import these where they are installed, as they could under the course's own tool.
 ALSO_READABLE = ["matplotlib", "pandas", "scipy", "seaborn", "sklearn", "sympy", "tqdm"]
@@ -49,7 +50,7 @@ class Link:
         self.root = Path.cwd()
         self.printed = Printed(job.output_limit)
         self.guard = Guard(lambda evidence: self.send(s.Sign(evidence)))
-        self.relay = Relay(self._ask)
+        self.relay = Relay(self._ask, job.is_trial)
         self._own = {str(self.root / path): path for path in job.work}
         for filename in self._own:
             self.guard.own(filename)
@@ -73,6 +74,7 @@ class Link:
         if self._job.role == "together":
             self.guard.check()
         self._is_running = False
+        self.relay.end()
         if self.relay.spoiled:
             verdict = s.Verdict(verdict.test, "skipped", message=self.relay.spoiled)
         verdict.message = _sendable(verdict.message, _LONGEST)
@@ -126,13 +128,11 @@ def serve_suite(channel: socket.socket, job: s.Job, course: Path | None) -> None
         signal.signal(signal.SIGXCPU, link.interrupt)
     seed_globals(job.seed)
     if job.role == "answer":
-        namespaces = runner.answers(job, link)
+        replier = Replier(runner.answers(job, link))
         with suppress(EOFError):
             while True:
                 calls = msgpack.decode(receive(channel), type=s.Calls).calls
-                link.send(
-                    s.Replies([reply_to(call, namespaces, len(calls) == 1) for call in calls])
-                )
+                link.send(s.Replies([replier.reply_to(call, len(calls) == 1) for call in calls]))
         return
     if job.role == "together":
         link.guard.begin()
