@@ -7,9 +7,9 @@ from pathlib import Path
 
 from grader.authoring.importing import declaring, writing
 from grader.authoring.importing.declaring import TestFunction, function_of
-from grader.authoring.importing.destination import MEMORY, Destination, passed_in, seconds_for
 from grader.authoring.importing.hiding import without_tests
 from grader.authoring.importing.repository import Repository, files_in, matches
+from grader.authoring.importing.target import MEMORY, ImportTarget, passed_in, seconds_for
 from grader.errors import AuthorError, UsageError
 from grader.exercises.course.layout import Course
 from grader.exercises.course.pytest_suite import SOLUTION, as_utf8, definitions
@@ -31,20 +31,20 @@ def import_folder(
     points: Path | None = None,
 ) -> list[str]:
     """Returns what to tell the author. Leaves the course as it was if the import fails."""
-    destination = Destination(course, name)
+    target = ImportTarget(course, name)
     solved = files_in(folder, [starter, course.root])
     repository = Repository(solved, files_in(starter, [folder, course.root]), named)
     for pattern in (*hidden, *named):
         if not any(matches(path, [pattern]) for path in repository.files):
             raise UsageError(f"No file in {folder} matches {pattern}.")
-    draft = _FolderImport(repository, destination, hidden)
+    draft = _FolderImport(repository, target, hidden)
     draft.settle(points)
-    return draft.account() + destination.save(draft.files())
+    return draft.account() + target.save(draft.files())
 
 
 class _FolderImport:
-    def __init__(self, repo: Repository, destination: Destination, globs: Sequence[str]) -> None:
-        self._repo, self._destination = repo, destination
+    def __init__(self, repo: Repository, target: ImportTarget, globs: Sequence[str]) -> None:
+        self._repo, self._target = repo, target
         doctests = _doctests(repo) if repo.wants_doctests else {}
         self._sources = [*repo.tests, *doctests]
         if not self._sources:
@@ -87,10 +87,10 @@ class _FolderImport:
 
     def settle(self, points_file: Path | None) -> None:
         """Runs the tests, to learn which there are, which count, and which students can run."""
-        self._trial = self._destination.try_out(self.files())
+        self._trial = self._target.try_out(self.files())
         if self._trial.report.problem and self._repo.config:  # it may ask for a plugin of pytest
             self._options = ["-o", "addopts="]
-            self._trial = self._destination.try_out(self.files())
+            self._trial = self._target.try_out(self.files())
         self._ask_about_unclaimed()
         verdicts, has_solution = self._trial.report.verdicts, self._repo.has_solution
         for test, verdict in verdicts.items():
@@ -108,16 +108,16 @@ class _FolderImport:
         self._hide(marked, tests)
         hidden = self._out_of_reach(tests) | marked
         self._groups = declaring.groups_of({test: points[test] for test in tests}, hidden)
-        declaring.add_names(self._groups, self._trial, self._destination.name_for)
+        declaring.add_names(self._groups, self._trial, self._target.name_for)
 
     def _ask_about_unclaimed(self) -> None:
         """If students must make such a file, the solution's copy would pass the tests for them."""
         passed, repo = passed_in(self._trial), self._repo
         if not self._unclaimed or (passed and passed == self._trial.report.verdicts.keys()):
             return
-        folder = f"{self._destination.private}/{HIDDEN}"
+        folder = f"{self._target.private}/{HIDDEN}"
         more = {f"{folder}/{path}": repo.files[path].read_bytes() for path in self._unclaimed}
-        if needy := passed_in(self._destination.try_out(self.files() | more)) - passed:
+        if needy := passed_in(self._target.try_out(self.files() | more)) - passed:
             raise UsageError(
                 f"{min(needy)} needs some of these files, which your solution adds or changes: "
                 f"{', '.join(self._unclaimed[:30])}. Name all that students write or make with "
@@ -147,8 +147,8 @@ class _FolderImport:
         repo, known = self._repo, self._trial.report.verdicts
         shown = [test for test in tests if test.partition("::")[0] in self._public]
         self._declare_files({test.partition("::")[0] for test in shown})
-        seed = self._destination.course.settings.seed
-        with self._destination.staged(self.files()) as loaded, runs_of(loaded, seed) as runs:
+        seed = self._target.course.settings.seed
+        with self._target.staged(self.files()) as loaded, runs_of(loaded, seed) as runs:
             starter = runs.suite.untouched(loaded)
             assert starter
             if runs.has_secrets and shown:
@@ -190,7 +190,7 @@ class _FolderImport:
 
     def files(self) -> dict[str, bytes]:
         """By their paths in the course."""
-        repo, to = self._repo, self._destination
+        repo, to = self._repo, self._target
         files = {f"{to.public}/{path}": data for path, data in self._public.items()}
         files |= {f"{to.private}/{HIDDEN}/{path}": data for path, data in self._private().items()}
         for path in sorted(repo.solution) if repo.has_solution else ():
@@ -209,7 +209,7 @@ class _FolderImport:
         made = [path for path in repo.editable if not path.endswith(".py")]
         lines = [
             f"Imported {count} of {counted(count + len(self._failed), 'test')} as "
-            f"{self._destination.name}: {counted(len(groups), 'exercise')}, {points:g} points.",
+            f"{self._target.name}: {counted(len(groups), 'exercise')}, {points:g} points.",
             self._about_points,
             f"Students write {', '.join(repo.answers + made)}.",
         ]

@@ -11,11 +11,11 @@ from typing import Any
 
 from grader.authoring.importing import naming, writing
 from grader.authoring.importing.companions import Companions, find_companions, possible_outputs
-from grader.authoring.importing.destination import MEMORY, Destination, passed_in, seconds_for
 from grader.authoring.importing.draft import ImportDraft, SourceCell
 from grader.authoring.importing.landmarks import add_landmarks
 from grader.authoring.importing.nbgrader import is_nbgrader, read_nbgrader
 from grader.authoring.importing.otter import is_otter, read_otter
+from grader.authoring.importing.target import MEMORY, ImportTarget, passed_in, seconds_for
 from grader.authoring.importing.verdicts import take_verdicts
 from grader.data.source.notebooks import read_notebook
 from grader.errors import UsageError
@@ -31,17 +31,17 @@ _PACKAGES = {"nbgrader": "nbgrader", "otter": "otter-grader"}
 
 def import_notebook(path: Path, name: str, course: Course) -> list[str]:
     """Returns what to tell the author. Leaves the course as it was if the import fails."""
-    destination, draft = Destination(course, name), _read(path.resolve())
-    earlier = destination.earlier_notebook
-    _prepare(draft, destination)
+    target, draft = ImportTarget(course, name), _read(path.resolve())
+    earlier = target.earlier_notebook
+    _prepare(draft, target)
     found = find_companions(draft, path.resolve().parent)
     options: dict[str, Any] = {"cpu": seconds_for(None), "memory": MEMORY}
     options |= {"total": earlier.total, "number": earlier.number or None} if earlier else {}
     options["allow"] = _packages(draft, found, earlier.allowed if earlier else ())
-    trial = destination.try_out(_files(draft, found, destination, options))
+    trial = target.try_out(_files(draft, found, target, options))
     # A file that an earlier run of the solution left behind would pass the tests for students.
     for file, tests in possible_outputs(draft, found):
-        again = destination.try_out(_files(draft, found.without(file), destination, options))
+        again = target.try_out(_files(draft, found.without(file), target, options))
         if passed_in(again) >= passed_in(trial) | tests:
             found, trial = found.without(file), again
             draft.notes.append((0, f"{file} is not copied, as the solution passes without it."))
@@ -50,7 +50,7 @@ def import_notebook(path: Path, name: str, course: Course) -> list[str]:
     if not any(q.points for q in draft.questions) + sum(e.kept_points for e in draft.exercises):
         raise UsageError("\n".join([f"No test in {path} can be carried over.", *notes]))
     options |= {"cpu": seconds_for(trial), "solved": None if draft.is_solved else False}
-    saved = destination.save(_files(draft, found, destination, options))
+    saved = target.save(_files(draft, found, target, options))
     notes += [*_guards(draft, trial), *map(one_line, _listing(found))]
     return [_summary(draft), *(f"  {note}" for note in notes), *saved]
 
@@ -84,7 +84,7 @@ def _read(path: Path) -> ImportDraft:
         raise UsageError(f"{_PACKAGES[tool]} cannot read {path}: {cause}") from error
 
 
-def _prepare(draft: ImportDraft, destination: Destination) -> None:
+def _prepare(draft: ImportDraft, target: ImportTarget) -> None:
     """Names its parts, and keeps the hints and rubrics of an earlier import."""
     if not draft.parts:
         raise UsageError("This notebook has no test, and no question to mark by hand.")
@@ -92,8 +92,8 @@ def _prepare(draft: ImportDraft, destination: Destination) -> None:
         draft.notes.append((0, "The source gives no points, so each exercise has 1 point here."))
         for part in draft.exercises or draft.questions:
             part.points = 1
-    naming.add_names(draft, destination)
-    earlier = destination.earlier_notebook
+    naming.add_names(draft, target)
+    earlier = target.earlier_notebook
     for exercise in draft.exercises:
         exercise.place.text = exercise.place.handed_out = f'check("{exercise.name}")'
         if earlier and exercise.name in earlier.tested:
@@ -107,7 +107,7 @@ def _prepare(draft: ImportDraft, destination: Destination) -> None:
 
 
 def _files(
-    draft: ImportDraft, found: Companions, to: Destination, options: dict[str, Any]
+    draft: ImportDraft, found: Companions, to: ImportTarget, options: dict[str, Any]
 ) -> dict[str, bytes]:
     """By their paths in the course."""
     copied = {f"{to.public}/data/{n.removeprefix('data/')}": p for n, p in found.public.items()}

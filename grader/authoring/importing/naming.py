@@ -3,8 +3,8 @@
 import ast
 import re
 
-from grader.authoring.importing.destination import Destination
 from grader.authoring.importing.draft import DraftExercise, DraftQuestion, ImportDraft, SourceCell
+from grader.authoring.importing.target import ImportTarget
 from grader.data.source.code import Code
 from grader.data.source.modules import Modules
 from grader.data.source.statements import Statement
@@ -17,14 +17,14 @@ def as_word(key: str) -> str:
     return name if name.isidentifier() else f"q{name}"
 
 
-def add_names(draft: ImportDraft, destination: Destination) -> None:
+def add_names(draft: ImportDraft, target: ImportTarget) -> None:
     """Version 0.2 named a part by its id even where nbgrader had made that up."""
-    earlier = destination.earlier_notebook
+    earlier = target.earlier_notebook
     for part in draft.parts:
         name = as_word(part.key)
         if _GENERATED.fullmatch(part.key) and not (earlier and earlier.declares(name)):
             name = _readable(draft, part)
-        part.name = destination.name_for(part.key, name)
+        part.name = target.name_for(part.key, name)
 
 
 def _readable(draft: ImportDraft, part: DraftExercise | DraftQuestion) -> str:

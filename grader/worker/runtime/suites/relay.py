@@ -160,6 +160,8 @@ class _Remote:
     Its own attributes have special names, since all others are the answer's.
     """
 
+    __relay__: Relay
+
     def __init__(self, relay: Relay, module: str, name: str, handle: str) -> None:
         vars(self).update(__relay__=relay, __home__=module, __label__=name, __handle__=handle)
 
@@ -204,7 +206,7 @@ class _Object(_Remote):
         return self.__do__("getitem", f"{self.__label__}[]", key)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.__do__("iter", f"{self.__label__}[]"))
+        yield from self.__do__("iter", f"{self.__label__}[]")
 
     def __len__(self) -> int:
         return int(self.__do__("len", "len()"))

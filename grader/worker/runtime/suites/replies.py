@@ -137,8 +137,8 @@ def _as_plain(value: Any) -> Any:
         return dict(map(_as_plain, value.items()))
     if is_dataclass(value) or hasattr(value, "_fields"):
         names = list(getattr(value, "_fields", None) or value.__dataclass_fields__)
-        kind: Any = namedtuple("Fields", names, rename=True)  # type: ignore[misc]
-        return kind(*(_as_plain(getattr(value, name)) for name in names))
+        fields: Any = namedtuple("Fields", names, rename=True)  # type: ignore[misc]
+        return fields(*(_as_plain(getattr(value, name)) for name in names))
     if hasattr(value, "__array__"):
         own = np.asarray(value)
         return np.array(_as_plain(own.tolist())) if own.dtype.hasobject else own

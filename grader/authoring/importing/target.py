@@ -32,7 +32,7 @@ class _Record(Struct):
     names: dict[str, str] = {}
 
 
-class Destination:
+class ImportTarget:
     """Files are given by their paths in the course, which start with `public` or `private`."""
 
     def __init__(self, course: Course, name: str) -> None:
