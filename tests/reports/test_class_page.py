@@ -110,6 +110,14 @@ def test_a_group_has_the_same_evidence_for_each_member_and_not_just_a_repair():
     assert "-= MENDED</ins>" in page and 'id="unexplained"' not in page
 
 
+def test_lines_without_a_repair_are_not_called_one():
+    lost = repaired("softmax", repair=None)
+    lost.suspects = [replace(lost.suspects[0], diff="")]
+    text = section(class_page([submission("s1", lost)]), "mistakes")
+    assert "Where it goes wrong" in text
+    assert "makes it right" not in text and "The repair" not in text
+
+
 def test_points_so_far_are_sorted_and_drawn_and_a_comment_is_no_adjustment():
     results = [submission("s1"), submission("s2")]
     waiting = mark_of(results[0], score=None, so_far=42, held=("softmax",))

@@ -57,6 +57,10 @@ class StudentGroup:
                 repair.student, repair.suspects = student, result.suspects
 
     @property
+    def is_repaired(self) -> bool:
+        return any(each.diff for repair in self.repairs.values() for each in repair.suspects)
+
+    @property
     def commonest_repairs(self) -> list[Repair]:
         return sorted(self.repairs.values(), key=lambda r: (-r.students, r.student))
 
