@@ -23,6 +23,7 @@ from grader.text import one_line
 
 Mode = Literal["auto", "single", "class"]
 
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".html")
 _NO_ONE = ("src", "code", "submission", "submissions", "class", "students", "assignment")
 
 
@@ -109,9 +110,7 @@ class Reader:
                 return True
             is_answer = self._holds_package if self.spec.handed_out else self._is_submission
             found = len(list(islice(filter(is_answer, rest), 2))) + bool(used)
-            return found == 1 and not any(
-                isinstance(n, File) and tree.may_hold_code(n) for n in rest
-            )
+            return found == 1 and not any(map(self._may_be_a_classmates, rest))
         used = self._used_by(answers, nodes) | {*names.KIT_FILES, *(n.name for n in answers)}
         return self._has_no_rival(root, answers[0], [n for n in nodes if n.name not in used])
 
@@ -174,6 +173,11 @@ class Reader:
         except Refused:
             return set()
         return {path.split("/")[0] for path in imported_paths(code)}
+
+    def _may_be_a_classmates(self, node: Node) -> bool:
+        """Where students hand in one file, some hand in a document by mistake."""
+        is_document = names.suffix(node.name) in _DOCUMENTS and not self.spec.handed_out
+        return isinstance(node, File) and (is_document or tree.may_hold_code(node))
 
     def _holds_package(self, node: Node) -> bool:
         try:
