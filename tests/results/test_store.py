@@ -1,11 +1,15 @@
 import sqlite3
 import subprocess
 import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from grader.data.results import database
 from grader.data.results.store import Store
 from grader.data.results.summary import ScoreChange, summarise
 from grader.errors import GraderFault, UsageError
@@ -55,7 +59,24 @@ def test_a_fault_never_replaces_a_good_score_and_is_graded_again(tmp_path):
         assert [(s.kept, s.faulted) for s in store.summaries()] == [(False, False)] * 2
 
 
-def test_a_second_writer_is_refused_and_a_reader_is_not(tmp_path):
+def test_a_writer_waits_for_a_brief_one(tmp_path):
+    is_open = threading.Event()
+
+    def write_briefly():
+        with Store.open(tmp_path, "softmax") as store:
+            is_open.set()
+            time.sleep(0.3)
+            store.put(result("a"), "")
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(write_briefly)
+        assert is_open.wait(60)
+        with Store.open(tmp_path, "softmax") as store:
+            assert store.get("a") == result("a")
+
+
+def test_a_second_writer_is_refused_and_a_reader_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_WAIT_MS", 0)
     with Store.open(tmp_path, "softmax") as store:
         store.put(result("a"), "")
         with pytest.raises(UsageError, match="Another run"):
@@ -138,7 +159,8 @@ with Store.open(pathlib.Path(sys.argv[1]), "softmax") as store:
 """
 
 
-def test_a_killed_run_keeps_every_result_that_it_had_stored(tmp_path):
+def test_a_killed_run_keeps_every_result_that_it_had_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_WAIT_MS", 0)
     for last in (0, 77, 431):
         command, root = [sys.executable, "-c", WRITER, tmp_path], Path(__file__).parents[2]
         with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE) as writer:

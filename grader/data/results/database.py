@@ -82,6 +82,7 @@ RESULTS = Schema(
     "Restore it from a backup, or move it away and grade again. The roster, overrides and "
     "extensions are not in it.",
 )
+LOCK_WAIT_MS = 8000  # `grade review` holds the lock briefly, whenever it rewrites the pages
 # These came later. A file without them is whole, and gains them when it is next written to.
 _ADDED_TABLES = (
     "attempts (student TEXT PRIMARY KEY, attempt BLOB NOT NULL, submission BLOB NOT NULL)",
@@ -138,9 +139,8 @@ def _locked(folder: Path) -> Iterator[None]:
         raise UsageError(f"Cannot keep results in {folder}. Choose another --out folder.")
     with RESULTS.connected(folder / LOCK, "mode=rwc") as lock:
         try:
-            lock.executescript(
-                "PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN IMMEDIATE"
-            )
+            lock.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MS}")
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
             if "locked" not in str(error):
                 raise
