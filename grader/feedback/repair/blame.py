@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from grader.feedback.repair.definition import Definition, Part
 from grader.feedback.repair.edits.edit import name_called
 from grader.feedback.repair.evidence import RepairEvidence
+from grader.feedback.repair.substitution import values_of
+
+_FIRST_WRONG, _RIGHT = -0.5, 0.4
 
 
 def cleared(evidence: RepairEvidence) -> set[Part]:
@@ -17,6 +20,23 @@ def cleared(evidence: RepairEvidence) -> set[Part]:
             found.update(code.parts)
         else:
             found.update(_leading_to([p for p in code.parts if _clears(p, evidence)], code))
+    return found
+
+
+def handicaps(evidence: RepairEvidence) -> dict[tuple[int, int], float]:
+    """By definition and row. An edit is likeliest where right values first give a wrong one."""
+    found: dict[tuple[int, int], float] = {}
+    for line in evidence.lines:
+        values = values_of(line)
+        wrong = [part for part in values if not evidence.is_right(part)]
+        if any(evidence.has_right_inputs([part, *part.descendants()]) for part in wrong):
+            handicap = _FIRST_WRONG
+        else:
+            is_worked_out = any(part.children for part in values)
+            is_right = is_worked_out and not wrong and not isinstance(line.node, ast.Return)
+            handicap = _RIGHT if is_right else 0
+        rows = range(line.node.lineno - 1, line.node.end_lineno or 0)
+        found |= {(evidence.code_of[line].number, row): handicap for row in rows}
     return found
 
 

@@ -22,12 +22,13 @@ class Clue(NamedTuple):
 
 
 def clues(runner: Runner, evidence: RepairEvidence, raising: Line | None) -> list[Clue]:
-    """Those of the surest sort that has any."""
+    """Those of the surest sort that has any. A value is no proof on top of an unproved edit."""
+    by_values = runner.uses_arrays and not evidence.draft.edits
     return (
         list(_not_kept(evidence))
         or (_wrong_return(evidence) if runner.key.calling == PLAIN else [])
         or not_finite(evidence)
-        or list(_other_values(runner, evidence) if runner.uses_arrays else ())
+        or list(_other_values(runner, evidence) if by_values else ())
         or _raises(evidence, raising)
     )
 
@@ -104,15 +105,23 @@ def _wrong_return(evidence: RepairEvidence) -> list[Clue]:
 def _other_values(runner: Runner, evidence: RepairEvidence) -> Iterator[Clue]:
     """The likeliest place for each part of the result."""
     wrong = evidence.scored.wrong_parts()
-    for substitution, left in proved(runner, evidence):
-        if wrong - left:
+    found = list(proved(runner, evidence))
+    # A value that also mends a later statement has only passed through the earlier one.
+    latest = {each.series: each.parts for each, _ in found if not evidence.is_right(each.parts[0])}
+    for substitution, left in found:
+        parts = substitution.parts if substitution.parts[1:] else latest.get(substitution.series)
+        parts = parts or substitution.parts
+        # In a loop, what stays wrong may well be the cause.
+        if wrong - left and not (left and parts[0].line.loops):
             wrong &= left
-            partly = Kind.AFTER if all(map(evidence.is_right, substitution.parts)) else Kind.HELPS
+            partly = Kind.AFTER if all(map(evidence.is_right, parts)) else Kind.HELPS
             kind = partly if left else Kind.OTHER_VALUE
-            yield from (Clue(part.line, part.span, kind) for part in substitution.parts)
+            yield from (Clue(part.line, part.span, kind) for part in parts)
 
 
 def _raises(evidence: RepairEvidence, line: Line | None) -> list[Clue]:
-    if line and evidence.has_right_inputs(line.parts):
-        return [Clue(line, line.head, Kind.RAISES)]
-    return []
+    """Once it has worked out a value in a loop, the bounds or the target are as likely at fault."""
+    if not line or not evidence.has_right_inputs(line.parts):
+        return []
+    is_begun = any(evidence.signatures(part)[0] for part in line.parts if not part.parent)
+    return [] if line.loops and is_begun else [Clue(line, line.head, Kind.RAISES)]

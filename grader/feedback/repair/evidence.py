@@ -55,6 +55,11 @@ class RepairEvidence:
             if isinstance(part.node, ast.Name) or self.calls_a_helper(part)
         )
 
+    def strays(self, part: Part) -> bool:
+        """Whether the reference has its values on the ordinary calls, but not on an unusual one."""
+        is_unusual = not (self.scored.probes[0].is_ordinary or part.line.loops)
+        return is_unusual and not self.is_right(part) and self.is_right(part, 1)
+
     def calls_a_helper(self, part: Part) -> bool:
         name = part.text.partition("(")[0]
         return any(line.function and line.function.name == name for line in self.code_of)
@@ -62,16 +67,17 @@ class RepairEvidence:
     def _was_reached(self, line: Line) -> bool:
         return bool(line.first_value and -1 - line.first_value.number in self._survey.signatures[0])
 
-    def _is_right(self, part: Part) -> bool:
-        """Whether the reference has the same values."""
-        signatures = self.signatures(part)
-        # A minimum or a median equals some element of a right array, and is not right for that.
-        as_pieces = bool(part.line.loops or signatures[0][1:]) or not name_called(part.node)
+    def _is_right(self, part: Part, first: int = 0) -> bool:
+        """Whether the reference has the same values, from that call on."""
+        signatures = [each * (call >= first) for call, each in enumerate(self.signatures(part))]
         is_whole = part.kind in ("int", "bool")
+        # A minimum equals some element of a right array, and a length some round of a loop.
+        is_single = is_whole or name_called(part.node)
+        as_pieces = bool(part.line.loops or signatures[0][1:] or not is_single)
         return any(signatures) and self.right.include(signatures, is_whole, as_pieces)
 
     def _is_plain(self, part: Part) -> bool:
-        """An argument of the exercise, or a length or an index that took no arithmetic."""
+        """An argument of the exercise, a constant, or a whole number that took no arithmetic."""
         function = part.line.function
         if not (function and isinstance(part.node, ast.Name)):
             return False
@@ -79,5 +85,9 @@ class RepairEvidence:
         if part.kind == "int":
             nodes = [ln.node for ln in writers] + [p.node for ln in writers for p in ln.parts]
             return not any(isinstance(node, ast.BinOp | ast.AugAssign) for node in nodes)
+        if writers and all(
+            isinstance(getattr(ln.node, "value", 0), ast.Constant) for ln in writers
+        ):
+            return True
         earlier = [line for line in writers if line.span < part.line.span or line.loops]
         return function.name == self.name and not earlier

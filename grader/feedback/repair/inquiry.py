@@ -19,11 +19,11 @@ from grader.feedback.repair.evidence import RepairEvidence
 from grader.feedback.repair.right_values import Reference, ValueRecorder
 from grader.feedback.repair.runner import MOST_LINES, Runner, VariantScores
 from grader.feedback.repair.screen import Screen, ScreeningCases
-from grader.feedback.repair.search import Search
+from grader.feedback.repair.search import MOST_PROBES, Search
 from grader.worker.isolation.supervisor import Stopped
 
 _AFTER_VALUES = 0.55  # the share of the budget
-_MOST_LEADS, _MOST_PROBES = 3, 4
+_MOST_LEADS = 3
 
 
 @dataclass
@@ -79,9 +79,10 @@ class Inquiry:
         # Whatever gets past an error may leave some part right, so there all must be.
         wrong = wrong_parts(best[1]) if best[1].scores[0, 0] >= s.MISSHAPEN else {""}
         for lead in leads[:_MOST_LEADS] if wrong else ():
-            if (
-                left := wrong_parts(scored := self._runner.score(lead.patch, probes, MOST_LINES))
-            ) < wrong:
+            scored = self._runner.score(lead.patch, probes, MOST_LINES)
+            # To skip most of the code may leave some part right too.
+            is_skipping = 2 * sum(scored.reply.steps) < sum(best[1].reply.steps)
+            if (left := wrong_parts(scored)) < wrong and not is_skipping:
                 best, wrong = (lead, scored), left
         return best
 
@@ -90,14 +91,15 @@ class Inquiry:
         failing = [probe for probe, score in scores if score < s.CHANGES_ARGUMENTS]
         if not failing:
             return Found(draft)
-        probes = list(dict.fromkeys([failing[0], *scored.probes]))[:_MOST_PROBES]
+        ordinary = [probe for probe in failing if probe.is_ordinary]
+        probes = list(dict.fromkeys([failing[0], *ordinary[-1:], *scored.probes]))[:MOST_PROBES]
         evidence = RepairEvidence(self._runner, draft, probes, self._right_on)
         found = Found(evidence.draft, notes=list(findings(evidence)))
         raising = None if evidence.draft.edits else self._raising_line(evidence)
         marks = clues(self._runner, evidence, raising)
         for clue in marks:
             # That sentence speaks of one place alone.
-            is_shared = clue.kind is Kind.OTHER_VALUE and (evidence.draft.edits or marks[1:])
+            is_shared = clue.kind is Kind.OTHER_VALUE and marks[1:]
             mark = Edit(0, Kind.HELPS if is_shared else clue.kind, (), (clue.span,))
             found.draft = found.draft.edited(evidence.code_of[clue.line].number, mark)
         if not found.draft.edits and (line := right_up_to(evidence)):
@@ -113,7 +115,7 @@ class Inquiry:
         # A variable that has no value yet should have got one on another line.
         if not isinstance(error, Raised) or error.kind == "UnboundLocalError":
             return None
-        for line in reversed(evidence.lines):
+        for line in reversed(evidence.code_of):
             filename, first, _ = evidence.code_of[line].place
             rows = range(line.node.lineno, (line.node.end_lineno or 0) + 1)
             places = (self._blocks[filename].locate(first + row - 1) for row in rows)
@@ -126,4 +128,4 @@ class Inquiry:
 def _shared(key: AnswerKey) -> tuple[ScreeningCases, ValueRecorder]:
     """What a class shares."""
     cases = ScreeningCases(key, key.plan)
-    return cases, ValueRecorder(Screen(cases).probes[:_MOST_PROBES])
+    return cases, ValueRecorder(Screen(cases).probes[:MOST_PROBES])

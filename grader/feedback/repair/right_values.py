@@ -67,7 +67,13 @@ class RightValues:
         if not is_whole:
             pools = (pool.with_pieces if as_pieces else pool.entire for pool in self._pools)
             return all(map(_are_among, signatures, pools))
-        return any(all(map(set.issuperset, each, signatures)) for each in self._sets)
+        return any(
+            all(
+                not own or (right.issuperset(own) if as_pieces else right == {*own})
+                for right, own in zip(each, signatures)
+            )
+            for each in self._sets
+        )
 
     @cached_property
     def _sets(self) -> list[list[set[float]]]:

@@ -14,22 +14,24 @@ import numpy as np
 from grader.data.source.compiling import BAD_CODE
 from grader.data.values.outputs import Floats
 from grader.feedback.repair import screen as s
-from grader.feedback.repair.blame import cleared
+from grader.feedback.repair.blame import cleared, handicaps
 from grader.feedback.repair.definition import Definition
 from grader.feedback.repair.draft import EditedCode
 from grader.feedback.repair.edits.catalogue import TIERS
-from grader.feedback.repair.edits.edit import Context, Edit, Kind, Symptom
+from grader.feedback.repair.edits.edit import RARE, Context, Edit, Kind, Symptom
 from grader.feedback.repair.evidence import RepairEvidence, RightValuesOn
+from grader.feedback.repair.pairs import Pairs
 from grader.feedback.repair.runner import MOST_LINES, Candidate, Runner
 from grader.feedback.repair.screen import Probe, Screen
 
-MOST_EDITS = 3
+MOST_EDITS, MOST_PROBES = 3, 4
 _LEAST_BATCH, _FIRST_BATCH, _LARGEST_BATCH = 12, 20, 80
 _AHEAD = 0.2  # how much dearer than the next tier an edit may be, to fill a batch
+_USUAL = 2.15  # the cost of an edit
 _FOLLOWED = 3  # edits of one batch that the search goes on from
 # With arrays, a second and a third edit beyond this handicap mostly make up for the one before.
 _FARTHEST = 2.6, 1.6
-_UNKNOWN_LINES = 2000
+_BRIEF, _UNKNOWN_LINES = 100, 2000  # lines that one call runs
 _BATCH_LINES = 150_000
 _DRAFT_WORK, _EDIT_WORK = 3000, 5
 
@@ -55,12 +57,23 @@ class _Branch:
     scores: dict[Probe, float] = field(default_factory=dict)
     nearness: float = s.RIGHT  # on `probe`, finely scored
     followed: list[float] = field(default_factory=list)  # the doubt of each edit followed
+    handicaps: dict[tuple[int, int], float] = field(default_factory=dict)  # of its rows
+    pairs: Pairs | None = None
     lines: int = 0
     batch: int = _FIRST_BATCH
 
     def waiting_at(self, place: int) -> float:
         """The rank of the first edit in line, or of the second, and so on."""
         return self.waiting[-place][0] if place <= len(self.waiting) else np.inf
+
+    def handicap_of(self, number: int, edit: Edit) -> float | None:
+        return self.handicaps.get(
+            (number, self.draft.texts[number].count("\n", 0, edit.focus[0][0]))
+        )
+
+    def edited(self, candidate: Candidate) -> EditedCode:
+        _, number, edit = candidate
+        return self.draft.edited(number, edit._replace(handicap=self.handicap_of(number, edit)))
 
     @property
     def least_unmade(self) -> float:
@@ -110,7 +123,11 @@ class Search:
         scored = runner.score(branch.draft.patch, probes, MOST_LINES)
         scores = branch.scores = dict(zip(probes, scored.scores[0].tolist()))
         failing = [probe for probe in probes if scores[probe] < s.RIGHT]
-        branch.probe = min(failing, key=lambda p: scores[p] == s.CHANGES_ARGUMENTS, default=None)
+        steps = dict(zip(probes, scored.reply.steps))
+        failing.sort(
+            key=lambda p: (scores[p] == s.CHANGES_ARGUMENTS, not p.is_ordinary, steps[p] // _BRIEF)
+        )
+        branch.probe = next(iter(failing), None)
         try:
             evidence = RepairEvidence(
                 runner, branch.draft, [branch.probe or probes[0]], self._right_on
@@ -120,9 +137,7 @@ class Search:
         codes, branch.nearness, branch.is_surveyed = evidence.codes, evidence.score, True
         if any(code.may_loop for code in codes):
             # Code that raises an error, or returns early, may run far longer once it is mended.
-            ended = [
-                n for n, score in zip(scored.reply.steps, scores.values()) if score >= s.SHAPED
-            ]
+            ended = [steps[probe] for probe in probes if scores[probe] >= s.SHAPED]
             branch.lines = 3 * max(ended) + 100 if ended else _UNKNOWN_LINES
         for line in () if branch.probe else evidence.code_of:
             line.scope = line.scope or {}  # any line may be at fault
@@ -133,6 +148,15 @@ class Search:
         tiers = TIERS[:1] if symptom == "edge" and runner.uses_arrays else TIERS
         functions = _functions_called(codes)
         innocent = cleared(evidence) if symptom == "values" and runner.uses_arrays else set()
+        if runner.uses_arrays and symptom == "values" and not branch.draft.edits:
+            wrong, expected = evidence.scored.numbers(), failing[0].expected
+            branch.pairs = Pairs(wrong, expected) if len(wrong) == len(expected) else None
+        if runner.uses_arrays and symptom in ("values", "form"):
+            # One call cannot tell whether a whole number is right.
+            if any(p.kind == "int" and isinstance(p.node, ast.BinOp) for p in codes[-1].parts):
+                several = list(dict.fromkeys([*failing, *probes]))[:MOST_PROBES]
+                evidence = RepairEvidence(runner, branch.draft, several, self._right_on)
+            branch.handicaps = handicaps(evidence)
         for code in (code for code in codes if not innocent.issuperset(code.parts)):
             # An exercise's own default is at fault only if every call that fails leaves it out.
             uses_defaults = code.name != evidence.name or all(p.uses_defaults for p in failing)
@@ -147,11 +171,14 @@ class Search:
         first, last = failing.span if failing and not failing.blocks else (0, 0)
         cheapest: dict[object, Candidate] = {}
         for edit in make(context):
-            cost, _, splices, focus, hole = edit
+            cost, _, splices, focus, hole, _ = edit
             at = focus[0][0]
             # Among equals the later place wins, as an earlier value has more uses to upset.
             rank = cost - 0.03 * at / len(code.text) - 0.3 * (first <= at < last)
             rank += 0 if hole else slowness
+            handicap = branch.handicap_of(code.number, edit) or 0
+            # An unusual edit can make up for a slip on a later line, so it gets no head start.
+            rank += handicap if cost < _USUAL else max(handicap, 0)
             if splices not in cheapest or rank < cheapest[splices][0]:
                 cheapest[splices] = rank, code.number, edit
         self._runner.left -= _EDIT_WORK * len(cheapest)
@@ -209,6 +236,8 @@ class Search:
             gain = (score - before) / step
             if before < s.SHAPED:
                 yield 1.5 - 2 * (score - s.SHAPED), candidate, results[row]
+            elif branch.pairs and branch.pairs.is_completed_by(results[row]):
+                yield min(max(1.1 - 1.2 * gain, 0), 0.4), candidate, results[row]
             elif gain > 0.2:
                 yield max(1.1 - 1.2 * gain, 0), candidate, results[row]
             elif gain > 1e-9 and candidate[0] < 2.7:
@@ -223,7 +252,7 @@ class Search:
     def _first_proved(self, branch: _Branch, candidates: list[Candidate]) -> EditedCode | None:
         while candidates and self._runner.left > 0:
             candidate, *candidates = candidates
-            draft = branch.draft.edited(*candidate[1:])
+            draft = branch.edited(candidate)
             proof = self._runner.prove(draft)
             if proof.passes and self._accept(draft):
                 return draft
@@ -241,15 +270,16 @@ class Search:
         """Of edits with one outcome, only the first is followed."""
         if self._runner.uses_arrays and candidate[2].kind is Kind.EXTRA and not candidate[2].hole:
             doubt += 0.6  # what comes after a dropped statement tends to write it anew
-        if len(branch.draft.edits) + 1 < MOST_EDITS and outcome not in self._followed:
+        is_open = len(branch.draft.edits) + 1 < MOST_EDITS and candidate[2].cost < RARE
+        if is_open and outcome not in self._followed:
             self._followed.add(outcome)
             rivals = sum(other < doubt + 0.2 for other in branch.followed)
             branch.followed.append(doubt)
             if not branch.draft.edits and doubt < 1:
-                self.leads.append(branch.draft.edited(*candidate[1:]))
+                self.leads.append(branch.edited(candidate))
             handicap = branch.handicap + doubt + candidate[0] / 4 + 0.25 * rivals
             if not self._runner.uses_arrays or handicap < _FARTHEST[len(branch.draft.edits)]:
-                self._schedule(1, _Branch(branch.draft.edited(*candidate[1:]), handicap))
+                self._schedule(1, _Branch(branch.edited(candidate), handicap))
 
     def _screened(
         self, branch: _Branch, batch: list[Candidate], probes: list[Probe]

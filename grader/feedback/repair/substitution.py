@@ -77,7 +77,8 @@ def _places(evidence: RepairEvidence) -> list[tuple[Part, ...]]:
     missing, and then the last right value is.
     """
     values = [part for line in evidence.lines for part in values_of(line)]
-    values = [part for part in values if evidence.has_right_inputs([part, *part.descendants()])]
+    strays = [part for part in values if part.kind != "int" and evidence.strays(part)][:1]
+    values = [p for p in values if p in strays or evidence.has_right_inputs([p, *p.descendants()])]
     values = [p for p in values if not isinstance(p.line.node, ast.Return) or _is_sure(p, evidence)]
     # Merely to read off a length is no mistake.
     whole = [p for p in values if p.kind == "int" and not isinstance(p.node, ast.Subscript)]
@@ -97,12 +98,11 @@ def _places(evidence: RepairEvidence) -> list[tuple[Part, ...]]:
 
 
 def _is_sure(returned: Part, evidence: RepairEvidence) -> bool:
-    """A right result always mends a `return`, so there must be little that could fool us."""
-    earlier = (part for line in evidence.lines[:-1] for part in values_of(line))
-    if not evidence.scored.probes[0].is_ordinary:
-        return not any(earlier)
+    """A right result always mends a `return`, so no other statement may work out a value."""
+    earlier = [p for line in evidence.lines if line is not returned.line for p in values_of(line)]
     is_whole = bool(returned.children) and not returned.parent
-    return is_whole and all(evidence.is_right(p) for p in earlier if p.kind != "int")
+    is_unusual = not evidence.scored.probes[0].is_ordinary
+    return (is_whole or is_unusual) and all(part.kind == "int" for part in earlier)
 
 
 def _is_final(part: Part, evidence: RepairEvidence) -> bool:
@@ -119,7 +119,7 @@ def _splice(part: Part, series: ExpressionValues, evidence: RepairEvidence) -> S
     has_form, is_update = evidence.score >= s.SHAPED, isinstance(line.node, ast.AugAssign)
     if is_update:  # its variable is given the new value
         own = (line.scope or {}).get(line.parts[0].text, own)
-    if not own or (own.kind == "int") != (other.kind == "int"):
+    if not own or (own.kind == "int") != (other.kind == "int") or (is_update and own.kind == "int"):
         return None
     if has_form and len(evidence.signatures(part)[0]) > len(series.signatures[0]):
         return None

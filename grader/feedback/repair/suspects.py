@@ -12,7 +12,7 @@ from grader.exercises.course.layout import digest
 from grader.feedback.repair.clues import never_used
 from grader.feedback.repair.definition import Definition, Span
 from grader.feedback.repair.draft import EditedCode
-from grader.feedback.repair.edits.edit import Edit
+from grader.feedback.repair.edits.edit import Edit, Kind
 from grader.text import printable
 from grader.worker.protocol.trials import NUMPY, Place
 
@@ -32,18 +32,24 @@ def suspects_of(
 ) -> list[Suspect]:
     """One for each line. With a whole repair, the first of each definition carries its diff."""
     found: dict[tuple[int, int], tuple[Span, dict[str, None]]] = {}
+    # Beside an edit where the values first go wrong, another may only make up for that one.
+    has_origin = any((edit.handicap or 0) < 0 for _, edit in repair.edits)
     for step, (number, edit) in enumerate(repair.edits):
-        for focus in edit.focus:
+        is_doubtful = (
+            edit.handicap is not None and edit.handicap >= 0 and edit.kind is not Kind.COPY
+        )
+        for focus in () if has_origin and is_doubtful else edit.focus:
             start, end = repair.original_span(step, focus)
             row = original.texts[number].count("\n", 0, start)
             (first, last), changes = found.get((number, row), ((start, end), {}))
             span = min(first, start), max(last, end)
             found[number, row] = span, changes | dict.fromkeys(_advice(original, number, edit))
-    suspects, with_diff = [], set()
+    suspects, unshown = [], sorted({number for number, _ in repair.edits if is_whole})
     for (number, row), (span, changes) in sorted(found.items()):
         place, text = original.places[number], original.texts[number]
-        diff = "" if number in with_diff or not is_whole else _diff(text, repair.texts[number])
-        with_diff.add(number)
+        mended = [n for n in unshown if n == number or not any(n == key[0] for key in found)]
+        diff = "\n".join(filter(None, (_diff(original.texts[n], repair.texts[n]) for n in mended)))
+        unshown = [n for n in unshown if n not in mended]
         suspects.append(_suspect(blocks[place[0]], place, text, row, span, " ".join(changes), diff))
     return suspects
 

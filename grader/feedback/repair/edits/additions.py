@@ -25,6 +25,9 @@ def other_shapes(part: Part, context: Context) -> Rewrites:
         for name, seen in context.variables(part, "array"):
             if seen.shape != part.shape and math.prod(seen.shape) == math.prod(part.shape):
                 yield 1.6, Kind.SHAPE, f"{part.atom}.reshape({name}.shape)"
+    is_outermost = not part.parent or isinstance(part.parent.node, ast.Tuple)
+    if part.kind == "array" and isinstance(part.line.node, ast.Return) and is_outermost:
+        yield from ((2.6, Kind.SHAPE, part.atom + cut) for cut in ("[1:]", "[None]", "[0]"))
     if part.is_value and not isinstance(part.node, ast.Constant):
         above = part.parent.node if part.parent else part.line.node
         if context.uses_arrays:
@@ -77,12 +80,15 @@ def rare_additions(part: Part, context: Context) -> Rewrites:
 
 
 def unused_variables(part: Part, context: Context) -> Rewrites:
-    """A variable that nothing reads, as a factor, a term or a power."""
+    """A variable that nothing reads, as a function, a factor or a term."""
     if part.kind not in NUMERIC or not part.is_value or isinstance(part.node, ast.Constant):
         return
+    it, cost = part.atom, 1.7 + 0.06 * bool(part.parent)
+    for name, _ in context.variables(part, "function"):
+        if name in context.unused:
+            yield cost, Kind.STEP, f"{name}({part.text})"
     if part in context.passed_on or is_position(part):
         return
-    it, cost = part.atom, 1.7 + 0.06 * bool(part.parent)
     for name, seen in context.variables(part, *NUMERIC):
         if name in context.unused and _fits(seen.shape, part.shape):
             later = 0.4 * (name not in context.parameters(part.line) and "[" not in name)
@@ -100,8 +106,6 @@ def _for_arrays(part: Part, context: Context) -> Rewrites:
         yield 2.2, Kind.SHAPE, f"{it}.ravel()"
     elif part.shape == part.shape[::-1] and (axes > 1 or is_operand(part, ast.operator)):
         yield 2.9, Kind.SHAPE, it + (".T" if axes > 1 else "[:, None]")
-    for cut in ("[1:]", "[None]", "[0]") if wrong_form else ():
-        yield 3.4, Kind.SHAPE, it + cut
     for reduction in ("sum", "mean") if wrong_form else ():
         for axis in ("", "axis=0", "axis=1")[: 3 if axes > 1 else 1]:
             yield 2.4, Kind.STEP, f"{it}.{reduction}({axis})"

@@ -27,7 +27,7 @@ _FAMILIES = (
     "column_stack, stack concatenate column_stack array, split array_split, sort argsort, "
     "append extend, append add, pop remove, index count, sorted list tuple, int round float, "
     "rand randn, random standard_normal, uniform normal, inv pinv, lgamma gamma, "
-    "add subtract, multiply divide, logical_and logical_or, asarray array"
+    "add subtract, multiply divide, logical_and logical_or, asarray array, flatten ravel"
 )
 _RELATED: dict[str, list[str]] = defaultdict(list)
 for _family in map(str.split, _FAMILIES.split(", ")):
@@ -136,7 +136,8 @@ def _axes(
     before_axis = (not is_method(part, code)) + (name == "norm")
     args = given if name in _TAKE_AN_AXIS else given[:before_axis]
     reducer = f"{NP}.{name}" if function == name else function
-    for axis in (1, 0, None, *[2] * bool(inner and len(inner.shape) > 2)):
+    axes = tuple(range(len(inner.shape) if inner else 0))
+    for axis in (1, 0, None, *((2, axes[1:], axes[:-1]) if axes[2:] else ())):
         yield 1.1, Kind.AXIS, call(args, reducer, axis=axis, keepdims=None)
         if name not in _TAKE_AN_AXIS and axis is not None:
             yield 1.15, Kind.AXIS, call(args, reducer, axis=axis, keepdims=True)

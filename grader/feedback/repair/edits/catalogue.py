@@ -68,7 +68,11 @@ def _common_edits(context: Context) -> list[Edit]:
                 edits += statements.missing_statements(line, context)
         for part in _reached(context):
             edits += _placed(part, context, _COMMON)
-    return edits + list(_repeated(context.likeliest + edits, context.code))
+    return edits + list(_repeated(edits, context.code))
+
+
+def _repeated_edits(context: Context) -> list[Edit]:
+    return list(_repeated(context.likeliest, context.code))
 
 
 def _rare_edits(context: Context) -> list[Edit]:
@@ -82,7 +86,12 @@ def _rare_edits(context: Context) -> list[Edit]:
 
 
 # Each with the cost at which the search needs it.
-TIERS = ((0.6, _likeliest_edits), (1.85, _common_edits), (RARE, _rare_edits))
+TIERS = (
+    (0.6, _likeliest_edits),
+    (1.2, _repeated_edits),
+    (1.85, _common_edits),
+    (RARE, _rare_edits),
+)
 
 
 def _reached(context: Context) -> Iterator[Part]:
@@ -133,6 +142,8 @@ def _repeated(edits: Iterable[Edit], code: Definition) -> Iterator[Edit]:
                 alike[old, new][splice] = edit
                 if parallel[shape] > 1:
                     alike[(*shape, *_difference(old, new))][splice] = edit
+                if parallel[shape] > 1 and old.isidentifier():  # two variables change places
+                    alike[(*shape, *sorted((f"({old})", new)))][splice] = edit
     for key, group in alike.items():
         if len(group) < 2:
             continue

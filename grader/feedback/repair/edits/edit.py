@@ -72,6 +72,7 @@ class Edit(NamedTuple):
     splices: tuple[Splice, ...]
     focus: tuple[Span, ...]  # what the student is shown
     hole: Span | None = None
+    handicap: float | None = None  # what the values say of its statement, once it is made
 
 
 # New text for one expression, and its cost.

@@ -80,6 +80,7 @@ def _binary_operators(part: Part, symbol: str, context: Context) -> Rewrites:
     for other, cost in MEANT[symbol].items():
         if other != "@" or (left.shape and right.shape):
             kind = Kind.SIGN if {symbol, other} == {"+", "-"} else Kind.OPERATOR
+            cost -= other == "//" and left.kind == "int" and context.symptom == "form"
             yield cost, kind, f"{left.atom} {other} {right.atom}"
     if symbol in ("-", "/", "//", "@", "**") or left.kind == "sequence":
         kind = Kind.NEGATION if symbol == "-" else Kind.ORDER
@@ -212,6 +213,11 @@ def _is_size(part: Part) -> bool:
 
 def indices(part: Part, context: Context) -> Rewrites:
     match part.node:
+        case ast.Subscript(_, ast.Tuple()):
+            counters = [loop.parts[0].text for loop in part.line.loops]
+            for at in part.children[1].children:
+                for other in counters if at.text == ":" else [":"] * (at.text in counters):
+                    yield 1.9, Kind.INDEX, part.but(at, other)
         case ast.Slice(lower, upper, step):
             low, high, by = (context.code[n].text if n else "" for n in (lower, upper, step))
             for first, last in (("", high), (low, ""), ("1", high), (low, "-1"), (high, low)):
