@@ -253,6 +253,35 @@ def test_a_window_fits_and_its_upstream_gradient_has_the_shape_of_the_result(tmp
     assert "dout = d.floats(T - K + 1)" in checks and "ex.gradient()" in checks
 
 
+def test_a_draft_asks_about_what_its_cases_leave_open(tmp_path):
+    text = '''
+        import numpy as np
+
+        def axes(X, unused):
+            """X: Tensor of shape (N, D)
+            unused: (D,)
+            """
+            return np.linalg.svd(X)[1]
+
+        def total(rows):
+            """Their sums."""
+            return rows.sum(axis=1)
+
+        def run(cell, x):
+            """x: (N,)"""
+            return cell.advance(x)
+        '''
+    said, checks = draft(tmp_path, text, status=1)
+    for question in (
+        "in axes: No case tests unused",
+        "in axes: May a vector of the result have either sign?",
+        "in total: No shape is given for rows",
+        "Only data can be drawn for cell",
+    ):
+        assert question in said
+    assert "torch" not in checks
+
+
 def test_a_class_is_fitted_before_it_is_used(tmp_path):
     text = '''
         class Centre:

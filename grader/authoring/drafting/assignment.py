@@ -14,8 +14,6 @@ from importlib.util import decode_source
 from io import StringIO
 from pathlib import Path
 
-import numpy as np
-
 from grader.authoring.drafting.candidates import Recipe
 from grader.authoring.drafting.declarations import Declaration, Drafter
 from grader.authoring.drafting.reference import ReferenceFile
@@ -40,12 +38,7 @@ def draft_assignment(course: Course, name: str, path: Path) -> tuple[list[Path],
     if path.suffix != ".py":
         raise UsageError("--from takes a .py file. For a notebook, see `grade import --help`.")
     quiet = StringIO()
-    with (
-        warnings.catch_warnings(),
-        np.errstate(all="ignore"),
-        redirect_stdout(quiet),
-        redirect_stderr(quiet),
-    ):
+    with warnings.catch_warnings(), redirect_stdout(quiet), redirect_stderr(quiet):
         warnings.simplefilter("ignore")
         draft = _AssignmentDraft(name, path, course.settings.seed)
         for declaration in draft.declarations:
@@ -72,9 +65,7 @@ class _AssignmentDraft:
             raise AuthorError(f"{path}{place}: {type(error).__name__}: {error}") from error
         drafter = Drafter(self._file)
         if not drafter.found:
-            raise UsageError(
-                f"{path} has no function or class with a docstring. Give each exercise one."
-            )
+            raise UsageError(f"{path} has no function or class with a docstring. Add one to each.")
         drafted = {each: Declaration(each, Recipe(), problem=ENDLESS) for each in drafter.found}
         for each in drafted:
             with suppress(Overdue), self._watchdog.watching(_MOST_SECONDS):
@@ -105,7 +96,7 @@ class _AssignmentDraft:
             if not self._fault([*working.values(), simpler]):
                 vars(declaration).update(vars(simpler))
                 return
-        declaration.problem = first
+        declaration.problem = first and f"{first.rstrip('.')}. Change its inputs in checks.py."
 
     def _fault(self, declarations: list[Declaration]) -> str:
         """What stops the last one from building."""
@@ -158,23 +149,13 @@ class _AssignmentDraft:
 
 
 def _simpler(declaration: Declaration) -> Iterator[Declaration]:
-    """Without its gradient checks, and then with longer axes and fewer edge cases."""
+    """Without its gradient checks, and then with fewer edge cases."""
     if declaration.methods:
-        doubts = [
-            *declaration.doubts,
-            "The reference failed a gradient check, so that is left out.",
-        ]
-        yield replace(declaration, methods=[], doubts=doubts)
-    skip = sorted({*declaration.options["skip"], "zeros_and_ties"})
-    for least in 2, 4:
-        chosen = declaration.recipe.chosen.items()
-        longer = {
-            n: re.sub(r'(d.size\("\w+")(, least=\d)?\)', rf"\1, least={least})", c)
-            for n, c in chosen
-        }
-        recipe = replace(declaration.recipe, chosen=longer)
-        yield replace(declaration, recipe=recipe)
-        yield replace(declaration, recipe=recipe, options=declaration.options | {"skip": skip})
+        doubt = "The reference failed a gradient check, so that is left out."
+        yield replace(declaration, methods=[], doubts=[*declaration.doubts, doubt])
+    for skip in ["zeros_and_ties"], ["zeros_and_ties", "shortest_axes", "default_arguments"]:
+        skip = sorted({*declaration.options["skip"], *skip})
+        yield replace(declaration, options=declaration.options | {"skip": skip})
 
 
 def _needs(declaration: Declaration) -> list[str]:
@@ -184,11 +165,7 @@ def _needs(declaration: Declaration) -> list[str]:
 def _exercise(declaration: Declaration, inputs: str) -> str:
     options = [f"{key}={_literal(value)}" for key, value in declaration.options.items() if value]
     listed = ", ".join([f'"{declaration.name}"', inputs, "points=1", *options])
-    call = (
-        f"assignment.exercise({listed})"
-        if len(listed) < 72
-        else f"assignment.exercise(\n    {listed}\n)"
-    )
+    call = "assignment.exercise({})".format(listed if len(listed) < 72 else f"\n    {listed}\n")
     methods = [each.replace("'", '"') for each in declaration.methods]
     doubts = [f"# To check, in {declaration.name}: {each}" for each in declaration.doubts]
     return "\n".join(

@@ -5,8 +5,8 @@ import keyword
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from graphlib import TopologicalSorter
 from itertools import chain, combinations, permutations, product
+from operator import itemgetter
 
 import numpy as np
 
@@ -16,6 +16,10 @@ from grader.authoring.drafting.reference import REQUIRED, Argument
 
 _NAME = re.compile(r"""(?<![\w."'])[^\W\d]\w*\b(?![="'(])""")
 TENSORS = {"numpy": "{}", "torch": "tensor({})", "jax": "jnp.asarray({})"}
+Move = dict[str, str]  # other options for some variables
+ARRAYS = r"d\.(floats|uniform|integers|mask|probabilities)|positive_definite"
+_DRAWN = r"\bd[.,]"  # in the code of an option that is no constant
+_COUNT = "d.integer(1, 3)"
 _TAKEN = {"d", "np", "jnp", "torch", "step", "formula", "tensor", "positive_definite"}
 
 
@@ -27,7 +31,7 @@ class Recipe:
     chosen: dict[str, str] = field(default_factory=dict)
     axes: list[str] = field(default_factory=list)
     returned: list[str] = field(default_factory=list)
-    together: list[dict[str, str]] = field(default_factory=list)  # options to try at once
+    together: list[Move] = field(default_factory=list)  # options to try at once
     told: set[str] = field(default_factory=set)  # the lines that follow from the file's notation
 
     def add(self, variable: str, options: Sequence[str]) -> None:
@@ -38,23 +42,51 @@ class Recipe:
         lines = re.findall(r"(?m)^ +(\w+ = (?!d\.size\(|\{).*)", self.body())
         return [line for line in lines if line not in self.told]
 
-    def body(self) -> str:
-        """Raises CycleError if two variables are defined by each other."""
-        needs = {v: self.chosen.keys() & _NAME.findall(code) for v, code in self.chosen.items()}
-        TopologicalSorter(needs).prepare()
-        lines: dict[str, str] = {}
+    def inputs(self) -> list[str]:
+        """The variables that are drawn or might be, apart from axes."""
+        names = re.findall(rf"(?m)^ +(\w+) = (?=None$|.*{_DRAWN})", self.body())
+        return [name for name in names if name not in self.axes]
+
+    def narrowed(self, draw: str) -> Move:
+        """For each array of any real numbers, its first option with that kind of draw."""
+        reals = [name for name, code in self.chosen.items() if "d.floats(" in code]
+        return {name: code for name in reals for code in self.options[name][::-1] if draw in code}
+
+    def repairs(self, is_bold: bool) -> list[Move]:
+        """The likeliest first. Bold ones, such as constants or equal axes, weaken the cases."""
+        free = [name for name, code in self.chosen.items() if code.startswith("d.size(")]
+        ranked = [(1, {n: move[n] for n in free if n in move}) for move in self.together]
+        ranked += [(1, self.narrowed("d.uniform"))]
+        for name, options in self.options.items():
+            for rank, option in enumerate(options):
+                alike = {each: option for each, its in self.options.items() if option in its}
+                if is_bold or (_is_like(option, options[0]) and "+ d.size" not in option):
+                    ranked += [(rank, {name: option}), (rank + 4, alike)]
+        return list({repr(move): move for _, move in sorted(ranked, key=itemgetter(0))}.values())
+
+    def widenings(self, idle: list[str]) -> list[Move]:
+        """Other options for each idle input, and other sizes for the numbers that it may meet."""
+        sizes = r"d\.(number|integer)\(|scale=" if idle else r"d\.number\("
+        ranked = [
+            (rank, {name: option})
+            for name in self.inputs()
+            for rank, option in enumerate(self.options[name])
+            if (name in idle or re.search(sizes, option)) and _is_like(option, self.chosen[name])
+        ]
+        return [move for _, move in sorted(ranked, key=itemgetter(0))]
+
+    def body(self, **changed: str) -> str:
+        """Two variables that are defined by each other give code that raises NameError."""
+        waiting, lines = self.chosen | changed, dict[str, str]()
 
         def define(code: str) -> None:
-            for name in _NAME.findall(code):
-                if name in self.chosen and name not in lines:
-                    define(self.chosen[name])
-                    lines[name] = f"    {name} = {self.chosen[name]}\n"
+            for name in (each for each in _NAME.findall(code) if each in waiting):
+                define(value := waiting.pop(name))
+                lines[name] = f"    {name} = {value}\n"
 
         define(returned := ", ".join(self.returned))
-        sizes = [name for name in lines if self.chosen[name].startswith("d.size(")]
-        ordered = "".join(lines[name] for name in dict.fromkeys([*sizes, *lines]))
-        returned = returned if len(self.returned) > 1 else f"({returned},)"
-        return f"{ordered}    return {returned}\n"
+        ordered = "".join(sorted(lines.values(), key=lambda line: " = d.size(" not in line))
+        return f"{ordered}    return {returned if len(self.returned) > 1 else f'({returned},)'}\n"
 
 
 class Candidates:
@@ -63,15 +95,14 @@ class Candidates:
     def __init__(self, calls: Sequence[tuple[str, list[Argument]]], library: str) -> None:
         self.recipe, self._tensor = Recipe(), TENSORS[library]
         every = [each for _, listed in calls for top in listed for each in top.keys or [top]]
-        self._shapes = [shape for each in every for shape in self._stated(each)[:1]]
-        self._documented = bool(self._shapes)
-        self._shapes = self._shapes or [("N", "D"), ("N",)]
         # A parameter that has the name of an axis, and no shape of its own, is that length.
-        self._arrays = {each.name for each in every if self._stated(each)}
-        self._axes: dict[str, str] = {}
-        self._lengths(tuple(chain(*self._shapes)))
-        self._lengths(tuple(chain(*(notation.limits_in(each.name, each.text) for each in every))))
-        self._every = every
+        self._arrays = {each.name for each in every if each.shapes or "float" in each.types}
+        stated = [each.shapes[0] for each in every if each.shapes and not _is_tuple(each)]
+        loose = notation.shapes_in(every[0].doc) if every else []
+        self._shapes, self._documented = stated or loose[:1] or [("N", "D")], bool(stated)
+        self._every, self._axes = every, dict[str, str]()
+        self._lengths(tuple(chain(*self._shapes, *(notation.limits_in(a.text) for a in every))))
+        self._main = dict(self._axes)  # without those of second choices and of guesses
         for method, listed in calls:
             # A backward pass shares the value of a parameter that its forward pass has too.
             once = {each.name: each for each in listed}
@@ -82,8 +113,8 @@ class Candidates:
         self._relate_axes()
 
     def _variable(self, argument: Argument) -> str:
-        if argument.name in self._axes and argument.name not in self._arrays:
-            return self._axes[argument.name]
+        if argument.name in self._main and argument.name not in self._arrays:
+            return self._main[argument.name]
         name = self._fresh(argument.name)
         self.recipe.add(name, ["None"])
         if argument.keys:
@@ -99,105 +130,88 @@ class Candidates:
         return name
 
     def _options(self, argument: Argument, name: str) -> Iterator[str]:
-        types, default, shapes = argument.types, argument.default, self._stated(argument)
+        types, kinds, shapes = argument.types, argument.kinds, argument.shapes
         if counts := argument.uses(r"X\((.*)\)"):
             yield from _formulas(counts[0].count(",") + 1)
         elif choices := _choices(argument):
             quoted = [*choices, *re.findall(r"""['"]([\w-]+)['"](?!:)""", argument.text)]
-            yield from (f"d.choice({json.dumps([*dict.fromkeys(c)])})" for c in (quoted, choices))
+            for extra, strings in product([*self._tuples(argument)[:1], ""], [quoted, choices]):
+                listed = filter(None, [*map(json.dumps, dict.fromkeys(strings)), extra])
+                yield f"d.choice([{', '.join(listed)}])"
         elif "generator" in types:
             yield "d.rng()"
-        elif shapes and not isinstance(default, int | float):
+        elif "other" not in types or shapes:
+            yield from self._tuples(argument) if _is_tuple(argument) else ()
             arrays = [code for each in shapes for code in self._arrays_of(each, argument, name)]
-            # A tuple may be the shape itself, or have one number for each of those names.
-            items = self._lengths(shapes[0]), ", ".join(["d.integer(1, 3)"] * len(shapes[0]))
-            tuples = [f"({each},)" for each in items]
-            is_tuple = "tuple" in types and "array" not in types
-            yield from tuples + arrays if is_tuple else arrays + tuples
-            yield from (self._arrays_of(s, argument, "")[0] for s in self._guessed_shapes(argument))
-        elif "other" not in types:
-            is_first = argument is self._every[0] and default is REQUIRED
-            is_likely = is_first or not self._documented or self._named(argument)
-            is_array = types & {"array", "list"} or (is_likely and not types)
-            arrays = [
-                code
-                for shape in self._guessed_shapes(argument)
-                for code in self._arrays_of(shape, argument, "")[:5]
-            ]
-            scalars = self._scalars(argument)
-            is_tuple = bool(argument.uses(r"unpack\(X")) and "array" not in types
-            yield from arrays + scalars if is_array and not is_tuple else scalars
-            yield from arrays if types <= {"tuple"} else ()
-
-    def _stated(self, argument: Argument) -> list[Shape]:
-        """An example's shape comes last, with one name for each of its lengths."""
-        shapes = notation.shapes_in(argument.text)
-        if isinstance(argument.example, np.ndarray | list):
-            shape = np.array(argument.example, dtype=object).shape
-            shapes += [tuple(f"N{n}" if n > 1 else "1" for n in shape), tuple(map(str, shape))]
-        return list(filter(None, shapes))
+            guesses = (self._arrays_of(s, argument, "")[:4] for s in self._guessed_shapes(argument))
+            numbers = self._numbers(argument) * ("array" not in types) + self._tuples(argument)
+            is_first = argument is self._every[0] or not self._documented or self._named(argument)
+            if shapes or (types | kinds) & {"array", "list"} or (is_first and not types):
+                yield from chain(arrays or chain(*guesses), numbers)
+            else:
+                yield from chain(numbers, *(() if types else guesses))
 
     def _named(self, argument: Argument) -> list[Shape]:
         """The shapes of the parameters that its passages name."""
         words = re.findall(r"\w+", argument.text)
-        return [s for each in self._every if each.name in words for s in self._stated(each)[:1]]
+        return [s for each in self._every if each.name in words for s in each.shapes[:1]]
 
     def _guessed_shapes(self, argument: Argument) -> list[Shape]:
-        named, axes = self._named(argument), list(self._axes)[:5]
-        named += [(f"len_{argument.name}",)] * ("list" in argument.types)
-        parts = (shape for count in (1, 2, 3) for shape in combinations(axes, count))
-        return list(
-            dict.fromkeys(
-                [*named, *self._shapes, *parts, *((a, b) for a in axes for b in ("1", a))]
-            )
-        )
+        """Those with the number of axes that it states, as in `2-D`, come first."""
+        own, axes = f"len_{argument.name}", list(self._main)[:5]
+        places = [int(each) + 1 for each in argument.uses(r"X\[(\d)\]")]
+        shapes = self._named(argument)
+        shapes += [(str(max(places)) if places else own,)] * ("list" in argument.types)
+        shapes += [*self._shapes, *(s for count in (1, 2, 3) for s in combinations(axes, count))]
+        shapes += [*((a, b) for a in axes for b in ("1", a, own)), (own,)]
+        ranks = [int(each) for each in re.findall(r"\b(\d)-?[dD]\b", argument.text)]
+        return sorted(dict.fromkeys(shapes), key=lambda shape: len(shape) not in ranks)
 
     def _arrays_of(self, shape: Shape, argument: Argument, name: str) -> list[str]:
         """What its notation gives, then what the code's use of it suggests, and then the rest."""
         axes, types, kinds = self._lengths(shape), argument.types, argument.kinds
         unit, bits = f"d.uniform({axes}, low=0.05, high=0.95)", f"d.integers({axes}, below=2)"
         # A label usually counts up to a parameter, or along an axis that this array lacks.
-        others = [self._axes[axis] for axis in reversed(self._axes) if axis not in shape]
-        counts = [a.name for a in self._every if a.types == {"int"} and not self._stated(a)]
+        others = [self._main[axis] for axis in reversed(self._main) if axis not in shape]
+        counts = [a.name for a in self._every if a.types == {"int"} and not a.shapes]
         bounds = [*others, *counts, *(self._axes[axis] for axis in shape if axis in self._axes)]
         whole = [f"d.integers({axes}, below={each})" for each in bounds if each != argument.name]
         whole += [bits, *[f"d.rng().permutation({axes}) % 2"] * (len(shape) == 1)]
-        masks, shares = (
-            [f"d.mask({axes})", f"~d.mask({axes})"],
-            f"d.probabilities({axes}, zeros=False)",
-        )
+        masks, reals = [f"d.mask({axes})", f"~d.mask({axes})"], f"d.floats({axes})"
         rows, last = self._lengths(shape[:-1]), self._lengths(shape[-1:])
+        shares = f"d.probabilities({axes}, zeros=False)"
+        shares = f"d.probabilities(1, {rows}, zeros=False).T" if shape[1:] == ("1",) else shares
         is_square, is_wide = shape[:-1] == shape[-1:], bool(rows) and last != "1"
-        is_share = "weights" in kinds and "bits" not in kinds and last != "1"
+        is_share = "weights" in kinds and "bits" not in kinds
+        is_grid = is_wide and sum(each[: len(shape)] == shape for each in self._shapes) > 1
         by_kind = {
             "definite": [f"positive_definite(d, {last})"] * is_square,
             "corners": [f"np.sort({unit})"] * (last in ("4", "6")),
-            "mask": [*masks, f"{masks[0]} * 1"],
+            "mask": [masks[0], f"{masks[0]} * 1", masks[1]],
             "index": whole + masks,
+            "total": [f"{masks[0]} * 1.0"] * is_grid + [shares] * is_wide + [unit],
             "positive": [shares] * is_share + [unit],
-            "signs": [f"2.0 * {bits} - 1"],
-            "bits": [bits if "int" in types else f"{bits} * 1.0", unit],
+            "signs": [f"2.0 * {bits} - 1"] * (not is_wide or shape[0] == "1"),
+            "bits": [bits if "int" in types else f"{bits} * 1.0", f"{masks[0]} * 1.0", unit],
             "labels": [f"d.integers({axes}, below={n})" for n in (*counts[:1], *others[:1], 3)],
             "weights": [f"np.eye({last})[d.integers({rows}, below={last})]"] * is_wide + [shares],
         }
-        rest = [f"d.floats({axes})", *by_kind["definite"], unit, whole[0], *masks, shares]
-        rest += [f"np.sort({unit})", f"d.floats({axes}, scale=50)", f"{bits} * 1.0", *whole]
+        rest = [reals, *by_kind["definite"], unit, whole[0], masks[0], shares, f"np.sort({unit})"]
+        rest += [f"d.floats({axes}, scale=50)", f"{bits} * 1.0", *whole, masks[1]]
         noted = [*self._noted(shape, argument), *masks * ("bool" in types)]
         used = [code for kind, codes in by_kind.items() if kind in kinds for code in codes]
-        if "float" in types:
-            used, rest = (
-                [each for each in part if each not in whole + masks] for part in (used, rest)
-            )
-        elif "int" in types:
-            used, rest = (
-                [each for each in used if "integers" in each or "* 1" in each],
-                whole,
-            )
+        guessed = [
+            each for each in used + rest if "float" not in types or each not in whole + masks
+        ]
+        if types & {"int", "float"} == {"int"}:
+            guessed = [each for each in used if "integers" in each or each.endswith("* 1")] + whole
         form = "({}).tolist()" if types & {"list", "array"} == {"list"} else self._tensor
+        if "arrays" in types:
+            form = f'[{form} for _ in range(d.size("len_{argument.name}"))]'
         # A pair such as `0 and 1` may be two labels or the ends of a range, so it is a guess.
         told = (each for each in noted if "below=2" not in each or "{" in argument.text)
         self.recipe.told |= {f"{name} = {form.format(each)}" for each in told}
-        every = dict.fromkeys([*noted, *used, *rest])
+        every = dict.fromkeys(noted + guessed)
         return [each.format(code) for each in dict.fromkeys([form, self._tensor]) for code in every]
 
     def _noted(self, shape: Shape, argument: Argument) -> Iterator[str]:
@@ -210,7 +224,8 @@ class Candidates:
             yield f"d.integers({axes}, below={below})" if ends[0] == "0" else shifted
         seen = set(argument.example.flat) if isinstance(argument.example, np.ndarray) else set()
         labels = next((pair for pair in ([0, 1], [-1, 1]) if seen == {*pair}), [])
-        if values := notation.values_in(text) or labels * (len({*shape} - {"1"}) == 1):
+        values = notation.values_in(text) or labels * (len({*shape} - {"1"}) == 1)
+        if values and ("{" in text or not argument.kinds & {"positive", "ordered"}):
             picks = f"d.integers({axes}, below={len(values)})"
             picks = picks if values == [0, 1] else f"np.array({values})[{picks}]"
             yield picks if "int" in argument.types else f"{picks} * 1.0"
@@ -220,41 +235,39 @@ class Candidates:
 
     def _limits(self, argument: Argument) -> list[str]:
         """Those of whole numbers. Ends such as 0 and 1 may be those of real numbers."""
-        ends = notation.limits_in(argument.name, argument.text)
+        ends = notation.limits_in(argument.text)
         is_whole = "int" in argument.types or _NAME.search(" ".join(ends))
         return [self._lengths((e,)) for e in ends if is_whole and "float" not in argument.types]
 
-    def _scalars(self, argument: Argument) -> list[str]:
+    def _numbers(self, argument: Argument) -> list[str]:
+        """Where nothing is said, reals are below 1, which suits a rate as well as a weight."""
         default = argument.default if argument.default is not REQUIRED else argument.example
-        low, high = notation.range_in(argument.text) or (
-            0.1,
-            0.9 if "bits" in argument.kinds else 2,
-        )
-        if isinstance(default, float) and default > 0:
-            low, high = (0.1, 0.9) if default < 1 else (default / 2, default * 2)
-            low = 0.001 if default < 0.1 else low
-        types, axes = argument.types, self._axes.values()
-        if "bool" in types:
+        low, high = notation.range_in(argument.text) or (0.1, 0.9)
+        if isinstance(default, float) and default > 0 and not low <= default <= high:
+            is_rate = default < 1 or "bits" in argument.kinds
+            low, high = (0.001, 0.9) if is_rate else (default / 2, default * 2)
+        types, axes = argument.types, list(self._main.values())
+        if "bool" in types or argument.uses(r"(?:if|not) X(?::| and| or| else)") and not types:
             return ["d.choice([False, True])"]
-        reals = [f"d.number({low:g}, {high:g})", "d.number(0.1, 0.9)", "d.number(0.001, 0.01)"]
+        reals = [f"d.number{ends}" for ends in ((low, high), (0.1, 0.9), (0.001, 0.01), (1, 5))]
         places = [f"d.integer(0, {axis} - 1)" for axis in axes]
-        whole = places * ("index" in argument.kinds)
-        whole += [f"d.integer{ends}" for ends in ((1, 3), (0, 1), (2, 4), (12, 16))]
-        whole += [
-            "1",
-            "2 * d.integer(1, 2) + 1",
-            *axes,
-            *(f"d.integer(1, {a})" for a in axes),
-            *places,
-        ]
+        whole = [*places * ("index" in argument.kinds), _COUNT, "d.integer(2, 4)", *axes[::-1]]
+        whole += ["2 * d.integer(1, 2) + 1", "d.integer(0, 1)", "d.integer(12, 16)", *places, "1"]
         kinds = reals if "float" in types else whole if "int" in types else reals + whole
-        if ends := self._limits(argument):
-            kinds = [f"d.integer({', '.join(ends)})", *kinds]
-        counts = [int(each) for each in argument.uses(r"unpack\(X, (\d+)")]
-        counts += [len(default)] if isinstance(default, tuple | list) else []
-        items = dict.fromkeys(["d.integer(1, 3)", "d.integer(4, 9)", reals[0]])
-        tuples = [f"({', '.join([each] * n)},)" for n in (*counts, 2, 3, 4) for each in items]
-        return tuples + kinds if counts else kinds + tuples
+        ends = ", ".join(self._limits(argument))
+        return [f"d.integer({ends})"] * bool(ends) + kinds
+
+    def _tuples(self, argument: Argument) -> list[str]:
+        """One may be the shape of an array, or have a number for each name that it is given."""
+        counts = [each.count(",") + 1 for each in argument.uses(r"unpack\(X, (.*)\)")]
+        counts += [len(argument.default)] if isinstance(argument.default, tuple | list) else []
+        if "tuple" in argument.types | argument.kinds:
+            counts += [*map(len, argument.shapes), 2, 3, 4]
+        items = _COUNT, "d.integer(4, 9)", "d.number(0.1, 0.9)"
+        items = items[::-1] if "float" in argument.types else items
+        known = [self._lengths(s) for s in argument.shapes if {*s} <= {*chain(*self._shapes)}]
+        listed = known + [", ".join([each] * n) for n in counts if n for each in items]
+        return [f"({each}{',' * (',' not in each)})" for each in listed]
 
     def _lengths(self, shape: Shape) -> str:
         return _NAME.sub(lambda name: self._axis(name[0]), ", ".join(shape))
@@ -270,28 +283,39 @@ class Candidates:
     def _relate_axes(self) -> None:
         """Docstrings give one length two names, and leave products and multiples unsaid."""
         recipe = self.recipe
-        counts = [name for name, options in recipe.options.items() if "d.integer(1, 3)" in options]
+        counts = [name for name, options in recipe.options.items() if _COUNT in options]
         products = [self._lengths(s[1:]).replace(",", " *") for s in self._shapes if len(s) > 2]
         for axis in recipe.axes[::-1]:
-            size, others = recipe.chosen[axis], [each for each in recipe.axes if each != axis]
+            size, others = recipe.options[axis][0], [a for a in self._main.values() if a != axis]
             recipe.options[axis] += [f"{n} * {size}" for n in counts[:3]] + others + products
             recipe.options[axis] += [f"{other} + {size}" for other in others + counts[:3]]
-            recipe.options[axis] += [f"2 * {size}", f"2 * {size} + 1", "2", "3", "4"]
+            recipe.options[axis] += [f"{other} + 1" for other in others]
+            recipe.options[axis] += [f"2 * {size}", f"2 * {size} + 1", "4", "3", "2"]
+        # A slice that is too long raises nothing, so each axis starts longer than any count.
+        if any("count" in a.kinds and not a.shapes and a.name in counts for a in self._every):
+            recipe.chosen |= {axis: recipe.options[axis][2] for axis in recipe.axes}
         # A window fits when its own axes are short, and those of the other array are long.
         for long, short in permutations([(), *dict.fromkeys(self._shapes)], 2):
-            own = {
-                axis: 2 if axis in long else 3
-                for axis in self._axes
-                if (axis in long) != (axis in short)
-            }
-            move = {self._axes[a]: recipe.options[self._axes[a]][n] for a, n in own.items()}
-            recipe.together += [move] * bool(long)
+            own = {v: a in long for a, v in self._main.items() if (a in long) != (a in short)}
+            move = {v: recipe.options[v][2 if is_long else 3] for v, is_long in own.items()}
+            recipe.together += [move] * (len(long) >= len(short))
 
     def _fresh(self, name: str, others: set[str] | None = None) -> str:
         taken = {*_TAKEN, *keyword.kwlist, *self.recipe.options, *(others or ())}
         endings = ["", "_" * (name not in self.recipe.options), *range(2, len(taken))]
         names = (f"{name}{ending}" for ending in endings)
         return next(each for each in names if each not in taken and each.isidentifier())
+
+
+def _is_like(option: str, other: str) -> bool:
+    """Whether it is drawn, and both are arrays or both are not. None is like either."""
+    is_alike = other == "None" or bool(re.search(ARRAYS, option)) == bool(re.search(ARRAYS, other))
+    return is_alike and bool(re.search(_DRAWN, option))
+
+
+def _is_tuple(argument: Argument) -> bool:
+    is_unpacked = argument.uses(r"unpack\(X,") and not argument.uses(r"X\.\w|len\(X")
+    return "array" not in argument.types and bool("tuple" in argument.types or is_unpacked)
 
 
 def _choices(argument: Argument) -> list[str]:

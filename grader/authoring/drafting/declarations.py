@@ -6,6 +6,7 @@ import inspect
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import permutations, product, takewhile
@@ -13,19 +14,30 @@ from typing import Any
 
 import numpy as np
 
-from grader.authoring.drafting.candidates import TENSORS, Candidates, Recipe
-from grader.authoring.drafting.notation import shapes_in
+from grader.authoring.drafting.candidates import ARRAYS, TENSORS, Candidates, Recipe
 from grader.authoring.drafting.reference import REQUIRED, Argument, ReferenceFile, code_of
 from grader.authoring.drafting.trials import Trials
 from grader.data.libraries import torch_objects
-from grader.data.values.arguments import Step, decode, encode, mutable_part
+from grader.data.values.arguments import Step, mutable_part
 from grader.data.values.calling import Calling
 from grader.data.values.compare import agrees, largest, leaves
 from grader.data.values.outputs import as_result
 from grader.exercises.cases.gradients import numeric_result, numeric_steps
 from grader.exercises.course.exercise import Function, Gradient
 
+Calls = list[tuple[str, list[Argument]]]
 _CACHE = "cache"
+_NO_CACHE = """No cache that works was found ({}). Its forward pass must be in this file and \
+return `out, cache`. Name that in cache_from=, and draw the arguments of both functions."""
+_NO_OBJECTS = """Only data can be drawn for {}, and no objects. Take what the object holds as \
+arguments and draft again, or write a check that makes one with `f.named`."""
+_NO_SHAPE = """No shape is given for {}. For an array, add one to the docstring, as in \
+`{}: (N, D)`, and draft again. Otherwise write its value in checks.py."""
+# Calls whose result is one of several right ones, each with what to ask.
+_OPEN = {
+    r"\.(svd|eigh?|qr)\(": "May a vector of the result have either sign? Then add `@ex.accepts`.",
+    r"\b(random|rng)\.|\.rand": "Must an answer draw the same random numbers in the same order?",
+}
 
 
 @dataclass
@@ -54,9 +66,10 @@ class Drafter:
         """The first way of calling it that works, or else the likeliest."""
         failed = []
         libraries = [each for each in ("torch", "jax") if each in self._file.packages]
-        text = ast.unparse(self._file.definitions[name])
-        order = libraries + ["numpy"] if re.search(r"(?i)tensor|torch|nn\.|jax|jnp", text) else []
-        for library, forward in product(order or ["numpy", *libraries], self._forwards(name)):
+        text, order = ast.unparse(self._file.definitions[name]), ["numpy", *libraries]
+        if re.search(r"torch|jnp" if "np." in text else r"(?i)tensor|torch|nn\.|F\.|jax", text):
+            order.reverse()
+        for library, forward in product(order, self._forwards(name)):
             declaration = self._attempt(name, forward, library)
             if not declaration.problem:
                 return declaration
@@ -72,9 +85,7 @@ class Drafter:
 
     def _outputs(self, name: str) -> int:
         """How many results a forward pass returns before its cache. Other exercises give 0."""
-        found = re.search(
-            rf"return \((.*), {_CACHE}s?\)", ast.unparse(self._file.definitions[name])
-        )
+        found = re.search(r"return \((.*), caches?\)", ast.unparse(self._file.definitions[name]))
         return found[1].count(",") + 1 if found and name in self._functions else 0
 
     def _attempt(self, name: str, forward: str, library: str) -> Declaration:
@@ -97,12 +108,10 @@ class Drafter:
         declaration.options |= self._observed(every, trials)
         called = [n for n, f in self._functions.items() if code_of(f) in self._file.calls]
         declaration.options["uses"] = [each for each in called if each not in (name, forward)]
-        declaration.doubts = list(self._doubts(name, recipe))
+        declaration.doubts = list(self._doubts(name, calls, trials))
         declaration.options["cache"] = bool(self._outputs(name))
-        if forward or torch_objects.role_of(self.found[name]):
-            declaration.methods = ["gradient()"]
-        else:
-            declaration.methods = list(self._gradients(name, trials))
+        is_layer = forward or torch_objects.role_of(self.found[name])
+        declaration.methods = ["gradient()"] if is_layer else list(self._gradients(name, trials))
         return declaration
 
     def _fit_upstream(self, name: str, forward: str, recipe: Recipe, library: str) -> None:
@@ -118,16 +127,23 @@ class Drafter:
                 recipe.add(variable, [code])
                 recipe.told.add(f"{variable} = {code}")
 
-    def _doubts(self, name: str, recipe: Recipe) -> Iterator[str]:
-        guesses = recipe.guesses()
+    def _doubts(self, name: str, calls: Calls, trials: Trials) -> Iterator[str]:
+        guesses, every = trials.recipe.guesses(), [a for _, listed in calls for a in listed]
+        arrays = {line.split()[0] for line in guesses if re.search(ARRAYS, line)}
+        bare = (a.name for each in every for a in each.keys or [each] if not a.shapes)
+        if names := ", ".join(dict.fromkeys(filter(arrays.__contains__, bare))):
+            yield f"No shape is given for {names}. Is the one that is drawn right?"
         reals = [line for line in guesses if re.fullmatch(r"\w+ = [\w.(]*d\.floats\([^=]*", line)]
         if names := ", ".join(line.split()[0] for line in reals):
             yield f"May {names} hold any real numbers?"
         yield from (f"`{line}` is a guess." for line in guesses if line not in reals)
+        if names := ", ".join(trials.idle()):
+            yield f"No case tests {names}, since other values gave the same results."
+        yield from (ask for call, ask in _OPEN.items() if any(a.uses(call) for a in every))
         if lines := ", ".join(map(str, self._file.unreached(name))):
             yield f"No input reached these lines of the reference: {lines}."
 
-    def _calls(self, name: str, forward: str) -> list[tuple[str, list[Argument]]]:
+    def _calls(self, name: str, forward: str) -> Calls:
         if name in self._functions:
             own = [each for each in self._arguments(name) if not forward or each.name != _CACHE]
             return [("", own + (self._arguments(forward) if forward else []))]
@@ -152,20 +168,16 @@ class Drafter:
     def _arguments(self, name: str) -> list[Argument]:
         """One with no shape takes what another function says of a parameter of that name."""
         every = [each for listed in self._stated.values() for each in listed]
-        told = {each.name: each.text for each in reversed(every) if shapes_in(each.text)}
+        told = {each.name: each.text for each in reversed(every) if each.shapes}
         return [
-            replace(each, text=f"{each.text} {told.get(each.name, '')}")
-            if not shapes_in(each.text)
-            else each
+            each if each.shapes else replace(each, text=f"{each.text} {told.get(each.name, '')}")
             for each in self._stated[name]
         ]
 
     def _callable(self, name: str, forward: str) -> Function:
         """As grading will call it."""
         function = self.found[name]
-        listed = (
-            list(inspect.signature(function).parameters.values()) if name in self._functions else []
-        )
+        listed = [*inspect.signature(self._functions.get(name, lambda: 0)).parameters.values()]
         named = [each for each in listed if each.kind is not each.VAR_KEYWORD]
         keywords = tuple((n, p.name) for n, p in enumerate(named) if p.kind is p.KEYWORD_ONLY)
         has_cache, yields = bool(self._outputs(name)), inspect.isgeneratorfunction(function)
@@ -175,13 +187,13 @@ class Drafter:
             calling = Calling((), (), False, forward, len(listed) - 1, place)
         return calling.wrap(function, self.found.__getitem__)
 
-    def _observed(self, calls: list[tuple[str, list[Argument]]], trials: Trials) -> dict[str, Any]:
+    def _observed(self, calls: Calls, trials: Trials) -> dict[str, Any]:
         """The options that say which arguments it changes, and which checks do not apply."""
         listed, changed = list(takewhile(_is_data, calls[0][1])), dict[str, None]()
         names = [each.name for each in listed] + [step for step, _ in calls[1:]]
-        cases = list(map(trials.arguments, range(12)))
+        cases = list(map(trials.case, range(12)))
         for before in cases:
-            result, _ = trials.result(after := decode(encode(before)), copy=False)
+            result, _ = trials.result(after := deepcopy(before))
             for parameter, *pair in zip(names, after, before):
                 now, then = (as_result(mutable_part(each)) for each in pair)
                 changed |= {} if agrees(now, then, strict=True) else {parameter: None}
@@ -197,7 +209,7 @@ class Drafter:
 
     def _gradients(self, name: str, trials: Trials) -> Iterator[str]:
         """Each part of its result that central differences of some exercise reproduce."""
-        cases = [(args, trials.result(args)[0]) for args in map(trials.arguments, (2, 3, 4))]
+        cases = [(args, trials.result(deepcopy(args))[0]) for args in map(trials.case, (2, 3, 4))]
         whole = cases[0][1]
         parts = [*range(len(whole))] if type(whole) is tuple and name in self._functions else [None]
         for part in parts:
@@ -230,37 +242,29 @@ class Drafter:
             claimed = result if gradient.part is None else result[gradient.part]
             if np.shape(claimed) != np.shape(args[own.index(str(gradient.wrt))]):
                 return False
-            numeric = numeric_result(
-                gradient, self.found[str(gradient.of or name)], own, args, result
-            )
+            loss = self.found[str(gradient.of or name)]
+            numeric = numeric_result(gradient, loss, own, args, result)
         else:
             numeric = numeric_steps(gradient, self.found[name], args, result)
         is_zero = not any(largest(array) for _, array in leaves(numeric))
         return not is_zero and agrees(result, numeric, 1e-5, 1.0)
 
-    def _advice(self, name: str, calls: list[tuple[str, list[Argument]]], fault: str) -> str:
+    def _advice(self, name: str, calls: Calls, fault: str) -> str:
         every = [each for _, listed in calls for each in listed if each.default is REQUIRED]
         if not any(listed for _, listed in calls):
             return "It takes no arguments, so declare it with `lambda d: ()` as its inputs."
         if name in self._functions and any(each.name == _CACHE for each in every):
-            return (
-                f"No cache that works was found ({fault}). Its forward pass must be in this file "
-                "and return `out, cache`. Name that in cache_from=, and draw this function's other "
-                "arguments and then those of the forward pass."
-            )
-        arrays = (
-            each for each in every if each.types <= {"array", "list", "tuple"} and not each.keys
-        )
-        vague = dict.fromkeys(each.name for each in arrays if not shapes_in(each.text))
+            return _NO_CACHE.format(fault)
+        lacked = "".join(re.findall(r"has no attribute '(\w+)'", fault)) or "$^"
+        bare = [each for each in every if not (each.shapes or each.keys)]
         advice = "Correct the reference or its shapes, or write inputs that suit it in checks.py."
-        if others := [each.name for each in every if "other" in each.types and not each.keys]:
-            advice = f"Write a value for {', '.join(others)} in checks.py."
-        elif vague:
-            advice = (
-                f"No shape is given for {', '.join(vague)}. For an array, add one to the "
-                f"docstring, as in `{next(iter(vague))}: (N, D)`, and draft again. Otherwise "
-                "write its value in checks.py."
-            )
+        objects = (a.name for a in every if a.uses(rf"X\.{lacked}\b"))
+        if not any(hasattr(kind, lacked) for kind in (str, dict)) and (names := ", ".join(objects)):
+            advice = _NO_OBJECTS.format(names)
+        elif names := ", ".join(a.name for a in bare if "other" in a.types):
+            advice = f"Write a value for {names} in checks.py."
+        elif vague := [a.name for a in bare if a.types <= {"array", "list", "tuple"}]:
+            advice = _NO_SHAPE.format(", ".join(dict.fromkeys(vague)), vague[0])
         return f"No inputs that work were found. On the closest try, {fault.rstrip('.')}. {advice}"
 
 

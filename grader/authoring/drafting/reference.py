@@ -14,7 +14,9 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from grader.authoring.drafting.notation import passages, types_in
+import numpy as np
+
+from grader.authoring.drafting.notation import Shape, passages, shapes_in, types_in
 from grader.authoring.drafting.usage import Usage, finds, kinds_of
 from grader.authoring.drafting.watchdog import Overdue, Watchdog
 from grader.data.values.arguments import as_numpy
@@ -34,6 +36,7 @@ class Argument:
     opening: str  # its type hint, and the start of each passage, where a type stands
     code: str  # of the function that takes it, as `Usage` writes it
     symbol: str  # its name there
+    doc: str  # the whole docstring
     example: Any = None
     keys: list["Argument"] = field(default_factory=list)
 
@@ -49,6 +52,18 @@ class Argument:
         found = types_in(self.opening) or types_in(type(self.example).__name__)
         used = self.kinds & {"list"} or self.kinds & {"array"}
         return self.kinds & {"other"} or found or used or self.kinds & {"int"}
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        """From its text, then as the code unpacks it, and then from an example."""
+        shapes = [] if isinstance(self.default, int | float) else shapes_in(self.text)
+        for names in self.uses(r"unpack\((?:list\()?X\.(?:shape|size\(\))\)?, ([\w, ]+)\)"):
+            axes = enumerate(names.split(", "))
+            shapes += [tuple(f"{self.name}_{n}" if axis == "_" else axis for n, axis in axes)]
+        if isinstance(self.example, np.ndarray | list):
+            shape = np.array(self.example, dtype=object).shape
+            shapes += [tuple(f"N{n}" if n > 1 else "1" for n in shape), tuple(map(str, shape))]
+        return list(dict.fromkeys(filter(None, shapes)))
 
     def uses(self, pattern: str) -> list[str]:
         """The last group of each match in the code, where `X` stands for this argument."""
@@ -79,21 +94,19 @@ class ReferenceFile:
         names = [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
         names += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom)]
         tops = {name.partition(".")[0] for name in names}
-        tops |= {"torch"} if "torch." in ast.unparse(self.tree) and find_spec("torch") else set()
+        mention = r"torch\." if tops & {"numpy", "jax"} else r"(?i)torch|tensor"
+        if re.search(mention, ast.unparse(self.tree)) and find_spec("torch"):
+            tops.add("torch")
         return sorted(tops - {*sys.stdlib_module_names, "numpy", ""})
 
     def arguments(self, function: Any, context: str = "") -> list[Argument]:
         """`context` is the docstring of a method's class."""
         listed = inspect.signature(function).parameters.values()
-        named = [
-            each for each in listed if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-        ]
+        named = [p for p in listed if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         named = named[named[0].name in ("self", "ctx") :] if named else []
         names, code = [each.name for each in named], code_of(function)
         nodes = [node for node in ast.walk(self.tree) if isinstance(node, ast.FunctionDef)]
-        starts = {
-            min([node.lineno, *(n.lineno for n in node.decorator_list)]): node for node in nodes
-        }
+        starts = {min([n.lineno, *(d.lineno for d in n.decorator_list)]): n for n in nodes}
         if not (code and code.co_filename == self.path and code.co_firstlineno in starts):
             return []
         node = starts[code.co_firstlineno]
@@ -104,10 +117,11 @@ class ReferenceFile:
 
         def argument(symbol: str, default: Any, hint: str) -> Argument:
             name = symbol.rpartition("$")[2]
-            said = [passages(name, doc, names) for doc in docs]
+            said = [passages(name, doc, names, "array" in kinds_of(symbol, body)) for doc in docs]
             opening = " ".join([hint, *(word for each in said for word in each.split()[:5])])
             example = self._examples.get(code, {}).get(name)
-            found = Argument(name, default, " ".join([hint, *said]), opening, body, symbol, example)
+            text = " ".join([hint, *said])
+            found = Argument(name, default, text, opening, body, symbol, docs[0], example)
             for key in dict.fromkeys(re.findall(rf"{re.escape(symbol)}\$(\w+)", body)):
                 # A default such as `np.zeros_like(w)` tells of an array, and of its shape.
                 value = "".join(found.uses(rf"X\.(?:get|setdefault)\('{key}', (.*)\)")[:1])
@@ -163,7 +177,7 @@ class ReferenceFile:
             tests = doctest.DocTestFinder().find(self.module)
             scripts += [[example.source for example in test.examples] for test in tests]
         for script in scripts:
-            names = {"np": sys.modules["numpy"], **vars(self.module)}
+            names = {"np": np, **vars(self.module)}
             for statement in script:
                 with suppress(Exception, SystemExit, Overdue), self.traced():
                     exec(statement, names)

@@ -5,24 +5,16 @@ import re
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
-from graphlib import CycleError
+from copy import deepcopy
+from functools import lru_cache, partial
 from itertools import chain, permutations
 from typing import Any
 
 import numpy as np
 
-from grader.authoring.drafting.candidates import Recipe
+from grader.authoring.drafting.candidates import Move, Recipe
 from grader.authoring.drafting.reference import ReferenceFile
-from grader.data.values.arguments import (
-    Formula,
-    Step,
-    decode,
-    encode,
-    invoke,
-    parts_of,
-    seed_globals,
-)
+from grader.data.values.arguments import Formula, Step, invoke, parts_of, seed_globals
 from grader.data.values.compare import agrees, leaves
 from grader.data.values.outputs import as_result
 from grader.exercises.cases.seeded import drawn_from
@@ -41,10 +33,11 @@ _HELPERS = {
 _LENGTHS = ["{}", "{} + {}", "{} * {}", "{} // {}", "{} - {} + 1", "{} + 2 * {} - {} + 1"]
 _LENGTHS += ["({} - {}) // {} + 1", "({} + 2 * {} - {}) // {} + 1"]
 Score = Callable[[], tuple[float, ...]]
-_CASES = 40
-_MOST_TRIALS = 900
-_PATIENCE = 100  # how many more moves are tried once one has helped
-_MOST_ELEMENTS = 100_000
+_CASES = 36
+_PATIENCE = 60  # how many more moves are tried once one has helped
+_MOST_ELEMENTS = 200_000
+_SQUARE = r"d\.floats\(.*?\b([^\W\d]\w*), \1\)"
+_DONE = (math.inf,)  # the best score
 _EDGES: dict[Mode, str] = {"thin": "shortest_axes", "ties": "zeros_and_ties"}
 
 
@@ -69,21 +62,42 @@ class Trials:
 
     def __init__(self, file: ReferenceFile, function: Function, recipe: Recipe) -> None:
         self._file, self._function, self.recipe = file, function, recipe
-        self.fault, self._left = "", _MOST_TRIALS
+        self.fault = ""
+        self._known: dict[str, tuple[float, ...]] = {}  # the progress of each inputs function
 
     def settle(self) -> bool:
         """First makes every ordinary case run, and then makes as much of the input matter."""
         recipe, first = self.recipe, dict(self.recipe.chosen)
-        runs = self._climb(self._progress, list(recipe.options), (_CASES, np.inf))
-        self._undo_needless(first, self._progress)
-        if not runs:
-            self._progress()  # for the fault of the options that were kept
+        for is_bold in False, True:
+            self._climb(self._progress, partial(recipe.repairs, is_bold), 700)
+            # Limits that let a window fit are undone together or not at all.
+            limits = {n: c for n, c in first.items() if recipe.chosen[n].startswith("d.size(")}
+            for move in *({n: c} for n, c in first.items() if n not in limits), limits:
+                self._try(move)
+        if self._passed("ordinary") < _CASES:
             return False
-        self._left = _MOST_TRIALS // (3 if self._reach()[1] else 30)
-        self._climb(self._reach, [name for name in recipe.options if name not in recipe.axes])
-        self._undo_needless(first, self._reach)
-        reached, self.fault = self._reach(), "its result is the same for every input"
-        return reached[0] > 0
+        shares = recipe.narrowed("d.probabilities")
+        if len(shares) > 1 and re.search(_SQUARE, recipe.body()) and not self._gives_shares():
+            self._try(shares, self._gives_shares)
+        self._climb(self._reach, lambda: recipe.widenings(self.idle()), 60)
+        one, *others = (self.result(self.case(index))[0] for index in range(_CASES))
+        self.fault = "its result is the same for every input"
+        return one is None or not all(agrees(each, one) for each in others)
+
+    def idle(self) -> list[str]:
+        """The inputs that never change the result when they alone are drawn again."""
+
+        def matters(name: str, index: int) -> bool:
+            code = self.recipe.chosen[name]
+            bodies = (self.recipe.body(**{name: f"[{code}, {code}][{n}]"}) for n in (0, 1))
+            with suppress(Exception):
+                one, two = (self.result(self.case(index, body=body)) for body in bodies)
+                return not agrees(one[one[0] is None], two[one[0] is None])
+            return False
+
+        return [
+            name for name in self.recipe.inputs() if not any(matters(name, n) for n in range(12))
+        ]
 
     def failing_edges(self) -> list[str]:
         """The automatic checks on which the reference raises, once axes are long enough."""
@@ -94,21 +108,20 @@ class Trials:
                 chosen[axis] = chosen[axis] if self._passed("thin", True) > passed else before
         return [name for mode, name in _EDGES.items() if self._passed(mode, True) < _CASES]
 
-    def arguments(
-        self, index: int, mode: Mode = "ordinary", salt: int = 0, body: str = ""
-    ) -> list[Any]:
-        """Another `salt` gives other values in the same shapes."""
-        shapes, values = np.random.default_rng(index), np.random.default_rng([index, salt, 1])
-        draw = _SmallDraw(
-            mode, index % 16 if mode in _EDGES else index % 8 * 2, shapes, values, values
-        )
+    def case(self, index: int, mode: Mode = "ordinary", body: str = "") -> list[Any]:
+        """Ordinary cases are small at first. Then each axis in turn is long, and then all are."""
+        shapes, values = np.random.default_rng(index), np.random.default_rng([index, 1])
+        turn = index % 16 if mode in _EDGES else index % 8
+        if mode == "ordinary" and index >= 8:
+            mode = "long" if index < _CASES - 4 else "large"
+        draw = _SmallDraw(mode, turn, shapes, values, values, length=9 if mode == "long" else 4)
         return drawn_from(_compiled(body or self.recipe.body()), draw).args
 
     def lengths(self, part: int) -> str:
         """The shape of a part of its result, as the simplest expressions that fit every case."""
         scope = re.sub(r"return .*", "return locals()", self.recipe.body())
-        cases = [self.arguments(index, body=scope)[0] for index in range(_CASES)]
-        results = (self.result(self.arguments(index))[0] for index in range(len(cases)))
+        cases = [self.case(index, body=scope)[0] for index in range(_CASES)]
+        results = (self.result(self.case(index))[0] for index in range(len(cases)))
         shapes = np.array([np.shape(each[part]) for each in results])
         names = [name for name in cases[0] if all(type(case[name]) is int for case in cases)]
         values = {name: np.array([case[name] for case in cases]) for name in names}
@@ -122,22 +135,22 @@ class Trials:
 
         return ", ".join(map(fitted, shapes.T))
 
-    def result(self, args: list[Any], copy: bool = True) -> Any:
-        args = decode(encode(args)) if copy else args
+    def result(self, args: list[Any]) -> Any:
+        """What it returns, and its arguments afterwards."""
         seed_globals(0)
         with self._file.traced():
             result = invoke(self._function, args)
         return as_result(result), as_result(parts_of(args))
 
     def runs(self, args: list[Any], nonfinite: bool = False) -> bool:
+        """A reference often returns None or nothing to refuse its input, so that is a failure."""
         try:
-            result, after = self.result(args)
-            parts = [part for _, part in leaves(result)]
-            if nonfinite:
-                return True
-            if not all(np.isfinite(part).all() for _, part in leaves((result, after))):
+            before, (result, after) = deepcopy(as_result(parts_of(args))), self.result(args)
+            sizes = [np.size(array) for _, array in leaves(result)]
+            is_empty = not any(sizes or (part is not None for part in parts_of(result)))
+            if not (nonfinite or all(np.isfinite(a).all() for _, a in leaves((result, after)))):
                 self.fault = "it returns nan or inf"
-            elif _is_empty(result, parts) and agrees(after, as_result(parts_of(args))):
+            elif is_empty and agrees(after, before):
                 self.fault = "it returns nothing"
             else:
                 return True
@@ -149,96 +162,64 @@ class Trials:
         return False
 
     def _passed(self, mode: Mode, nonfinite: bool = False) -> int:
-        passed = 0
+        passed, body = 0, self.recipe.body()
         for index in range(_CASES):
-            with suppress(CycleError, ValueError, TypeError, ArithmeticError):  # options misfit
-                passed += self.runs(self.arguments(index, mode), nonfinite)
-            if (index == 3 and not (passed or nonfinite)) or (index == 15 and passed < 16):
+            try:
+                passed += self.runs(self.case(index, mode, body), nonfinite)
+            except (ValueError, TypeError, ArithmeticError, NameError) as error:
+                self.fault = f"its inputs cannot be drawn: {error}"
+            if (index == 2 and not (passed or nonfinite)) or (index == 15 and passed < 16):
                 break
         return passed
 
     def _progress(self) -> tuple[float, ...]:
-        """Where no case runs, one that gets further counts as better."""
-        self._file.lines.clear()
-        passed = self._passed("ordinary")
-        return passed, np.inf if passed == _CASES else len(self._file.lines)
+        """Where some cases fail, getting further through the code counts as better."""
+        if (body := self.recipe.body()) not in self._known:
+            self._file.lines.clear()
+            passed = self._passed("ordinary")
+            self._known[body] = _DONE if passed == _CASES else (passed, len(self._file.lines))
+        return self._known[body]
 
     def _reach(self) -> tuple[float, ...]:
-        """Whether any input changes the result, minus how many do not, and how many lines run."""
-        if self._progress()[0] < _CASES:
-            return -1, 0
-        for index in range(8):
-            self.runs(self.arguments(index, "ties"))
-        lines, matter = len(self._file.lines), set[int]()
-        for index in range(4, 10):
-            args = self.arguments(index)
-            result, variants = self.result(args), _swaps(args, self.arguments(index, salt=1))
-            for place in {*range(len(variants))} - matter:
-                with suppress(Exception):
-                    changed, part = self.result(variants[place]), result[0] is None
-                    matter |= set() if agrees(changed[part], result[part]) else {place}
-        return bool(matter), len(matter) - len(variants), lines
+        """Whether every case runs, minus how many inputs are idle, and how many lines run."""
+        if self._progress() != _DONE:
+            return (0,)
+        self._file.lines.clear()
+        for index in range(12):
+            self.runs(self.case(index))
+            self.runs(self.case(index, "ties"))
+        return 1, -len(self.idle()), len(self._file.lines)
 
-    def _undo_needless(self, first: dict[str, str], score: Score) -> None:
-        """Goes back to each likelier option that does as well."""
-        recipe, best = self.recipe, score()
-        for name, option in first.items():
-            before, recipe.chosen = recipe.chosen, recipe.chosen | {name: option}
-            if before[name] != option and score() < best:
-                recipe.chosen = before
+    def _gives_shares(self) -> bool:
+        """Whether its fractions lie in [0, 1], as products of distributions do."""
+        results = tuple(self.result(self.case(index))[0] for index in range(12))
+        fractions = [array for _, array in leaves(results) if np.any(array % 1)]
+        return all(np.all((array >= 0) & (array <= 1)) for array in fractions)
 
-    def _climb(self, score: Score, names: list[str], goal: tuple[float, ...] | None = None) -> bool:
-        """Takes the best move each time. Without a `goal`, it tries single ones alone."""
-        recipe, best = self.recipe, score()
-        while best != goal:
+    def _try(self, move: Move, test: Callable[[], bool] = lambda: True) -> None:
+        """Keeps the move if as many cases run, and the test holds."""
+        before, progress = self.recipe.chosen, self._progress()
+        self.recipe.chosen = before | move
+        if self._progress() < progress or not test():
+            self.recipe.chosen = before
+
+    def _climb(self, score: Score, moves: Callable[[], list[Move]], trials: int) -> None:
+        """Takes the best move each time, until none helps or the trials are used up."""
+        recipe, best, start = self.recipe, score(), None
+        while best != _DONE and recipe.chosen is not start:
             start, found, tried = recipe.chosen, recipe.chosen, 0
-            for move in self._moves(names, joint=bool(goal)):
-                if best == goal or self._left < 0:
+            for move in (each for each in moves() if start | each != start):
+                if best == _DONE or trials < 0 or tried > _PATIENCE:
                     break
                 recipe.chosen, steps = start | move, self._file.steps
                 if (reached := score()) > best:
                     best, found = reached, recipe.chosen
-                self._left -= 1 + (self._file.steps - steps) // 2000  # slow code gets fewer trials
+                trials -= 1 + (self._file.steps - steps) // 2000  # slow code gets fewer
                 tried += found is not start
-                if tried > _PATIENCE:
-                    break
             recipe.chosen = found
-            if found is start:
-                return False
-        return True
-
-    def _moves(self, names: list[str], joint: bool) -> list[dict[str, str]]:
-        """The likeliest first. Giving two axes one length weakens the cases most, so it is last."""
-        recipe, ranked = self.recipe, list[tuple[int, dict[str, str]]]()
-        for name in names:
-            for rank, option in enumerate(recipe.options[name]):
-                rank += 20 * ({name, option} <= {*recipe.axes})
-                alike = {each: option for each in names if option in recipe.options[each]}
-                ranked += [(rank, {name: option}), *[(rank + 4, alike)] * joint]
-        ranked += [(3, move) for move in recipe.together if joint]
-        moves = {repr(move): move for _, move in sorted(ranked, key=lambda each: each[0])}
-        return [move for move in moves.values() if recipe.chosen | move != recipe.chosen]
 
 
-def _swaps(args: Sequence[Any], others: Sequence[Any]) -> list[list[Any]]:
-    """The arguments, with each input in turn taken from the others."""
-    found = []
-    for place, (one, two) in enumerate(zip(args, others)):
-        swapped = [one | {key: two[key]} for key in one] if isinstance(one, dict) else [two]
-        if isinstance(one, Step):
-            swapped = [Step(one.name, *each) for each in _swaps(one.args, two.args)]
-        found += [[*args[:place], each, *args[place + 1 :]] for each in swapped]
-    return found
-
-
-def _is_empty(result: Any, arrays: list[Any]) -> bool:
-    """A reference often answers so when it refuses its input, or when a window does not fit."""
-    if arrays:
-        return not any(map(np.size, arrays))
-    return all(part is None for part in parts_of(result))
-
-
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=32)
 def _compiled(body: str) -> Function:
     names: dict[str, Any] = {"step": Step, "formula": Formula}
     exec("\n".join([*chain(*helpers_for(body)), f"def inputs(d):\n{body}"]), names)
