@@ -16,7 +16,9 @@ def save(path, text):
 def test_from_not_started_to_handed_in(kit):
     assert "0 of 11 exercises passed" in grade("check", cwd=kit, status=1).stdout
     wrong = "def predict(s):\n    breakpoint()\n    print('σ', s.shape)\n    return s.argmin(1)"
-    endless = "def one_hot(y, n):\n    while True: pass"
+    # Wine does not tell how long another process has computed, so a loop would run for minutes.
+    wait = "import time; time.sleep(999)" if sys.platform == "win32" else "while True: pass"
+    endless = f"def one_hot(y, n):\n    {wait}"
     save(kit / "softmax.py", f"{REFERENCE}\n{wrong}\n{endless}")
     said = grade("check", "-e", "predict", "-e", "one_hot", cwd=kit, status=1).stdout
     assert "one_hot  timed out" in said and "predict  failed" in said and "Printed:" in said
