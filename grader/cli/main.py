@@ -106,8 +106,9 @@ def _set_up_the_process() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Before numpy loads: the arrays are small, and the cores go to students.
     os.environ.update(SETTINGS | dict(os.environ))
+    os.environ.setdefault("HYPOTHESIS_NO_PLUGINS", "1")  # they import their own packages
     # Importing makes many objects and little garbage, and exiting needs no collection.
-    gc.set_threshold(50_000)
+    gc.set_threshold(150_000)
     atexit.register(gc.freeze)
 
 

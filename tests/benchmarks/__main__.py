@@ -14,14 +14,17 @@ from tests.benchmarks import suites, table
 from tests.benchmarks.timing import earlier_grade
 from tests.support.grading import REPO
 
-HEADLINES = {name: getattr(table, name) for name in ("classes", "torch", "hangs", "check", "scale")}
+HEADLINES = {
+    name: getattr(table, name) for name in ("classes", "torch", "hangs", "check", "first", "scale")
+}
 SUITES = HEADLINES | {name: getattr(suites, name) for name in ("peers", "habits", "interfaces")}
 
 parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
-parser.add_argument("names", nargs="*", help=f"of {', '.join(SUITES)}; by default the first five")
+parser.add_argument("names", nargs="*", help=f"of {', '.join(SUITES)}; by default the first six")
 parser.add_argument("--against", metavar="GRADE", help="an earlier `grade`, or a git revision")
 parser.add_argument("--short", action="store_true", help="fewer turns, and 2,000 for 10,000")
 parser.add_argument("--students", type=int, default=200, help="the size of the usual class")
+parser.add_argument("--peers", type=Path, default=REPO / ".venv-peers", help="their environment")
 options = parser.parse_args()
 if unknown := set(options.names) - set(SUITES):
     parser.error(f"there is no benchmark named {min(unknown)}")

@@ -15,7 +15,6 @@ from nbformat.v4 import new_code_cell, new_notebook
 from grader.marking.pipeline.process_pool import cores
 from tests.benchmarks.timing import timed
 from tests.benchmarks.workload import with_branches
-from tests.support.grading import REPO
 
 PACKAGES = ["gradescope-utils", "pytest", "nbgrader", "otter-grader", "ipykernel"]
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -69,15 +68,20 @@ def test_check(key):
 """
 
 
+def installed(environment):
+    """Installs the peers there, unless that has been done."""
+    if not (environment / "bin").exists():
+        uv = [sys.executable, "-m", "uv", "--quiet"]
+        subprocess.run([*uv, "venv", "--python", sys.executable, environment], check=True)
+        install = ["pip", "install", "--compile-bytecode", "--python", environment / "bin/python"]
+        subprocess.run([*uv, *install, *PACKAGES, f"numpy=={version('numpy')}"], check=True)
+    return environment.absolute()
+
+
 class Peers:
-    def __init__(self, work, workload):
-        environment, self._names = REPO / ".venv-peers", list(workload.plan.exercises)
-        self.bin, self.work = environment / "bin", work
-        if not self.bin.exists():
-            uv = [sys.executable, "-m", "uv", "--quiet"]
-            subprocess.run([*uv, "venv", "--python", sys.executable, environment], check=True)
-            install = ["pip", "install", "--compile-bytecode", "--python", self.bin / "python"]
-            subprocess.run([*uv, *install, *PACKAGES, f"numpy=={version('numpy')}"], check=True)
+    def __init__(self, work, workload, environment):
+        self._names = list(workload.plan.exercises)
+        self.bin, self.work = installed(environment) / "bin", work
         self.keys = workload.write_checks(work / "checks.pickle")
         self.shared = RUN_CHECK.format(path=str(work / "checks.pickle"))
         for name, text in {"shared": self.shared, "run": GRADESCOPE, "test_all": PYTEST}.items():

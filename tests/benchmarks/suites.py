@@ -20,7 +20,7 @@ TURNS = 3
 
 def peers(work, options):
     workload = Workload()
-    others = Peers(work, workload)
+    others = Peers(work, workload, options.peers)
     yield "peers", others.versions(), ""
     for notebooks, rivals in (
         (False, ("gradescope_utils", "pytest")),

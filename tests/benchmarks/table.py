@@ -6,7 +6,7 @@ from statistics import median
 
 from grader.exercises.course.layout import Course
 from tests.benchmarks import torch_class
-from tests.benchmarks.peers import Peers
+from tests.benchmarks.peers import Peers, installed
 from tests.benchmarks.timing import GRADE, compared, full_marks, ours, seconds, with_peak_memory
 from tests.benchmarks.workload import Workload
 
@@ -16,7 +16,7 @@ def classes(work, options):
     folder = workload.write(work / "class", size)
     files = sorted(folder.iterdir())
     sample = files[: 48 if options.short else size]
-    peers, right = Peers(work, workload), {file.stem for file in files[::2]}
+    peers, right = Peers(work, workload, options.peers), {file.stem for file in files[::2]}
 
     def graded(grade, *flags):
         shutil.rmtree(work / "out", ignore_errors=True)
@@ -59,7 +59,7 @@ def torch(work, options):
     run = ["run", "layers", "--course", torch_class.COURSE]
     ours(*run, files[0])  # draws the cases, as the peer's are prepared untimed
     sample = files[: 8 if options.short else 24]
-    peer, passed = torch_class.time_peer(work, sample)
+    peer, passed = torch_class.time_peer(work, sample, installed(options.peers))
     assert passed == {file.stem for file in sample[::2]}, "the checks differ"
     for label, flags in (("default", []), ("--no-lines", ["--no-lines"]))[: 2 - options.short]:
         own = ours(*run, work / "class", "--out", work / label.strip("-"), *flags)
@@ -91,12 +91,23 @@ def check(work, options):
             for _ in range(3 if options.short else 7)
         ]
         slowest.append(list(zip(*turns)))
-        yield f"grade check with mistakes, {name}: now; earlier", *_check_row(slowest[-1])
+        yield f"grade check with mistakes, {name}: now; earlier", *_row(slowest[-1])
     worst = [max(side, key=lambda runs: median(r.wall for r in runs)) for side in zip(*slowest)]
-    yield "the slowest of each", *_check_row(worst)
+    yield "the slowest of each", *_row(worst)
 
 
-def _check_row(sides):
+def first(work, options):
+    """A first run, which draws the cases. Each side starts with an empty cache."""
+    grades, turns = [[GRADE], *filter(None, [options.earlier])], []
+    for name in Course.find().names[:: 1 + options.short]:
+        file = Workload(name).write(work / name, 1) / "s00000.py"
+        caches = (f"XDG_CACHE_HOME={work}/{name}{number}" for number in range(len(grades)))
+        starts = [["env", cache, *grade] for cache, grade in zip(caches, grades)]
+        turns.append([ours("run", name, file, grade=start, cwd=work) for start in starts])
+    yield f"a first run, over {len(turns)} assignments: now; earlier", *_row(list(zip(*turns)))
+
+
+def _row(sides):
     return compared(*sides) if len(sides) > 1 else (seconds(sides[0]), "")
 
 

@@ -7,7 +7,7 @@ with the class, and it is timed on a sample. It skips the property check and the
 import json
 import pickle
 import random
-import subprocess
+import shutil
 import sys
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from grader.data.values.outputs import OutputReader
 from grader.exercises.checks.results import Comparison
 from tests.benchmarks.timing import full_marks, ours, timed
 from tests.benchmarks.workload import with_branches
-from tests.support.grading import REPO, Grader
+from tests.support.grading import Grader
 
 COURSE = Path(__file__).parents[1] / "libraries/course"
 # Each is a text of the reference, and another in its place.
@@ -125,12 +125,10 @@ def write_checks(path):
     return [name for name, _, _ in checks]
 
 
-def time_peer(work, files):
+def time_peer(work, files, peers):
     """With this environment's PyTorch. Returns the timing, and who got full marks."""
-    library = REPO / ".venv-torch-peer"
-    if not library.exists():
-        install = ["pip", "install", "--quiet", "--target", library, "gradescope-utils"]
-        subprocess.run([sys.executable, "-m", "uv", *install], check=True)
+    library = work / "library"
+    shutil.copytree(next(peers.glob("lib/*/*/gradescope_utils")), library / "gradescope_utils")
     names = write_checks(work / "checks.pickle")
     (work / "run.py").write_text(PEER)
     python = ["env", f"PYTHONPATH={library}", "OMP_NUM_THREADS=1", sys.executable, "run.py"]

@@ -4,6 +4,7 @@ import ast
 import json
 import pickle
 import random
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -39,9 +40,12 @@ class Workload:
     def __init__(self, assignment="softmax", seed=0):
         self.name = assignment
         self.loaded = LoadedAssignment(Course.find().folders(assignment))
-        self.plan = plan_for(self.loaded, 0)
         self._answers = Answers(self.loaded)
         self._seed = seed
+
+    @cached_property
+    def plan(self):
+        return plan_for(self.loaded, 0)
 
     def sources(self, count):
         """Each right style in turn. Every second one has one or two known mistakes."""

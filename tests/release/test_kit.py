@@ -191,3 +191,14 @@ def test_release_never_overwrites_work(kit):
     edit(kit / "softmax.py", "raise NotImplementedError", "return 'mine'")
     assert "not empty" in grade("release", "softmax", "--out", kit, status=2).stderr
     assert "mine" in (kit / "softmax.py").read_text()
+
+
+def test_a_kits_unpacked_cases_are_cached_and_a_damaged_copy_is_replaced(tmp_path):
+    grade("release", "softmax", "--out", tmp_path / "kit")
+    options = {"cwd": tmp_path / "kit", "status": 1, "env": {"XDG_CACHE_HOME": str(tmp_path)}}
+    said = grade("check", **options).stdout
+    (copy,) = tmp_path.glob("lossgrade/cases/kit-*")
+    whole = copy.read_bytes()
+    copy.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+    assert grade("check", **options).stdout == said
+    assert copy.read_bytes() == whole

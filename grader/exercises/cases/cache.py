@@ -28,11 +28,9 @@ def plan_for(
     if (plan := decode_plan(kept)) and plan.key == key:
         return plan
     place = digest(str(part).encode() for part in (loaded.folders, loaded.public, seed))
-    path = user_cache_path("lossgrade") / "cases" / f"{loaded.name}-{place}.msgpack"
-    with suppress(OSError):
-        plan = decode_plan(path.read_bytes())
-        if plan and (plan.key, plan.libraries) == (key, libraries):
-            return plan
+    name = f"{loaded.name}-{place}"
+    if (plan := cached(name)) and (plan.key, plan.libraries) == (key, libraries):
+        return plan
     from grader.exercises.cases.draw_plan import draw_exercises
 
     if "jax" in sys.modules:
@@ -42,10 +40,24 @@ def plan_for(
         from grader.exercises.suites.trial import add_suite
 
         add_suite(plan, loaded, seed)
-    with suppress(OSError):  # without a cache, the next run only draws again
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, encode_plan(plan), mode=0o600)
+    keep(name, encode_plan(plan))
     return plan
+
+
+def cached(name: str) -> Plan | None:
+    with suppress(OSError):
+        return decode_plan(_path(name).read_bytes())
+    return None
+
+
+def keep(name: str, encoded: bytes) -> None:
+    with suppress(OSError):  # without a cache, the next run only takes longer
+        _path(name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(_path(name), encoded, mode=0o600)
+
+
+def _path(name: str) -> Path:
+    return user_cache_path("lossgrade") / "cases" / f"{name}.msgpack"
 
 
 def encode_plan(plan: Plan) -> bytes:

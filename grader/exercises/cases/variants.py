@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from types import ModuleType
 from typing import Any, Literal
 
@@ -45,13 +46,15 @@ class Variant:
 
     def __init__(self) -> None:
         self.took_root_of_zero = False
+        self._arrays = np.random.default_rng(0)
         self.start("none", 0)
 
     def start(self, change: Change, trial: int) -> None:
         self._change, self._trial = change, trial
         self._size = _ULPS * (-1) ** trial
-        seed = trial // 2 if change == "rounding" else trial
-        self._arrays, self._numbers = np.random.default_rng(seed), random.Random(seed)
+        self._arrays.bit_generator.state = _first_state(trial // (1 + (change == "rounding")))
+        if change == "order":
+            self._numbers = random.Random(trial)
 
     def given(self, value: Any) -> Any:
         """An input or a constant. In rounding, those that are equal stay equal."""
@@ -62,9 +65,7 @@ class Variant:
         return self._moved(value, lambda digits: np.sin(digits * 1e5 * (self._trial // 2 + 1)))
 
     def computed(self, value: Any) -> Any:
-        return self._moved(
-            value, lambda digits: 2 * self._arrays.random(getattr(digits, "shape", None)) - 1
-        )
+        return self._moved(value, self._noise)
 
     def quotient(self, top: Any, bottom: Any) -> Any:
         """An answer that divides first and then adds up may not get an exact 0, as in a cosine."""
@@ -199,6 +200,9 @@ class Variant:
         steps.flat[np.unique(array, return_index=True)[1]] = 0
         return typed_as((array + steps * (1 + np.abs(array))).astype(array.dtype), value)
 
+    def _noise(self, digits: Any) -> Any:
+        return 2 * self._arrays.random(getattr(digits, "shape", None)) - 1
+
     def _moved(self, value: Any, noise: Callable[[Any], Any]) -> Any:
         if self._change != "rounding" or not (isinstance(value, float) or hasattr(value, "dtype")):
             return value
@@ -222,6 +226,12 @@ class Variant:
                     factor if array is value or not is_tensor(value) else typed_as(factor, value)
                 )
         return value
+
+
+@cache
+def _first_state(seed: int) -> Any:
+    """Setting a generator's state is ten times as quick as making one."""
+    return np.random.default_rng(seed).bit_generator.state
 
 
 def _first_if_real(item: Any) -> Any:

@@ -9,11 +9,11 @@ import msgspec
 
 from grader.data.results.model import Feedback
 from grader.errors import UsageError
-from grader.exercises.cases.cache import decode_plan
+from grader.exercises.cases.cache import cached, decode_plan, keep
 from grader.exercises.cases.plan import Plan
 from grader.exercises.course.answer_files import AnswerFiles
 from grader.exercises.course.answer_spec import STARTER_FILE
-from grader.exercises.course.layout import Folders
+from grader.exercises.course.layout import Folders, digest
 from grader.exercises.course.loaded_assignment import LoadedAssignment
 from grader.kits.student.versions import Versions
 
@@ -39,11 +39,12 @@ class Kit:
     versions: Versions | None = None
 
     @classmethod
-    def open(cls, folder: Path) -> "Kit":
+    def open(cls, folder: Path, often: bool = False) -> "Kit":
+        """The cases of a kit that is opened `often` are cached, since unpacking them is slow."""
         folder = folder.resolve()
         try:
             manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-            plan = decode_plan(lzma.decompress((folder / CASES).read_bytes()))
+            plan = _unpacked((folder / CASES).read_bytes(), often)
             versions = msgspec.json.decode((folder / VERSIONS).read_bytes(), type=Versions)
         except (OSError, msgspec.DecodeError, lzma.LZMAError):
             plan = None
@@ -66,6 +67,15 @@ class Kit:
     def near(cls, folder: Path) -> "Kit | None":
         """The kit in this folder or one above it."""
         folders = (folder.resolve(), *folder.resolve().parents)
-        return next(
-            (cls.open(each) for each in folders if os.access(each / MANIFEST, os.F_OK)), None
-        )
+        found = next((each for each in folders if os.access(each / MANIFEST, os.F_OK)), None)
+        return cls.open(found, often=True) if found else None
+
+
+def _unpacked(packed: bytes, often: bool) -> Plan | None:
+    name = f"kit-{digest([packed])}"
+    if often and (plan := cached(name)):
+        return plan
+    encoded = lzma.decompress(packed)
+    if often:
+        keep(name, encoded)
+    return decode_plan(encoded)
