@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.terms import copy_for_next_year, make_term, release_solutions
 from grader.cli import options
 from grader.cli.output import say, warn
 from grader.exercises.course.layout import Course
@@ -28,6 +27,8 @@ def term() -> None:
 @click.option("--roster", type=Path, metavar="FILE", help="The class list.")
 def init(folder: Path, course_dir: Path | None, roster: Path | None) -> None:
     """Make a term. Results folders that are in TERM already join it."""
+    from grader.authoring.terms import make_term
+
     names = make_term(folder, Course.find(course_dir) if course_dir else None, roster)
     click.echo(f"Made a term of {counted(len(names), 'assignment')} in {folder}.")
     click.echo(f"Put the deadlines and weights in {folder / 'term.toml'}.")
@@ -52,6 +53,8 @@ def report(folder: Path) -> None:
 )
 def next_(folder: Path, new: Path, first_due: datetime | None) -> None:
     """Copy the term and its course for next year, with a new seed and moved dates."""
+    from grader.authoring.terms import copy_for_next_year
+
     shift = copy_for_next_year(Term.open(folder), new, first_due.date() if first_due else None)
     click.echo(f"Made {new}, with each deadline moved by {shift.days} days and no students yet.")
     click.echo(f"Check the dates in {new / 'term.toml'} against this year's holidays.")
@@ -65,6 +68,8 @@ def next_(folder: Path, new: Path, first_due: datetime | None) -> None:
 @click.option("--anyway", is_flag=True, help="Even if someone may still hand it in.")
 def solutions(folder: Path, assignment: str, out: Path, anyway: bool) -> None:
     """Write an assignment's solutions for students, once everyone's deadline has passed."""
+    from grader.authoring.terms import release_solutions
+
     opened = Term.open(folder)
     names = release_solutions(opened, assignment, Course.find(opened.course), out, anyway)
     say(f"Wrote {out}: {', '.join(names)}. Read them before you hand them out.")

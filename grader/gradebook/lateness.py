@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime, timedelta, timezone
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -27,6 +28,7 @@ def own_due(who: Identity, rule: Deadline, extension: Extension | None) -> datet
     return max(filter(None, (rule.due, extended)), default=None)
 
 
+@lru_cache(20_000)
 def _time(text: str) -> datetime | None:
     if not text:
         return None

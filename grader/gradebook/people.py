@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from enum import IntEnum
+from functools import lru_cache
 
 from msgspec import Struct
 
 from grader.data.results.model import Identity
 from grader.data.tables.table import TablePlace, squash
 from grader.platforms.known import platform_of
+
+_REMEMBERED = 20_000  # a term looks the same people up for each assignment
 
 
 class Person(Struct, frozen=True):
@@ -138,7 +141,8 @@ def _mailbox(identifier: str) -> str:
     return _loose(identifier.partition("@")[0]) if "@" in identifier else ""
 
 
-def _spellings(person: Person) -> set[str]:
+@lru_cache(_REMEMBERED)
+def _spellings(person: Person) -> Set[str]:
     """With the family name first or last. A bare id may be a name, as a file's or a folder's is."""
     name = person.name or next((i for i in person.ids if not re.search(r"[\d@]", i)), "")
     words = [squash(word) for word in re.split(r"[\s,_]+", name)][:10]
@@ -162,7 +166,8 @@ def _distinct(a: Person, b: Person) -> bool:
     return not _kinds(a).isdisjoint(_kinds(b))
 
 
-def _kinds(person: Person) -> set[str]:
+@lru_cache(_REMEMBERED)
+def _kinds(person: Person) -> Set[str]:
     """An email's domain, or the pattern of an id such as s0042."""
     return {
         i.casefold().partition("@")[2] or re.sub(r"\d", "0", i.casefold())

@@ -193,9 +193,8 @@ def test_release_never_overwrites_work(kit):
     assert "mine" in (kit / "softmax.py").read_text()
 
 
-def test_a_kits_unpacked_cases_are_cached_and_a_damaged_copy_is_replaced(tmp_path):
-    grade("release", "softmax", "--out", tmp_path / "kit")
-    options = {"cwd": tmp_path / "kit", "status": 1, "env": {"XDG_CACHE_HOME": str(tmp_path)}}
+def test_a_kits_unpacked_cases_are_cached_and_a_damaged_copy_is_replaced(kit, tmp_path):
+    options = {"cwd": kit, "status": 1, "env": {"XDG_CACHE_HOME": str(tmp_path)}}
     said = grade("check", **options).stdout
     (copy,) = tmp_path.glob("lossgrade/cases/kit-*")
     whole = copy.read_bytes()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -20,6 +21,10 @@ class Allowance:
     term: Term
     name: str
     spent: Counter[int]
+
+    @cached_property
+    def _most_days(self) -> int | None:
+        return self.term.late_days_at_most(self.name)
 
     def includes(self, mark: Mark) -> bool:
         """A student who is not expected has a row only with some work or a decision."""
@@ -39,8 +44,7 @@ class Allowance:
             rule = replace(rule, due=rule.due + timedelta(days=extra))
         budgets = {seat: self.term.late_days(seat) for seat in member.seats}
         left = min((days - self.spent[seat] for seat, days in budgets.items()), default=0)
-        most = self.term.late_days_at_most(self.name)
-        free = left if most is None else min(left, most)
+        free = left if self._most_days is None else min(left, self._most_days)
         late = Lateness()
         if submitted:
             late = lateness(member.identity, rule, member.extension, free, bool(extra))
