@@ -86,13 +86,6 @@ ANSWERS = {
             width = y.max() + 1  # !
             return np.eye(width)[y]
         """,
-    "a missing sign beside another slip": """
-        def softmax_loss(scores, y):
-            shifted = scores - scores.max(axis=1, keepdims=True)
-            logs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-            picked = logs[:, y]  # !
-            return picked.mean()  # !
-        """,
     "two mistakes": """
         def linear_softmax_loss(W, X, y, lam):
             loss = softmax_loss(X @ W, y) + lam * np.sum(W**2)  # !
@@ -118,6 +111,19 @@ def test_the_faulty_lines_are_found(softmax, source):
     faulty = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.endswith("# !")]
     (result,) = failed.values()
     assert [(suspect.line, suspect.text) for suspect in result.suspects] == faulty
+
+
+def test_of_two_slips_in_one_chain_the_first_is_named_and_both_are_repaired(softmax):
+    source = """
+        def softmax_loss(scores, y):
+            shifted = scores - scores.max(axis=1, keepdims=True)
+            logs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+            picked = logs[:, y]
+            return picked.mean()
+        """
+    (suspect,) = amended(softmax, source)[1]["softmax_loss"].suspects
+    assert suspect.text.strip() == "picked = logs[:, y]"
+    assert suspect.diff.count("\n+") == 2 and "return -picked.mean()" in suspect.diff
 
 
 def test_each_exercise_gets_its_own_line_under_follow_through(softmax):

@@ -11,7 +11,7 @@ from grader.data.values.outputs import Floats
 _CLOSE = 1e-6  # results come as float32
 
 
-class Pairs:
+class EditPairs:
     """For one call. `wrong` is what the code returns with neither edit."""
 
     def __init__(self, wrong: Floats, expected: Floats) -> None:

@@ -20,7 +20,7 @@ from grader.feedback.repair.draft import EditedCode
 from grader.feedback.repair.edits.catalogue import TIERS
 from grader.feedback.repair.edits.edit import RARE, Context, Edit, Kind, Symptom
 from grader.feedback.repair.evidence import RepairEvidence, RightValuesOn
-from grader.feedback.repair.pairs import Pairs
+from grader.feedback.repair.pairs import EditPairs
 from grader.feedback.repair.runner import MOST_LINES, Candidate, Runner
 from grader.feedback.repair.screen import Probe, Screen
 
@@ -58,7 +58,7 @@ class _Branch:
     nearness: float = s.RIGHT  # on `probe`, finely scored
     followed: list[float] = field(default_factory=list)  # the doubt of each edit followed
     handicaps: dict[tuple[int, int], float] = field(default_factory=dict)  # of its rows
-    pairs: Pairs | None = None
+    pairs: EditPairs | None = None
     lines: int = 0
     batch: int = _FIRST_BATCH
 
@@ -150,7 +150,7 @@ class Search:
         innocent = cleared(evidence) if symptom == "values" and runner.uses_arrays else set()
         if runner.uses_arrays and symptom == "values" and not branch.draft.edits:
             wrong, expected = evidence.scored.numbers(), failing[0].expected
-            branch.pairs = Pairs(wrong, expected) if len(wrong) == len(expected) else None
+            branch.pairs = EditPairs(wrong, expected) if len(wrong) == len(expected) else None
         if runner.uses_arrays and symptom in ("values", "form"):
             # One call cannot tell whether a whole number is right.
             if any(p.kind == "int" and isinstance(p.node, ast.BinOp) for p in codes[-1].parts):
