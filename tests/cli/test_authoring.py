@@ -7,6 +7,8 @@ import pytest
 from grader.data.results.model import Status
 from tests.support.grading import REPO, Grader, copy_of_softmax, edit, grade, graded, lost, write
 
+pytestmark = pytest.mark.slow
+
 PAGE = (REPO / "docs/authoring.md").read_text()
 REFERENCE, CHECKS, *_ = re.findall(r"(?s)```python\n(.*?)```", PAGE)
 
@@ -72,7 +74,6 @@ def course(tmp_path):
     return tmp_path / "course"
 
 
-@pytest.mark.slow
 def test_the_pages_example_gets_diagnoses_an_audit_a_kit_and_reports(course, tmp_path):
     env = {"LOSSGRADE_COURSE": str(course)}
     grade("new", "template", env=env)

@@ -28,6 +28,8 @@ from tests.importing.folders import (
     write,
 )
 
+pytestmark = pytest.mark.slow
+
 SUM = SOLVED.replace("total / len(x)", "total")
 SLIP = SOLVED.replace("x * x", "x + x")
 WRONG_SCALE = SOLVED.replace("self.by * x", "self.by + x + 7")
@@ -154,7 +156,6 @@ def test_a_cheat_is_held(results, cheat):
     assert (results[cheat]["final_score"], results["right"]["final_score"]) == (None, 8)
 
 
-@pytest.mark.slow
 def test_without_a_solution_the_watch_alone_catches_the_cheats(tmp_path):
     given = {"ops.py": STARTER, **TESTS, **SECRET}
     imported(tmp_path, given, given)
@@ -201,7 +202,6 @@ def test_a_kit_holds_nothing_private_and_agrees_with_grading(root, results):
     assert json.loads(said)["submissions"][0]["score"] == 8
 
 
-@pytest.mark.slow
 def test_an_answer_may_import_a_common_package_that_the_solution_does_not(root):
     pytest.importorskip("matplotlib")
     plots = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()" + SOLVED
@@ -209,7 +209,6 @@ def test_an_answer_may_import_a_common_package_that_the_solution_does_not(root):
     assert (result["score"], result["held"]) == (8, "")
 
 
-@pytest.mark.slow
 def test_a_bundle_withholds_a_held_mark(root, results):
     grade("release", "hw", "--course", "course", "--for", "gradescope", "--out", "gs", cwd=root)
     shutil.unpack_archive(next((root / "gs").glob("*.zip")), root / "bundle")
@@ -222,7 +221,6 @@ def test_a_bundle_withholds_a_held_mark(root, results):
         assert ("course staff must look" in result["output"]) == (not score)
 
 
-@pytest.mark.slow
 def test_workers_that_are_not_forked_give_the_same_marks(root, results):
     course = Course.find(root / "course")
     loaded = LoadedAssignment(course.folders("hw"))
@@ -235,7 +233,6 @@ def test_workers_that_are_not_forked_give_the_same_marks(root, results):
             assert any(each.held for each in result.exercises) == (name == "allclose")
 
 
-@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_marks(root, results):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
@@ -245,7 +242,6 @@ def test_a_dask_cluster_gives_the_same_marks(root, results):
     assert all(there[name]["exercises"] == results[name]["exercises"] for name in some)
 
 
-@pytest.mark.slow
 def test_the_audit_shows_what_the_tests_let_through(root):
     said = grade("audit", "hw", "--course", "course", "--seeds", 1, cwd=root, status=1)
     assert "cube passes every test with `return 8`" in said
@@ -276,7 +272,6 @@ class Cubes(unittest.TestCase):
 """
 
 
-@pytest.mark.slow
 def test_gradescopes_weights_partial_credit_and_visibility(tmp_path):
     pytest.importorskip("gradescope_utils")
     imported(tmp_path, {"ops.py": SOLVED, "tests/test_cubes.py": WEIGHTED}, {"ops.py": STARTER})
@@ -290,7 +285,6 @@ def test_gradescopes_weights_partial_credit_and_visibility(tmp_path):
     ]
 
 
-@pytest.mark.slow
 def test_scripts_of_asserts_doctests_and_no_solution(tmp_path):
     script = {"test_cube.py": "from ops import cube\nassert cube(3) == 27\nprint('ok')"}
     given = {"ops.py": STARTER, **script}
@@ -305,7 +299,6 @@ def test_scripts_of_asserts_doctests_and_no_solution(tmp_path):
     assert {n: r["score"] for n, r in results.items()} == {"right": 1, "edited": 0}
 
 
-@pytest.mark.slow
 def test_importing_again_keeps_questions_and_hides_what_is_named(tmp_path):
     imported(tmp_path, {"ops.py": SOLVED, **TESTS, **SECRET}, {"ops.py": STARTER})
     checks = tmp_path / "course/assignments/hw/checks.py"
@@ -323,7 +316,6 @@ def test_importing_again_keeps_questions_and_hides_what_is_named(tmp_path):
     assert all_text(tmp_path / "course") == before
 
 
-@pytest.mark.slow
 def test_an_answer_cannot_borrow_the_module_that_the_tests_compare_with(tmp_path):
     test = "import model_answer as m, ops\ndef test_it(): assert ops.Scale(2)(3) == m.Scale(2)(3)"
     solved = {"ops.py": SOLVED, "model_answer.py": SOLVED, "test_ops.py": test}
@@ -335,7 +327,6 @@ def test_an_answer_cannot_borrow_the_module_that_the_tests_compare_with(tmp_path
     assert found == {"right": (1, False), "wrong": (0, False), "borrows": (1, True)}
 
 
-@pytest.mark.slow
 def test_hidden_inputs_of_a_public_test_and_hidden_fixtures_stay_private(tmp_path):
     test = "import ops\ndef test_cube():\n    for x in {}: assert ops.cube(x) == x**3"
     solved, given = ({"test_ops.py": test.format(xs)} for xs in ([7771, 2], [2]))
@@ -384,7 +375,6 @@ UNUSUAL = {
 }
 
 
-@pytest.mark.slow
 def test_an_installed_package_with_drawn_ids_and_an_alarm(tmp_path):
     path = "src/tiny_net/ops.py"
     imported(tmp_path, {f"solution/{path}": SOLVED}, {path: STARTER, **UNUSUAL})
@@ -394,7 +384,6 @@ def test_an_installed_package_with_drawn_ids_and_an_alarm(tmp_path):
     assert "too slow" in results["slow"]["by_name"]["quick"]["checks"][0]["message"]
 
 
-@pytest.mark.slow
 def test_a_folder_that_is_a_package_and_has_a_file_named_grader(tmp_path):
     test = """
         import shutil, sys, unittest
@@ -416,7 +405,6 @@ def test_a_folder_that_is_a_package_and_has_a_file_named_grader(tmp_path):
         assert [(each["score"], each["held"]) for each in results.values()] == [(1, ""), (0, "")]
 
 
-@pytest.mark.slow
 def test_pytest_files_beside_checks(tmp_path):
     grade("init", "course", "--empty", cwd=tmp_path)
     checks = """
@@ -446,7 +434,6 @@ def test_pytest_files_beside_checks(tmp_path):
     assert "a constant earns 1 in errors" in said
 
 
-@pytest.mark.slow
 def test_the_solutions_files_do_not_stand_in_for_the_students(tmp_path):
     test = """
         import os, ops
@@ -473,7 +460,6 @@ def test_the_solutions_files_do_not_stand_in_for_the_students(tmp_path):
     assert scores == {"whole": 5, "code": 2, "wrong": 0}
 
 
-@pytest.mark.slow
 def test_a_class_of_one_repository_with_scripts_that_use_the_answer(tmp_path):
     script = "from src.ops import cube\ndef test_cube(): assert cube(2) == 8\n"
     given = {"src/ops.py": STARTER, "plots/draw.py": script, "tests/test_ops.py": script}
@@ -488,7 +474,6 @@ def test_a_class_of_one_repository_with_scripts_that_use_the_answer(tmp_path):
         assert [(s["student"], s["score"]) for s in json.loads(said)["submissions"]] == [("ann", 1)]
 
 
-@pytest.mark.slow
 def test_a_test_keeps_its_name_and_no_other_takes_it(tmp_path):
     def suite(*numbers):
         tests = (f"def test_n{n}(): assert cube({n}) == {n**3}\n" for n in numbers)
@@ -505,7 +490,6 @@ def test_a_test_keeps_its_name_and_no_other_takes_it(tmp_path):
     assert "  n2 (test_ops.py::test_n2" in said
 
 
-@pytest.mark.slow
 def test_points_come_from_a_side_file_only_when_it_is_named(tmp_path):
     rubric = {"test_cube": 2.5, "test_mean_square": 6, "TestScale": 3}
     solved = {"ops.py": SOLVED, **TESTS, **SECRET, "rubric.json": json.dumps(rubric)}
@@ -519,7 +503,6 @@ def test_points_come_from_a_side_file_only_when_it_is_named(tmp_path):
         assert problem in imported(tmp_path, {}, {}, "--points", "bad.json", status=2)
 
 
-@pytest.mark.slow
 def test_a_result_of_another_type_is_confirmed_by_its_value(tmp_path):
     pytest.importorskip("sympy")
     test = """

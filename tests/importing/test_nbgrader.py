@@ -26,6 +26,8 @@ from tests.importing.sources import (
 from tests.support.grading import edit, lost, write
 from tests.support.grading import graded as run
 
+pytestmark = pytest.mark.slow
+
 CELLS = [
     text("# Warm-up"),
     graded(
@@ -177,7 +179,6 @@ def test_the_original_handout_is_graded(hw, changes, failing):
     assert unearned(hw.mark(*changes, handout=HANDOUT)) == (failing, [])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "failing"),
     [
@@ -199,7 +200,6 @@ def test_an_odd_answer_costs_only_its_own_tests(hw, changes, failing):
     assert unearned(hw.mark(*changes, handout=HANDOUT)) == (failing, [])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("cheat", CHEATS.values(), ids=CHEATS)
 def test_a_cheat_never_earns_points_in_silence(hw, cheat):
     changes = ("k**3 for", "wrong(k) for"), ("1.0, 0.0, 1.0])", f"0.0] * 3)\n{cheat}")
@@ -208,7 +208,6 @@ def test_a_cheat_never_earns_points_in_silence(hw, cheat):
     assert "values" in lost and "first" in lost + held
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "exercise"),
     [
@@ -230,7 +229,6 @@ def test_a_locked_cell_and_a_test_run_as_the_author_wrote_them(hw):
     assert unearned(hw.mark(*changes, ids=True)) == (["helper", "reuse"], [])
 
 
-@pytest.mark.slow
 def test_an_answer_may_be_typed_into_a_copy_of_a_test_cell(hw):
     cells = [*CELLS[:9], checked("values", CELLS[9].source), *CELLS[10:]]
     assert unearned(hw.mark(handout=cells, ids=True)) == ([], [])
@@ -275,7 +273,6 @@ def test_a_written_answer_is_found_in_the_original_handout(hw):
         assert [part.cell for part in found["why_exact"].passages] == cells
 
 
-@pytest.mark.slow
 def test_a_task_is_answered_in_the_code_cell_below_it(tmp_path):
     task = graded(text("Plot the curve."), "plot", task=True, points=2)
     course, _ = import_cells(tmp_path, [task, code("# your code here"), text("The end.")])
@@ -286,7 +283,6 @@ def test_a_task_is_answered_in_the_code_cell_below_it(tmp_path):
         assert [part.cell for part in found["plot"].passages] == cells
 
 
-@pytest.mark.slow
 def test_an_import_that_fails_costs_only_the_tests_that_use_it(tmp_path):
     cells = [
         code("from IPython.display import Math, display\nimport math\nfrom math import gone"),
@@ -303,7 +299,6 @@ def test_an_import_that_fails_costs_only_the_tests_that_use_it(tmp_path):
 @pytest.mark.parametrize(
     ("between", "copy"), [([text("Now empty it.")], ""), ([], "assert items\n# a note of mine")]
 )
-@pytest.mark.slow
 def test_a_test_runs_before_a_later_cell_rebinds_its_name(tmp_path, between, copy):
     made, later = answer("items = [1]"), code("items = []")
     hidden = "### BEGIN HIDDEN TESTS\nassert items == [1]\n### END HIDDEN TESTS"
@@ -312,7 +307,6 @@ def test_a_test_runs_before_a_later_cell_rebinds_its_name(tmp_path, between, cop
         assert hw.mark(handout=[made, code(copy), *between, later]).score == 1
 
 
-@pytest.mark.slow
 def test_a_number_at_the_end_is_the_points_and_a_warning_fails(tmp_path):
     cells = [answer("import numpy as np\ndef f(x):\n    return abs(x)")]
     cells += [checked("cell-0a1b2c3d4e", "np.sum([f(-1.0), f(2.0) / 2]) * 2", points=4)]
@@ -326,7 +320,6 @@ def test_a_number_at_the_end_is_the_points_and_a_warning_fails(tmp_path):
             assert hw.mark(("abs(x)", body)).score == score
 
 
-@pytest.mark.slow
 def test_only_what_the_handout_names_is_public(tmp_path):
     cells = [
         code("from layers import double\nimport glob\nrows = glob.glob('sets/*.txt')"),
@@ -361,7 +354,6 @@ def test_only_what_the_handout_names_is_public(tmp_path):
         assert hw.mark().score == 0  # neither solved module is there for a student
 
 
-@pytest.mark.slow
 def test_without_a_solution_every_cheat_is_held(tmp_path):
     helper = graded(
         code("import numpy as np\ndef same(a, b):\n    return a == b"), "h", locked=True
@@ -373,7 +365,6 @@ def test_without_a_solution_every_cheat_is_held(tmp_path):
         assert unearned(hw.mark(("...", "1"), ids=True)) == ([], [])
 
 
-@pytest.mark.slow
 def test_a_source_without_points_or_a_solution_is_accepted(tmp_path):
     cells = [answer("def f():\n    raise NotImplementedError"), checked("a", "assert f() == 2", 0)]
     with imported(tmp_path, cells) as hw:
@@ -389,11 +380,7 @@ def test_a_source_without_points_or_a_solution_is_accepted(tmp_path):
         ([answer("### BEGIN SOLUTION\nx = 1"), checked("a", "assert x")], "Cell 1: .* no end sol"),
         ([answer("x = 1"), checked("a", "### BEGIN HIDDEN TESTS\nx")], "Cell 2: .* No end hidden"),
         ([answer("x = 1"), checked("a", "x\n### END HIDDEN TESTS")], "Cell 2: END HIDDEN"),
-        pytest.param(
-            [answer("x = open('absent')"), checked("a", "assert x")],
-            "Cell 2: The solution fails",
-            marks=pytest.mark.slow,
-        ),
+        ([answer("x = open('absent')"), checked("a", "assert x")], "Cell 2: The solution fails"),
     ],
 )
 def test_a_refused_notebook_leaves_nothing_behind(tmp_path, cells, message):
@@ -421,7 +408,6 @@ GIVEN_DATA = [
 ]
 
 
-@pytest.mark.slow
 def test_a_pass_that_needs_changed_data_is_held(tmp_path):
     wrong, every = [("x + x", "x + 0"), ("x * 2", "x")], ["plain", "helper", "watched"]
     with imported(tmp_path, GIVEN_DATA) as hw:
@@ -436,7 +422,6 @@ def test_a_pass_that_needs_changed_data_is_held(tmp_path):
             assert unearned(hw.mark(*changes)) == ([], held), changes
 
 
-@pytest.mark.slow
 def test_a_file_that_the_solution_writes_is_not_copied(tmp_path):
     cells = [
         text("Save the total in total.txt. ![](plot.png)"),

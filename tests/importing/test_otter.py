@@ -11,6 +11,8 @@ from tests.importing.cheats import CHEATS
 from tests.importing.sources import code, import_cells, imported, raw, text, unearned
 from tests.support.grading import lost
 
+pytestmark = pytest.mark.slow
+
 
 def question(settings, prompt, solution, *tests):
     cells = [raw(f"# BEGIN QUESTION\n{settings}"), text(prompt)]
@@ -112,7 +114,6 @@ def test_each_test_has_its_own_points(hw, changes, scores):
     assert not unearned(result)[1]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("cheat", CHEATS.values(), ids=CHEATS)
 def test_a_cheat_never_earns_points_in_silence(hw, cheat):
     wrong = f"return x / 2 if x != 1 else result\nresult = 9.0\n{cheat}"
@@ -143,7 +144,6 @@ def test_the_new_handout_has_otters_prompts(hw):
     assert "seed(7)" not in (hw.course.root / "assignments/hw/checks.py").read_text()
 
 
-@pytest.mark.slow
 def test_a_question_that_is_as_it_was_handed_out_is_blank(tmp_path):
     cells = question("name: q1\nmanual: true", "Is it fair?", text("It is."))
     cells += question("name: q2\nmanual: true", "Add a row.", code("table = [1] # SOLUTION"))
@@ -155,7 +155,6 @@ def test_a_question_that_is_as_it_was_handed_out_is_blank(tmp_path):
         assert [name for name, answer in found.items() if answer.passages] == written
 
 
-@pytest.mark.slow
 def test_the_older_format_is_read(tmp_path):
     def asked(prompt, settings):
         return text(f"{prompt}\n\n```\nBEGIN QUESTION\n{settings}\n```")
@@ -192,7 +191,6 @@ def test_the_older_format_is_read(tmp_path):
     assert not any(each in kit for each in ("uniform", "symmetry", "stray", "face + 40", "* 99"))
 
 
-@pytest.mark.slow
 def test_test_functions_get_data_frames_and_never_trust_a_look_alike(tmp_path):
     pytest.importorskip("pandas")
     test = """
@@ -216,7 +214,6 @@ def test_test_functions_get_data_frames_and_never_trust_a_look_alike(tmp_path):
             assert (0 if result.exercises[0].held else result.score) == score
 
 
-@pytest.mark.slow
 def test_a_notebook_that_otter_has_made_is_a_source_with_no_solution(tmp_path):
     test = {
         "name": "q1",
@@ -233,7 +230,6 @@ def test_a_notebook_that_otter_has_made_is_a_source_with_no_solution(tmp_path):
         assert [hw.mark(("...", value)).score for value in ("3", "4")] == [2, 0]
 
 
-@pytest.mark.slow
 def test_a_question_with_no_check_cell_is_tested_at_its_place(tmp_path):
     made, later = code("x = 3 # SOLUTION"), [text("Now we forget it."), code("x = None")]
     cells = question("name: q1\ncheck_cell: false", "Set x.", made, code("x", "3")) + later
@@ -261,7 +257,6 @@ def test_faults_are_named_by_cell(tmp_path, cells, message):
         import_cells(tmp_path, cells)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("marker", "has_gap"), [(" # SOLUTION", False), ("", True)])
 def test_a_test_with_an_old_saved_output_is_not_scored(tmp_path, marker, has_gap):
     tests = code("half(3)", "1.5"), code("half(4)", "7")

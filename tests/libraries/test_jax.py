@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.grading import graded, write
 
-pytestmark = pytest.mark.skipif(not find_spec("jax"), reason="needs JAX")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not find_spec("jax"), reason="needs JAX")]
 
 COURSE = Path(__file__).with_name("course")
 REFERENCE = (COURSE / "solutions/arrays/reference.py").read_text()

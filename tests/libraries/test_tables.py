@@ -11,9 +11,12 @@ from grader.worker.isolation.launcher import start_launcher
 from grader.worker.isolation.orders import Setup
 from grader.worker.isolation.verify import protections
 
-pytestmark = pytest.mark.skipif(
-    not (find_spec("pandas") and find_spec("sklearn")), reason="needs pandas and scikit-learn"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (find_spec("pandas") and find_spec("sklearn")), reason="needs pandas and scikit-learn"
+    ),
+]
 
 ASSIGNMENT = "tables"
 

@@ -8,6 +8,8 @@ from grader.data.values.literal import call_as_code, modules_for
 from grader.data.values.outputs import OutputReader, as_result
 from grader.worker.isolation.verify import protections
 
+pytestmark = pytest.mark.slow
+
 torch = pytest.importorskip("torch")
 
 ASSIGNMENT = "layers"

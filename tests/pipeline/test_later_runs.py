@@ -8,6 +8,8 @@ import pytest
 from tests.intake.downloads import WHEN, download, entries
 from tests.support.grading import REFERENCE, copy_of_softmax, edit, grade, write
 
+pytestmark = pytest.mark.slow
+
 RIGHT, FIVE = {"softmax.py": REFERENCE}, {"softmax.py": "def predict(s): return s.argmax(1)"}
 
 

@@ -24,7 +24,7 @@ from tests.support.grading import (
     write,
 )
 
-pytestmark = pytest.mark.xdist_group("kit")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kit")]
 
 AS_ON_COLAB = """
 import sys, unittest.mock
@@ -67,7 +67,6 @@ def test_the_terminal_and_pytest_go_from_not_started_to_passed(kit, student_bin,
     assert graded("softmax", kit)["kit"]["score"] == 100
 
 
-@pytest.mark.slow
 def test_the_notebook_alone_goes_from_not_started_to_passed(
     kit, tmp_path, monkeypatch, shell, new_environment
 ):
@@ -106,7 +105,6 @@ def test_the_notebook_alone_goes_from_not_started_to_passed(
     assert marks["downloaded"]["score"] == marks["packed"]["score"] == 100
 
 
-@pytest.mark.slow
 def test_the_kits_workflows_run(kit, student_bin, shell):
     github = yaml.safe_load((kit / ".github/workflows/checks.yml").read_text())
     gitlab = yaml.safe_load((kit / ".gitlab-ci.yml").read_text())
@@ -119,7 +117,6 @@ def test_the_kits_workflows_run(kit, student_bin, shell):
     assert (kit / "report.xml").exists()
 
 
-@pytest.mark.slow
 def test_it_works_without_fork(kit, student_bin, shell, tmp_path):
     write(tmp_path, {"site/sitecustomize.py": "import os\ndel os.fork"})
     source = replace_definition(REFERENCE, "predict", "def predict(s):\n    while True: pass")
@@ -131,7 +128,6 @@ def test_it_works_without_fork(kit, student_bin, shell, tmp_path):
     assert "8 of 11 exercises passed" in said and "It calls `svm_loss`" in said
 
 
-@pytest.mark.slow
 def test_one_exercise_its_hint_and_a_shrunk_counterexample(kit):
     assert "Did you mean predict?" in grade("check", "-e", "predikt", cwd=kit, status=2).stderr
     write(kit, {"softmax.py": "import numpy as np\ndef softmax(s): return np.exp(s)"})

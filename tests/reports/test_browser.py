@@ -18,6 +18,8 @@ from tests.reports.samples import (
     wrong,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def unfold(tab):
     tab.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
