@@ -249,7 +249,8 @@ class Candidates:
         types, axes = argument.types, list(self._main.values())
         if "bool" in types or argument.uses(r"(?:if|not) X(?::| and| or| else)") and not types:
             return ["d.choice([False, True])"]
-        reals = [f"d.number{ends}" for ends in ((low, high), (0.1, 0.9), (0.001, 0.01), (1, 5))]
+        ranges = (low, high), (0.1, 0.9), (0.001, 0.01), (1, 5)
+        reals = [f"d.number({start:g}, {end:g})" for start, end in ranges]
         places = [f"d.integer(0, {axis} - 1)" for axis in axes]
         whole = [*places * ("index" in argument.kinds), _COUNT, "d.integer(2, 4)", *axes[::-1]]
         whole += ["2 * d.integer(1, 2) + 1", "d.integer(0, 1)", "d.integer(12, 16)", *places, "1"]
