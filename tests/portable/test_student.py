@@ -17,11 +17,11 @@ def test_from_not_started_to_handed_in(kit):
     assert "0 of 11 exercises passed" in grade("check", cwd=kit, status=1).stdout
     wrong = "def predict(s):\n    breakpoint()\n    print('σ', s.shape)\n    return s.argmin(1)"
     # Wine does not tell how long another process has computed, so a loop would run for minutes.
-    wait = "import time; time.sleep(999)" if sys.platform == "win32" else "while True: pass"
-    endless = f"def one_hot(y, n):\n    {wait}"
-    save(kit / "softmax.py", f"{REFERENCE}\n{wrong}\n{endless}")
+    body, end = ("1 / 0", "raised") if sys.platform == "win32" else ("while 1: pass", "timed out")
+    stopped = f"def one_hot(y, n):\n    {body}"
+    save(kit / "softmax.py", f"{REFERENCE}\n{wrong}\n{stopped}")
     said = grade("check", "-e", "predict", "-e", "one_hot", cwd=kit, status=1).stdout
-    assert "one_hot  timed out" in said and "predict  failed" in said and "Printed:" in said
+    assert f"one_hot  {end}" in said and "predict  failed" in said and "Printed:" in said
     assert "Hint 1/" in grade("hint", "predict", cwd=kit).stdout
     said = grade("debug", "predict", cwd=kit, input="p s.ndim + 40\nc\n").stdout
     assert "(Pdb) 42" in said and "It returns:" in said
